@@ -1,0 +1,1 @@
+"""Crawler formats and inlets: bytes in, crawl records out."""

@@ -1,0 +1,39 @@
+"""What every crawler format is read into."""
+
+from typing import TypeAlias
+
+import msgspec
+
+
+class CrawlRecord(msgspec.Struct, frozen=True, kw_only=True):
+    """One fetch, as a crawler reported it."""
+
+    url: str
+    """The address that gave this response, after any redirects that the crawler followed."""
+    html: bytes = b""
+    """The body as valid UTF-8. Empty when there was none, or when it was not HTML."""
+    status: int = 200
+    content_type: str | None = None
+    """The media type, in lower case and without parameters, when the crawler gave one."""
+    fetched_at: float | None = None
+    """Seconds since the epoch: the record's own date, else that of its envelope."""
+    redirected_from: tuple[str, ...] = ()
+    location: str | None = None
+    """Where a 3xx response points. It may be relative to `url`."""
+    backlinks: tuple[str, ...] = ()
+    searchable: bool | None = None
+    position: str = ""
+    """Where the record stood in its input, in words: "crawl.jsonl, line 12"."""
+
+
+class BadRecord(msgspec.Struct, frozen=True, kw_only=True):
+    """Input that could not be read as a record."""
+
+    reason: str
+    position: str = ""
+    url: str | None = None
+    raw: bytes = b""
+    """The input itself, when it is small enough to keep."""
+
+
+Record: TypeAlias = CrawlRecord | BadRecord
