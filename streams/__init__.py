@@ -1,1 +1,23 @@
-"""Crawler formats and inlets: bytes in, crawl records out."""
+"""Crawler formats and inlets: bytes in, crawl records out.
+
+The Kafka inlet is in `formgrove.streams.kafka`, apart, because Faust is slow to import.
+"""
+
+from formgrove.streams.files import list_files, read_files
+from formgrove.streams.formats import read_stream
+from formgrove.streams.limits import MAX_JSON_DEPTH, MAX_PAGE_BYTES, MAX_RECORD_BYTES
+from formgrove.streams.native import to_native
+from formgrove.streams.records import BadRecord, CrawlRecord, Record
+
+__all__ = [
+    "MAX_JSON_DEPTH",
+    "MAX_PAGE_BYTES",
+    "MAX_RECORD_BYTES",
+    "BadRecord",
+    "CrawlRecord",
+    "Record",
+    "list_files",
+    "read_files",
+    "read_stream",
+    "to_native",
+]

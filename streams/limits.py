@@ -1,0 +1,23 @@
+"""How much one record may hold, and the words that refuse more."""
+
+_MIB = 1024 * 1024
+
+MAX_PAGE_BYTES = 16 * _MIB
+"""One page's HTML, once decompressed, as UTF-8."""
+
+MAX_RECORD_BYTES = 4 * MAX_PAGE_BYTES
+"""One record as its crawler wrote it. JSON's escapes can triple the size of a page."""
+
+MAX_JSON_DEPTH = 64
+"""Levels of objects and arrays in one record, itself included."""
+
+MAX_HEADER_BYTES = _MIB
+"""One block of WARC or HTTP headers."""
+
+MAX_RAW_BYTES = _MIB
+"""The largest input that a BadRecord keeps."""
+
+PAGE_TOO_LARGE = f"the HTML is over the limit of {MAX_PAGE_BYTES // _MIB} MiB for one page"
+RECORD_TOO_LARGE = f"the record is over the limit of {MAX_RECORD_BYTES // _MIB} MiB for one record"
+JSON_TOO_DEEP = f"the JSON is nested deeper than the limit of {MAX_JSON_DEPTH} levels"
+HEADERS_TOO_LARGE = f"the headers are over the limit of {MAX_HEADER_BYTES // _MIB} MiB"

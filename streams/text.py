@@ -1,0 +1,19 @@
+"""What counts as HTML, and text that is safe to store."""
+
+import re
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def valid_unicode(text: str) -> str:
+    """Replace lone surrogates, which JSON escapes and file names allow and UTF-8 does not."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def media_type(content_type: str) -> str | None:
+    # Some servers send the header twice, and some crawlers join the two with a comma.
+    return re.split("[;,]", content_type, maxsplit=1)[0].strip().lower() or None
+
+
+def is_html(media_type: str | None) -> bool:
+    return media_type in ("text/html", "application/xhtml+xml")
