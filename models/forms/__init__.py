@@ -1,0 +1,1 @@
+"""From a page's controls to its sources."""

@@ -1,0 +1,126 @@
+"""Which controls make one form, and where its text lies."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from formgrove.models.pages.features import BUTTON_TYPES
+from formgrove.models.pages.markup import Element, Markup
+from formgrove.models.pages.text import text_between
+
+_INPUT_TYPES = BUTTON_TYPES | {
+    *("hidden", "search", "password", "email", "tel", "url", "number", "range", "checkbox"),
+    *("radio", "file", "color", "date", "month", "week", "time", "datetime-local"),
+}
+# Fields further apart than this are separate boxes, when a form wraps the whole page.
+_GAP_CHARACTERS = 300
+_GAP_LINKS = 5
+_NEARBY_CHUNKS = 16
+_LONGEST_CAPTION = 60
+_SEARCH_NAME = re.compile(r"search|query|keyword|(?:^|[\W_])q$", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class ControlGroup:
+    """Controls that are sent together, and the range of chunks that is their text."""
+
+    element: Element | None
+    controls: list[Element]
+    start: int
+    end: int
+    bounded: bool
+    """Whether a form's own tags mark the range."""
+
+
+def control_type(control: Element) -> str:
+    """Return the type as a browser sees it: an input with none, or an unknown one, is text."""
+    declared = control.attributes.get("type", "").strip().lower()
+    if control.tag == "input":
+        return declared if declared in _INPUT_TYPES else "text"
+    if control.tag == "button":
+        return declared if declared in ("button", "reset") else "submit"
+    return control.tag
+
+
+def group_controls(markup: Markup) -> list[ControlGroup]:
+    """Return a group for each form, each box within a page-wide form, and each formless box."""
+    form_by_id = {f.attributes["id"]: f for f in reversed(markup.forms) if "id" in f.attributes}
+    owned: dict[int, list[Element]] = defaultdict(list)
+    loose: dict[int, list[Element]] = defaultdict(list)
+    for control in markup.controls:
+        if owner := form_by_id.get(control.attributes.get("form", ""), control.form):
+            owned[id(owner)].append(control)
+        elif control_type(control) != "hidden":
+            loose[id(control.search_region)].append(control)
+    groups = [
+        group
+        for form in markup.forms
+        if id(form) in owned
+        for group in _groups_of_form(markup, form, owned[id(form)])
+    ]
+    for controls in loose.values():
+        boxes = [controls] if controls[0].search_region else _split_into_boxes(markup, controls)
+        groups += [_around(markup, None, box) for box in boxes]
+    return groups
+
+
+def _groups_of_form(markup: Markup, form: Element, controls: list[Element]) -> list[ControlGroup]:
+    visible = [control for control in controls if control_type(control) != "hidden"]
+    if not visible:
+        return []
+    if not _wraps_the_page(markup, form, controls):
+        last_inside = max((c.end for c in controls if c.form is form), default=form.start)
+        return [ControlGroup(form, controls, form.start, max(form.end, last_inside), bounded=True)]
+    return [_around(markup, form, box) for box in _split_into_boxes(markup, visible)]
+
+
+def _wraps_the_page(markup: Markup, form: Element, controls: list[Element]) -> bool:
+    end = form.end if form.end >= 0 else controls[-1].end
+    if end - form.start < 0.6 * len(markup.chunks):
+        return False
+    if any(control.attributes.get("name") == "__VIEWSTATE" for control in controls):
+        return True
+    types = [control_type(control) for control in controls]
+    if "password" in types and any(map(_looks_like_search, controls)):
+        return True
+    text = "".join(text_between(markup, form.start, end).split())
+    return len(text) > _GAP_CHARACTERS * (len(types) - types.count("hidden"))
+
+
+def _split_into_boxes(markup: Markup, controls: list[Element]) -> list[list[Element]]:
+    boxes = [[controls[0]]]
+    after_password = False
+    for control in controls[1:]:
+        previous = boxes[-1][-1]
+        after_password |= control_type(previous) == "password"
+        finished = control_type(previous) == "submit" or (
+            after_password and (control_type(previous) == "image" or _looks_like_search(control))
+        )
+        is_button = control_type(control) in BUTTON_TYPES
+        if (finished and not is_button) or _far_apart(markup, previous, control):
+            boxes.append([])
+            after_password = False
+        boxes[-1].append(control)
+    return boxes
+
+
+def _far_apart(markup: Markup, first: Element, second: Element) -> bool:
+    if second.links_before - first.links_before >= _GAP_LINKS:
+        return True
+    return len("".join(text_between(markup, first.end, second.start).split())) > _GAP_CHARACTERS
+
+
+def _looks_like_search(control: Element) -> bool:
+    kind = control_type(control)
+    name = control.attributes.get("name", "")
+    return kind == "search" or (kind == "text" and bool(_SEARCH_NAME.search(name)))
+
+
+def _around(markup: Markup, form: Element | None, controls: list[Element]) -> ControlGroup:
+    """Take the controls' own range, and the short caption that may stand just before it."""
+    start = first = controls[0].start
+    for earlier in range(first - 1, max(first - _NEARBY_CHUNKS, 0) - 1, -1):
+        if caption := text_between(markup, earlier, earlier + 1).strip():
+            start = earlier if len(caption) <= _LONGEST_CAPTION else first
+            break
+    return ControlGroup(form, controls, start, controls[-1].end, bounded=False)

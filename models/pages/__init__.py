@@ -1,0 +1,1 @@
+"""From HTML to the features that both models read."""

@@ -1,0 +1,49 @@
+"""From a URL and its HTML to the page's features."""
+
+from collections.abc import Callable
+
+from formgrove.models.forms.candidates import find_candidates
+from formgrove.models.forms.sources import choose_sources
+from formgrove.models.pages.features import PageFeatures
+from formgrove.models.pages.languages import language_of
+from formgrove.models.pages.links import links_and_groups
+from formgrove.models.pages.markup import Markup, read_markup
+from formgrove.models.pages.text import words_by_location
+from formgrove.models.pages.words import one_line
+from formgrove.models.urls import normalise_url, resolver
+
+EXTRACTOR_VERSION = 1
+
+
+def extract(url: str, html: str | bytes, *, searchable: bool | None = None) -> PageFeatures:
+    """Read a page once, into everything that the models need.
+
+    `html` is text or UTF-8. `searchable=True` makes the most search-like form a source whatever
+    the filter says, and `False` leaves the page with none. Raises ValueError for a URL that is
+    not http(s), and for a page past one of the limits.
+
+    >>> page = extract("https://example.org/", "<title>Maps</title><input type=search name=q>")
+    >>> page.title, page.forms[0].kind
+    ('Maps', 'keyword')
+    """
+    url = normalise_url(url)
+    markup = read_markup(html.encode(errors="replace") if isinstance(html, str) else html)
+    resolve = link_resolver(markup, url)
+    words = words_by_location(markup)
+    links, link_groups = links_and_groups(markup, url, resolve)
+    title = markup.title or next(iter(markup.headings), None)
+    running_text = words.get("margin", {}) | words.get("link", {}) | words.get("body", {})
+    return PageFeatures(
+        url=url,
+        title=one_line(markup.text_of(title)) if title else "",
+        language=language_of(running_text, markup.language),
+        words=words,
+        forms=choose_sources(find_candidates(markup, url, resolve), searchable),
+        links=links,
+        link_groups=link_groups,
+    )
+
+
+def link_resolver(markup: Markup, url: str) -> Callable[[str], str | None]:
+    """Resolve against `<base href>` when the page has a usable one."""
+    return resolver((markup.base and resolver(url)(markup.base)) or url)

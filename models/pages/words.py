@@ -1,0 +1,69 @@
+"""Splitting text into words, in any script."""
+
+import re
+import unicodedata
+from collections import Counter
+
+from formgrove.models.pages.features import WordCounts
+
+_LONGEST_WORD = 30
+_ASCII_LETTERS_ONLY = bytes(
+    ord(chr(code).lower()) if code < 128 and chr(code).isalpha() else 32 if code < 128 else code
+    for code in range(256)
+)
+_HAN = "\u3400-\u9fff"
+_THAI_AND_LAO = "\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ecd"
+_KANA = "\u3040-\u30ff"
+# Python's \w leaves out the vowel signs of Indic scripts.
+_WORD = re.compile(
+    rf"([{_HAN}]+|[{_THAI_AND_LAO}]+)"
+    rf"|([\u30a1-\u30fa\u30fc]+|(?:[^\W\d_{_HAN}{_THAI_AND_LAO}{_KANA}]|[\u0900-\u0963\u0971-\u0dff])+)"
+)
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+
+
+def split_words(text: str) -> list[str]:
+    """Return the words of `text` in lower case and in order.
+
+    Scripts without spaces give overlapping pairs of characters.
+
+    >>> split_words("Cheap flights, 2 adults: 航空券")
+    ['cheap', 'flights', 'adults', '航空', '空券']
+    """
+    return [word for run in _runs(text) for word in _words_in(run)]
+
+
+def count_words(text: str) -> WordCounts:
+    """Count what `split_words` returns."""
+    counts: WordCounts = {}
+    for run, count in Counter(_runs(text)).items():
+        for word in _words_in(run):
+            counts[word] = counts.get(word, 0) + count
+    return counts
+
+
+def split_identifier(identifier: str) -> list[str]:
+    """Return the words of a name such as `departureCity_1`."""
+    return split_words(_CAMEL_HUMP.sub(" ", identifier))
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    """Collapse white space and cut to `limit` characters."""
+    return " ".join(text.split(None, limit)[:limit])[:limit]
+
+
+def _runs(text: str) -> list[str]:
+    return text.encode().translate(_ASCII_LETTERS_ONLY).decode().split()
+
+
+def _words_in(run: str) -> list[str]:
+    if run.isascii():
+        return [run] if 1 < len(run) <= _LONGEST_WORD else []
+    words = []
+    run = unicodedata.normalize("NFKC", run.replace("\xad", "")).lower()
+    for unspaced, word in _WORD.findall(run):
+        if unspaced:
+            words += [unspaced[at : at + 2] for at in range(max(1, len(unspaced) - 1))]
+        elif 1 < len(word) <= _LONGEST_WORD:
+            words.append(word)
+    return words
