@@ -1,0 +1,110 @@
+"""One Faust app, from its start to its first failure."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import suppress
+from typing import Any, NoReturn, cast
+
+import faust
+from faust.app.base import BootStrategy
+from faust.types import TP, Message, StreamT
+from mode import CrashingSupervisor
+
+from formgrove.streams.kafka_batches import Backlog
+from formgrove.streams.kafka_driver import Consumer, Transport
+from formgrove.streams.kafka_settings import KafkaSettings
+
+# Both fit in the time that a supervisor gives a process to stop.
+_LAST_COMMIT_SECONDS = 1.0
+_STOP_SECONDS = 3.0
+
+
+class _ConsumerOnly(BootStrategy):
+    enable_kafka_producer = False
+
+
+class _App(faust.App):
+    BootStrategy = _ConsumerOnly
+
+
+class TopicReader:
+    """Feeds `store` with a topic's messages, and commits their offsets once it has returned.
+
+    Faust's own acknowledgements are off. It acknowledges the messages that it skips during a
+    rebalance or a stop, which can commit an offset past messages that are not yet stored.
+    """
+
+    def __init__(
+        self, settings: KafkaSettings, store: Callable[[list[Message]], Awaitable[None]]
+    ) -> None:
+        self._store = store
+        self._backlog = Backlog()
+        self._uncommitted: dict[TP, int] = {}
+        self._app = _build_app(settings)
+        topic = self._app.topic(settings.topic, acks=False)
+        self._app.agent(topic, name="pages")(self._receive)
+
+    async def consume(self, on_started: Callable[[], None]) -> NoReturn:
+        """Run until cancelled or until Faust fails. Call `stop` afterwards."""
+        await self._app.start()
+        if not self._app.crashed:
+            on_started()
+        while True:
+            messages = await self._backlog.take()
+            await self._store(messages)
+            self._uncommitted.update({message.tp: message.offset + 1 for message in messages})
+            await self._commit()
+
+    def raise_if_crashed(self) -> None:
+        """A crash raises nothing by itself: it only sets a flag."""
+        if self._app.crashed:
+            reason = self._app.crash_reason
+            raise reason if isinstance(reason, Exception) else RuntimeError("Faust stopped")
+
+    async def stop(self) -> None:
+        # If either fails, the worst that follows is a replay.
+        with suppress(Exception):
+            await asyncio.wait_for(self._commit(), _LAST_COMMIT_SECONDS)
+        with suppress(Exception):
+            await asyncio.wait_for(self._app.stop(), _STOP_SECONDS)
+
+    async def _receive(self, stream: StreamT[Any]) -> None:
+        async for event in cast(AsyncIterator[faust.EventT[Any]], stream.events()):
+            await self._backlog.put(event.message)
+
+    async def _commit(self) -> None:
+        if self._uncommitted:
+            # After a rebalance this commits nothing, and the messages come again.
+            await cast(Consumer, self._app.consumer).commit_offsets(dict(self._uncommitted))
+            self._uncommitted.clear()
+
+
+def _build_app(settings: KafkaSettings) -> faust.App:
+    app = _App(
+        settings.group,
+        loop=asyncio.get_running_loop(),
+        broker=[f"kafka://{server}" for server in settings.servers],
+        broker_client_id="formgrove",
+        datadir=settings.state_folder,
+        # Otherwise a BROKER_URL that was meant for another program overrides ours.
+        env_prefix="FORMGROVE_FAUST_",
+        consumer_auto_offset_reset="earliest",
+        consumer_max_fetch_size=4 * 1024 * 1024,
+        # After a kill, the group waits this long for the old process before it serves the new.
+        broker_session_timeout=15,
+        broker_heartbeat_interval=2,
+        # Faust would skip what it can't decode. Raw bytes let us say what was wrong.
+        key_serializer="raw",
+        value_serializer="raw",
+        # This buffer counts messages of any size. The backlog, bounded in bytes, is the real one.
+        stream_buffer_maxsize=4,
+        stream_wait_empty=False,
+        agent_supervisor=CrashingSupervisor,
+        table_standby_replicas=0,
+        topic_allow_declare=False,
+        topic_disable_leader=True,
+        web_enabled=False,
+    )
+    app.finalize()
+    app.transport = Transport(app.conf.broker_consumer, app, loop=app.loop)
+    return app

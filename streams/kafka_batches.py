@@ -1,0 +1,66 @@
+"""Kafka messages, gathered into bounded batches of records."""
+
+import asyncio
+from collections.abc import Iterable, Iterator
+from io import BytesIO
+
+from faust.types import Message
+from msgspec.structs import replace
+
+from formgrove.streams.formats import read_stream
+from formgrove.streams.records import CrawlRecord, Record
+
+BATCH_RECORDS = 256
+BATCH_BYTES = 8 * 1024 * 1024
+
+
+class Backlog:
+    """The messages that arrive while the sink is busy, up to about one batch of them."""
+
+    def __init__(self) -> None:
+        self._messages: list[Message] = []
+        self._bytes = 0
+        self._has_messages = asyncio.Event()
+        self._has_room = asyncio.Event()
+        self._has_room.set()
+
+    async def put(self, message: Message) -> None:
+        await self._has_room.wait()
+        self._messages.append(message)
+        self._bytes += len(message.value or b"")
+        self._has_messages.set()
+        if len(self._messages) >= BATCH_RECORDS or self._bytes >= BATCH_BYTES:
+            self._has_room.clear()
+
+    async def take(self) -> list[Message]:
+        await self._has_messages.wait()
+        messages, self._messages, self._bytes = self._messages, [], 0
+        self._has_messages.clear()
+        self._has_room.set()
+        return messages
+
+
+def read_batches(messages: Iterable[Message]) -> Iterator[list[Record]]:
+    """Bound the batches anew, since one message may be compressed or hold many records."""
+    batch: list[Record] = []
+    total = 0
+    for message in messages:
+        for record in _read_message(message):
+            size = len(record.html if isinstance(record, CrawlRecord) else record.raw)
+            if batch and (len(batch) == BATCH_RECORDS or total + size > BATCH_BYTES):
+                yield batch
+                batch, total = [], 0
+            batch.append(record)
+            total += size
+    if batch:
+        yield batch
+
+
+def _read_message(message: Message) -> Iterator[Record]:
+    name = f"topic {message.topic}, partition {message.partition}, offset {message.offset}"
+    # A tombstone's value is None, and a message with no timestamp has a negative one.
+    sent_at = message.timestamp if (message.timestamp or 0) > 0 else None
+    for record in read_stream(BytesIO(message.value or b""), name):
+        if isinstance(record, CrawlRecord) and record.fetched_at is None:
+            record = replace(record, fetched_at=sent_at)
+        yield replace(record, position=record.position.removesuffix(", line 1"))

@@ -1,0 +1,56 @@
+"""Faust's Kafka driver, changed where it assumes that the process is its own."""
+
+import asyncio
+import logging
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from faust.transport.drivers import aiokafka as driver
+from faust.types import TP
+from mode.threads import WorkerThread
+
+# Leaving a group takes milliseconds, or the whole request timeout when the broker is gone.
+_LEAVE_SECONDS = 1.0
+
+
+class _Thread(WorkerThread):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.daemon = True  # A stuck consumer must not keep the process from exiting.
+
+    def run(self) -> None:
+        # The error has already crashed the app, and the inlet reports it from there.
+        with suppress(Exception, asyncio.CancelledError):
+            super().run()
+
+
+class _ConsumerThread(driver.AIOKafkaConsumerThread):
+    logger = logging.getLogger(driver.__name__)
+    Worker = _Thread
+
+    def on_crash(self, msg: str, *fmt: Any, **kwargs: Any) -> None:
+        """Log what Faust would print, with its traceback, on standard error."""
+        self.log.exception(msg.format(*fmt))
+
+    async def on_thread_stop(self) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(super().on_thread_stop(), _LEAVE_SECONDS)
+        if self._consumer is not None:
+            await self._consumer._client.close()
+
+
+class Consumer(driver.Consumer):
+    def _new_consumer_thread(self) -> driver.AIOKafkaConsumerThread:
+        return _ConsumerThread(self, loop=self.loop, beacon=self.beacon)
+
+    def on_buffer_full(self, tp: TP) -> None:
+        """Don't pause: a full buffer already blocks the fetcher, and each pause costs a second."""
+
+    async def commit_offsets(self, offsets: Mapping[TP, int]) -> bool:
+        """Commit exactly these offsets. False if a rebalance or a crash prevented it."""
+        return await self._commit(offsets)
+
+
+class Transport(driver.Transport):
+    Consumer = Consumer
