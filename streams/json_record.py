@@ -8,7 +8,10 @@ from formgrove.streams.native import from_native, native_url
 from formgrove.streams.records import BadRecord, Record
 
 # Not strict, because crawlers that build JSON by hand leave tabs and NULs in their strings.
-_DECODER = json.JSONDecoder(strict=False)
+# Data frames write a missing value as NaN.
+_DECODER = json.JSONDecoder(
+    strict=False, parse_constant=lambda name: None if name == "NaN" else float(name)
+)
 
 
 def decode_record(raw: bytearray, position: str) -> Record:
@@ -46,6 +49,8 @@ def _explain(error: json.JSONDecodeError) -> str:
     rest = error.doc[error.pos : error.pos + 20].strip()
     if not rest or error.msg.startswith("Unterminated"):
         return "not valid JSON: the record is cut short"
+    if error.msg == "Extra data" and rest.startswith("{"):
+        return f"a second record starts at character {error.pos + 1}; end each with a line feed"
     cause = error.msg.removesuffix(" at")
     return (
         f"not valid JSON: {cause[0].lower()}{cause[1:]} at character {error.pos + 1}, {quote(rest)}"

@@ -138,7 +138,8 @@ def _backoff() -> Iterator[float]:
 
 def _quiet_libraries() -> None:
     """They log a traceback for each retry. A level that the program has set is left alone."""
-    for name in ("aiokafka", "faust", "mode"):
+    # Faust's classes log under the module of their subclass, and two of those are ours.
+    for name in ("aiokafka", "faust", "mode", f"{__name__}_app", f"{__name__}_driver"):
         library = logging.getLogger(name)
         if library.level == logging.NOTSET:
             library.setLevel(logging.CRITICAL)

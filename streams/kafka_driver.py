@@ -1,7 +1,6 @@
 """Faust's Kafka driver, changed where it assumes that the process is its own."""
 
 import asyncio
-import logging
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -26,7 +25,6 @@ class _Thread(WorkerThread):
 
 
 class _ConsumerThread(driver.AIOKafkaConsumerThread):
-    logger = logging.getLogger(driver.__name__)
     Worker = _Thread
 
     def on_crash(self, msg: str, *fmt: Any, **kwargs: Any) -> None:

@@ -53,7 +53,8 @@ def from_native(fields: Mapping[str, object], position: str) -> CrawlRecord:
         content_type=content_type,
         fetched_at=None if date in (None, "") else parse_date(date, "fetched_at"),
         redirected_from=_urls(fields, "redirected_from"),
-        location=_text(fields, "location") or None,
+        # Outside a redirect, a field of this name is the crawler's own, such as a place.
+        location=(_text(fields, "location") or None) if 300 <= status < 400 else None,
         backlinks=_urls(fields, "backlinks"),
         searchable=_searchable(fields),
         position=position,

@@ -19,6 +19,9 @@ from formgrove.streams.text import is_html, media_type
 
 _VERSION_LINE = re.compile(rb"WARC/\d\.\d+\s*")
 _CUT_SHORT = "the WARC is cut short inside this record; is it still being written?"
+_WRONG_LENGTH = (
+    "the WARC record does not end where its Content-Length says; was the file edited as text?"
+)
 
 
 def read_warc(cursor: Cursor) -> Iterator[Record]:
@@ -73,7 +76,7 @@ def _read_record(cursor: Cursor, headers: dict[str, str], url: str | None) -> Re
     for _ in chunks:
         pass
     if not b"WARC".startswith(cursor.peek(4).lstrip()):
-        raise Unreadable("the WARC record does not end where its Content-Length says")
+        raise Unreadable(_WRONG_LENGTH)
     return record
 
 

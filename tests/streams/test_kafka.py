@@ -3,6 +3,7 @@
 import asyncio
 import gzip
 import json
+import logging
 import socket
 import time
 from contextlib import asynccontextmanager, suppress
@@ -87,7 +88,8 @@ async def until_committed(settings, offset):
             await asyncio.sleep(0.05)
 
 
-def test_delivers_each_message_once_and_in_order(kafka_broker, settings):
+def test_delivers_each_message_once_and_in_order(kafka_broker, settings, caplog):
+    caplog.set_level(logging.INFO)
     before = time.time()
     messages = [page(number) for number in range(1000)]
     messages += [page(1000, html="x" * 5_000_000), page(1001, fetched_at="2025-01-01T00:00:00Z")]
@@ -108,6 +110,8 @@ def test_delivers_each_message_once_and_in_order(kafka_broker, settings):
     assert first.fetched_at >= int(before)
     assert len(large.html) == 5_000_000
     assert dated.fetched_at == 1735689600
+    logged = [entry.message for entry in caplog.records if entry.name.startswith("formgrove")]
+    assert logged[-1] == f"reading the Kafka topic {settings.topic}"
 
 
 def test_commits_only_after_the_sink_returns_and_resumes_there(kafka_broker, settings):
