@@ -1,0 +1,92 @@
+"""A front page and a readable label for each section."""
+
+import itertools
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+import numpy as np
+
+from formgrove.models.sections.arrays import NONE, Ints
+from formgrove.models.sections.hierarchy import Node
+from formgrove.models.sections.outline import parents_among, roots_of
+from formgrove.models.sections.site import Site
+from formgrove.models.sections.titles import distinctive_phrases, without_boilerplate
+
+_LONGEST_LABEL = 80
+
+
+class Labeller:
+    """Names sections after their front pages where they have true ones, else after their pages."""
+
+    def __init__(self, site: Site, parents: Ints, keys: list[str]) -> None:
+        self._site = site
+        self._parents = parents
+        self._keys = keys
+        self._titles = without_boilerplate(site.titles)
+        self._title_counts = Counter(self._titles)
+        self._cited = np.bincount(site.links.indices, minlength=len(site))
+        self._group_sizes = np.bincount(site.groups.indices, minlength=site.groups.shape[1])
+        self._anchors_to = site.anchors.T.tocsr()
+        self._anchor_uses = np.bincount(site.anchors.data, minlength=len(site.texts))
+        self._heading_uses = np.bincount(site.group_headings, minlength=len(site.texts))
+        self._phrases = distinctive_phrases(self._titles)
+
+    def describe(self, nodes: list[Node]) -> Iterator[tuple[int, str]]:
+        """Yield each section's front page and label. No label repeats a sibling's or a parent's."""
+        taken: defaultdict[int | None, set[str]] = defaultdict(set)
+        for section, node in enumerate(nodes):
+            front, heads = self._front_page(node)
+            offers = (_shorten(offer) for offer in self._offers(node, front, heads) if offer)
+            first = next(offers)
+            numbered = (f"{first} ({number})" for number in itertools.count(2))
+            offers = itertools.chain([first], offers, numbered)
+            label = next(offer for offer in offers if offer.casefold() not in taken[node.parent])
+            taken[node.parent].add(label.casefold())
+            taken[section].add(label.casefold())
+            yield front, label
+
+    def _front_page(self, node: Node) -> tuple[int, bool]:
+        """Return the best way into a section, and whether it stands for the whole of it."""
+        pages = node.pages
+        for page in pages.tolist() if node.folder else ():
+            if self._keys[page] + "/" == node.folder:
+                return page, True
+        headed = np.bincount(roots_of(parents_among(self._parents, pages)), minlength=len(pages))
+        inside = (self._site.links[pages][:, pages] > 0).astype(np.int32)
+        mutual = inside.multiply(inside.T).sum(axis=1)
+        best = np.lexsort((self._cited[pages], inside.sum(axis=1), mutual, headed))[-1]
+        lists_most = mutual[best] > len(pages) / 2 and mutual[best] > 2 * np.median(mutual)
+        return int(pages[best]), bool(headed[best] > 0.6 * len(pages) or lists_most)
+
+    def _offers(self, node: Node, front: int, heads: bool) -> Iterator[str]:
+        if heads:
+            yield self._name_of(front)
+        if node.folder:
+            yield re.sub(r"[-_+]+", " ", unquote(node.folder.split("/")[-2])).strip()
+        yield self._list_heading(node.pages)
+        yield self._phrases(node.pages)
+        yield self._name_of(front)
+        yield self._keys[front]
+
+    def _name_of(self, page: int) -> str:
+        """A page's title if no other has it, else the commonest anchor that means this page."""
+        if self._titles[page] and self._title_counts[self._titles[page]] <= 2:
+            return self._titles[page]
+        anchors, counts = np.unique(self._anchors_to[[page]].data, return_counts=True)
+        counts[counts <= self._anchor_uses[anchors] / 2] = 0
+        return self._site.texts[anchors[counts.argmax()]] if counts.any() else self._titles[page]
+
+    def _list_heading(self, pages: Ints) -> str:
+        """The heading of a list of parallel links that is much the same as the section."""
+        groups, shared = np.unique(self._site.groups[pages].indices, return_counts=True)
+        headings = self._site.group_headings[groups]
+        fit = 2 * shared / (len(pages) + self._group_sizes[groups])
+        # A heading over many lists, such as "See also", names none of them.
+        fit[(headings == 0) | (self._heading_uses[headings] > 3)] = NONE
+        return self._site.texts[headings[fit.argmax()]] if (fit >= 0.6).any() else ""
+
+
+def _shorten(label: str) -> str:
+    return label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1].rstrip() + "…"

@@ -1,0 +1,117 @@
+"""Live placement of a page in a site's sections."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+import msgspec
+import numpy as np
+import zstandard
+
+from formgrove.models.pages.features import PageFeatures
+from formgrove.models.sections.arrays import NONE, Floats, Ints
+from formgrove.models.sections.folders import folders_above
+from formgrove.models.sections.tokens import term_weights, token_of, url_token
+from formgrove.models.urls import match_key
+
+MODEL_VERSION = 1
+
+_TYPES = {
+    "tokens": "<i8",
+    "weights": "<f4",
+    "starts": "<i4",
+    "centroids": "<i4",
+    "values": "<f2",
+    "ends": "<i4",
+    "rule_tokens": "<i8",
+    "rule_sections": "<i4",
+}
+
+
+class Placement(msgspec.Struct, frozen=True):
+    """A page's deepest section, and its cosine with that section's centroid, from 0 to 1."""
+
+    section: int | None
+    score: float
+
+
+def _no_ints() -> Ints:
+    return np.empty(0, np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class SectionModel:
+    """An inverted index of section centroids, over links and stems.
+
+    There is a centroid for each section's own pages, and a last one for the pages in no section.
+    """
+
+    tokens: Ints = field(default_factory=_no_ints)
+    """The centroids' features, sorted."""
+    weights: Floats = field(default_factory=lambda: np.empty(0))
+    starts: Ints = field(default_factory=_no_ints)
+    """Where each token's entries start in `centroids` and `values`."""
+    centroids: Ints = field(default_factory=_no_ints)
+    values: Floats = field(default_factory=lambda: np.empty(0))
+    ends: Ints = field(default_factory=_no_ints)
+    """The descendants of section s are those after it and before `ends[s]`."""
+    rule_tokens: Ints = field(default_factory=_no_ints)
+    """Front pages and URL folders, sorted, which settle a page's section or its ancestor."""
+    rule_sections: Ints = field(default_factory=_no_ints)
+
+    def place(self, page: PageFeatures) -> Placement:
+        """Return the nearest section, within the one that the page's URL folder stands for."""
+        if not len(self.ends):
+            return Placement(None, 0.0)
+        scores = self._cosines(page)
+        key = match_key(page.url)
+        if (section := self._rule_for(key)) is None:
+            rules = (self._rule_for(folder) for folder in folders_above(key))
+            if (top := next((rule for rule in rules if rule is not None), None)) is not None:
+                section = top + int(scores[top : self.ends[top]].argmax())
+            else:
+                section = int(scores.argmax()) if scores.any() else NONE
+        score = min(float(scores[section]), 1.0)
+        return Placement(None if section in (NONE, len(self.ends)) else section, score)
+
+    def to_bytes(self) -> bytes:
+        """Encode as a version byte, then zstd-compressed MessagePack of little-endian arrays."""
+        arrays = {name: getattr(self, name).astype(kind).tobytes() for name, kind in _TYPES.items()}
+        compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
+        return bytes([MODEL_VERSION]) + compressor.compress(msgspec.msgpack.encode(arrays))
+
+    @classmethod
+    def from_bytes(cls, record: bytes) -> Self:
+        """Decode what `to_bytes` wrote. Raises ValueError for anything else."""
+        if record[:1] != bytes([MODEL_VERSION]):
+            raise ValueError(f"not a section model of version {MODEL_VERSION}")
+        try:
+            arrays = msgspec.msgpack.decode(zstandard.decompress(record[1:]), type=dict[str, bytes])
+            return cls(**{name: np.frombuffer(arrays[name], kind) for name, kind in _TYPES.items()})
+        except (zstandard.ZstdError, msgspec.DecodeError, KeyError) as error:
+            raise ValueError(f"damaged section model: {error}") from error
+
+    def _cosines(self, page: PageFeatures) -> Floats:
+        links = dict.fromkeys([url_token(link.url) for link in page.links], 1.0)
+        links[url_token(page.url)] = 1.0
+        return (self._cosines_with(links) + self._cosines_with(term_weights(page))) / 2
+
+    def _cosines_with(self, features: dict[int, float]) -> Floats:
+        if not len(self.tokens):
+            return np.zeros(len(self.ends) + 1)
+        tokens = np.fromiter(features, np.int64, len(features))
+        at = np.searchsorted(self.tokens, tokens).clip(max=len(self.tokens) - 1)
+        known = self.tokens[at] == tokens
+        at = at[known]
+        vector = np.fromiter(features.values(), float, len(features))[known] * self.weights[at]
+        vector /= max(float(np.linalg.norm(vector)), 1e-12)
+        lengths = self.starts[at + 1] - self.starts[at]
+        offsets = np.repeat(self.starts[at] - lengths.cumsum() + lengths, lengths)
+        entries = offsets + np.arange(len(offsets))
+        products = self.values[entries] * np.repeat(vector, lengths)
+        return np.bincount(self.centroids[entries], products, len(self.ends) + 1).astype(float)
+
+    def _rule_for(self, name: str) -> int | None:
+        token = token_of(name)
+        at = int(np.searchsorted(self.rule_tokens, token))
+        found = at < len(self.rule_tokens) and self.rule_tokens[at] == token
+        return int(self.rule_sections[at]) if found else None

@@ -1,0 +1,69 @@
+"""SCAN (Xu, Yuruk, Feng and Schweiger, KDD 2007), and HSClus's search for its parameters."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from formgrove.models.sections.arrays import NONE, Flags, Floats, Ints
+from formgrove.models.sections.similarity import membership
+
+_EPSILON_QUANTILES = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
+_MUS = (3, 5, 8, 13)
+
+
+def neighbour_graph(similarities: Floats) -> Flags:
+    """Join each page to the 2√n that are most like it, where they are more alike than chance."""
+    count = len(similarities)
+    rank = max(count - round(2 * count**0.5), 0)
+    least = np.partition(similarities, rank, axis=1)[:, rank, None]
+    nearest = (similarities >= least) & (similarities > similarities.mean(axis=1, keepdims=True))
+    edges: Flags = nearest | nearest.T
+    return edges
+
+
+def structural_similarity(edges: Flags) -> Floats:
+    """Return σ for each edge: the cosine of its ends' neighbourhoods, which include the ends."""
+    closed = (edges | np.eye(len(edges), dtype=bool)).astype(np.float32)
+    sizes = np.sqrt(closed.sum(axis=1))
+    sigma: Floats = (closed @ closed.T) / np.outer(sizes, sizes) * edges
+    return sigma
+
+
+def scan(sigma: Floats, epsilon: float, mu: int) -> Ints:
+    """Grow clusters from cores, the pages with μ ε-neighbours counting themselves.
+
+    Hubs and outliers get NONE.
+    """
+    close = sigma >= epsilon
+    cores = np.flatnonzero(close.sum(axis=1) + 1 >= mu)
+    clusters = np.full(len(sigma), NONE)
+    if len(cores):
+        among_cores = sparse.csr_array(close[np.ix_(cores, cores)])
+        components = connected_components(among_cores, directed=False)[1]
+        reached = close[:, cores].any(axis=1)
+        clusters[reached] = components[sigma[np.ix_(reached, cores)].argmax(axis=1)]
+        clusters[cores] = components
+    return clusters
+
+
+def search_parameters(similarities: Floats) -> Ints:
+    """Run SCAN over a grid of (ε, μ), and return the clusters with the best score."""
+    sigma = structural_similarity(neighbour_graph(similarities))
+    if not sigma.any():
+        return np.full(len(sigma), NONE)
+    epsilons = np.unique(np.quantile(sigma[sigma > 0], _EPSILON_QUANTILES, method="lower"))
+    results = (scan(sigma, epsilon, mu) for epsilon in epsilons for mu in _MUS)
+    return max(results, key=lambda clusters: score_clustering(similarities, clusters))
+
+
+def score_clustering(similarities: Floats, clusters: Ints) -> float:
+    """Return the modularity that the clusters have once hubs and outliers are attached."""
+    if clusters.max() < 1:
+        return 0.0
+    degrees = similarities.sum(axis=1)
+    shares = degrees / degrees.sum()
+    members = membership(clusters)
+    gains = members @ similarities - np.outer(members @ degrees, shares)
+    members = membership(np.where(clusters == NONE, gains.argmax(axis=0), clusters))
+    inside = members.multiply(members @ similarities).sum()
+    return float(inside / degrees.sum() - np.square(members @ shares).sum())

@@ -1,0 +1,53 @@
+"""A page's links and words as 64-bit numbers, so that no vocabulary has to be kept."""
+
+import functools
+import hashlib
+import heapq
+import math
+
+from formgrove.models.pages.features import Location, PageFeatures
+from formgrove.models.pages.languages import stemmer_of, stop_words_of
+from formgrove.models.urls import match_key
+
+_MOST_TERMS = 120
+# Margins and option lists repeat over a site, and would crowd out what a page is about.
+_WEIGHT_OF_LOCATION: dict[Location, int] = {
+    "title": 8,
+    "heading": 3,
+    "summary": 2,
+    "body": 1,
+    "link": 1,
+}
+
+
+def token_of(text: str) -> int:
+    """Hash a match key, a folder or a term. Saved models depend on the result."""
+    digest = hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(digest, "little", signed=True)
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def url_token(url: str) -> int:
+    """Return the token that a page shares with the links to it."""
+    return token_of(match_key(url))
+
+
+def term_weights(page: PageFeatures) -> dict[int, float]:
+    """Return the page's most used stems, with damped counts."""
+    counts: dict[str, int] = {}
+    for location, weight in _WEIGHT_OF_LOCATION.items():
+        for word, count in page.words.get(location, {}).items():
+            counts[word] = counts.get(word, 0) + weight * count
+    for word in counts.keys() & stop_words_of(page.language):
+        del counts[word]
+    terms: dict[int, int] = {}
+    for word in heapq.nlargest(_MOST_TERMS, counts, key=counts.__getitem__):
+        token = _term_token(word, page.language)
+        terms[token] = terms.get(token, 0) + counts[word]
+    return {token: math.log1p(count) for token, count in terms.items()}
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def _term_token(word: str, language: str) -> int:
+    # No match key starts with a space.
+    return token_of(" " + stemmer_of(language)(word))
