@@ -1,0 +1,84 @@
+"""Joining groups that are about the same thing."""
+
+import numpy as np
+
+from formgrove.models.domains.arrays import TINY, UNASSIGNED, Floats, Integers, Sparse
+from formgrove.models.domains.centroids import (
+    dot_products,
+    group_sums,
+    members_of,
+    renumber,
+    squared_lengths,
+)
+
+_SAME_TOPIC = 0.5
+
+
+def merge_alike(vectors: Sparse, labels: Integers) -> Integers:
+    """Join groups for as long as two of them have more in common than not."""
+    groups = _Groups(vectors, labels)
+    while groups.count > 1 and (likeness := groups.likeness()).max() >= _SAME_TOPIC:
+        groups.join_best(likeness)
+    return renumber(groups.labels)
+
+
+def merge_down_to(vectors: Sparse, labels: Integers, n_groups: int) -> Integers:
+    """Join the groups whose members lose least by it, until `n_groups` remain."""
+    groups = _Groups(vectors, labels)
+    while groups.count > n_groups:
+        groups.join_best(groups.gains())
+    return renumber(groups.labels)
+
+
+class _Groups:
+    """The dot products between groups' sums, which are all that merging needs."""
+
+    def __init__(self, vectors: Sparse, labels: Integers) -> None:
+        members = members_of(labels)
+        sums, selves = group_sums(vectors, members), squared_lengths(vectors)
+        self.labels = labels
+        self._products = dot_products(sums, sums).astype(float)
+        self._selves = np.array([selves[group].sum() for group in members])
+        self._sizes = np.array([len(group) for group in members])
+
+    @property
+    def count(self) -> int:
+        return len(self._sizes)
+
+    def likeness(self) -> Floats:
+        """Mean similarity between two groups, over the mean similarity within them.
+
+        This is the centroids' cosine without its bias against small groups: two samples of one
+        topic score about 1, whatever their sizes.
+        """
+        sizes, squares = self._sizes, self._products.diagonal()
+        within = np.where(
+            sizes > 1, (squares - self._selves) / (sizes - 1).clip(1) * sizes, squares
+        )
+        lengths = np.sqrt(within.clip(TINY))
+        return _between_groups(self._products / np.outer(lengths, lengths))
+
+    def gains(self) -> Floats:
+        """The change in the sources' total similarity to their centroids. Never positive."""
+        squares = self._products.diagonal()
+        joined = np.sqrt(np.add.outer(squares, squares) + 2 * self._products)
+        return _between_groups(joined - np.add.outer(np.sqrt(squares), np.sqrt(squares)))
+
+    def join_best(self, merits: Floats) -> None:
+        kept, gone = sorted(divmod(int(merits.argmax()), self.count))
+        self._products[kept] += self._products[gone]
+        self._products[:, kept] += self._products[:, gone]
+        self._selves[kept] += self._selves[gone]
+        self._sizes[kept] += self._sizes[gone]
+        targets = np.arange(self.count)
+        rest = np.delete(targets, gone)
+        targets[gone:] -= 1
+        targets[gone] = kept
+        self.labels = np.append(targets, UNASSIGNED)[self.labels]
+        self._products = self._products[np.ix_(rest, rest)]
+        self._selves, self._sizes = self._selves[rest], self._sizes[rest]
+
+
+def _between_groups(values: Floats) -> Floats:
+    np.fill_diagonal(values, -np.inf)
+    return values

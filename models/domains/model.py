@@ -1,0 +1,125 @@
+"""Live assignment: the centroids of one clustering, and their stored form."""
+
+import msgspec
+import numpy as np
+import zstandard
+
+from formgrove.models.domains.arrays import Floats, Integers
+from formgrove.models.domains.results import Match
+from formgrove.models.domains.source import Source
+from formgrove.models.domains.vocabulary import Vocabulary
+from formgrove.models.domains.weighting import Weighting
+
+MODEL_VERSION = 1
+_DECIDING_TERMS = 5
+
+
+class _Stored(msgspec.Struct):
+    """Arrays are little-endian, four bytes to a value."""
+
+    weighting: Weighting
+    stems: list[str]
+    words: list[str]
+    n_page_terms: int
+    idf: bytes
+    rarest: float
+    thresholds: bytes
+    term_starts: bytes
+    domains: bytes
+    weights: bytes
+
+
+class DomainModel:
+    """Centroids, indexed by term so that a match costs only what the source's words touch.
+
+    Term `t` has `weights[i]` in `domains[i]`, for `i` from `term_starts[t]` to the next start.
+    A source fits its nearest domain when it scores at least that domain's threshold.
+    """
+
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        thresholds: Floats,
+        term_starts: Integers,
+        domains: Integers,
+        weights: Floats,
+    ) -> None:
+        self.vocabulary = vocabulary
+        self.thresholds = thresholds.astype("<f4")
+        self._term_starts = term_starts.astype("<i4")
+        self._domains = domains.astype("<i4")
+        self._weights = weights.astype("<f4")
+
+    @property
+    def n_domains(self) -> int:
+        return len(self.thresholds)
+
+    def match(self, source: Source) -> Match:
+        """Find the source's nearest domain, and whether it fits there."""
+        return self.match_vector(*self.vocabulary.vector(source))
+
+    def match_vector(self, columns: Integers, weights: Floats) -> Match:
+        """Match a source that is already a vector over this model's vocabulary."""
+        starts = self._term_starts[columns]
+        lengths = self._term_starts[columns + 1] - starts
+        terms = np.repeat(np.arange(len(columns)), lengths)
+        entries = np.arange(len(terms)) + (starts - lengths.cumsum() + lengths)[terms]
+        domains, products = self._domains[entries], self._weights[entries] * weights[terms]
+        scores = np.bincount(domains, products, self.n_domains).clip(0, 1).round(6)
+        nearest, *others = np.argsort(-scores, kind="stable")[:2].tolist()
+        runner_up = others[0] if others else None
+        sides = np.zeros(self.n_domains)
+        sides[nearest], sides[others] = 1, -1
+        favour = np.bincount(terms, products * sides[domains], len(columns))
+        deciding = np.argsort(-favour, kind="stable")[: 2 * _DECIDING_TERMS]
+        words = (self.vocabulary.words[at] for at in columns[deciding[favour[deciding] > 0]])
+        return Match(
+            domain=nearest if scores[nearest] >= self.thresholds[nearest] else None,
+            nearest=nearest,
+            score=float(scores[nearest]),
+            runner_up=runner_up,
+            runner_up_score=None if runner_up is None else float(scores[runner_up]),
+            terms=list(dict.fromkeys(words))[:_DECIDING_TERMS],
+        )
+
+    def to_bytes(self) -> bytes:
+        """Encode as a version byte, then zstd-compressed MessagePack."""
+        vocabulary = self.vocabulary
+        stored = _Stored(
+            weighting=vocabulary.weighting,
+            stems=vocabulary.stems,
+            words=vocabulary.words,
+            n_page_terms=vocabulary.n_page_terms,
+            idf=vocabulary.idf.astype("<f4").tobytes(),
+            rarest=vocabulary.rarest,
+            thresholds=self.thresholds.tobytes(),
+            term_starts=self._term_starts.tobytes(),
+            domains=self._domains.tobytes(),
+            weights=self._weights.tobytes(),
+        )
+        return bytes([MODEL_VERSION]) + zstandard.compress(msgspec.msgpack.encode(stored))
+
+    @classmethod
+    def from_bytes(cls, record: bytes) -> "DomainModel":
+        """Decode what `to_bytes` wrote. Raises ValueError for anything else."""
+        if record[:1] != bytes([MODEL_VERSION]):
+            raise ValueError(f"not a domain model of version {MODEL_VERSION}")
+        try:
+            stored = msgspec.msgpack.decode(zstandard.decompress(record[1:]), type=_Stored)
+        except (zstandard.ZstdError, msgspec.DecodeError) as error:
+            raise ValueError(f"damaged domain model: {error}") from error
+        idf = np.frombuffer(stored.idf, "<f4")
+        return cls(
+            Vocabulary(
+                stored.weighting,
+                stored.stems,
+                stored.words,
+                stored.n_page_terms,
+                idf,
+                stored.rarest,
+            ),
+            np.frombuffer(stored.thresholds, "<f4"),
+            np.frombuffer(stored.term_starts, "<i4"),
+            np.frombuffer(stored.domains, "<i4"),
+            np.frombuffer(stored.weights, "<f4"),
+        )

@@ -1,0 +1,48 @@
+"""k-means in which a source has no vote for its own cluster."""
+
+import numpy as np
+
+from formgrove.models.domains.arrays import UNASSIGNED, Floats, Integers, Sparse
+from formgrove.models.domains.centroids import (
+    dot_products,
+    group_sums,
+    members_of,
+    renumber,
+    squared_lengths,
+)
+
+_MOST_ROUNDS = 10
+_STABLE_SHARE = 0.002
+# Below this, what is left of a sum after taking a source out is rounding error.
+_LEAST_SQUARED_LENGTH = 1e-4
+
+
+def leave_one_out_similarities(vectors: Sparse, labels: Integers) -> Floats:
+    """Return each source's cosine with each centroid, as if the source had just arrived."""
+    sums = group_sums(vectors, members_of(labels))
+    products, squares = dot_products(vectors, sums), squared_lengths(sums)
+    members = np.flatnonzero(labels >= 0)
+    own = members, labels[members]
+    selves = squared_lengths(vectors)[members]
+    rest = squares[labels[members]] - 2 * products[own] + selves
+    left_out = (products[own] - selves) / np.sqrt(rest.clip(_LEAST_SQUARED_LENGTH))
+    products /= np.sqrt(squares.clip(_LEAST_SQUARED_LENGTH))
+    products[own] = np.where(rest > _LEAST_SQUARED_LENGTH, left_out, 0)
+    return products
+
+
+def refine(vectors: Sparse, labels: Integers) -> Integers:
+    """Move sources to their nearest centroids. Groups that nobody prefers die out.
+
+    In plain k-means a source's rare words match its own centroid, and hold it where it started.
+    """
+    for _ in range(_MOST_ROUNDS):
+        labels = renumber(labels)
+        if labels.max() == UNASSIGNED:
+            break
+        similarities = leave_one_out_similarities(vectors, labels)
+        previous = labels
+        labels = np.where(similarities.max(axis=1) > 1e-6, similarities.argmax(axis=1), labels)
+        if np.mean(labels != previous) < _STABLE_SHARE:
+            break
+    return renumber(labels)

@@ -1,0 +1,51 @@
+"""The terms that a model knows, and one source's vector over them."""
+
+from itertools import chain, repeat
+
+import numpy as np
+
+from formgrove.models.domains.arrays import Floats, Integers
+from formgrove.models.domains.source import Source
+from formgrove.models.domains.weighting import FORM, PAGE, Weighting
+
+
+class Vocabulary:
+    """A column for each stem in each space. The page space's columns come first."""
+
+    def __init__(
+        self,
+        weighting: Weighting,
+        stems: list[str],
+        words: list[str],
+        n_page_terms: int,
+        idf: Floats,
+        rarest: float,
+    ) -> None:
+        self.weighting = weighting
+        self.stems = stems
+        self.words = words
+        """The commonest spelling of each stem."""
+        self.n_page_terms = n_page_terms
+        self.idf = idf
+        self.rarest = rarest
+        """The IDF of a word that only one source has, and of any word outside the vocabulary."""
+        self._page_columns = {stem: at for at, stem in enumerate(stems[:n_page_terms])}
+        self._form_columns = {s: at for at, s in enumerate(stems[n_page_terms:], n_page_terms)}
+        self._idf_or_rarest = np.append(idf, np.float32(rarest))
+
+    def vector(self, source: Source) -> tuple[Integers, Floats]:
+        """Return columns and weights. Unknown words add to the length, and so lower a score."""
+        page, form = self.weighting.term_frequencies(source)
+        found = chain(
+            map(self._page_columns.get, page, repeat(-1)),
+            map(self._form_columns.get, form, repeat(-1)),
+        )
+        columns = np.fromiter(found, np.intp)
+        weights = self.weighting.weigh(
+            np.fromiter(chain(page.values(), form.values()), np.float32),
+            self._idf_or_rarest[columns],
+            np.repeat([PAGE, FORM], [len(page), len(form)]),
+            self.rarest,
+        )
+        known = columns >= 0
+        return columns[known], weights[known]

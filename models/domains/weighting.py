@@ -1,0 +1,91 @@
+"""The form-page model: a source as weighted stems, in a page space and a form space."""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import Literal, TypeAlias
+
+import msgspec
+import numpy as np
+
+from formgrove.models.domains.arrays import TINY, Floats, Integers
+from formgrove.models.domains.source import Source, Words
+from formgrove.models.pages.features import Location
+from formgrove.models.pages.languages import stemmer_of
+
+Text: TypeAlias = Literal["both", "form", "page"]
+PAGE, FORM = 0, 1
+
+_PAPER_LOCATIONS: dict[Location, float] = {"title": 3, "option": 0.5, "summary": 0}
+_LOCATIONS: dict[Location, float] = {"title": 3, "summary": 2, "heading": 2, "margin": 0.5}
+# A space has half its full say when it holds as much as this many of the rarest words.
+_WORDS_FOR_HALF_A_SAY = 2
+_OPT = 1.0
+_PAGE_OPT = 1.0
+
+
+class Weighting(msgspec.Struct, frozen=True):
+    """How words become vectors. Fitting and live assignment share it, and so agree."""
+
+    text: Text = "both"
+    uniform: bool = False
+    paper: bool = False
+
+    def term_frequencies(self, source: Source) -> tuple[Words, Words]:
+        """Return location × term frequency by stem, for the page and for the form."""
+        return (
+            _by_stem(self._page_passages(source) if self.text != "form" else (), source.language),
+            _by_stem(self._form_passages(source) if self.text != "page" else (), source.language),
+        )
+
+    def inverse_document_frequencies(self, frequencies: Integers, n_sources: int) -> Floats:
+        # The extra source keeps a word that all of a tiny crawl shares from weighing nothing.
+        return np.log((n_sources + (not self.paper)) / frequencies).astype(np.float32)
+
+    def weigh(self, frequencies: Floats, idf: Floats, slots: Integers, rarest: float) -> Floats:
+        """Apply the paper's Equation 1, and scale so that a dot product is its Equation 3.
+
+        Each term has a slot: twice its source's row, plus its space. `rarest` is the IDF of a
+        word that only one source has.
+        """
+        weights = (frequencies if self.paper else np.log1p(frequencies)) * idf
+        n_slots = (int(slots.max(initial=0)) | 1) + 1
+        squares = np.bincount(slots, weights * weights, n_slots).reshape(-1, 2)
+        if self.paper:
+            shares = np.full(squares.shape, 0.5 if self.text == "both" else 1.0)
+        else:
+            say = squares / (squares + _WORDS_FOR_HALF_A_SAY * (math.log(2) * rarest) ** 2 + TINY)
+            shares = say / (say.sum(axis=1, keepdims=True) + TINY)
+        scales = np.sqrt(shares / (squares + TINY)).ravel()
+        return np.asarray(weights * scales[slots], np.float32)
+
+    def _page_passages(self, source: Source) -> Iterator[tuple[Words, float]]:
+        for location, words in source.page.items():
+            yield (
+                words,
+                self._location_weight(location, words) * (_PAGE_OPT if location == "option" else 1),
+            )
+
+    def _form_passages(self, source: Source) -> Iterator[tuple[Words, float]]:
+        yield source.form, 1
+        for words in source.option_lists:
+            yield words, self._location_weight("option", words) * _OPT
+
+    def _location_weight(self, location: Location, words: Words) -> float:
+        if self.uniform:
+            return 1
+        if self.paper:
+            return _PAPER_LOCATIONS.get(location, 1)
+        if location == "option":
+            # However long, a list then has the length of a single word.
+            return 1 / math.sqrt(len(words) or 1)
+        return _LOCATIONS.get(location, 1)
+
+
+def _by_stem(passages: Iterable[tuple[Words, float]], language: str) -> Words:
+    stem_of = stemmer_of(language)
+    stems: Words = {}
+    for words, weight in passages:
+        if weight:
+            for stem, count in zip(map(stem_of, words), words.values(), strict=True):
+                stems[stem] = stems.get(stem, 0) + weight * count
+    return stems
