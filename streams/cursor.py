@@ -59,11 +59,9 @@ class Cursor:
             size -= len(part)
         return b"".join(parts)
 
-    def skip(self, size: int) -> int:
-        """Pass over `size` bytes. Returns how many of them were missing."""
+    def skip(self, size: int) -> None:
         while size > 0 and (part := self.read_some(size)):
             size -= len(part)
-        return size
 
     def read_line(self, limit: int) -> bytearray | None:
         """The next line with its ending, or None once a line over `limit` has been passed."""

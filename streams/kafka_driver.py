@@ -23,6 +23,9 @@ class _Thread(WorkerThread):
         with suppress(Exception, asyncio.CancelledError):
             super().run()
 
+    def stop(self) -> None:
+        """Don't wait for the thread as Faust does: that blocks the program's event loop."""
+
 
 class _ConsumerThread(driver.AIOKafkaConsumerThread):
     Worker = _Thread
@@ -32,7 +35,9 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
         self.log.exception(msg.format(*fmt))
 
     async def on_thread_stop(self) -> None:
-        with suppress(TimeoutError):
+        # With the broker gone, aiokafka's stop can raise the cancellation of one of its own tasks.
+        # Faust would then never learn that this thread has ended.
+        with suppress(Exception, asyncio.CancelledError):
             await asyncio.wait_for(super().on_thread_stop(), _LEAVE_SECONDS)
         if self._consumer is not None:
             await self._consumer._client.close()

@@ -199,3 +199,24 @@ def test_says_when_no_broker_answers(tmp_path):
         not_listening.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{not_listening.getsockname()[1]}"
         assert asyncio.run(scenario(address)) == f"no Kafka broker answers at {address}"
+
+
+def test_outlives_a_broker_restart_and_leaves_no_task_behind(kafka_broker, settings):
+    kafka_broker.produce(settings.topic, [page(0)])
+
+    async def scenario():
+        sink = Sink()
+        async with running(settings, sink) as inlet:
+            await until_committed(settings, 1)
+            await asyncio.to_thread(kafka_broker.stop)
+            try:
+                await until(lambda: inlet.problem)
+            finally:
+                await asyncio.to_thread(kafka_broker.start)
+            await until(lambda: inlet.problem is None)
+            await asyncio.to_thread(kafka_broker.produce, settings.topic, [page(1)])
+            await until_committed(settings, 2)
+        assert sink.urls == [url(0), url(1)]
+        assert asyncio.all_tasks() == {asyncio.current_task()}
+
+    asyncio.run(scenario())
