@@ -38,6 +38,10 @@ def normalise_url(url: str) -> str:
         normalised = None
     if normalised is None:
         raise ValueError(f"{url[:200]!r} is not an absolute http or https URL")
+    if len(normalised) > MAX_URL_LENGTH:
+        raise ValueError(
+            f"escaped, the URL is longer than the limit of {MAX_URL_LENGTH} characters"
+        )
     return normalised
 
 

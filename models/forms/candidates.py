@@ -23,7 +23,9 @@ class Candidate:
     def declares_search(self) -> bool:
         """Whether the page's author marked it as a search."""
         return any(
-            control.search_region or control_type(control) == "search"
+            control.search_region
+            or control_type(control) == "search"
+            or control.attributes.get("role") in ("search", "searchbox")
             for control in self.group.controls
         )
 

@@ -38,13 +38,19 @@ class FieldReader:
                 if not name or (name, kind) not in choices:
                     choices[name, kind] = Field(name, kind, _label(before), options=[])
                     fields.append(choices[name, kind])
-                choices[name, kind].options.append((value or "on", text))
+                choices[name, kind].options.append(
+                    (value if "value" in control.attributes else "on", text)
+                )
                 continue
             # Outside a form's own tags, the text before a box changes from page to page.
             guess = before if group.bounded or at else ""
             label = _label(self._own_label(control) or guess)
             prompt = value if kind in TEXT_TYPES else ""
             fields.append(Field(name, kind, label, prompt, self._options_of(control)))
+        for field in fields:
+            # The text before a lone checkbox is usually its neighbour's.
+            if field.type == "checkbox" and len(field.options) == 1:
+                field.label = field.options[0][1] or field.label
         return fields + [
             Field(control.attributes["name"], "hidden", value=control.attributes.get("value", ""))
             for control in group.controls

@@ -69,13 +69,19 @@ def _groups_of_form(markup: Markup, form: Element, controls: list[Element]) -> l
     if not visible:
         return []
     if not _wraps_the_page(markup, form, controls):
-        last_inside = max((c.end for c in controls if c.form is form), default=form.start)
-        return [ControlGroup(form, controls, form.start, max(form.end, last_inside), bounded=True)]
+        return [ControlGroup(form, controls, form.start, _end_of(form, controls), bounded=True)]
     return [_around(markup, form, box) for box in _split_into_boxes(markup, visible)]
 
 
+def _end_of(form: Element, controls: list[Element]) -> int:
+    """A form that is never closed ends with its last control."""
+    if form.end >= 0:
+        return form.end
+    return max((c.end for c in controls if c.form is form), default=form.start)
+
+
 def _wraps_the_page(markup: Markup, form: Element, controls: list[Element]) -> bool:
-    end = form.end if form.end >= 0 else controls[-1].end
+    end = _end_of(form, controls)
     if end - form.start < 0.6 * len(markup.chunks):
         return False
     if any(control.attributes.get("name") == "__VIEWSTATE" for control in controls):
@@ -97,9 +103,13 @@ def _split_into_boxes(markup: Markup, controls: list[Element]) -> list[list[Elem
             after_password and (control_type(previous) == "image" or _looks_like_search(control))
         )
         is_button = control_type(control) in BUTTON_TYPES
+        starts_login = control_type(control) == "password" and not after_password
         if (finished and not is_button) or _far_apart(markup, previous, control):
             boxes.append([])
             after_password = False
+        elif starts_login and any(map(_looks_like_search, boxes[-1][:-1])):
+            # A search box with no button of its own ran straight into the user name.
+            boxes.append([boxes[-1].pop()])
         boxes[-1].append(control)
     return boxes
 

@@ -27,7 +27,8 @@ def extract(url: str, html: str | bytes, *, searchable: bool | None = None) -> P
     ('Maps', 'keyword')
     """
     url = normalise_url(url)
-    markup = read_markup(html.encode(errors="replace") if isinstance(html, str) else html)
+    text = html if isinstance(html, str) else html.decode(errors="replace")
+    markup = read_markup(text.encode(errors="replace"))
     resolve = link_resolver(markup, url)
     words = words_by_location(markup)
     links, link_groups = links_and_groups(markup, url, resolve)

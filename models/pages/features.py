@@ -6,6 +6,8 @@ import msgspec
 import zstandard
 
 FEATURES_VERSION = 1
+# A frame states its own size, and decompressing allocates that much before checking anything.
+_LARGEST_RECORD = 1 << 30
 
 WordCounts: TypeAlias = dict[str, int]
 Location: TypeAlias = Literal["title", "summary", "heading", "body", "link", "margin", "option"]
@@ -88,6 +90,8 @@ class PageFeatures(msgspec.Struct, array_like=True):
         if record[:1] != bytes([FEATURES_VERSION]):
             raise ValueError(f"not a feature record of version {FEATURES_VERSION}")
         try:
+            if zstandard.frame_content_size(record[1:]) > _LARGEST_RECORD:
+                raise ValueError("damaged feature record: it claims an impossible size")
             return _decoder.decode(zstandard.decompress(record[1:]))
         except (zstandard.ZstdError, msgspec.DecodeError) as error:
             raise ValueError(f"damaged feature record: {error}") from error

@@ -1,6 +1,7 @@
 """A page's language, and the stop words and stemmer that go with it."""
 
 import functools
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 
@@ -22,13 +23,14 @@ _ENGLISH_FUNCTION_WORDS = """
     within without would yet you your yours yourself
 """
 _ALIASES = {"no": "nb", "nn": "nb", "iw": "he", "in": "id"}
+_CODE = re.compile("[a-z]{2}")
 _ENOUGH_VOTES = 4
 
 
 def language_of(words: WordCounts, declared: str) -> str:
     """Return an ISO 639-1 code. Templates often declare the wrong one, so the text can overrule."""
     declared = declared.strip().lower().replace("_", "-").partition("-")[0]
-    declared = _ALIASES.get(declared, declared) if len(declared) == 2 else "en"
+    declared = _ALIASES.get(declared, declared) if _CODE.fullmatch(declared) else "en"
     if declared not in stop_words.LANGUAGE_MAPPING:
         return declared
     index = _languages_by_stop_word()

@@ -19,6 +19,8 @@ _WORD = re.compile(
     rf"([{_HAN}]+|[{_THAI_AND_LAO}]+)"
     rf"|([\u30a1-\u30fa\u30fc]+|(?:[^\W\d_{_HAN}{_THAI_AND_LAO}{_KANA}]|[\u0900-\u0963\u0971-\u0dff])+)"
 )
+# Soft hyphens, stress marks, the dot left by lowering "İ", and Hebrew and Arabic vowel points.
+_OPTIONAL_MARKS = re.compile("[\xad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u064b-\u0652]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
@@ -53,14 +55,14 @@ def one_line(text: str, limit: int = 200) -> str:
 
 
 def _runs(text: str) -> list[str]:
-    return text.encode().translate(_ASCII_LETTERS_ONLY).decode().split()
+    return text.encode(errors="replace").translate(_ASCII_LETTERS_ONLY).decode().split()
 
 
 def _words_in(run: str) -> list[str]:
     if run.isascii():
         return [run] if 1 < len(run) <= _LONGEST_WORD else []
     words = []
-    run = unicodedata.normalize("NFKC", run.replace("\xad", "")).lower()
+    run = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKC", run).lower())
     for unspaced, word in _WORD.findall(run):
         if unspaced:
             words += [unspaced[at : at + 2] for at in range(max(1, len(unspaced) - 1))]

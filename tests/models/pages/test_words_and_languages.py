@@ -1,0 +1,57 @@
+import pytest
+
+from formgrove.models.pages.languages import language_of, stemmer_of, stop_words_of
+from formgrove.models.pages.words import count_words, one_line, split_identifier, split_words
+
+GERMAN = "Wir haben die Bücher und das ist nicht alles, denn sie sind auch für den Sommer"
+ENGLISH = "These are the books that we have read, and they were all from the library"
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("A low-cost FLIGHT for 2", ["low", "cost", "flight", "for"]),
+        ("Flug\xadhafen ＡＢＣ cafe\u0301", ["flughafen", "abc", "café"]),
+        ("İstanbul", ["istanbul"]),
+        ("किताब खोज", ["किताब", "खोज"]),
+        ("كِتَاب", ["كتاب"]),
+        ("航空券", ["航空", "空券"]),
+        ("x" * 31, []),
+    ],
+)
+def test_splitting(text, words):
+    assert split_words(text) == words
+    assert count_words(f"{text} {text}") == dict.fromkeys(words, 2)
+
+
+def test_identifiers_split_at_humps():
+    assert split_identifier("ctl00$departureCity_1") == ["ctl", "departure", "city"]
+
+
+def test_one_line():
+    assert one_line(" one\n\ttwo   three", 9) == "one two t"
+
+
+@pytest.mark.parametrize(
+    ("text", "declared", "language"),
+    [
+        (GERMAN, "", "de"),
+        (GERMAN, "en-US", "de"),
+        (ENGLISH, "de", "en"),
+        ("Livros", "pt_BR", "pt"),
+        ("Bøker", "no", "nb"),
+        ("Books", "{{lang}}", "en"),
+        ("Books", "中文", "en"),
+    ],
+)
+def test_enough_text_overrules_the_declared_language(text, declared, language):
+    assert language_of(count_words(text), declared) == language
+
+
+def test_stop_words_include_english_and_no_topic_words():
+    assert {"und", "the"} <= stop_words_of("de")
+    assert not {"novel", "computer"} & stop_words_of("en")
+
+
+def test_a_language_without_a_stemmer_keeps_its_words():
+    assert (stemmer_of("en")("flights"), stemmer_of("zz")("flights")) == ("flight", "flights")
