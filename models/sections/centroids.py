@@ -23,9 +23,9 @@ def build_model(site: Site, hierarchy: Hierarchy, front_pages: list[int]) -> Sec
     term_centroids, term_weights = _centroids(site.terms, members)
     index = sparse.hstack([link_centroids, term_centroids]).T.tocsr()
     tokens = np.concatenate([site.target_tokens, site.term_tokens])
-    kept = np.flatnonzero(np.diff(index.indptr))
+    used = np.flatnonzero(np.diff(index.indptr))
     # A link to a URL that redirects counts as a link to its page.
-    feature_of = dict(zip(tokens[kept].tolist(), kept.tolist(), strict=True))
+    feature_of = dict(zip(tokens[used].tolist(), used.tolist(), strict=True))
     feature_of |= {old: feature_of[new] for old, new in site.aliases.items() if new in feature_of}
     kept_tokens, kept = _sorted_columns(feature_of)
     index = index[kept]

@@ -6,10 +6,11 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from formgrove.models.sections import splits
-from formgrove.models.sections.arrays import NONE, Flags, Ints
+from formgrove.models.sections.arrays import NONE, Flags, Ints, Sparse
 from formgrove.models.sections.attachment import hubs_and_outliers
 from formgrove.models.sections.folders import as_folder
-from formgrove.models.sections.outline import infer_parents, parents_among
+from formgrove.models.sections.forest import branches_of, parents_among
+from formgrove.models.sections.outline import infer_parents
 from formgrove.models.sections.similarity import Similarity
 from formgrove.models.sections.site import Site
 from formgrove.models.urls import match_key
@@ -17,7 +18,9 @@ from formgrove.models.urls import match_key
 Method: TypeAlias = Literal["outline", "modularity", "scan"]
 
 FEWEST_TO_SPLIT = 2 * splits.SMALLEST_SECTION
-_FEWEST_TO_SPLIT_AGAIN = 30
+_FEWEST_TO_CLUSTER_AGAIN = 30
+# More branches than a reader takes in are grouped by similarity.
+_MOST_SIBLINGS = 40
 _DEEPEST = 8
 
 
@@ -55,38 +58,65 @@ class Hierarchy:
         return np.array([holds_all and key == shortest for key in self.keys])
 
     def _split_recursively(self, pages: Ints, section: int | None, depth: int) -> None:
-        split = self._split(pages, depth) if len(pages) >= FEWEST_TO_SPLIT else None
-        if split is None:
-            return
-        if len(split.loose):
-            core = split.parts.copy()
-            core[split.loose] = NONE
-            roles = hubs_and_outliers(self._site.links[pages][:, pages], core, split.loose)
-            for page, role in zip(pages[split.loose], roles, strict=True):
-                if self.roles[page] == "member":
-                    self.roles[page] = role
-        order = np.argsort(split.parts, kind="stable")
-        starts = np.searchsorted(split.parts[order], np.arange(split.parts.max() + 1))
-        parts = np.split(pages[order], starts)[1:]
-        for part in sorted(range(len(parts)), key=lambda part: (-len(parts[part]), parts[part][0])):
-            self.labels[parts[part]] = child = len(self.nodes)
-            folder = split.folders[part] if split.folders else None
-            self.nodes.append(Node(section, parts[part], folder))
+        for part in sorted(self._parts(pages, section, depth), key=_largest_first):
+            self.labels[part.pages] = child = len(self.nodes)
+            self.nodes.append(part)
             if depth + 1 < _DEEPEST:
-                self._split_recursively(parts[part], child, depth + 1)
+                self._split_recursively(part.pages, child, depth + 1)
 
-    def _split(self, pages: Ints, depth: int) -> splits.Split | None:
+    def _parts(self, pages: Ints, section: int | None, depth: int) -> list[Node]:
+        if len(pages) < FEWEST_TO_SPLIT:
+            return []
         vectors = self._similarity.vectors(pages)
-        units: Ints = np.arange(len(pages))
-        if self._method == "outline":
-            parents = parents_among(self.parents, pages)
-            paths = [as_folder(self.keys[page]) for page in pages]
-            units, has_parent = splits.branches_of(parents)
-            stated = splits.split_by_folders(vectors, paths, parents)
-            if stated := stated or splits.split_by_outline(vectors, units, has_parent):
-                return stated
-        if depth and len(pages) < _FEWEST_TO_SPLIT_AGAIN:
+        if self._method != "outline":
+            return self._nodes(pages, section, self._cluster(vectors, np.arange(len(pages)), depth))
+        paths = [as_folder(self.keys[page]) for page in pages]
+        split = splits.split_by_folders(vectors, paths, parents_among(self.parents, pages))
+        if split is None:
+            return self._nodes(pages, section, self._follow_outline(vectors, pages, depth))
+        nodes = self._nodes(pages, section, split)
+        # A few folders must not leave the bulk of a site unsorted.
+        rest = pages[split.parts == NONE]
+        if len(rest) > max(len(pages) / 2, FEWEST_TO_SPLIT):
+            split = self._follow_outline(self._similarity.vectors(rest), rest, depth)
+            nodes += self._nodes(rest, section, split)
+        return nodes
+
+    def _follow_outline(self, vectors: Sparse, pages: Ints, depth: int) -> splits.Split | None:
+        branches, in_tree = branches_of(parents_among(self.parents, pages))
+        stated = splits.split_by_outline(vectors, branches, in_tree)
+        if stated and stated.parts.max() < _MOST_SIBLINGS:
+            return stated
+        return self._cluster(vectors, branches, depth) or stated
+
+    def _cluster(self, vectors: Sparse, units: Ints, depth: int) -> splits.Split | None:
+        if depth and len(units) < _FEWEST_TO_CLUSTER_AGAIN:
             return None
         if self._method == "scan":
             return splits.split_by_scan(vectors, self._random)
         return splits.split_by_modularity(vectors, units, self._random)
+
+    def _nodes(self, pages: Ints, section: int | None, split: splits.Split | None) -> list[Node]:
+        if split is None:
+            return []
+        self._mark_loose_pages(pages, split)
+        order = np.argsort(split.parts, kind="stable")
+        starts = np.searchsorted(split.parts[order], np.arange(split.parts.max() + 1))
+        return [
+            Node(section, members, split.folders[part] if split.folders else None)
+            for part, members in enumerate(np.split(pages[order], starts)[1:])
+        ]
+
+    def _mark_loose_pages(self, pages: Ints, split: splits.Split) -> None:
+        if not len(split.loose):
+            return
+        core = split.parts.copy()
+        core[split.loose] = NONE
+        roles = hubs_and_outliers(self._site.links[pages][:, pages], core, split.loose)
+        for page, role in zip(pages[split.loose], roles, strict=True):
+            if self.roles[page] == "member":
+                self.roles[page] = role
+
+
+def _largest_first(node: Node) -> tuple[int, int]:
+    return -len(node.pages), int(node.pages[0])

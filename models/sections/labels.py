@@ -9,8 +9,8 @@ from urllib.parse import unquote
 import numpy as np
 
 from formgrove.models.sections.arrays import NONE, Ints
+from formgrove.models.sections.forest import parents_among, roots_of
 from formgrove.models.sections.hierarchy import Node
-from formgrove.models.sections.outline import parents_among, roots_of
 from formgrove.models.sections.site import Site
 from formgrove.models.sections.titles import distinctive_phrases, without_boilerplate
 
@@ -38,7 +38,9 @@ class Labeller:
         taken: defaultdict[int | None, set[str]] = defaultdict(set)
         for section, node in enumerate(nodes):
             front, heads = self._front_page(node)
-            offers = (_shorten(offer) for offer in self._offers(node, front, heads) if offer)
+            offers: Iterator[str] = (
+                _shorten(offer) for offer in self._offers(node, front, heads) if offer
+            )
             first = next(offers)
             numbered = (f"{first} ({number})" for number in itertools.count(2))
             offers = itertools.chain([first], offers, numbered)

@@ -13,15 +13,14 @@ def modularity(vectors: Sparse, parts: Ints) -> float:
 
     It is the share of similarity that lies inside parts, less the share that chance puts there.
     """
-    own = vectors.multiply(vectors).sum(axis=1)
-    degrees = vectors @ vectors.sum(axis=0) - own
-    total = degrees.sum()
-    if total <= 1e-6 or parts.max() == NONE:
-        return 0.0
-    members = membership(parts)
-    sums = members @ vectors
-    inside = np.square(sums.data).sum() - own[parts != NONE].sum()
-    return float(inside / total - np.square(members @ degrees / total).sum())
+    inside, by_chance, _ = _shares(vectors, parts)
+    return inside - by_chance
+
+
+def assortativity(vectors: Sparse, parts: Ints) -> float:
+    """Return modularity over the most that parts of these sizes could have, so 1 at best."""
+    inside, by_chance, covered = _shares(vectors, parts)
+    return (inside - by_chance) / max(covered - by_chance, 1e-3)
 
 
 def louvain(weights: Floats, random: np.random.Generator) -> Ints:
@@ -59,3 +58,16 @@ def _move_nodes(weights: Floats, parts: Ints, random: np.random.Generator) -> In
         if np.array_equal(before, parts):
             break
     return np.unique(parts, return_inverse=True)[1]
+
+
+def _shares(vectors: Sparse, parts: Ints) -> tuple[float, float, float]:
+    """Return the shares of all similarity: inside parts, inside by chance, and touching parts."""
+    own = vectors.multiply(vectors).sum(axis=1)
+    degrees = vectors @ vectors.sum(axis=0) - own
+    total = degrees.sum()
+    if total <= 1e-6 or parts.max() == NONE:
+        return 0.0, 0.0, 0.0
+    members = membership(parts)
+    inside = np.square((members @ vectors).data).sum() - own[parts != NONE].sum()
+    shares = members @ degrees / total
+    return float(inside / total), float(np.square(shares).sum()), float(shares.sum())

@@ -5,61 +5,74 @@ parent lists each child at a different place. So of two pages that link to each 
 is the one that many pages link to from the same place.
 """
 
-import itertools
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
 from formgrove.models.sections.arrays import NONE, Flags, Ints, Sparse
+from formgrove.models.sections.forest import break_cycles
+from formgrove.models.sections.similarity import membership
 
 _SITE_WIDE_SHARE = 0.8
 _FEWEST_CHILDREN = 2
 _LEAST_IMBALANCE = 2
+_LEAST_CONCENTRATION = 0.3
+_LEAST_SHARE_OF_PLACE = 0.4
 
 
-def infer_parents(links: Sparse) -> Ints:
-    """Return each page's parent, or NONE. The result has no cycles."""
-    count = links.shape[0]
+@dataclass(frozen=True)
+class _Links:
+    """A site's links as columns, in reading order."""
+
+    source: Ints
+    target: Ints
+    place: Ints
+    place_back: Ints
+    """Where the target links to the source, or 0."""
+    is_specific: Flags
+    """Whether neither end is a menu item or a site map."""
+
+
+def infer_parents(places: Sparse) -> Ints:
+    """Return each page's parent, or NONE, given `Site.links`. The result has no cycles."""
+    count = places.shape[0]
     parents = np.full(count, NONE)
-    if not links.nnz:
+    if not places.nnz:
         return parents
-    edges = links.tocoo()
-    source, target, place = edges.row, edges.col, edges.data
-    site_wide = np.bincount(target, minlength=count) > _SITE_WIDE_SHARE * count
-    slots = target.astype(np.int64) * (int(place.max()) + 2) + place
-    support = _count_near(slots, slots)
-    support_back = sparse.csr_array((support, (source, target)), shape=links.shape)[target, source]
-    is_listed = support_back > 0
-    climbs = is_listed & (support >= _LEAST_IMBALANCE * support_back)
-    # A page that its parent lists only on a later page of results still links from that place.
-    is_way_up = (_count_near(slots, slots[climbs]) >= _FEWEST_CHILDREN) & (climbs | ~is_listed)
-    is_way_up &= ~site_wide[source] & ~site_wide[target]
-    _follow_breadcrumbs(parents, source[is_way_up], target[is_way_up], place[is_way_up])
+    edges = places.tocoo()
+    order = np.lexsort((edges.data, edges.row))
+    source, target = edges.row[order], edges.col[order]
+    in_menu = np.bincount(target, minlength=count) > _SITE_WIDE_SHARE * count
+    lengths = np.diff(places.indptr)
+    is_general = in_menu | (lengths > _SITE_WIDE_SHARE * count)
+    is_specific = ~is_general[source] & ~is_general[target]
+    links = _Links(source, target, edges.data[order], places[target, source], is_specific)
 
-    # A first child links to its parent as "previous", and so from a place of its own.
-    children = np.bincount(parents[parents != NONE], minlength=count)
-    adopts = is_listed & (children[target] >= _FEWEST_CHILDREN) & (parents[target] != source)
-    adopts &= ~site_wide[source] & (children[source] == 0)
-    _adopt(parents, source, target, adopts, preference=place)
+    _follow_breadcrumbs(parents, links, _ways_up(links, count))
+    break_cycles(parents)
+    _adopt(parents, links, _first_children(parents, links, places), preference=links.place)
     # A menu on every page hides the breadcrumb, which leaves the shortest list to go by.
-    lists = is_listed & site_wide[target] & ~site_wide[source]
-    _adopt(parents, source, target, lists, preference=np.diff(links.indptr)[target])
-    _break_cycles(parents)
+    listed = (links.place_back > 0) & in_menu[target] & ~is_general[source]
+    _adopt(parents, links, listed & ~np.isin(source, parents), preference=lengths[target])
+    break_cycles(parents)
     return parents
 
 
-def roots_of(parents: Ints) -> Ints:
-    """Return each page's topmost ancestor, which may be itself."""
-    roots = np.where(parents == NONE, np.arange(len(parents)), parents)
-    for _ in range(len(parents).bit_length()):
-        roots = roots[roots]
-    return roots
-
-
-def parents_among(parents: Ints, pages: Ints) -> Ints:
-    """Return the parents of sorted `pages` as positions among them, or NONE."""
-    at = np.searchsorted(pages, parents[pages]).clip(max=len(pages) - 1)
-    return np.where(pages[at] == parents[pages], at, NONE)
+def _ways_up(links: _Links, count: int) -> Flags:
+    slots = links.target.astype(np.int64) * (int(links.place.max()) + 2) + links.place
+    support = _count_near(slots, slots)
+    supports = sparse.csr_array((support, (links.source, links.target)), shape=(count, count))
+    is_listed = links.place_back > 0
+    climbs = is_listed & (support >= _LEAST_IMBALANCE * supports[links.target, links.source])
+    # A child that is listed only on a later page of results still links from the same place.
+    is_way_up: Flags = links.is_specific & (climbs | ~is_listed)
+    is_way_up &= _count_near(slots, slots[climbs]) >= _FEWEST_CHILDREN
+    # A page that is merely popular is linked to from all sorts of places.
+    is_way_up &= support >= _LEAST_CONCENTRATION * np.bincount(links.target)[links.target]
+    # Cross-references line up by chance, at places where most pages have no way up.
+    share = np.bincount(links.place, is_way_up) / (np.bincount(links.place) + 5)
+    return is_way_up & (share[links.place] >= _LEAST_SHARE_OF_PLACE)
 
 
 def _count_near(slots: Ints, among: Ints) -> Ints:
@@ -70,33 +83,34 @@ def _count_near(slots: Ints, among: Ints) -> Ints:
     return counts[inverse]
 
 
-def _follow_breadcrumbs(parents: Ints, source: Ints, target: Ints, place: Ints) -> None:
+def _follow_breadcrumbs(parents: Ints, links: _Links, is_way_up: Flags) -> None:
     """Take a page's first way up, then each adjoining one that leads back to the last."""
-    order = np.lexsort((place, source))
-    ways = list(zip(*(column[order].tolist() for column in (source, target, place)), strict=True))
+    columns = (column[is_way_up].tolist() for column in (links.source, links.target, links.place))
+    ways = list(zip(*columns, strict=True))
     climbs = {(page, above) for page, above, _ in ways}
-    for page, own_ways in itertools.groupby(ways, key=lambda way: way[0]):
-        _, parent, last_place = next(own_ways)
-        for _, above, at in own_ways:  # noqa: B031
-            if at == last_place + 1 and (above, parent) in climbs:
-                parent, last_place = above, at
-        parents[page] = parent
+    last_place = 0
+    for page, above, place in ways:
+        if parents[page] == NONE or (place == last_place + 1 and (above, parents[page]) in climbs):
+            parents[page], last_place = above, place
 
 
-def _adopt(parents: Ints, source: Ints, target: Ints, allowed: Flags, *, preference: Ints) -> None:
-    offers = np.flatnonzero(allowed & (parents[source] == NONE))
+def _first_children(parents: Ints, links: _Links, places: Sparse) -> Flags:
+    """A first child links to its parent as "previous", and so from a place of its own."""
+    families = membership(parents, len(parents))
+    children = np.diff(families.indptr)
+    is_first: Flags = links.is_specific & (links.place_back > 0) & (parents[links.source] == NONE)
+    is_first &= children[links.target] >= _FEWEST_CHILDREN
+    is_first &= parents[links.target] != links.source
+    # A page with a family of its own moves only under one that lists that family too.
+    heads = np.flatnonzero(is_first & (children[links.source] > 0))
+    page, above = links.source[heads], links.target[heads]
+    listed = (places[above] > 0).multiply(families[page]).sum(axis=1)
+    is_first[heads] = listed >= children[page] / 2
+    return is_first
+
+
+def _adopt(parents: Ints, links: _Links, allowed: Flags, *, preference: Ints) -> None:
+    offers = np.flatnonzero(allowed & (parents[links.source] == NONE))
     offers = offers[np.argsort(preference[offers], kind="stable")]
-    orphans, first = np.unique(source[offers], return_index=True)
-    parents[orphans] = target[offers[first]]
-
-
-def _break_cycles(parents: Ints) -> None:
-    """Free the page of each cycle that has most children."""
-    children = np.bincount(parents[parents != NONE], minlength=len(parents))
-    ends = np.unique(roots_of(parents))
-    for start in ends[parents[ends] != NONE].tolist():
-        cycle = [start]
-        while (above := int(parents[cycle[-1]])) not in (start, NONE):
-            cycle.append(above)
-        if above == start:
-            parents[max(cycle, key=lambda page: children[page])] = NONE
+    orphans, first = np.unique(links.source[offers], return_index=True)
+    parents[orphans] = links.target[offers[first]]

@@ -102,7 +102,7 @@ class _Rows:
     def positions(self) -> Ints:
         starts = np.asarray(self.starts)
         offsets = np.repeat(starts[:-1], np.diff(starts))
-        return (np.arange(len(self.tokens)) - offsets).astype(np.int32)
+        return np.asarray(np.arange(len(self.tokens)) - offsets, np.int32)
 
     def by_token(self) -> tuple[Ints, Sparse]:
         tokens = np.unique(self.tokens)

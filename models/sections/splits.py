@@ -1,5 +1,6 @@
 """One level of the hierarchy: the ways to split a set of pages."""
 
+import itertools
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -7,8 +8,7 @@ import numpy as np
 from formgrove.models.sections.arrays import NONE, Flags, Ints, Sparse
 from formgrove.models.sections.attachment import attach
 from formgrove.models.sections.folders import split_by_folder
-from formgrove.models.sections.modularity import louvain, modularity
-from formgrove.models.sections.outline import roots_of
+from formgrove.models.sections.modularity import assortativity, louvain, modularity
 from formgrove.models.sections.scan import search_parameters
 from formgrove.models.sections.similarity import membership, pairwise
 
@@ -16,7 +16,7 @@ SMALLEST_SECTION = 4
 # Bounds the only square matrices. A larger set is split by a sample, and the rest attached.
 _LARGEST_SAMPLE = 1_500
 _LEAST_MODULARITY = 0.1
-_MOST_SIBLINGS = 40
+_LEAST_AGREEMENT = 0.05
 _LEAST_COVER = 0.5
 
 
@@ -53,44 +53,39 @@ def split_by_modularity(vectors: Sparse, units: Ints, random: np.random.Generato
     return _if_modular(vectors, unit_parts[units], np.flatnonzero(unit_parts[units] != NONE))
 
 
-def split_by_outline(vectors: Sparse, branches: Ints, has_parent: Flags) -> Split | None:
-    """Make a part of each branch, if the branches are few enough to read and hold most pages."""
+def split_by_outline(vectors: Sparse, branches: Ints, in_tree: Flags) -> Split | None:
+    """Make a part of each branch, if the branches hold most pages and the similarity agrees."""
     parts = _without_small(branches)
-    if not 0 <= parts.max() < _MOST_SIBLINGS:
+    if np.mean((parts != NONE) | in_tree) < _LEAST_COVER or not _agrees(vectors, parts):
         return None
-    if np.mean((parts != NONE) | has_parent) < _LEAST_COVER or modularity(vectors, parts) <= 0:
-        return None
-    loose = np.flatnonzero((parts == NONE) & ~has_parent)
+    loose = np.flatnonzero((parts == NONE) & ~in_tree)
     return Split(attach(vectors, parts, loose, least_share=0.5), loose)
 
 
 def split_by_folders(vectors: Sparse, paths: list[str], parents: Ints) -> Split | None:
-    """Make a part of each URL folder, if the links agree."""
+    """Make a part of each URL folder that the outline and the similarity agree with."""
     parts, folders = split_by_folder(paths, SMALLEST_SECTION)
     if not folders:
         return None
-    # A folder of pages whose parents are scattered elsewhere holds a kind of page, not a section.
-    crossing = (parents != NONE) & (parts != NONE) & (parts[parents] != parts)
-    outside = np.unique(np.stack([parts[crossing], parents[crossing]]), axis=1)[0]
-    sizes = np.bincount(parts[parts != NONE])
-    scattered = np.bincount(outside, minlength=len(folders)) > 1
-    scattered &= np.bincount(parts[crossing], minlength=len(folders)) > sizes / 2
-    if sizes[scattered].sum() > sizes.sum() / 2 or modularity(vectors, parts) < 0.01:
+    # The parents that are outside a folder but have most of their children in it.
+    children = np.flatnonzero((parents != NONE) & (parts != NONE) & (parts[parents] != parts))
+    pairs, counts = np.unique([parts[children], parents[children]], axis=1, return_counts=True)
+    is_front = counts > 0.8 * np.bincount(parents[parents != NONE])[pairs[1]]
+    is_front &= counts > np.bincount(pairs[0], counts)[pairs[0]] / 2
+    # A folder whose pages otherwise have their parents elsewhere holds a kind of page, such as
+    # all products or one month's articles, and is no section.
+    strays = np.bincount(pairs[0], counts * ~is_front, len(folders))
+    kept = strays <= np.bincount(parts[parts != NONE]) / 3
+    for part, front in pairs.T[is_front & (counts > 1)]:
+        parts[front] = part if parts[front] == NONE else parts[front]
+    parts = np.append(np.where(kept, np.cumsum(kept) - 1, NONE), NONE)[parts]
+    if not _agrees(vectors, parts):
         return None
-    return Split(parts, folders=folders)
+    return Split(parts, folders=list(itertools.compress(folders, kept)))
 
 
-def branches_of(parents: Ints) -> tuple[Ints, Flags]:
-    """Return each page's branch of the outline, below any page that heads nearly all of them."""
-    parents = parents.copy()
-    has_parent = parents != NONE
-    while True:
-        branches = roots_of(parents)
-        sizes = np.bincount(branches)
-        if sizes.max() < max(0.8 * len(parents), 2):
-            return branches, has_parent
-        has_parent[sizes.argmax()] = True
-        parents[parents == sizes.argmax()] = NONE
+def _agrees(vectors: Sparse, parts: Ints) -> bool:
+    return parts.max() != NONE and assortativity(vectors, parts) >= _LEAST_AGREEMENT
 
 
 def _if_modular(vectors: Sparse, parts: Ints, clustered: Ints) -> Split | None:
