@@ -21,7 +21,13 @@ def assign_all(corpus: Corpus, labels: Integers) -> tuple[DomainModel, list[Matc
     # Identical sources all prefer one centroid, so a deserted cluster keeps its old members.
     while (deserted := ~np.isin(labels, domains)).any():
         domains[deserted] = labels[deserted]
-    return model, [replace(m, domain=d) for m, d in zip(matches, domains.tolist(), strict=True)]
+    return model, _with_domains(matches, domains)
+
+
+def assign_as_clustered(corpus: Corpus, labels: Integers) -> tuple[DomainModel, list[Match]]:
+    """Keep the clusters as they are, although a few sources may be nearer to another centroid."""
+    model = build_model(corpus, labels)
+    return model, _with_domains(_match_rows(model, corpus.vectors), labels)
 
 
 def assign_fitting(corpus: Corpus, labels: Integers) -> tuple[DomainModel, list[Match]]:
@@ -51,6 +57,10 @@ def build_model(corpus: Corpus, labels: Integers) -> DomainModel:
 
 def domains_of(matches: list[Match]) -> Integers:
     return np.array([UNASSIGNED if m.domain is None else m.domain for m in matches], int)
+
+
+def _with_domains(matches: list[Match], domains: Integers) -> list[Match]:
+    return [replace(m, domain=d) for m, d in zip(matches, domains.tolist(), strict=True)]
 
 
 def _match_rows(model: DomainModel, vectors: Sparse) -> list[Match]:

@@ -6,11 +6,16 @@ from typing import Literal, Self, TypeAlias, get_args
 import numpy as np
 
 from formgrove.models.domains.arrays import Integers
-from formgrove.models.domains.assignment import assign_all, assign_fitting, domains_of
+from formgrove.models.domains.assignment import (
+    assign_all,
+    assign_as_clustered,
+    assign_fitting,
+    domains_of,
+)
 from formgrove.models.domains.centroids import renumber
 from formgrove.models.domains.corpus import Corpus, read_corpus
 from formgrove.models.domains.descriptions import describe_domains
-from formgrove.models.domains.discovery import discover_domains
+from formgrove.models.domains.discovery import count_domains, discover_domains
 from formgrove.models.domains.hac import hac
 from formgrove.models.domains.hubs import generate_hubs, select_hub_clusters
 from formgrove.models.domains.kmeans import cafc_c, select_seeds
@@ -82,7 +87,10 @@ class CAFC:
         if self.n_domains is not None and n_sources < self.n_domains:
             raise ValueError(f"cannot make {self.n_domains} domains from {n_sources} sources")
         labels = self._cluster(corpus, generate_hubs(hubs, n_sources, max(2, self.min_hub_size)))
-        assign = assign_fitting if self.n_domains is None else assign_all
+        if self.n_domains is None:
+            assign = assign_fitting
+        else:
+            assign = assign_as_clustered if self.paper else assign_all
         self.model_, self.matches_ = assign(corpus, renumber(labels))
         self.labels_ = domains_of(self.matches_)
         self.domains_ = describe_domains(corpus, self.labels_, self.matches_)
@@ -102,8 +110,7 @@ class CAFC:
         elif not self.paper:
             return discover_domains(corpus, hubs, self.n_domains, random)
         # The paper's methods have to be told how many domains to make.
-        n_domains = self.n_domains or int(discover_domains(corpus, hubs, None, random).max()) + 1
-        n_domains = max(1, n_domains)
+        n_domains = self.n_domains or count_domains(corpus, hubs, random)
         if self.method == "hac":
             return hac(corpus, n_domains, random)
         seeds = select_hub_clusters(corpus, hubs, n_domains)

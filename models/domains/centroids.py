@@ -17,11 +17,11 @@ def members_of(labels: Integers) -> list[Integers]:
     return [*np.split(order, np.bincount(labels + 1).cumsum())[1:-1]]
 
 
-def renumber(labels: Integers) -> Integers:
-    """Close the gaps between labels, and put the largest group first."""
+def renumber(labels: Integers, smallest: int = 1) -> Integers:
+    """Number groups from the largest, with no gaps. Those under `smallest` become unassigned."""
     sizes = np.bincount(labels[labels >= 0])
     ranks = np.argsort(np.argsort(-sizes, kind="stable"))
-    return np.append(ranks, UNASSIGNED)[labels]
+    return np.append(np.where(sizes >= smallest, ranks, UNASSIGNED), UNASSIGNED)[labels]
 
 
 def membership(groups: Sequence[Integers], n_sources: int) -> Sparse:

@@ -1,22 +1,23 @@
 """Groups found in the content: communities in the graph of nearest neighbours."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy import sparse
 
-from formgrove.models.domains.arrays import Integers, Sparse
+from formgrove.models.domains.arrays import Floats, Integers, Sparse
 
 _ROWS_AT_ONCE = 512
 _MOST_SWEEPS = 20
+_COPY_SIMILARITY = 0.9
 
 
 def neighbour_graph(vectors: Sparse, n_neighbours: int) -> Sparse:
     """Link each source to those most like it. Edges weigh their similarity."""
     n_sources = vectors.shape[0]
     n_neighbours = min(n_neighbours, n_sources)
-    by_term = vectors.T.tocsr()
     columns, weights = [], []
-    for start in range(0, n_sources, _ROWS_AT_ONCE):
-        similarities = (vectors[start : start + _ROWS_AT_ONCE] @ by_term).toarray()
+    for start, similarities in _similarity_blocks(vectors):
         np.fill_diagonal(similarities[:, start:], 0)
         nearest = np.argpartition(-similarities, n_neighbours - 1)[:, :n_neighbours]
         columns.append(nearest.flatten())
@@ -26,6 +27,15 @@ def neighbour_graph(vectors: Sparse, n_neighbours: int) -> Sparse:
         (np.concatenate(weights), np.concatenate(columns), ends), shape=(n_sources, n_sources)
     )
     return graph + graph.T
+
+
+def without_copies(vectors: Sparse) -> Integers:
+    """Return the rows that are not near-copies of an earlier row."""
+    is_copy = np.zeros(vectors.shape[0], bool)
+    for start, similarities in _similarity_blocks(vectors):
+        earlier = np.tril(similarities > _COPY_SIMILARITY, start - 1)
+        is_copy[start : start + len(earlier)] = earlier.any(axis=1)
+    return np.flatnonzero(~is_copy)
 
 
 def find_communities(graph: Sparse, random: np.random.Generator) -> Integers:
@@ -53,3 +63,9 @@ def find_communities(graph: Sparse, random: np.random.Generator) -> Integers:
         if labels == before:
             break
     return np.unique(labels, return_inverse=True)[1]
+
+
+def _similarity_blocks(vectors: Sparse) -> Iterator[tuple[int, Floats]]:
+    by_term = vectors.T.tocsr()
+    for start in range(0, vectors.shape[0], _ROWS_AT_ONCE):
+        yield start, (vectors[start : start + _ROWS_AT_ONCE] @ by_term).toarray()

@@ -11,6 +11,8 @@ from formgrove.models.domains.corpus import Corpus
 from formgrove.models.domains.results import Domain, Match
 from formgrove.models.domains.vocabulary import Vocabulary
 
+# A telling word is at least this many times as common in the domain as outside it.
+_LEAST_LIFT = 3
 _LABEL_WORDS = 3
 _TERMS = 12
 _TYPICAL = 5
@@ -27,9 +29,11 @@ def describe_domains(corpus: Corpus, labels: Integers, matches: Sequence[Match])
     for members in members_of(labels):
         rows = vectors[members]
         holders = np.bincount(rows.indices, minlength=n_terms)
-        # Boilerplate is as common outside the domain as in it. A site's name is rare in both.
-        excess = holders / len(members) - (all_holders - holders) / max(1, n_sources - len(members))
-        terms = _best_words(corpus.vocabulary, rows.sum(axis=0) * excess.clip(1e-6))
+        inside = holders / len(members)
+        outside = (all_holders - holders) / max(1, n_sources - len(members))
+        # A site's name is rare inside the domain, and boilerplate is common outside it.
+        telling = (inside - _LEAST_LIFT * outside).clip(1e-6)
+        terms = _best_words(corpus.vocabulary, rows.sum(axis=0) * telling)
         domains.append(
             Domain(
                 label=_distinct_label(terms, {domain.label for domain in domains}),

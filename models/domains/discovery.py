@@ -4,33 +4,33 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from formgrove.models.domains.arrays import UNASSIGNED, Integers, Sparse
-from formgrove.models.domains.centroids import members_of
-from formgrove.models.domains.communities import find_communities, neighbour_graph
+from formgrove.models.domains.arrays import Integers
 from formgrove.models.domains.corpus import Corpus
-from formgrove.models.domains.kmeans import cafc_c, select_seeds
-from formgrove.models.domains.merging import merge_alike, merge_down_to
+from formgrove.models.domains.focus import focus_on_domains
+from formgrove.models.domains.hub_evidence import topical_hubs, with_co_citation
+from formgrove.models.domains.merging import merge_down_to
 from formgrove.models.domains.refinement import refine
-
-_MOST_COMPARED = 4000
-_NEIGHBOURS = 15
+from formgrove.models.domains.splitting import split_up_to
+from formgrove.models.domains.topic_search import TopicSearch
 
 
 def discover_domains(
     corpus: Corpus, hubs: Sequence[Integers], n_domains: int | None, random: np.random.Generator
 ) -> Integers:
-    vectors = corpus.vectors
-    groups = content_groups(vectors, random)
+    """Return a label for each source, and leave the corpus focused on those domains."""
+    hubs = topical_hubs(corpus.vectors, hubs, random)
+    labels = TopicSearch(corpus.vectors, hubs, n_domains or 1, random).run()
+    if n_domains is not None:
+        labels = merge_down_to(corpus.vectors, labels, n_domains)
+    if labels.max() > 0:
+        focus_on_domains(corpus, labels)
+        labels = refine(with_co_citation(corpus.vectors, hubs), labels)
     if n_domains is None:
-        return refine(vectors, merge_alike(vectors, groups))
-    seeds = members_of(merge_down_to(vectors, groups, n_domains))
-    seeds += select_seeds(vectors.shape[0], n_domains - len(seeds), random)
-    return cafc_c(corpus, seeds)
+        return labels
+    # Those still unassigned share no word with any group, so one place is as good as another.
+    return split_up_to(corpus, labels.clip(0), n_domains, random)
 
 
-def content_groups(vectors: Sparse, random: np.random.Generator) -> Integers:
-    sample = np.sort(random.permutation(vectors.shape[0])[:_MOST_COMPARED])
-    graph = neighbour_graph(vectors[sample], min(_NEIGHBOURS, max(1, len(sample) // 4)))
-    labels = np.full(vectors.shape[0], UNASSIGNED)
-    labels[sample] = refine(vectors[sample], find_communities(graph, random))
-    return labels
+def count_domains(corpus: Corpus, hubs: Sequence[Integers], random: np.random.Generator) -> int:
+    hubs = topical_hubs(corpus.vectors, hubs, random)
+    return max(1, int(TopicSearch(corpus.vectors, hubs, 1, random).run().max()) + 1)

@@ -23,6 +23,7 @@ class _Stored(msgspec.Struct):
     n_page_terms: int
     idf: bytes
     rarest: float
+    focus: bytes
     thresholds: bytes
     term_starts: bytes
     domains: bytes
@@ -92,6 +93,7 @@ class DomainModel:
             n_page_terms=vocabulary.n_page_terms,
             idf=vocabulary.idf.astype("<f4").tobytes(),
             rarest=vocabulary.rarest,
+            focus=vocabulary.focus.astype("<f4").tobytes(),
             thresholds=self.thresholds.tobytes(),
             term_starts=self._term_starts.tobytes(),
             domains=self._domains.tobytes(),
@@ -108,15 +110,15 @@ class DomainModel:
             stored = msgspec.msgpack.decode(zstandard.decompress(record[1:]), type=_Stored)
         except (zstandard.ZstdError, msgspec.DecodeError) as error:
             raise ValueError(f"damaged domain model: {error}") from error
-        idf = np.frombuffer(stored.idf, "<f4")
         return cls(
             Vocabulary(
                 stored.weighting,
                 stored.stems,
                 stored.words,
                 stored.n_page_terms,
-                idf,
+                np.frombuffer(stored.idf, "<f4"),
                 stored.rarest,
+                np.frombuffer(stored.focus, "<f4"),
             ),
             np.frombuffer(stored.thresholds, "<f4"),
             np.frombuffer(stored.term_starts, "<i4"),

@@ -4,7 +4,7 @@ from itertools import chain, repeat
 
 import numpy as np
 
-from formgrove.models.domains.arrays import Floats, Integers
+from formgrove.models.domains.arrays import TINY, Floats, Integers
 from formgrove.models.domains.source import Source
 from formgrove.models.domains.weighting import FORM, PAGE, Weighting
 
@@ -20,6 +20,7 @@ class Vocabulary:
         n_page_terms: int,
         idf: Floats,
         rarest: float,
+        focus: Floats | None = None,
     ) -> None:
         self.weighting = weighting
         self.stems = stems
@@ -29,6 +30,8 @@ class Vocabulary:
         self.idf = idf
         self.rarest = rarest
         """The IDF of a word that only one source has, and of any word outside the vocabulary."""
+        self.focus = np.ones_like(idf) if focus is None else focus
+        """From 0 to 1: how well each term tells the domains apart."""
         self._page_columns = {stem: at for at, stem in enumerate(stems[:n_page_terms])}
         self._form_columns = {s: at for at, s in enumerate(stems[n_page_terms:], n_page_terms)}
         self._idf_or_rarest = np.append(idf, np.float32(rarest))
@@ -47,5 +50,11 @@ class Vocabulary:
             np.repeat([PAGE, FORM], [len(page), len(form)]),
             self.rarest,
         )
-        known = columns >= 0
-        return columns[known], weights[known]
+        columns, weights = columns[columns >= 0], weights[columns >= 0]
+        focused = weights * self.focus[columns]
+        return columns, focused * restoring_scale(weights @ weights, focused @ focused)
+
+
+def restoring_scale(before: Floats, after: Floats) -> Floats:
+    """Return what restores a unit vector's length, given its known terms' squared length."""
+    return np.asarray(1 / np.sqrt(np.maximum(1 - before, 0) + after + TINY))

@@ -17,10 +17,8 @@ PAGE, FORM = 0, 1
 
 _PAPER_LOCATIONS: dict[Location, float] = {"title": 3, "option": 0.5, "summary": 0}
 _LOCATIONS: dict[Location, float] = {"title": 3, "summary": 2, "heading": 2, "margin": 0.5}
-# A space has half its full say when it holds as much as this many of the rarest words.
-_WORDS_FOR_HALF_A_SAY = 2
-_OPT = 1.0
-_PAGE_OPT = 1.0
+# A space has half its full say when it weighs as much as this many words of its own.
+_WORDS_FOR_HALF_A_SAY = 10
 
 
 class Weighting(msgspec.Struct, frozen=True):
@@ -38,8 +36,12 @@ class Weighting(msgspec.Struct, frozen=True):
         )
 
     def inverse_document_frequencies(self, frequencies: Integers, n_sources: int) -> Floats:
+        if self.paper:
+            return np.log(n_sources / frequencies).astype(np.float32)
         # The extra source keeps a word that all of a tiny crawl shares from weighing nothing.
-        return np.log((n_sources + (not self.paper)) / frequencies).astype(np.float32)
+        rarity = np.log((n_sources + 1) / frequencies)
+        # A word that hardly any sources share says little about which belong together.
+        return np.asarray(rarity * np.sqrt(np.log1p(frequencies)), np.float32)
 
     def weigh(self, frequencies: Floats, idf: Floats, slots: Integers, rarest: float) -> Floats:
         """Apply the paper's Equation 1, and scale so that a dot product is its Equation 3.
@@ -60,15 +62,14 @@ class Weighting(msgspec.Struct, frozen=True):
 
     def _page_passages(self, source: Source) -> Iterator[tuple[Words, float]]:
         for location, words in source.page.items():
-            yield (
-                words,
-                self._location_weight(location, words) * (_PAGE_OPT if location == "option" else 1),
-            )
+            # The form's own options count in its space. Others choose a language or a month.
+            if location != "option" or self.paper or self.text == "page":
+                yield words, self._location_weight(location, words)
 
     def _form_passages(self, source: Source) -> Iterator[tuple[Words, float]]:
         yield source.form, 1
         for words in source.option_lists:
-            yield words, self._location_weight("option", words) * _OPT
+            yield words, self._location_weight("option", words)
 
     def _location_weight(self, location: Location, words: Words) -> float:
         if self.uniform:

@@ -1,0 +1,85 @@
+"""Finding a crawl's topics from samples, so that the cost grows in step with the crawl."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from formgrove.models.domains.arrays import UNASSIGNED, Floats, Integers, Sparse
+from formgrove.models.domains.centroids import renumber
+from formgrove.models.domains.communities import find_communities, neighbour_graph, without_copies
+from formgrove.models.domains.hub_evidence import with_co_citation
+from formgrove.models.domains.merging import merge_alike
+from formgrove.models.domains.refinement import refine
+from formgrove.models.domains.thresholds import FITTING_SHARE, own_scores, typical_scores
+
+# All pairs are compared only within a sample of this size.
+_MOST_COMPARED = 3000
+_MOST_SAMPLES = 5
+_SMALLEST_DOMAIN = 5
+# A source is sampled again while it scores under this share of what is typical in its group.
+_LOOSE_SHARE = 0.5
+_LEAST_GAIN = 2
+
+
+class TopicSearch:
+    """Merging stops at `fewest` groups, but the search may find fewer than that, or none."""
+
+    def __init__(
+        self, text: Sparse, hubs: Sequence[Integers], fewest: int, random: np.random.Generator
+    ) -> None:
+        self._text = text
+        self._evidence = with_co_citation(text, hubs)
+        self._fewest = fewest
+        self._random = random
+        self._smallest = min(_SMALLEST_DOMAIN, 1 + text.shape[0] // 10)
+        self._labels: Integers = np.full(text.shape[0], UNASSIGNED)
+        self._scores: Floats = np.zeros(text.shape[0])
+
+    def run(self) -> Integers:
+        """A sample can miss a small topic, so later ones are of the sources that fit badly."""
+        for _ in range(_MOST_SAMPLES):
+            sample, n_before = self._sample(_LOOSE_SHARE), self._n_groups
+            # Copies of a template would be each other's only neighbours, and look like a topic.
+            self._add_groups(sample[without_copies(self._text[sample])])
+            if self._n_groups <= n_before:
+                break
+        # They are one after all, if they fit nothing else.
+        self._add_groups(self._sample(FITTING_SHARE))
+        return self._labels
+
+    @property
+    def _n_groups(self) -> int:
+        return int(self._labels.max()) + 1
+
+    def _sample(self, below: float) -> Integers:
+        typical = np.append(typical_scores(self._scores, self._labels), np.inf)
+        pool = np.flatnonzero(self._scores < below * typical[self._labels])
+        return np.sort(self._random.permutation(pool)[:_MOST_COMPARED])
+
+    def _add_groups(self, sample: Integers) -> None:
+        if len(sample) < self._smallest:
+            return
+        found = self._worthwhile(sample, self._groups_in(sample))
+        if found.max() == UNASSIGNED:
+            return
+        labels = self._labels.copy()
+        labels[sample[found >= 0]] = found[found >= 0] + self._n_groups
+        labels = merge_alike(self._text, refine(self._evidence, labels), fewest=self._fewest)
+        self._labels = refine(self._evidence, renumber(labels, self._smallest))
+        self._scores = own_scores(self._text, self._labels)
+
+    def _groups_in(self, sample: Integers) -> Integers:
+        """Find many small communities, which are seldom mixed, and join those of one topic."""
+        evidence = self._evidence[sample]
+        graph = neighbour_graph(evidence, math.ceil(math.sqrt(len(sample)) / 2))
+        communities = renumber(find_communities(graph, self._random), min(2, self._smallest))
+        wanted = max(1, self._fewest - self._n_groups)
+        labels = merge_alike(self._text[sample], refine(evidence, communities), graph, wanted)
+        return renumber(labels, self._smallest)
+
+    def _worthwhile(self, sample: Integers, found: Integers) -> Integers:
+        """Keep the groups that suit their members far better than their present ones do."""
+        offered = typical_scores(own_scores(self._text[sample], found), found)
+        better = offered >= _LEAST_GAIN * typical_scores(self._scores[sample], found)
+        return renumber(np.where(np.append(better, False)[found], found, UNASSIGNED))
