@@ -41,6 +41,7 @@ def build_model(site: Site, hierarchy: Hierarchy, front_pages: list[int]) -> Sec
         centroids=index.indices,
         values=index.data.astype(np.float16),
         ends=_ends_of_subtrees(hierarchy),
+        folder_sections=_folder_sections(hierarchy),
         rule_tokens=rule_tokens,
         rule_sections=rule_sections,
     )
@@ -63,6 +64,16 @@ def _ends_of_subtrees(hierarchy: Hierarchy) -> Ints:
         if node.parent is not None:
             ends[node.parent] = max(ends[node.parent], ends[section])
     return ends
+
+
+def _folder_sections(hierarchy: Hierarchy) -> Ints:
+    folders = np.full(len(hierarchy.nodes) + 1, NONE)
+    for section, node in enumerate(hierarchy.nodes):
+        if node.folder:
+            folders[section] = section
+        elif node.parent is not None:
+            folders[section] = folders[node.parent]
+    return folders
 
 
 def _sorted_columns(table: dict[int, int]) -> tuple[Ints, Ints]:

@@ -27,7 +27,7 @@ def folders_above(key: str) -> list[str]:
     return [path[: slash.end()] for slash in re.finditer("/", path)][::-1]
 
 
-def split_by_folder(paths: list[str], smallest: int) -> tuple[Ints, list[str]]:
+def group_by_folder(paths: list[str], smallest: int) -> tuple[Ints, list[str]]:
     """Group pages by the first folder in which they differ. Returns parts and their folders."""
     inside = paths
     while True:
@@ -51,12 +51,17 @@ def url_pattern(keys: list[str], sorted_site_keys: list[str]) -> str | None:
     for skipped in {0, spare // 2, spare}:
         shared = os.path.commonprefix([keys[skipped], keys[skipped - spare - 1]])  # noqa: RUF071
         prefixes |= {shared[: end.end()] for end in re.finditer(r"[/?&=_.-]", shared)}
-    for prefix in sorted(prefixes, key=lambda prefix: (len(prefix), prefix)):
-        matched = _count_starting(sorted_site_keys, prefix)
-        if "/" in prefix[:-1] and _count_starting(keys, prefix) >= _PATTERN_FIT * matched:
-            ending = r"(?:[/?]|$)" if prefix.endswith("/") else ""
-            return r"^https?://(?:www\.)?" + re.escape(prefix.removesuffix("/")) + ending
-    return None
+    fits = []
+    for prefix in prefixes:
+        inside, matched = _count_starting(keys, prefix), _count_starting(sorted_site_keys, prefix)
+        if "/" in prefix[:-1] and inside >= _PATTERN_FIT * matched:
+            # Of prefixes that fit equally well, a whole folder is likeliest to go on fitting.
+            fits.append((inside / (matched + len(keys)), prefix.endswith("/"), len(prefix), prefix))
+    if not fits:
+        return None
+    _, is_folder, _, prefix = max(fits)
+    ending = r"(?:[/?]|$)" if is_folder else ""
+    return r"^https?://(?:www\.)?" + re.escape(prefix.removesuffix("/")) + ending
 
 
 def as_prefixed(key: str) -> str:

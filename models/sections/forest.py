@@ -4,7 +4,7 @@ import numpy as np
 
 from formgrove.models.sections.arrays import NONE, Flags, Ints
 
-_NEARLY_ALL = 0.8
+_NEARLY_ALL = 0.9
 
 
 def roots_of(parents: Ints) -> Ints:
@@ -21,17 +21,23 @@ def parents_among(parents: Ints, pages: Ints) -> Ints:
     return np.where(pages[at] == parents[pages], at, NONE)
 
 
-def branches_of(parents: Ints) -> tuple[Ints, Flags]:
-    """Return each page's branch below any page that heads nearly all, and who is in a tree."""
+def branches_of(parents: Ints, smallest: int) -> tuple[Ints, Flags]:
+    """Return each page's branch below the trunk, and whether it is in a tree at all.
+
+    The trunk is the pages that head nearly everything, or most pages with no rival of `smallest`.
+    """
     parents = parents.copy()
     in_tree = parents != NONE
+    is_root = True
     while True:
         branches = roots_of(parents)
         sizes = np.bincount(branches)
-        if sizes.max() < max(_NEARLY_ALL * len(parents), 2):
+        share = 0.5 if is_root and (sizes >= smallest).sum() == 1 else _NEARLY_ALL
+        if sizes.max() < max(share * len(parents), 2):
             return branches, in_tree
         in_tree[sizes.argmax()] = True
         parents[parents == sizes.argmax()] = NONE
+        is_root = False
 
 
 def break_cycles(parents: Ints) -> None:

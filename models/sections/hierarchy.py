@@ -5,7 +5,6 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from formgrove.models.sections import splits
 from formgrove.models.sections.arrays import NONE, Flags, Ints, Sparse
 from formgrove.models.sections.attachment import hubs_and_outliers
 from formgrove.models.sections.folders import as_folder
@@ -13,14 +12,29 @@ from formgrove.models.sections.forest import branches_of, parents_among
 from formgrove.models.sections.outline import infer_parents
 from formgrove.models.sections.similarity import Similarity
 from formgrove.models.sections.site import Site
+from formgrove.models.sections.splits import (
+    SMALLEST_SECTION,
+    Split,
+    beats_chance,
+    split_by_modularity,
+    split_by_scan,
+)
+from formgrove.models.sections.stated_splits import (
+    complete,
+    rivals,
+    split_by_folders,
+    split_by_outline,
+)
 from formgrove.models.urls import match_key
 
 Method: TypeAlias = Literal["outline", "modularity", "scan"]
 
-FEWEST_TO_SPLIT = 2 * splits.SMALLEST_SECTION
+FEWEST_TO_SPLIT = 2 * SMALLEST_SECTION
 _FEWEST_TO_CLUSTER_AGAIN = 30
 # More branches than a reader takes in are grouped by similarity.
 _MOST_SIBLINGS = 40
+# Up to this size, pages that the site itself lists side by side are left that way.
+_LONGEST_PLAIN_LIST = 100
 _DEEPEST = 8
 
 
@@ -71,7 +85,7 @@ class Hierarchy:
         if self._method != "outline":
             return self._nodes(pages, section, self._cluster(vectors, np.arange(len(pages)), depth))
         paths = [as_folder(self.keys[page]) for page in pages]
-        split = splits.split_by_folders(vectors, paths, parents_among(self.parents, pages))
+        split = split_by_folders(vectors, paths, parents_among(self.parents, pages))
         if split is None:
             return self._nodes(pages, section, self._follow_outline(vectors, pages, depth))
         nodes = self._nodes(pages, section, split)
@@ -82,21 +96,34 @@ class Hierarchy:
             nodes += self._nodes(rest, section, split)
         return nodes
 
-    def _follow_outline(self, vectors: Sparse, pages: Ints, depth: int) -> splits.Split | None:
-        branches, in_tree = branches_of(parents_among(self.parents, pages))
-        stated = splits.split_by_outline(vectors, branches, in_tree)
-        if stated and stated.parts.max() < _MOST_SIBLINGS:
-            return stated
-        return self._cluster(vectors, branches, depth) or stated
+    def _follow_outline(self, vectors: Sparse, pages: Ints, depth: int) -> Split | None:
+        branches, in_tree = branches_of(parents_among(self.parents, pages), SMALLEST_SECTION)
+        stated = split_by_outline(vectors, branches, in_tree)
+        if not stated and depth and in_tree.mean() > 0.5 and len(pages) <= _LONGEST_PLAIN_LIST:
+            return None
+        clustered = self._cluster(vectors, np.arange(len(pages)), depth)
+        # Tag pages list and are linked back as parents are, but cut across everything else.
+        if not stated or (clustered and not rivals(vectors, stated, clustered)):
+            return clustered
+        if stated.parts.max() >= _MOST_SIBLINGS and (
+            grouped := self._cluster(vectors, branches, depth)
+        ):
+            return grouped
+        # Below the top, a page that fits no part well still has a section to stay in.
+        return complete(vectors, stated, clustered, least_share=0.5 if depth else 0.0)
 
-    def _cluster(self, vectors: Sparse, units: Ints, depth: int) -> splits.Split | None:
+    def _cluster(self, vectors: Sparse, units: Ints, depth: int) -> Split | None:
         if depth and len(units) < _FEWEST_TO_CLUSTER_AGAIN:
             return None
         if self._method == "scan":
-            return splits.split_by_scan(vectors, self._random)
-        return splits.split_by_modularity(vectors, units, self._random)
+            split = split_by_scan(vectors, self._random)
+        else:
+            split = split_by_modularity(vectors, units, self._random)
+        if split and depth and not beats_chance(vectors, split.parts, self._random):
+            return None
+        return split
 
-    def _nodes(self, pages: Ints, section: int | None, split: splits.Split | None) -> list[Node]:
+    def _nodes(self, pages: Ints, section: int | None, split: Split | None) -> list[Node]:
         if split is None:
             return []
         self._mark_loose_pages(pages, split)
@@ -107,7 +134,7 @@ class Hierarchy:
             for part, members in enumerate(np.split(pages[order], starts)[1:])
         ]
 
-    def _mark_loose_pages(self, pages: Ints, split: splits.Split) -> None:
+    def _mark_loose_pages(self, pages: Ints, split: Split) -> None:
         if not len(split.loose):
             return
         core = split.parts.copy()

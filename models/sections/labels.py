@@ -60,7 +60,7 @@ class Labeller:
         mutual = inside.multiply(inside.T).sum(axis=1)
         best = np.lexsort((self._cited[pages], inside.sum(axis=1), mutual, headed))[-1]
         lists_most = mutual[best] > len(pages) / 2 and mutual[best] > 2 * np.median(mutual)
-        return int(pages[best]), bool(headed[best] > 0.6 * len(pages) or lists_most)
+        return int(pages[best]), bool(headed[best] > len(pages) / 2 or lists_most)
 
     def _offers(self, node: Node, front: int, heads: bool) -> Iterator[str]:
         if heads:
@@ -87,8 +87,9 @@ class Labeller:
         fit = 2 * shared / (len(pages) + self._group_sizes[groups])
         # A heading over many lists, such as "See also", names none of them.
         fit[(headings == 0) | (self._heading_uses[headings] > 3)] = NONE
-        return self._site.texts[headings[fit.argmax()]] if (fit >= 0.6).any() else ""
+        return self._site.texts[headings[fit.argmax()]] if (fit >= 0.75).any() else ""
 
 
 def _shorten(label: str) -> str:
+    label = label.rstrip(" ¶§#:") or label
     return label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1].rstrip() + "…"

@@ -22,6 +22,7 @@ _TYPES = {
     "centroids": "<i4",
     "values": "<f2",
     "ends": "<i4",
+    "folder_sections": "<i4",
     "rule_tokens": "<i8",
     "rule_sections": "<i4",
 }
@@ -54,6 +55,8 @@ class SectionModel:
     values: Floats = field(default_factory=lambda: np.empty(0))
     ends: Ints = field(default_factory=_no_ints)
     """The descendants of section s are those after it and before `ends[s]`."""
+    folder_sections: Ints = field(default_factory=_no_ints)
+    """For each centroid, the innermost section around it that is a URL folder, or -1."""
     rule_tokens: Ints = field(default_factory=_no_ints)
     """Front pages and URL folders, sorted, which settle a page's section or its ancestor."""
     rule_sections: Ints = field(default_factory=_no_ints)
@@ -65,11 +68,7 @@ class SectionModel:
         scores = self._cosines(page)
         key = match_key(page.url)
         if (section := self._rule_for(key)) is None:
-            rules = (self._rule_for(folder) for folder in folders_above(key))
-            if (top := next((rule for rule in rules if rule is not None), None)) is not None:
-                section = top + int(scores[top : self.ends[top]].argmax())
-            else:
-                section = int(scores.argmax()) if scores.any() else NONE
+            section = self._nearest(scores, key)
         score = min(float(scores[section]), 1.0)
         return Placement(None if section in (NONE, len(self.ends)) else section, score)
 
@@ -89,6 +88,15 @@ class SectionModel:
             return cls(**{name: np.frombuffer(arrays[name], kind) for name, kind in _TYPES.items()})
         except (zstandard.ZstdError, msgspec.DecodeError, KeyError) as error:
             raise ValueError(f"damaged section model: {error}") from error
+
+    def _nearest(self, scores: Floats, key: str) -> int:
+        rules = (self._rule_for(folder) for folder in folders_above(key))
+        folder = next((rule for rule in rules if rule is not None), NONE)
+        # A rebuild would keep the page out of other folders, so those must fit it far better.
+        scores = np.where(self.folder_sections == folder, scores, scores / 2)
+        if folder != NONE:
+            return folder + int(scores[folder : self.ends[folder]].argmax())
+        return int(scores.argmax()) if scores.any() else NONE
 
     def _cosines(self, page: PageFeatures) -> Floats:
         links = dict.fromkeys([url_token(link.url) for link in page.links], 1.0)

@@ -65,16 +65,15 @@ def read_site(pages: Iterable[PageFeatures], aliases: Mapping[str, str]) -> Site
         terms.add(weights, weights.values())
 
     own_tokens = np.asarray(own)
+    places = links.positions()
     target_tokens, targets = links.by_token()
     targets.data[:] = 1
     term_tokens, term_matrix = terms.by_token()
     return Site(
         urls=urls,
         titles=titles,
-        links=links.by_page(own_tokens, links.positions()),
-        anchors=links.by_page(
-            own_tokens, np.asarray(links.values, np.int32) * (links.positions() > 0)
-        ),
+        links=links.by_page(own_tokens, places),
+        anchors=links.by_page(own_tokens, np.asarray(links.values, np.int32) * (places > 0)),
         targets=targets,
         target_tokens=target_tokens,
         groups=groups.by_page(own_tokens, np.ones(len(groups.tokens), np.int8)).T.tocsr(),

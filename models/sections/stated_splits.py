@@ -1,0 +1,76 @@
+"""Splits that a site states itself, by its navigation or its URLs, if the similarity agrees."""
+
+import itertools
+
+import numpy as np
+
+from formgrove.models.sections.arrays import NONE, Flags, Ints, Sparse
+from formgrove.models.sections.attachment import attach
+from formgrove.models.sections.folders import group_by_folder
+from formgrove.models.sections.modularity import assortativity
+from formgrove.models.sections.splits import SMALLEST_SECTION, Split, without_small
+
+_LEAST_AGREEMENT = 0.05
+_LEAST_COVER = 0.5
+
+
+def split_by_outline(vectors: Sparse, branches: Ints, in_tree: Flags) -> Split | None:
+    """Make a part of each branch, if the outline holds most pages. The others are left loose."""
+    parts = without_small(branches)
+    if np.mean((parts != NONE) | in_tree) < _LEAST_COVER or not _agrees(vectors, parts):
+        return None
+    return Split(parts, np.flatnonzero((parts == NONE) & ~in_tree))
+
+
+def rivals(vectors: Sparse, stated: Split, clustered: Split) -> bool:
+    """Whether stated parts hold similar pages together at least half as well as clusters do."""
+    return assortativity(vectors, stated.parts) >= assortativity(vectors, clustered.parts) / 2
+
+
+def complete(vectors: Sparse, stated: Split, clustered: Split | None, least_share: float) -> Split:
+    """Make a part of each cluster that is mostly loose pages, and attach the other loose pages."""
+    parts, loose = stated.parts.copy(), stated.loose
+    if clustered:
+        clusters = clustered.parts + 1
+        sizes = np.bincount(clusters)
+        loose_sizes = np.bincount(clusters[loose], minlength=len(sizes))
+        is_new = (loose_sizes > sizes / 2) & (loose_sizes >= SMALLEST_SECTION)
+        is_new[0] = False
+        joins = is_new[clusters[loose]]
+        parts[loose[joins]] = (parts.max() + np.cumsum(is_new))[clusters[loose[joins]]]
+        loose = loose[~joins]
+    # One part is no choice, and would draw in everything.
+    if parts.max() == 0:
+        return Split(parts)
+    return Split(attach(vectors, parts, loose, least_share=least_share), loose)
+
+
+def split_by_folders(vectors: Sparse, paths: list[str], parents: Ints) -> Split | None:
+    """Make a part of each URL folder that does not cut across the outline."""
+    parts, folders = group_by_folder(paths, SMALLEST_SECTION)
+    if not folders:
+        return None
+    _take_in_front_pages(parts, parents)
+    # Such a folder holds a kind of page: all products, all category pages, one month's articles.
+    crossing = np.flatnonzero((parents != NONE) & (parts[parents] != parts))
+    strays = np.bincount(parts[crossing] + 1, minlength=len(folders) + 1)[1:]
+    children_outside = np.bincount(parts[parents[crossing]] + 1, minlength=len(folders) + 1)[1:]
+    kept = strays + children_outside / 3 <= np.bincount(parts + 1)[1:] / 3
+    parts = np.append(np.where(kept, np.cumsum(kept) - 1, NONE), NONE)[parts]
+    if not _agrees(vectors, parts):
+        return None
+    return Split(parts, folders=list(itertools.compress(folders, kept)))
+
+
+def _take_in_front_pages(parts: Ints, parents: Ints) -> None:
+    """Move a page such as `maps.html` into `maps/`, if nearly all its children are there."""
+    children = np.flatnonzero((parents != NONE) & (parts != NONE) & (parts[parents] == NONE))
+    pairs = np.stack([parts[children], parents[children]])
+    (folder, front), counts = np.unique(pairs, axis=1, return_counts=True)
+    is_front = counts > 0.8 * np.bincount(parents[parents != NONE])[front]
+    is_front &= (counts > 1) & (counts > np.bincount(folder, counts)[folder] / 2)
+    parts[front[is_front]] = folder[is_front]
+
+
+def _agrees(vectors: Sparse, parts: Ints) -> bool:
+    return parts.max() != NONE and assortativity(vectors, parts) >= _LEAST_AGREEMENT
