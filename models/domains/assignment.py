@@ -39,7 +39,7 @@ def assign_fitting(corpus: Corpus, labels: Integers) -> tuple[DomainModel, list[
         if not deserted.any():
             return model, matches
         labels = renumber(np.where(deserted, UNASSIGNED, labels))
-    # No source has a word to go by. A model needs a domain, so they make one.
+    # No group stands out. A model needs a domain, so the sources make one together.
     model = build_model(corpus, np.zeros_like(labels))
     model.thresholds[:] = 0
     return model, _match_rows(model, corpus.vectors)

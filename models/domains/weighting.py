@@ -15,7 +15,7 @@ from formgrove.models.pages.languages import stemmer_of
 Text: TypeAlias = Literal["both", "form", "page"]
 PAGE, FORM = 0, 1
 
-_PAPER_LOCATIONS: dict[Location, float] = {"title": 3, "option": 0.5, "summary": 0}
+_PAPER_LOCATIONS: dict[Location, float] = {"title": 3, "option": 0.1, "summary": 0}
 _LOCATIONS: dict[Location, float] = {"title": 3, "summary": 2, "heading": 2, "margin": 0.5}
 # A space has half its full say when it weighs as much as this many words of its own.
 _WORDS_FOR_HALF_A_SAY = 10

@@ -20,7 +20,7 @@ def source(page="", form=""):
 
 
 def topic(words):
-    """Ten sources. Each has three of the topic's five words, and words that all topics share."""
+    """A source for each three of the words, so ten for five. All topics share some boilerplate."""
     texts = [" ".join(chosen) for chosen in combinations(words.split(), 3)]
     return [source(f"{text} privacy copyright", f"{text} search") for text in texts]
 
