@@ -15,6 +15,7 @@ from formgrove.models.sections.site import Site
 from formgrove.models.sections.titles import distinctive_phrases, without_boilerplate
 
 _LONGEST_LABEL = 80
+_NEARLY_ALL = 0.8
 
 
 class Labeller:
@@ -27,11 +28,13 @@ class Labeller:
         self._titles = without_boilerplate(site.titles)
         self._title_counts = Counter(self._titles)
         self._cited = np.bincount(site.links.indices, minlength=len(site))
+        self._specific_links = (site.links > 0) @ (self._cited < len(site) / 2).astype(np.int32)
         self._group_sizes = np.bincount(site.groups.indices, minlength=site.groups.shape[1])
+        self._links_to = site.links.T.tocsr()
         self._anchors_to = site.anchors.T.tocsr()
         self._anchor_uses = np.bincount(site.anchors.data, minlength=len(site.texts))
         self._heading_uses = np.bincount(site.group_headings, minlength=len(site.texts))
-        self._phrases = distinctive_phrases(self._titles)
+        self._phrases = distinctive_phrases(self._titles, site.language)
 
     def describe(self, nodes: list[Node]) -> Iterator[tuple[int, str]]:
         """Yield each section's front page and label. No label repeats a sibling's or a parent's."""
@@ -58,9 +61,27 @@ class Labeller:
         headed = np.bincount(roots_of(parents_among(self._parents, pages)), minlength=len(pages))
         inside = (self._site.links[pages][:, pages] > 0).astype(np.int32)
         mutual = inside.multiply(inside.T).sum(axis=1)
-        best = np.lexsort((self._cited[pages], inside.sum(axis=1), mutual, headed))[-1]
-        lists_most = mutual[best] > len(pages) / 2 and mutual[best] > 2 * np.median(mutual)
-        return int(pages[best]), bool(headed[best] > len(pages) / 2 or lists_most)
+        listed = inside.sum(axis=1)
+        lists_most = listed > max(len(pages) / 2, 2 * np.median(listed))
+        # A site map lists this section too, among all the others.
+        lists_most &= listed > self._specific_links[pages] / 2
+        heads_most = headed > len(pages) / 2
+        best = np.lexsort((self._cited[pages], listed, mutual, headed, lists_most, heads_most))[-1]
+        if heads_most[best] or lists_most[best]:
+            return int(pages[best]), True
+        lister, count = self._main_lister(pages)
+        if count > _NEARLY_ALL * len(pages):
+            places = self._site.links[[lister]][:, pages]
+            best = places.indices[places.data.argmin()]
+        return int(pages[best]), False
+
+    def _main_lister(self, pages: Ints) -> tuple[int, int]:
+        """Return the page, in the section or not, that links to most of it, and to how much."""
+        listers, counts = np.unique(self._links_to[pages].indices, return_counts=True)
+        if not len(listers):
+            return NONE, 0
+        best = np.lexsort((-self._specific_links[listers], counts))[-1]
+        return int(listers[best]), int(counts[best])
 
     def _offers(self, node: Node, front: int, heads: bool) -> Iterator[str]:
         if heads:
@@ -68,6 +89,9 @@ class Labeller:
         if node.folder:
             yield re.sub(r"[-_+]+", " ", unquote(node.folder.split("/")[-2])).strip()
         yield self._list_heading(node.pages)
+        lister, count = self._main_lister(node.pages)
+        if count > _NEARLY_ALL * max(len(node.pages) / 2, self._specific_links[lister]):
+            yield self._name_of(lister)
         yield self._phrases(node.pages)
         yield self._name_of(front)
         yield self._keys[front]

@@ -4,28 +4,30 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from formgrove.models.sections.arrays import NONE, Flags, Floats, Ints
+from formgrove.models.sections.arrays import NONE, Floats, Ints
 from formgrove.models.sections.similarity import membership
 
-_EPSILON_QUANTILES = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
-_MUS = (3, 5, 8, 13)
+_EPSILON_QUANTILES = np.arange(0, 1, 0.05)
+_MUS = (3, 5, 8, 13, 21, 34, 55)
 
 
-def neighbour_graph(similarities: Floats) -> Flags:
+def neighbour_graph(similarities: Floats) -> Floats:
     """Join each page to the 2√n that are most like it, where they are more alike than chance."""
     count = len(similarities)
     rank = max(count - round(2 * count**0.5), 0)
     least = np.partition(similarities, rank, axis=1)[:, rank, None]
     nearest = (similarities >= least) & (similarities > similarities.mean(axis=1, keepdims=True))
-    edges: Flags = nearest | nearest.T
-    return edges
+    # The root keeps a page's few near-duplicates from outweighing its other neighbours.
+    weights: Floats = np.sqrt(similarities) * (nearest | nearest.T)
+    return weights
 
 
-def structural_similarity(edges: Flags) -> Floats:
+def structural_similarity(weights: Floats) -> Floats:
     """Return σ for each edge: the cosine of its ends' neighbourhoods, which include the ends."""
-    closed = (edges | np.eye(len(edges), dtype=bool)).astype(np.float32)
-    sizes = np.sqrt(closed.sum(axis=1))
-    sigma: Floats = (closed @ closed.T) / np.outer(sizes, sizes) * edges
+    closed = weights.astype(np.float32)
+    np.fill_diagonal(closed, closed.max(axis=1))
+    closed /= np.maximum(np.linalg.norm(closed, axis=1, keepdims=True), 1e-12)
+    sigma: Floats = (closed @ closed.T) * (weights > 0)
     return sigma
 
 

@@ -1,6 +1,7 @@
 """One site's pages, streamed into compact arrays."""
 
 from array import array
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -18,6 +19,8 @@ class Site:
 
     urls: list[str]
     titles: list[str]
+    language: str
+    """The language of most pages."""
     links: Sparse
     """Pages × pages: where a link stands among its page's links, counted from 1."""
     anchors: Sparse
@@ -41,6 +44,7 @@ def read_site(pages: Iterable[PageFeatures], aliases: Mapping[str, str]) -> Site
     """Consume `pages` once, holding none of them."""
     redirects = {token_of(alias): token_of(key) for alias, key in aliases.items()}
     urls, titles = [], []
+    languages: Counter[str] = Counter()
     own = array("q")
     texts = {"": 0}
     links, groups, terms = _Rows(), _Rows(), _Rows()
@@ -48,6 +52,7 @@ def read_site(pages: Iterable[PageFeatures], aliases: Mapping[str, str]) -> Site
     for page in pages:
         urls.append(page.url)
         titles.append(page.title)
+        languages[page.language] += 1
         own.append(url_token(page.url))
         tokens = [redirects.get(token := url_token(link.url), token) for link in page.links]
         anchors = {own[-1]: 0}
@@ -72,6 +77,7 @@ def read_site(pages: Iterable[PageFeatures], aliases: Mapping[str, str]) -> Site
     return Site(
         urls=urls,
         titles=titles,
+        language=max(languages, key=languages.__getitem__, default="en"),
         links=links.by_page(own_tokens, places),
         anchors=links.by_page(own_tokens, np.asarray(links.values, np.int32) * (places > 0)),
         targets=targets,

@@ -12,6 +12,7 @@ _SEPARATOR = re.compile(r"\s+[-–—|·•»«›>/:~]+\s+|:\s+|\s+(?=\()|\s*[|
 _WORD = re.compile(r"[^\W\d_][\w+#]+")
 _BOILERPLATE_SHARE = 0.5
 _MOST_WORDS = 3
+_LEAST_COVER = 0.15
 
 
 def without_boilerplate(titles: list[str]) -> list[str]:
@@ -35,21 +36,21 @@ def without_boilerplate(titles: list[str]) -> list[str]:
     return stripped
 
 
-def distinctive_phrases(titles: list[str]) -> Callable[[Ints], str]:
+def distinctive_phrases(titles: list[str], language: str) -> Callable[[Ints], str]:
     """Return a function from pages to the words that set their titles apart."""
-    everywhere = Counter(word for title in titles for word in _words(title))
+    everywhere = Counter(word for title in titles for word in _words(title, language))
 
     def describe(pages: Ints) -> str:
         spellings: dict[str, str] = {}
         counts: Counter[str] = Counter()
         for page in pages.tolist():
-            words = _words(titles[page])
+            words = _words(titles[page], language)
             spellings.update(words)
             counts.update(words.keys())
         weights = {
             word: count * count / everywhere[word] * math.log(len(titles) / everywhere[word])
             for word, count in counts.items()
-            if count > 1 and everywhere[word] < len(titles)
+            if count > max(1, _LEAST_COVER * len(pages)) and everywhere[word] < len(titles)
         }
         best = sorted(weights, key=lambda word: (-weights[word], word))[:_MOST_WORDS]
         return ", ".join(spellings[word] for word in best if weights[word] > weights[best[0]] / 3)
@@ -57,6 +58,6 @@ def distinctive_phrases(titles: list[str]) -> Callable[[Ints], str]:
     return describe
 
 
-def _words(title: str) -> dict[str, str]:
+def _words(title: str, language: str) -> dict[str, str]:
     words = {word.casefold(): word for word in _WORD.findall(title)}
-    return {key: word for key, word in words.items() if key not in stop_words_of("en")}
+    return {key: word for key, word in words.items() if key not in stop_words_of(language)}
