@@ -1,0 +1,1 @@
+"""The daemon. Its public surface is the command line and the HTTP API, not these modules."""

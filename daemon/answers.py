@@ -1,0 +1,174 @@
+"""The shapes of the API's answers. `--json` prints the same ones."""
+
+from typing import Literal, TypeAlias
+
+from msgspec import UNSET, Struct, UnsetType
+
+State: TypeAlias = Literal["assigned", "pinned", "no_fit", "awaiting_rebuild", "not_searchable"]
+Status: TypeAlias = Literal["stored", "unchanged", "skipped", "rejected"]
+Kind: TypeAlias = Literal["keyword", "structured"]
+Role: TypeAlias = Literal["member", "hub", "outlier", "live"]
+
+
+class SourceAssignment(Struct, kw_only=True):
+    """Where one source belongs."""
+
+    id: int | None
+    state: State
+    domain: int | None = None
+    domain_label: str | None = None
+    score: float | None = None
+    runner_up: int | None = None
+    runner_up_score: float | None = None
+    terms: list[str] = []
+
+
+class Assignment(Struct, kw_only=True):
+    """Where one page belongs. The fields about a domain are those of its main source."""
+
+    url: str | None
+    site: str | None = None
+    searchable: bool = False
+    state: State = "not_searchable"
+    source: int | None = None
+    sources: list[SourceAssignment] = []
+    domain: int | None = None
+    domain_label: str | None = None
+    score: float | None = None
+    runner_up: int | None = None
+    runner_up_score: float | None = None
+    terms: list[str] = []
+    sections: list[int] = []
+    section_score: float | None = None
+    role: Role | None = None
+    generation: int = 0
+
+
+class Result(Assignment, kw_only=True):
+    """What became of one record."""
+
+    status: Status
+    reason: str | UnsetType = UNSET
+    position: str | UnsetType = UNSET
+
+
+class Results(Struct):
+    results: list[Result]
+
+
+class SourceSummary(SourceAssignment, kw_only=True):
+    """A source, and one of its pages."""
+
+    site: str
+    kind: Kind
+    action: str
+    url: str
+    title: str
+    page_count: int
+    first_seen: str
+
+
+class Option(Struct):
+    value: str
+    text: str
+
+
+class FormField(Struct):
+    name: str
+    type: str
+    label: str
+    value: str
+    options: list[Option]
+
+
+class SourceDetail(SourceSummary, kw_only=True):
+    """What one needs to query a database. `pages` holds up to 100."""
+
+    method: str
+    fields: list[FormField]
+    pages: list[str]
+    generation: int
+
+
+class SourceList(Struct):
+    sources: list[SourceSummary]
+    next_cursor: str | None
+    generation: int
+
+
+class DomainSummary(Struct, kw_only=True):
+    id: int
+    label: str
+    size: int
+    terms: list[str]
+    field_labels: list[str]
+
+
+class DomainDetail(DomainSummary, kw_only=True):
+    typical_sources: list[SourceSummary]
+    generation: int
+
+
+class DomainList(Struct):
+    domains: list[DomainSummary]
+    unassigned: int
+    generation: int
+
+
+class SiteSummary(Struct):
+    site: str
+    pages: int
+    sources: int
+    sections: int
+
+
+class SiteList(Struct):
+    sites: list[SiteSummary]
+    next_cursor: str | None
+
+
+class SectionNode(Struct, kw_only=True):
+    """A section. `size` counts its pages and those of the sections below it."""
+
+    id: int
+    label: str
+    size: int
+    front_page: str
+    pattern: str | None
+    children: list["SectionNode"]
+
+
+class SiteTree(Struct):
+    site: str
+    pages: int
+    sections: list[SectionNode]
+    generation: int
+
+
+class RebuildAnswer(Struct):
+    """`generation` is the one now serving. `notes` says what could not be built, and why."""
+
+    generation: int
+    rebuilding: bool
+    notes: list[str]
+
+
+class StoreStatus(Struct, kw_only=True):
+    pages: int
+    sites: int
+    sources: int
+    domains: int
+    unassigned: int
+    generation: int
+    built_at: str | None
+    rebuilding: bool = False
+    problems: list[str] = []
+
+
+class Health(Struct):
+    ok: bool
+    problems: list[str]
+
+
+class Error(Struct):
+    error: str

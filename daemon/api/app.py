@@ -1,0 +1,54 @@
+"""The aiohttp application."""
+
+import logging
+from typing import Any
+
+from aiohttp import web
+from aiohttp.http import HttpProcessingError
+from aiohttp.typedefs import Handler
+
+from formgrove.daemon.answers import Error
+from formgrove.daemon.api import catalogue, operations, pages
+from formgrove.daemon.api.bodies import Intake
+from formgrove.daemon.api.openapi import openapi_document
+from formgrove.daemon.api.routing import ENGINE, Routes, json_response
+from formgrove.daemon.engine import Engine
+from formgrove.daemon.errors import UserError
+
+logger = logging.getLogger(__name__)
+
+routes = Routes([*pages.routes, *catalogue.routes, *operations.routes])
+
+
+@routes.add("GET", "/openapi.json")
+async def get_openapi(engine: Engine) -> dict[str, Any]:
+    """This API, as an OpenAPI 3.1 document."""
+    return openapi_document(routes)
+
+
+def build_app(engine: Engine) -> web.Application:
+    # A percent-encoded URL of the longest length must fit in the request line.
+    app = web.Application(middlewares=[_errors_as_json], handler_args={"max_line_size": 1 << 15})
+    app[ENGINE] = engine
+    app[pages.INTAKE] = Intake()
+    app.add_routes(web.route(route.method, route.path, route.respond) for route in routes)
+    return app
+
+
+@web.middleware
+async def _errors_as_json(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except UserError as error:
+        return json_response(Error(str(error)), error.http_status)
+    except (web.HTTPNotFound, web.HTTPMethodNotAllowed) as error:
+        message = f"there is no route {request.method} {request.rel_url.raw_path!a}"
+        response = json_response(Error(f"{message}; /openapi.json lists them"), error.status)
+        if "Allow" in error.headers:
+            response.headers["Allow"] = error.headers["Allow"]
+        return response
+    except (web.RequestPayloadError, HttpProcessingError, ConnectionError) as error:
+        return json_response(Error(f"the request's body can't be read: {error}"), 400)
+    except Exception as error:
+        logger.exception("%s %s failed", request.method, request.rel_url.raw_path)
+        return json_response(Error(f"internal error: {error!r}"), 500)

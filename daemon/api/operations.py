@@ -1,0 +1,60 @@
+"""Routes for running the daemon."""
+
+import asyncio
+
+from aiohttp import web
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from formgrove.daemon.answers import Health, RebuildAnswer, StoreStatus
+from formgrove.daemon.api.routing import Routes, json_response
+from formgrove.daemon.engine import Engine
+from formgrove.daemon.errors import Unavailable
+from formgrove.daemon.queries.status import store_status
+from formgrove.daemon.rebuild.lanes import Notes
+from formgrove.daemon.store.state import read_state
+
+routes = Routes()
+
+
+@routes.add("POST", "/v1/rebuild")
+async def start_rebuild(engine: Engine, wait: bool = False) -> RebuildAnswer:
+    """Rebuild the domains and every changed site. With `wait=true`, answer once the result is
+    serving, or with 503 if any part failed."""
+    rebuild = await engine.rebuilder.rebuild()
+    notes = await asyncio.shield(rebuild) if wait else Notes()
+    if notes.failures:
+        raise Unavailable("; ".join(notes.failures[:10]))
+    state = await engine.store.read(read_state)
+    return RebuildAnswer(state.generation, engine.rebuilder.is_running, notes.remarks)
+
+
+@routes.add("GET", "/v1/status")
+async def get_status(engine: Engine) -> StoreStatus:
+    """Counts, the serving generation, and anything that is wrong."""
+    # Asked first, so that "not rebuilding" never comes with counts from before the swap.
+    was_rebuilding = engine.rebuilder.is_running
+    status = await engine.store.read(store_status)
+    status.rebuilding = was_rebuilding or engine.rebuilder.is_running
+    status.problems = engine.problems()
+    return status
+
+
+@routes.add("GET", "/metrics", answer=str)
+async def get_metrics(engine: Engine) -> web.Response:
+    """Metrics for Prometheus."""
+    await engine.store.read(engine.metrics.refresh)
+    body = generate_latest(engine.metrics.registry)
+    return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
+
+
+@routes.add("GET", "/healthz")
+async def get_health(engine: Engine) -> Health:
+    """200 while the process answers."""
+    return Health(ok=True, problems=[])
+
+
+@routes.add("GET", "/readyz", answer=Health)
+async def get_readiness(engine: Engine) -> web.Response:
+    """200 while every inlet is consuming and the store can be written. Else 503, with why."""
+    problems = engine.problems()
+    return json_response(Health(not problems, problems), 503 if problems else 200)

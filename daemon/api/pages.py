@@ -1,0 +1,35 @@
+"""Routes for sending pages, and asking about one."""
+
+from aiohttp import web
+
+from formgrove.daemon.answers import Assignment, Results
+from formgrove.daemon.api.bodies import Intake
+from formgrove.daemon.api.routing import Routes
+from formgrove.daemon.engine import Engine
+from formgrove.daemon.queries.assignments import lookup
+
+INTAKE = web.AppKey("intake", Intake)
+
+routes = Routes()
+
+
+@routes.add("POST", "/v1/pages")
+async def post_pages(engine: Engine, request: web.Request) -> Results:
+    """Store one record, an array or JSON lines. Answers once they are on disk, with a result for
+    each, in order."""
+    async with request.app[INTAKE].records_of(request) as records:
+        return Results(await engine.pipeline.ingest(records, "http"))
+
+
+@routes.add("POST", "/v1/classify")
+async def classify_pages(engine: Engine, request: web.Request) -> Results:
+    """Assign records as `POST /v1/pages` would, and store nothing. A page's `status` is
+    `unchanged`, and a source that is not stored has no id."""
+    async with request.app[INTAKE].records_of(request) as records:
+        return Results(await engine.pipeline.classify(records))
+
+
+@routes.add("GET", "/v1/pages")
+async def get_page(engine: Engine, url: str) -> Assignment:
+    """One page's assignment, by its URL or one that redirected to it."""
+    return await engine.store.read(lookup, url)

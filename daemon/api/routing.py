@@ -1,0 +1,91 @@
+"""Routes as typed functions. One signature gives the parsing, the checks and the OpenAPI entry."""
+
+import inspect
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeAlias, TypeVar, get_type_hints
+
+import msgspec
+from aiohttp import web
+
+from formgrove.daemon.engine import Engine
+from formgrove.daemon.errors import NotFound, UserError
+
+ENGINE = web.AppKey("engine", Engine)
+
+Id: TypeAlias = Annotated[int, msgspec.Meta(ge=1, le=2**53)]
+Limit: TypeAlias = Annotated[int, msgspec.Meta(ge=1, le=1000)]
+Handler: TypeAlias = Callable[..., Awaitable[object]]
+H = TypeVar("H", bound=Handler)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    type: Any
+    in_path: bool
+    required: bool
+
+
+@dataclass(frozen=True)
+class Route:
+    """The handler takes the engine, then parameters by name. `request` gets aiohttp's own."""
+
+    method: str
+    path: str
+    handler: Handler
+    parameters: list[Parameter]
+    takes_request: bool
+    answer: Any
+
+    @property
+    def summary(self) -> str:
+        return " ".join((self.handler.__doc__ or "").split())
+
+    async def respond(self, request: web.Request) -> web.StreamResponse:
+        arguments: dict[str, object] = {"request": request} if self.takes_request else {}
+        for parameter in self.parameters:
+            given = request.match_info if parameter.in_path else request.query
+            if parameter.name in given:
+                arguments[parameter.name] = _convert(parameter, given[parameter.name])
+            elif parameter.required:
+                raise UserError(f"the query parameter `{parameter.name}` is missing")
+        answer = await self.handler(request.app[ENGINE], **arguments)
+        return answer if isinstance(answer, web.StreamResponse) else json_response(answer)
+
+
+class Routes(list[Route]):
+    def add(self, method: str, path: str, answer: object = None) -> Callable[[H], H]:
+        """Give `answer` when the handler builds its own response."""
+
+        def register(handler: H) -> H:
+            hints = get_type_hints(handler, include_extras=True)
+            in_path = re.findall(r"{(\w+)}", path)
+            _, *signature = inspect.signature(handler).parameters.values()
+            parameters = [
+                Parameter(p.name, hints[p.name], p.name in in_path, p.default is p.empty)
+                for p in signature
+                if p.name != "request"
+            ]
+            takes_request = "request" in hints
+            self.append(
+                Route(method, path, handler, parameters, takes_request, answer or hints["return"])
+            )
+            return handler
+
+        return register
+
+
+def json_response(answer: object, status: int = 200) -> web.Response:
+    body = msgspec.json.encode(answer) + b"\n"
+    return web.Response(body=body, status=status, content_type="application/json")
+
+
+def _convert(parameter: Parameter, text: str) -> object:
+    try:
+        text.encode()  # A bad percent escape arrives as a lone surrogate.
+        return msgspec.convert(text, parameter.type, strict=False)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        fault = NotFound if parameter.in_path else UserError
+        raise fault(f"`{parameter.name}` can't be {text[:100]!a}: {error}") from None

@@ -1,0 +1,160 @@
+"""Commands that ask a running daemon, or read a store directly."""
+
+import functools
+import pkgutil
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar, cast
+from urllib.parse import quote
+
+import click
+
+from formgrove.daemon.answers import (
+    Assignment,
+    DomainList,
+    RebuildAnswer,
+    SectionNode,
+    SiteList,
+    SiteTree,
+    StoreStatus,
+)
+from formgrove.daemon.cli import options, output
+from formgrove.daemon.cli.client import Client
+from formgrove.daemon.cli.progress import Activity
+
+T = TypeVar("T")
+
+
+class Asker:
+    """Puts a question to a daemon by its route, or to a store by the query behind that route."""
+
+    def __init__(self, url: str, data: Path | None) -> None:
+        self._client = Client(url)
+        self._data = data
+
+    def ask(self, path: str, query: str, answer: type[T], **arguments: Any) -> T:
+        if self._data:
+            from formgrove.daemon.store.opening import open_snapshot
+
+            function = pkgutil.resolve_name(f"formgrove.daemon.queries.{query}")
+            with open_snapshot(self._data) as db:
+                return cast(T, function(db, **arguments))
+        in_path = {name: value for name, value in arguments.items() if f"{{{name}}}" in path}
+        rest: Mapping[str, object] = {n: v for n, v in arguments.items() if n not in in_path}
+        path = path.format_map({n: quote(str(v), safe="") for n, v in in_path.items()})
+        return self._client.call("GET", path, answer, rest)
+
+
+def with_asker(command: Callable[..., None]) -> Callable[..., None]:
+    @options.daemon_url
+    @options.data(help="Read this store, with no daemon.")
+    @options.as_json
+    @functools.wraps(command)
+    def run(url: str, data: Path | None, **arguments: Any) -> None:
+        origin = click.get_current_context().get_parameter_source
+        is_url_given = origin("url") == click.core.ParameterSource.COMMANDLINE
+        command(Asker(url, None if is_url_given else data), **arguments)
+
+    return run
+
+
+@click.command()
+@with_asker
+def status(asker: Asker, as_json: bool) -> None:
+    """Show what the store holds, and anything that is wrong.
+
+    Example: formgrove status --json
+    """
+    answer = asker.ask("/v1/status", "status:store_status", StoreStatus)
+    (output.print_json if as_json else output.print_status)(answer)
+
+
+@click.command()
+@with_asker
+def domains(asker: Asker, as_json: bool) -> None:
+    """List the domains, the largest first.
+
+    Example: formgrove domains --data crawl-store
+    """
+    answer = asker.ask("/v1/domains", "domains:list_domains", DomainList)
+    (output.print_json if as_json else output.print_domains)(answer)
+
+
+@click.command()
+@with_asker
+def sites(asker: Asker, as_json: bool) -> None:
+    """List the sites, by name.
+
+    Example: formgrove sites
+    """
+    found = SiteList([], "")
+    while found.next_cursor is not None:
+        part = asker.ask("/v1/sites", "sites:list_sites", SiteList, cursor=found.next_cursor)
+        found.sites += part.sites
+        found.next_cursor = part.next_cursor
+    if as_json:
+        output.print_json(found)
+    else:
+        rows = ((site.pages, site.sources, site.sections, site.site) for site in found.sites)
+        output.print_table(rows, header=("pages", "sources", "sections", "site"))
+
+
+@click.command()
+@click.argument("page", metavar="URL")
+@with_asker
+def lookup(asker: Asker, page: str, as_json: bool) -> None:
+    """Show one page's domain and sections.
+
+    Example: formgrove lookup https://example.org/search
+    """
+    answer = asker.ask("/v1/pages", "assignments:lookup", Assignment, url=page)
+    if as_json:
+        output.print_json(answer)
+    else:
+        top = _tree(asker, answer.site).sections if answer.site and answer.sections else []
+        output.print_assignment(answer, _labels_along(answer.sections, top))
+
+
+@click.command()
+@click.argument("site")
+@click.option("--depth", type=click.IntRange(min=1), help="Draw only this many levels.")
+@with_asker
+def tree(asker: Asker, site: str, depth: int | None, as_json: bool) -> None:
+    """Draw a site's hierarchy of sections.
+
+    Example: formgrove tree example.org --depth 2
+    """
+    if as_json:
+        output.print_json(_tree(asker, site))
+    else:
+        output.print_tree(_tree(asker, site), depth)
+
+
+@click.command()
+@options.daemon_url
+@options.as_json
+def rebuild(url: str, as_json: bool) -> None:
+    """Have the daemon rebuild now, and wait until the result is serving.
+
+    Example: formgrove rebuild
+    """
+    with Activity("Rebuilding"):
+        answer = Client(url).call("POST", "/v1/rebuild", RebuildAnswer, {"wait": "true"})
+    if as_json:
+        output.print_json(answer)
+    else:
+        click.echo("\n".join([*answer.notes, f"Generation {answer.generation} is serving."]))
+
+
+def _tree(asker: Asker, site: str) -> SiteTree:
+    return asker.ask("/v1/sites/{site}/tree", "sites:site_tree", SiteTree, site=site)
+
+
+def _labels_along(path: Sequence[int], sections: Sequence[SectionNode]) -> list[str]:
+    for section in sections:
+        if path and section.id == path[0]:
+            return [section.label, *_labels_along(path[1:], section.children)]
+    return []
+
+
+COMMANDS = (status, domains, sites, lookup, tree, rebuild)

@@ -1,0 +1,50 @@
+"""Reading records ahead, in a thread, and handing them over in batches."""
+
+import threading
+from collections.abc import Iterable, Iterator
+
+from formgrove.streams import CrawlRecord, Record
+
+_BATCH_RECORDS = 256
+_BATCH_BYTES = 8 * 1024 * 1024
+# A slow pipe's records wait no longer than this for the batch to fill.
+_LINGER_SECONDS = 0.25
+
+
+def in_batches(records: Iterable[Record]) -> Iterator[list[Record]]:
+    """At most one batch is read ahead."""
+    waiting: list[Record] = []
+    size = 0
+    outcome: list[BaseException | None] = []
+    changed = threading.Condition()
+
+    def is_full() -> bool:
+        return len(waiting) >= _BATCH_RECORDS or size >= _BATCH_BYTES
+
+    def read() -> None:
+        nonlocal size
+        try:
+            for record in records:
+                with changed:
+                    changed.wait_for(lambda: not is_full())
+                    waiting.append(record)
+                    size += len(record.html if isinstance(record, CrawlRecord) else record.raw)
+                    if is_full():
+                        changed.notify()
+            outcome.append(None)
+        except BaseException as error:
+            outcome.append(error)
+        with changed:
+            changed.notify()
+
+    threading.Thread(target=read, daemon=True).start()
+    while not outcome or waiting:
+        with changed:
+            changed.wait_for(lambda: outcome or is_full(), _LINGER_SECONDS)
+            batch, size = waiting.copy(), 0
+            waiting.clear()
+            changed.notify()
+        if batch:
+            yield batch
+    if outcome[0]:
+        raise outcome[0]

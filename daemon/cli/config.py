@@ -1,0 +1,60 @@
+"""Every setting is a flag, a variable and a key in a TOML file. They win in that order."""
+
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+SETTING_NAMES: set[str] = set()
+
+
+def setting(flag: str, **attributes: Any) -> Callable[[F], F]:
+    """An option that can also be set as `FORMGROVE_NAME`, or as `name` in the file."""
+    name = flag.partition("/")[0].removeprefix("--").replace("-", "_")
+    SETTING_NAMES.add(name)
+    attributes.setdefault("show_default", True)
+    return click.option(flag, envvar=f"FORMGROVE_{name.upper()}", **attributes)
+
+
+def options(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+    """Apply several options as one."""
+
+    def apply(command: F) -> F:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def config_option(command: click.Command) -> click.Command:
+    return click.option(
+        "--config",
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        envvar="FORMGROVE_CONFIG",
+        is_eager=True,
+        expose_value=False,
+        callback=_load,
+        help="A TOML file of settings.",
+    )(command)
+
+
+def _load(ctx: click.Context, _: click.Parameter, path: Path | None) -> None:
+    if path is None:
+        return
+    try:
+        written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except ValueError as error:
+        raise click.BadParameter(f"{path} is not TOML: {error}.") from error
+    values = {key.lower().replace("-", "_"): value for key, value in written.items()}
+    if unknown := sorted(values.keys() - SETTING_NAMES):
+        raise click.BadParameter(f"{path} has no such setting as {unknown[0]!r}.")
+    # As text, values get the same checks as flags do.
+    ctx.default_map = {
+        key: [str(item) for item in value] if isinstance(value, list) else str(value)
+        for key, value in values.items()
+    }

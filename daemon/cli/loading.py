@@ -1,0 +1,108 @@
+"""Commands that take crawl files."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from formgrove.daemon.answers import DomainList, Health, Result, Results
+from formgrove.daemon.cli import options, output
+from formgrove.daemon.cli.client import Client
+from formgrove.daemon.cli.progress import Activity
+from formgrove.daemon.errors import UserError
+from formgrove.daemon.settings import Settings
+
+if TYPE_CHECKING:
+    from formgrove.daemon.cli.load import Load
+    from formgrove.streams import Record
+
+_files = click.argument(
+    "files", nargs=-1, metavar="FILE...", type=click.Path(allow_dash=True, path_type=Path)
+)
+
+
+@click.command()
+@_files
+@options.daemon_url
+@options.as_json
+def feed(files: Sequence[Path], url: str, as_json: bool) -> None:
+    """Send files, folders or standard input to a running daemon.
+
+    Example: formgrove feed crawl.warc.gz more-pages.jsonl
+    """
+    from formgrove.daemon.cli.load import Load
+
+    load, client = Load(files), Client(url)
+    client.call("GET", "/healthz", Health)
+    with load.activity:
+        for batch in load.batches():
+            load.note(batch, _send(client, batch))
+    if as_json:
+        output.print_json(load.counts)
+    else:
+        load.print_account()
+    load.require_a_readable_record()
+
+
+@click.command()
+@_files
+@options.data(required=True)
+@options.engine
+@options.as_json
+def cluster(files: Sequence[Path], as_json: bool, **given: Any) -> None:
+    """Take in files and rebuild once, with no daemon.
+
+    Example: formgrove cluster crawl.jsonl.gz --data crawl-store --domains 8
+    """
+    import asyncio
+
+    from formgrove.daemon.cli.load import Load
+
+    logging.getLogger("formgrove").setLevel(logging.CRITICAL)
+    load = Load(files)
+    found = asyncio.run(_cluster(Settings(**given, auto_rebuild=False), load, quiet=as_json))
+    if as_json:
+        output.print_json(load.counts | {"domains": found.domains, "generation": found.generation})
+    elif found.domains:
+        output.print_domains(found)
+
+
+def _send(client: Client, batch: Sequence["Record"]) -> list[Result]:
+    from formgrove.streams import CrawlRecord, to_native
+
+    body = b"".join(to_native(record) for record in batch if isinstance(record, CrawlRecord))
+    answers = iter(client.call("POST", "/v1/pages", Results, body=body).results if body else [])
+    return [
+        next(answers)
+        if isinstance(record, CrawlRecord)
+        else Result(url=record.url, status="rejected", reason=record.reason)
+        for record in batch
+    ]
+
+
+async def _cluster(settings: Settings, load: "Load", quiet: bool) -> DomainList:
+    import asyncio
+
+    from formgrove.daemon.engine import running_engine
+    from formgrove.daemon.queries.domains import list_domains
+
+    async with running_engine(settings) as engine:
+        with load.activity:
+            batches = load.batches()
+            while batch := await asyncio.to_thread(lambda: next(batches, None)):
+                load.note(batch, await engine.pipeline.ingest(batch, "file"))
+        if not quiet:
+            load.print_account()
+        load.require_a_readable_record()
+        with Activity("Rebuilding") as activity:
+            notes = await (await engine.rebuilder.rebuild())
+            for remark in notes.remarks:
+                activity.say(remark)
+        if notes.failures:
+            raise UserError("; ".join(notes.failures))
+        return await engine.store.read(list_domains)
+
+
+COMMANDS = (feed, cluster)

@@ -1,0 +1,93 @@
+"""Printing for people and for programs. Crawled text is never read as markup or control codes."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+import click
+import msgspec
+
+from formgrove.daemon.answers import Assignment, DomainList, SectionNode, SiteTree, StoreStatus
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: object) -> str:
+    return _CONTROL.sub(" ", str(text))
+
+
+def print_json(answer: object) -> None:
+    click.echo(msgspec.json.format(msgspec.json.encode(answer), indent=2))
+
+
+def print_table(rows: Iterable[Sequence[object]], header: Sequence[str] = ()) -> None:
+    """Whole numbers stand to the right of their column. Nothing is cut or wrapped."""
+    rows = [header, *rows] if header else list(rows)
+    widths = [max(len(_cell(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    is_numeric = [bool(header) and isinstance(cell, int) for cell in rows[-1]]
+    for row in rows:
+        cells = (
+            _cell(cell).rjust(width) if to_right else _cell(cell).ljust(width)
+            for cell, width, to_right in zip(row, widths, is_numeric, strict=True)
+        )
+        click.secho("  ".join(cells).rstrip(), bold=(row is header) or None)
+
+
+def print_status(status: StoreStatus) -> None:
+    built = f"{status.generation}, built {status.built_at}" if status.built_at else "none yet"
+    print_table(
+        [
+            ("pages", f"{status.pages:,}"),
+            ("sites", f"{status.sites:,}"),
+            ("sources", f"{status.sources:,}, of which {status.unassigned:,} unassigned"),
+            ("domains", status.domains),
+            ("generation", built + "; a rebuild is running" * status.rebuilding),
+            *(("problem", problem) for problem in status.problems),
+        ]
+    )
+
+
+def print_domains(answer: DomainList) -> None:
+    if not answer.domains:
+        click.echo(
+            f"No domains yet, among {answer.unassigned:,} sources. "
+            "They come with the first rebuild, once there are enough sources."
+        )
+        return
+    print_table(
+        ((d.id, d.size, d.label, ", ".join(d.field_labels[:4])) for d in answer.domains),
+        header=("id", "sources", "label", "common fields"),
+    )
+    if answer.unassigned:
+        click.echo(f"{answer.unassigned:,} source(s) fit no domain.")
+
+
+def print_assignment(page: Assignment, section_labels: Sequence[str]) -> None:
+    rows: list[tuple[str, object]] = [("url", page.url), ("site", page.site), ("state", page.state)]
+    for source in page.sources:
+        where = f"domain {source.domain} ({source.domain_label})" if source.domain else source.state
+        score = "" if source.score is None else f", score {source.score:.2f}"
+        rows.append((f"source {source.id}", where + score))
+    if page.terms:
+        rows.append(("terms", ", ".join(page.terms)))
+    rows += [("sections", " > ".join(section_labels) or None), ("generation", page.generation)]
+    print_table(rows)
+
+
+def print_tree(tree: SiteTree, depth: int | None = None) -> None:
+    click.secho(f"{printable(tree.site)} ({tree.pages:,} pages)", bold=True)
+    for line in _branches(tree.sections, "", depth):
+        click.echo(line)
+    if not tree.sections:
+        click.echo("No sections: the site is too small to split, or awaits its first rebuild.")
+
+
+def _branches(sections: Sequence[SectionNode], indent: str, depth: int | None) -> Iterator[str]:
+    for section in sections if depth != 0 else ():
+        twig, stem = ("└── ", "    ") if section is sections[-1] else ("├── ", "│   ")
+        details = click.style(f"({section.size:,} pages, id {section.id})", dim=True)
+        yield f"{indent}{twig}{printable(section.label)} {details}"
+        yield from _branches(section.children, indent + stem, depth and depth - 1)
+
+
+def _cell(value: object) -> str:
+    return "-" if value is None else printable(value)

@@ -1,0 +1,63 @@
+"""The store, the pipeline and the rebuilder, running together. Inlets and the API sit on top."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager, suppress
+
+from formgrove.daemon.errors import Unavailable
+from formgrove.daemon.ingest.pipeline import Pipeline
+from formgrove.daemon.metrics import Metrics
+from formgrove.daemon.rebuild.rebuilder import Rebuilder
+from formgrove.daemon.settings import Settings
+from formgrove.daemon.store.access import Store
+from formgrove.daemon.store.live import LiveAssigner
+
+logger = logging.getLogger(__name__)
+
+_RESTART_AFTER_SECONDS = 5
+
+
+class Engine:
+    def __init__(self, settings: Settings, store: Store) -> None:
+        self.settings = settings
+        self.store = store
+        self.metrics = Metrics()
+        self.live = LiveAssigner()
+        self.pipeline = Pipeline(settings, store, self.live, self.metrics)
+        self.rebuilder = Rebuilder(settings, store, self.live, self.metrics)
+        self.checks: list[Callable[[], str | None]] = [lambda: store.problem]
+        """Each says why the daemon is not ready, or gives None."""
+
+    def problems(self) -> list[str]:
+        return [problem for check in self.checks if (problem := check())]
+
+
+@asynccontextmanager
+async def running_engine(settings: Settings) -> AsyncIterator[Engine]:
+    with Store.open(settings.data) as store:
+        engine = Engine(settings, store)
+        with suppress(Unavailable):  # On a full disk, queries can still be answered.
+            await engine.rebuilder.recover()
+        async with in_background(engine.pipeline.parsers.run), in_background(engine.rebuilder.run):
+            yield engine
+
+
+@asynccontextmanager
+async def in_background(run: Callable[[], Coroutine[None, None, object]]) -> AsyncIterator[None]:
+    """Keep a loop running for the length of the block, starting it again if it fails."""
+
+    async def keep_running() -> None:
+        while True:
+            try:
+                await run()
+            except Exception:
+                logger.exception("%s failed, and will start again", run.__qualname__)
+            await asyncio.sleep(_RESTART_AFTER_SECONDS)
+
+    task = asyncio.create_task(keep_running())
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.gather(task, return_exceptions=True)

@@ -1,0 +1,1 @@
+"""From crawl records to rows on disk."""

@@ -1,0 +1,48 @@
+"""The parsing process: HTML in, a page ready for the store out."""
+
+import zstandard
+from msgspec import Struct
+
+from formgrove.daemon.children import answer_requests
+from formgrove.daemon.store.fetches import Extracted, FormSighting, digest_of
+from formgrove.models.forms.source_key import SOURCE_KEY_VERSION
+from formgrove.models.pages.extraction import EXTRACTOR_VERSION, extract
+from formgrove.models.pages.features import PageFeatures
+from formgrove.models.urls import NORMALISER_VERSION, match_key, site_of
+
+# A page that links to fewer other sites than this is no hub, and rebuilds need not read it.
+_FEWEST_OUTSIDE_SITES = 3
+
+
+class ParseRequest(Struct, array_like=True):
+    url: str
+    html: bytes
+    searchable: bool | None
+    keep_html: bool
+
+
+def parse(request: ParseRequest) -> Extracted:
+    page = extract(request.url, request.html, searchable=request.searchable)
+    return Extracted(
+        digest=digest_of(request.url.encode(), str(request.searchable).encode(), request.html),
+        title=page.title,
+        forms=[FormSighting(f.key, f.addressed_key, f.kind, f.action) for f in page.forms],
+        outside_links=_outside_links(page),
+        features=page.to_bytes(),
+        html=zstandard.compress(request.html, 1) if request.keep_html else None,
+        searchable=request.searchable,
+        versions=(NORMALISER_VERSION, EXTRACTOR_VERSION, SOURCE_KEY_VERSION),
+    )
+
+
+def _outside_links(page: PageFeatures) -> str:
+    origin = page.url[: page.url.index("/", 8) + 1]
+    sites = {link.url: site_of(link.url) for link in page.links if not link.url.startswith(origin)}
+    own = site_of(page.url)
+    if len(set(sites.values()) - {own}) < _FEWEST_OUTSIDE_SITES:
+        return ""
+    return "\n".join(match_key(url) for url, site in sites.items() if site != own)
+
+
+if __name__ == "__main__":
+    answer_requests(ParseRequest, parse)

@@ -1,0 +1,95 @@
+"""The one path that every inlet's records take: triage, parse, write and assign, acknowledge."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Sequence
+
+from formgrove.daemon.answers import Result
+from formgrove.daemon.ingest.parser import ParseRequest
+from formgrove.daemon.ingest.parsers import ParserPool
+from formgrove.daemon.ingest.results import classify_arrivals, store_arrivals
+from formgrove.daemon.ingest.triage import Arrival, triage
+from formgrove.daemon.metrics import Metrics
+from formgrove.daemon.settings import Settings
+from formgrove.daemon.store.access import Store
+from formgrove.daemon.store.live import LiveAssigner
+from formgrove.streams import CrawlRecord, Record
+
+# A large batch is written in parts while the rest is parsed, and other writers get their turn.
+_RECORDS_PER_TRANSACTION = 32
+_CLOCK_STEP = 1e-6
+
+
+class Pipeline:
+    """The caller bounds the bytes that it has in flight."""
+
+    def __init__(
+        self, settings: Settings, store: Store, live: LiveAssigner, metrics: Metrics
+    ) -> None:
+        self.parsers = ParserPool(settings.workers, settings.page_timeout, metrics)
+        self._keep_html = settings.keep_html
+        self._store = store
+        self._live = live
+        self._metrics = metrics
+        self._clock = 0.0
+
+    async def ingest(self, records: Sequence[Record], inlet: str) -> list[Result]:
+        """Return once every record is on disk. After an exception, sending them again is safe."""
+        started = time.monotonic()
+        arrivals = [triage(record, self._next_receipt_time()) for record in records]
+        parts = [
+            arrivals[start : start + _RECORDS_PER_TRANSACTION]
+            for start in range(0, len(arrivals), _RECORDS_PER_TRANSACTION)
+        ]
+        parsing = [asyncio.create_task(self._parse(part, self._keep_html)) for part in parts]
+        results = []
+        try:
+            for part, parsed in zip(parts, parsing, strict=True):
+                await parsed
+                results += await self._write(part, inlet)
+        finally:
+            for task in parsing:
+                task.cancel()
+            await asyncio.gather(*parsing, return_exceptions=True)
+        self._metrics.ingest_seconds.observe(time.monotonic() - started)
+        return results
+
+    async def classify(self, records: Sequence[Record]) -> list[Result]:
+        arrivals = [triage(record, 0) for record in records]
+        await self._parse(arrivals, keep_html=False)
+        return await self._store.read(classify_arrivals, self._live, arrivals)
+
+    def _next_receipt_time(self) -> float:
+        """Never the same twice, so that of two undated fetches the later one wins."""
+        self._clock = max(time.time(), self._clock + _CLOCK_STEP)
+        return self._clock
+
+    async def _parse(self, arrivals: Sequence[Arrival], keep_html: bool) -> None:
+        wanted = [
+            (arrival, arrival.fetch, arrival.record)
+            for arrival in arrivals
+            if arrival.needs_parsing and arrival.fetch and isinstance(arrival.record, CrawlRecord)
+        ]
+        outcomes = await self.parsers.parse(
+            [ParseRequest(f.url, r.html, r.searchable, keep_html) for _, f, r in wanted]
+        )
+        for (arrival, fetch, _), outcome in zip(wanted, outcomes, strict=True):
+            if isinstance(outcome, str):
+                arrival.reject(outcome)
+            else:
+                fetch.page = outcome
+
+    async def _write(self, arrivals: Sequence[Arrival], inlet: str) -> list[Result]:
+        results, verdicts = await self._store.write(store_arrivals, self._live, arrivals)
+        metrics = self._metrics
+        for status, count in Counter(result.status for result in results).items():
+            metrics.records.labels(inlet, status).inc(count)
+        metrics.html_bytes.labels(inlet).inc(
+            sum(len(a.record.html) for a in arrivals if isinstance(a.record, CrawlRecord))
+        )
+        metrics.last_record.set_to_current_time()
+        for verdict in verdicts:
+            metrics.assignments.labels("assigned" if verdict.domain_id else "no_fit").inc()
+            metrics.scores.observe(verdict.score)
+        return results

@@ -1,0 +1,90 @@
+"""Storing or classifying a batch of arrivals, and saying what became of each."""
+
+import logging
+import sqlite3
+from collections.abc import Sequence
+
+import msgspec
+from sqlite_utils import Database
+
+from formgrove.daemon.answers import Assignment, Result, Status
+from formgrove.daemon.ingest.triage import Arrival
+from formgrove.daemon.queries.assignments import assignment_of
+from formgrove.daemon.queries.classification import classify
+from formgrove.daemon.store.aliases import find_page
+from formgrove.daemon.store.fetches import Fetch
+from formgrove.daemon.store.live import LiveAssigner, Verdict
+from formgrove.daemon.store.pages import write_fetch
+from formgrove.daemon.store.state import StoreState, read_state
+from formgrove.models.urls import site_of
+
+logger = logging.getLogger(__name__)
+
+
+def store_arrivals(
+    db: Database, live: LiveAssigner, arrivals: Sequence[Arrival]
+) -> tuple[list[Result], list[Verdict]]:
+    """Return a result for each arrival, and the verdicts on the new sources."""
+    state = read_state(db)
+    results = []
+    verdicts: list[Verdict] = []
+    for arrival in arrivals:
+        if arrival.fetch is None:
+            results.append(_refusal(arrival, state))
+            continue
+        db.execute("SAVEPOINT arrival")
+        try:
+            changed = write_fetch(db, arrival.fetch)
+            if changed and arrival.fetch.page:
+                verdicts += live.assign_page(db, arrival.fetch.url)
+            results.append(_stored(db, state, arrival, arrival.fetch, changed))
+        except sqlite3.OperationalError:
+            raise
+        except Exception as error:
+            # Failing the batch would stop a Kafka partition at this record for ever.
+            logger.exception("storing %s failed", arrival.fetch.url)
+            db.execute("ROLLBACK TO arrival")
+            arrival.reject(f"internal error: {error!r}")
+            results.append(_refusal(arrival, state))
+        db.execute("RELEASE arrival")
+    return results, verdicts
+
+
+def classify_arrivals(
+    db: Database, live: LiveAssigner, arrivals: Sequence[Arrival]
+) -> list[Result]:
+    state = read_state(db)
+    return [
+        _result(classify(db, live, arrival.fetch.page), "unchanged")
+        if arrival.fetch and arrival.fetch.page
+        else _refusal(arrival, state)
+        for arrival in arrivals
+    ]
+
+
+def _stored(
+    db: Database, state: StoreState, arrival: Arrival, fetch: Fetch, changed: bool
+) -> Result:
+    if fetch.page is None:
+        return _refusal(arrival, state)
+    page_id = find_page(db, fetch.url)
+    if page_id is None:
+        removed = Assignment(url=fetch.url, site=site_of(fetch.url), generation=state.generation)
+        return _result(removed, "unchanged")
+    return _result(assignment_of(db, state, page_id), "stored" if changed else "unchanged")
+
+
+def _result(assignment: Assignment, status: Status) -> Result:
+    return Result(**msgspec.structs.asdict(assignment), status=status)
+
+
+def _refusal(arrival: Arrival, state: StoreState) -> Result:
+    fetch = arrival.fetch
+    return Result(
+        url=fetch.url if fetch else arrival.record.url,
+        site=site_of(fetch.url) if fetch else None,
+        generation=state.generation,
+        status="skipped" if fetch else "rejected",
+        reason=arrival.reason,
+        position=arrival.record.position,
+    )

@@ -1,0 +1,80 @@
+"""What a record means for the store, as far as that is known without parsing it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from formgrove.daemon.store.fetches import Fetch
+from formgrove.models.urls import normalise_url, resolver
+from formgrove.streams import BadRecord, CrawlRecord, Record
+
+_GONE = (404, 410)
+_REDIRECTS = (301, 302, 303, 307, 308)
+_WHOLE_PAGE = (200, 203)
+# Crawlers and servers say these when they don't know.
+_MAYBE_HTML = (None, "text/html", "application/xhtml+xml", "application/octet-stream")
+_OTHER_FILES = (b"%PDF-", b"PK\x03\x04", b"GIF8")
+
+
+@dataclass(slots=True)
+class Arrival:
+    """A record on its way through the pipeline."""
+
+    record: Record
+    fetch: Fetch | None = None
+    """None if the record is rejected."""
+    reason: str = ""
+    """Why it is rejected, or skipped."""
+
+    @property
+    def needs_parsing(self) -> bool:
+        return self.fetch is not None and self.fetch.page is None and not self.reason
+
+    def reject(self, reason: str) -> None:
+        self.fetch, self.reason = None, reason
+
+
+def triage(record: Record, received_at: float) -> Arrival:
+    if isinstance(record, BadRecord):
+        return Arrival(record, reason=record.reason)
+    try:
+        url = normalise_url(record.url)
+    except ValueError as error:
+        return Arrival(record, reason=str(error))
+    fetch = Fetch(
+        url=url,
+        fetched_at=record.fetched_at,
+        received_at=received_at,
+        gone=record.status in _GONE,
+        redirected_from=tuple(_other_urls(record.redirected_from, url)),
+        backlinks=tuple(_other_urls(record.backlinks, url)),
+    )
+    if record.status in _REDIRECTS and record.location:
+        target = resolver(url)(record.location)
+        fetch.redirect = target if target != url else None
+    return Arrival(record, fetch, _reason_to_skip(record, fetch))
+
+
+def _reason_to_skip(record: CrawlRecord, fetch: Fetch) -> str:
+    if fetch.redirect:
+        return f"HTTP status {record.status}: a redirect to {fetch.redirect}"
+    if fetch.gone:
+        return f"HTTP status {record.status}: the page is gone"
+    if record.status not in _WHOLE_PAGE:
+        return f"HTTP status {record.status}"
+    if record.content_type not in _MAYBE_HTML:
+        return f"not HTML, but {record.content_type}"
+    if record.html.startswith(_OTHER_FILES):
+        return "not HTML, but a PDF" if record.html.startswith(b"%PDF") else "not HTML, but binary"
+    if not record.html or record.html.isspace():
+        return "the body is empty"
+    return ""
+
+
+def _other_urls(urls: Iterable[str], own: str) -> Iterator[str]:
+    """A bad one is dropped and the page kept, as with a bad link."""
+    for url in urls:
+        try:
+            if (normalised := normalise_url(url)) != own:
+                yield normalised
+        except ValueError:
+            continue

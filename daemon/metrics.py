@@ -1,0 +1,85 @@
+"""What `/metrics` reports. No label takes its values from the crawl, so the series are bounded."""
+
+from itertools import product
+from typing import get_args
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+from sqlite_utils import Database
+
+from formgrove.daemon.answers import Status
+from formgrove.daemon.queries.status import store_status
+from formgrove.daemon.store.state import read_state
+
+_INLETS = ("http", "kafka", "file")
+_MODELS = ("domains", "sections")
+
+
+class Metrics:
+    def __init__(self) -> None:
+        self.registry = CollectorRegistry()
+        ProcessCollector(namespace="formgrove", registry=self.registry)
+        self.records = self._counter(
+            "records", "Records taken in.", inlet=_INLETS, status=get_args(Status)
+        )
+        self.html_bytes = self._counter("html_bytes", "HTML taken in.", inlet=_INLETS)
+        self.ingest_seconds = self._histogram(
+            "ingest_duration_seconds",
+            "Time from receiving a batch of records to having it on disk.",
+            (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30),
+        )
+        self.last_record = self._gauge(
+            "last_record_timestamp_seconds", "When the last record was taken in."
+        )
+        self.workers_lost = self._counter(
+            "workers_lost", "Parsing processes that crashed or were killed for hanging."
+        )
+        self.assignments = self._counter(
+            "live_assignments", "New sources assigned on arrival.", state=("assigned", "no_fit")
+        )
+        self.scores = self._histogram(
+            "live_assignment_score",
+            "Similarity of new sources to their nearest domain.",
+            (0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1),
+        )
+        self.rebuilds = self._counter(
+            "rebuilds",
+            "Rebuilds of the domains, and of one site's sections.",
+            model=_MODELS,
+            result=("success", "failure"),
+        )
+        self.rebuild_seconds = self._counter(
+            "rebuild_seconds", "Time spent on rebuilds.", model=_MODELS
+        )
+        self.rebuilding = self._gauge("rebuilding", "1 while a rebuild runs.")
+        self._last_rebuild = self._gauge(
+            "last_rebuild_timestamp_seconds", "When the serving generation was swapped in."
+        )
+        self._status = {
+            "generation": self._gauge("generation", "The serving generation's number."),
+            "pages": self._gauge("pages", "Pages stored."),
+            "sites": self._gauge("sites", "Sites with a page stored."),
+            "sources": self._gauge("sources", "Sources stored."),
+            "domains": self._gauge("domains", "Domains in the serving generation."),
+            "unassigned": self._gauge("unassigned_sources", "Sources with no domain."),
+        }
+
+    def refresh(self, db: Database) -> None:
+        status = store_status(db)
+        for field, gauge in self._status.items():
+            gauge.set(getattr(status, field))
+        self._last_rebuild.set(read_state(db).built_at or 0)
+
+    def _counter(self, name: str, meaning: str, **labels: tuple[str, ...]) -> Counter:
+        counter = Counter(name, meaning, list(labels), "formgrove", registry=self.registry)
+        if labels:
+            for values in product(*labels.values()):
+                counter.labels(*values)  # A rate needs the series to start at zero.
+        return counter
+
+    def _gauge(self, name: str, meaning: str) -> Gauge:
+        return Gauge(name, meaning, namespace="formgrove", registry=self.registry)
+
+    def _histogram(self, name: str, meaning: str, buckets: tuple[float, ...]) -> Histogram:
+        return Histogram(
+            name, meaning, namespace="formgrove", registry=self.registry, buckets=buckets
+        )

@@ -1,0 +1,1 @@
+"""Questions to the store. The API and the command line ask the same ones."""

@@ -1,0 +1,106 @@
+"""Where a page belongs."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from sqlite_utils import Database
+
+from formgrove.daemon.answers import Assignment, Role, SourceAssignment
+from formgrove.daemon.errors import NotFound, UserError
+from formgrove.daemon.store.aliases import find_page
+from formgrove.daemon.store.state import StoreState, read_state
+from formgrove.models.urls import normalise_url
+
+VERDICT_COLUMNS = "a.domain_id, a.score, a.runner_up, a.runner_up_score, a.terms, d.label"
+VERDICT_JOINS = """
+    LEFT JOIN assignments AS a ON a.domain_set = :domain_set AND a.source_id = sources.id
+    LEFT JOIN domains AS d ON d.domain_set = :domain_set AND d.id = a.domain_id"""
+
+
+def lookup(db: Database, url: str) -> Assignment:
+    page_id = find_page(db, checked_url(url))
+    if page_id is None:
+        raise NotFound(f"no page is stored for {url}")
+    return assignment_of(db, read_state(db), page_id)
+
+
+def checked_url(url: str) -> str:
+    try:
+        return normalise_url(url)
+    except ValueError as error:
+        raise UserError(str(error)) from None
+
+
+def all_assignments(db: Database) -> Iterator[Assignment]:
+    state = read_state(db)
+    for (page_id,) in db.execute("SELECT id FROM pages ORDER BY url"):
+        yield assignment_of(db, state, page_id)
+
+
+def assignment_of(db: Database, state: StoreState, page_id: int) -> Assignment:
+    [(url, site, path, section_score, role)] = db.execute(
+        """SELECT url, name, path, score, role FROM pages JOIN sites ON sites.id = site_id
+        LEFT JOIN placements AS p ON p.tree = sites.tree AND page_id = pages.id
+        LEFT JOIN sections AS s ON s.tree = sites.tree AND s.id = section_id
+        WHERE pages.id = ?""",
+        [page_id],
+    )
+    rows = db.execute(
+        f"""SELECT sources.id, {VERDICT_COLUMNS}
+        FROM source_pages JOIN sources ON sources.id = source_pages.source_id {VERDICT_JOINS}
+        WHERE page_id = :page ORDER BY rank""",
+        {"domain_set": state.domain_set, "page": page_id},
+    )
+    sources = [SourceAssignment(id=row[0], **verdict_fields(*row[1:])) for row in rows]
+    return build_assignment(url, site, sources, state.generation, path, section_score, role)
+
+
+def verdict_fields(
+    domain: int | None = None,
+    score: float | None = None,
+    runner_up: int | None = None,
+    runner_up_score: float | None = None,
+    terms: str | None = None,
+    label: str | None = None,
+) -> dict[str, Any]:
+    """Turn `VERDICT_COLUMNS` into fields of a `SourceAssignment`."""
+    return {
+        "state": "awaiting_rebuild" if score is None else "assigned" if domain else "no_fit",
+        "domain": domain,
+        "domain_label": label,
+        "score": score,
+        "runner_up": runner_up,
+        "runner_up_score": runner_up_score,
+        "terms": json.loads(terms) if terms else [],
+    }
+
+
+def build_assignment(
+    url: str,
+    site: str,
+    sources: list[SourceAssignment],
+    generation: int,
+    section_path: str | None,
+    section_score: float | None,
+    role: Role | None,
+) -> Assignment:
+    main = sources[0] if sources else SourceAssignment(id=None, state="not_searchable")
+    return Assignment(
+        url=url,
+        site=site,
+        searchable=bool(sources),
+        state=main.state,
+        source=main.id,
+        sources=sources,
+        domain=main.domain,
+        domain_label=main.domain_label,
+        score=main.score,
+        runner_up=main.runner_up,
+        runner_up_score=main.runner_up_score,
+        terms=main.terms,
+        sections=json.loads(section_path) if section_path else [],
+        section_score=section_score,
+        role=role,
+        generation=generation,
+    )

@@ -1,0 +1,1 @@
+"""Rebuilds: read a snapshot, cluster in another process, stage the rows, swap the pointers."""

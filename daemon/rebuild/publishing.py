@@ -1,0 +1,134 @@
+"""Swapping staged rows in as a new generation, and clearing away the old ones."""
+
+import time
+from collections.abc import Sequence
+from typing import TypeAlias
+
+from sqlite_utils import Database
+
+from formgrove.daemon.rebuild.staging import StagedDomains, StagedTree
+from formgrove.daemon.store.access import Store
+from formgrove.daemon.store.live import LiveAssigner
+
+Staged: TypeAlias = StagedDomains | StagedTree
+
+_CATCH_UP_PER_TRANSACTION = 200
+_DELETED_PER_TRANSACTION = 5_000
+
+
+async def publish(store: Store, live: LiveAssigner, staged: Sequence[Staged]) -> int:
+    """Return the new generation's number."""
+    # Most of what arrived during the rebuild is assigned beforehand, so that the swap is short.
+    for part in staged:
+        late = await store.read(_late_arrivals, part)
+        for start in range(0, len(late), _CATCH_UP_PER_TRANSACTION):
+            await store.write(_catch_up, live, part, late[start:][:_CATCH_UP_PER_TRANSACTION])
+    return await store.write(_swap, live, staged)
+
+
+async def clear_unserved(store: Store) -> None:
+    """Delete old generations, and what a crash left half staged. No rebuild may be running."""
+    for table, unserved in (await store.read(_unserved)).items():
+        for row_id in unserved:
+            await _clear(store, table, row_id)
+
+
+async def clear_replaced(store: Store, staged: Sequence[Staged]) -> None:
+    """Delete what these parts replaced, while other rebuilds may be staging theirs."""
+    for part in staged:
+        table = "domain_sets" if isinstance(part, StagedDomains) else "trees"
+        for row_id in await store.read(_older_than, part):
+            await _clear(store, table, row_id)
+
+
+def _late_arrivals(db: Database, part: Staged) -> list[int]:
+    if isinstance(part, StagedDomains):
+        rows = db.execute(
+            """SELECT id FROM sources WHERE pages > 0 AND NOT EXISTS
+            (SELECT 1 FROM assignments WHERE domain_set = ? AND source_id = id)""",
+            [part.domain_set],
+        )
+    else:
+        rows = db.execute(
+            """SELECT id FROM pages WHERE site_id = :site AND :tree
+            AND id > (SELECT max(page_id) FROM placements WHERE tree = :tree) ORDER BY id""",
+            {"site": part.site_id, "tree": part.tree},
+        )
+    return [row_id for (row_id,) in rows]
+
+
+def _catch_up(db: Database, live: LiveAssigner, part: Staged, ids: Sequence[int]) -> None:
+    """What has been removed since it was listed is passed over."""
+    for row_id in ids:
+        if isinstance(part, StagedDomains):
+            if db.execute("SELECT pages FROM sources WHERE id = ?", [row_id]).fetchone()[0]:
+                live.store_assignment(db, part.domain_set, row_id)
+        elif part.tree and db.execute("SELECT 1 FROM pages WHERE id = ?", [row_id]).fetchone():
+            live.store_placement(db, part.tree, row_id)
+
+
+def _swap(db: Database, live: LiveAssigner, staged: Sequence[Staged]) -> int:
+    for part in staged:
+        _catch_up(db, live, part, _late_arrivals(db, part))
+        if isinstance(part, StagedDomains):
+            db.execute(
+                "DELETE FROM assignments WHERE domain_set = ? "
+                "AND source_id IN (SELECT id FROM sources WHERE pages = 0)",
+                [part.domain_set],
+            )
+            db.execute("UPDATE state SET domain_set = ?", [part.domain_set])
+        else:
+            db.execute(
+                "DELETE FROM placements WHERE tree = ? "
+                "AND page_id NOT IN (SELECT id FROM pages WHERE site_id = ?)",
+                [part.tree, part.site_id],
+            )
+            db.execute(
+                "UPDATE sites SET tree = ?, built_changes = ? WHERE id = ?",
+                [part.tree, part.changes, part.site_id],
+            )
+    [(generation,)] = db.execute(
+        "UPDATE state SET generation = generation + 1, built_at = ? RETURNING generation",
+        [time.time()],
+    )
+    return int(generation)
+
+
+def _unserved(db: Database) -> dict[str, list[int]]:
+    queries = {
+        "domain_sets": "SELECT id FROM domain_sets, state WHERE id IS NOT domain_set",
+        "trees": "SELECT trees.id FROM trees JOIN sites ON sites.id = site_id "
+        "WHERE trees.id IS NOT tree",
+    }
+    return {table: [row_id for (row_id,) in db.execute(sql)] for table, sql in queries.items()}
+
+
+def _older_than(db: Database, part: Staged) -> list[int]:
+    if isinstance(part, StagedDomains):
+        rows = db.execute("SELECT id FROM domain_sets WHERE id < ?", [part.domain_set])
+    else:
+        rows = db.execute(
+            "SELECT id FROM trees WHERE site_id = ? AND id IS NOT ?", [part.site_id, part.tree]
+        )
+    return [row_id for (row_id,) in rows]
+
+
+async def _clear(store: Store, table: str, row_id: int) -> None:
+    owner, groups, members, member = {
+        "domain_sets": ("domain_set", "domains", "assignments", "source_id"),
+        "trees": ("tree", "sections", "placements", "page_id"),
+    }[table]
+
+    def clear_some(db: Database) -> bool:
+        deleted = db.execute(
+            f"DELETE FROM {members} WHERE {owner} = :id AND {member} IN "
+            f"(SELECT {member} FROM {members} WHERE {owner} = :id LIMIT :most)",
+            {"id": row_id, "most": _DELETED_PER_TRANSACTION},
+        ).rowcount
+        if deleted < _DELETED_PER_TRANSACTION:
+            db.execute(f"DELETE FROM {groups} WHERE {owner} = ?", [row_id])
+            db.execute(f"DELETE FROM {table} WHERE id = ?", [row_id])
+        return deleted == _DELETED_PER_TRANSACTION
+
+    while await store.write(clear_some):
+        pass

@@ -1,0 +1,108 @@
+"""When rebuilds start, and when their results become a generation."""
+
+import asyncio
+import functools
+import logging
+import time
+from collections.abc import Iterable
+
+from formgrove.daemon.metrics import Metrics
+from formgrove.daemon.rebuild.lanes import Lane, Notes, size_class
+from formgrove.daemon.rebuild.publishing import clear_unserved
+from formgrove.daemon.rebuild.triggers import domains_are_due, sites_due
+from formgrove.daemon.rebuild.workshop import DOMAINS, Workshop
+from formgrove.daemon.settings import Settings
+from formgrove.daemon.store.access import Store
+from formgrove.daemon.store.live import LiveAssigner
+
+logger = logging.getLogger(__name__)
+
+_CHECK_EVERY_SECONDS = 1
+# How long finished parts wait for slower ones, so that one rebuild is usually one generation.
+_PATIENCE_SECONDS = 20
+_SIZE_CLASSES = 8
+_ANY_CHANGE = 0.0
+
+
+class Rebuilder:
+    def __init__(
+        self, settings: Settings, store: Store, live: LiveAssigner, metrics: Metrics
+    ) -> None:
+        self._settings = settings
+        self._store = store
+        self._metrics = metrics
+        self._workshop = Workshop(settings, store, live, metrics)
+        self._domain_lane = Lane(self._workshop.rebuild_domains)
+        self._site_lanes = [
+            Lane(functools.partial(self._workshop.rebuild_sites, size))
+            for size in range(_SIZE_CLASSES)
+        ]
+        self._running: dict[frozenset[asyncio.Task[Notes]], asyncio.Task[Notes]] = {}
+        self._timer_started = time.monotonic()
+        metrics.rebuilding.set_function(lambda: self.is_running)
+
+    @property
+    def is_running(self) -> bool:
+        return bool(self._running)
+
+    async def rebuild(self) -> asyncio.Task[Notes]:
+        """Start on the domains and every changed site. The task ends when they are serving."""
+        sizes = {size_class(site.pages) for site in await self._store.read(sites_due, _ANY_CHANGE)}
+        return self._start([self._domain_lane, *(self._site_lanes[s] for s in sizes)], _ANY_CHANGE)
+
+    async def recover(self) -> None:
+        """Clear away what the last process left half done."""
+        await clear_unserved(self._store)
+
+    async def run(self) -> None:
+        """Start rebuilds as they fall due. Cancelling this abandons all that are running."""
+        try:
+            while True:
+                await asyncio.sleep(_CHECK_EVERY_SECONDS)
+                if self._settings.auto_rebuild:
+                    await self._start_what_is_due()
+        finally:
+            tasks = [task for runs, whole in self._running.items() for task in (*runs, whole)]
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _start_what_is_due(self) -> None:
+        on_timer = time.monotonic() - self._timer_started >= self._settings.rebuild_every
+        if on_timer:
+            self._timer_started = time.monotonic()
+        growth = _ANY_CHANGE if on_timer else self._settings.rebuild_growth
+        may_start = self._workshop.may_start_unasked
+        sites = await self._store.read(sites_due, growth)
+        lanes = {self._site_lanes[size_class(s.pages)] for s in sites if may_start(s.id)}
+        if may_start(DOMAINS) and await self._store.read(
+            domains_are_due, self._settings.domains, growth
+        ):
+            lanes.add(self._domain_lane)
+        if lanes := {lane for lane in lanes if on_timer or lane.is_rested}:
+            self._start(lanes, growth)
+
+    def _start(self, lanes: Iterable[Lane], growth: float) -> asyncio.Task[Notes]:
+        runs = frozenset(lane.request(growth) for lane in lanes)
+        if runs not in self._running:
+            self._running[runs] = asyncio.create_task(self._publish_as_they_finish(runs))
+        return self._running[runs]
+
+    async def _publish_as_they_finish(self, runs: frozenset[asyncio.Task[Notes]]) -> Notes:
+        notes = Notes()
+        pending = set(runs)
+        try:
+            while pending:
+                done, pending = await asyncio.wait(pending, timeout=_PATIENCE_SECONDS)
+                try:
+                    await self._workshop.publish()
+                    for run in done:
+                        notes.failures += run.result().failures
+                        notes.remarks += run.result().remarks
+                except Exception as error:
+                    notes.failures.append(f"the rebuild failed: {error}")
+                    logger.exception("the rebuild failed")
+                    self._metrics.rebuilds.labels("domains", "failure").inc()
+        finally:
+            del self._running[runs]
+        return notes

@@ -1,0 +1,113 @@
+"""Writing a rebuild's rows, in short transactions, where no query looks yet."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import count, islice
+
+from sqlite_utils import Database
+
+from formgrove.daemon.rebuild.jobs import BuiltDomains, BuiltTree
+from formgrove.daemon.store.access import Store
+from formgrove.daemon.store.live import Verdict
+
+_ROWS_PER_TRANSACTION = 2_000
+
+
+@dataclass(frozen=True)
+class StagedDomains:
+    domain_set: int
+
+
+@dataclass(frozen=True)
+class StagedTree:
+    site_id: int
+    changes: int
+    tree: int | None
+
+
+async def stage_domains(store: Store, built: BuiltDomains) -> StagedDomains:
+    domain_set, ids = await store.write(_add_domain_set, built)
+    rows = (
+        (domain_set, source_id, *Verdict.of(match, ids))
+        for source_id, match in zip(built.source_ids, built.matches, strict=True)
+    )
+    await _insert(store, "INSERT INTO assignments VALUES (?, ?, ?, ?, ?, ?, ?, FALSE)", rows)
+    return StagedDomains(domain_set)
+
+
+async def stage_tree(store: Store, built: BuiltTree) -> StagedTree:
+    if not built.sections:
+        return StagedTree(built.site_id, built.changes, None)
+    tree, ids = await store.write(_add_tree, built)
+    rows = (
+        (tree, page_id, None if section is None else ids[section], role)
+        for page_id, section, role in built.placements
+    )
+    await _insert(store, "INSERT INTO placements VALUES (?, ?, ?, ?, NULL)", rows)
+    return StagedTree(built.site_id, built.changes, tree)
+
+
+def _add_domain_set(db: Database, built: BuiltDomains) -> tuple[int, list[int]]:
+    ids = _lasting_ids(db, "last_domain_id", [domain.carried_id for domain in built.domains])
+    row = {
+        "asked_domains": built.asked_domains,
+        "sources": len(built.source_ids),
+        "page_changes": built.page_changes,
+        "source_changes": built.source_changes,
+        "domain_ids": json.dumps(ids),
+        "model": built.model,
+    }
+    domain_set = db.table("domain_sets").insert(row).last_rowid
+    assert domain_set is not None
+    db.table("domains").insert_all(
+        {
+            "domain_set": domain_set,
+            "id": domain_id,
+            "label": domain.label,
+            "terms": domain.terms,
+            "field_labels": domain.field_labels,
+            "typical_sources": domain.typical_sources,
+        }
+        for domain_id, domain in zip(ids, built.domains, strict=True)
+    )
+    return domain_set, ids
+
+
+def _add_tree(db: Database, built: BuiltTree) -> tuple[int, list[int]]:
+    ids = _lasting_ids(db, "last_section_id", [section.carried_id for section in built.sections])
+    row = {"site_id": built.site_id, "section_ids": json.dumps(ids), "model": built.model}
+    tree = db.table("trees").insert(row).last_rowid
+    assert tree is not None
+    paths: dict[int | None, list[int]] = {None: []}
+    for at, section in enumerate(built.sections):
+        paths[at] = [*paths[section.parent], ids[at]]
+    db.table("sections").insert_all(
+        {
+            "tree": tree,
+            "id": ids[at],
+            "position": at,
+            "path": paths[at],
+            "label": section.label,
+            "front_page": section.front_page,
+            "pattern": section.pattern,
+        }
+        for at, section in enumerate(built.sections)
+    )
+    return tree, ids
+
+
+def _lasting_ids(db: Database, counter: str, carried: Sequence[int | None]) -> list[int]:
+    [(last,)] = db.execute(f"SELECT {counter} FROM state")
+    db.execute(f"UPDATE state SET {counter} = ?", [last + carried.count(None)])
+    fresh = count(last + 1)
+    return [old_id or next(fresh) for old_id in carried]
+
+
+async def _insert(store: Store, sql: str, rows: Iterable[Sequence[object]]) -> None:
+    def insert_some(db: Database) -> int:
+        return db.conn.executemany(sql, islice(remaining, _ROWS_PER_TRANSACTION)).rowcount
+
+    remaining = iter(rows)
+    while await store.write(insert_some) == _ROWS_PER_TRANSACTION:
+        pass

@@ -1,0 +1,46 @@
+"""What has changed enough to be rebuilt. A `growth` of 0 means any change at all."""
+
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+from formgrove.daemon.store.state import read_state
+
+FEWEST_SOURCES = 10
+"""For a first rebuild that starts by itself, when the number of domains is not given."""
+_FEWEST_CHANGES = 5
+
+
+class ChangedSite(NamedTuple):
+    id: int
+    name: str
+    pages: int
+
+
+def domains_are_due(db: Database, asked_domains: int | None, growth: float) -> bool:
+    state = read_state(db)
+    if state.sources < (asked_domains or 1):
+        return False
+    if state.domain_set is None:
+        return not growth or state.sources >= (asked_domains or FEWEST_SOURCES)
+    [(built_for, sources, page_changes, source_changes)] = db.execute(
+        "SELECT asked_domains, sources, page_changes, source_changes FROM domain_sets WHERE id = ?",
+        [state.domain_set],
+    )
+    if asked_domains not in (None, built_for):
+        return True
+    if not growth:
+        return bool(state.page_changes > page_changes)
+    return bool(state.source_changes - source_changes >= max(_FEWEST_CHANGES, growth * sources))
+
+
+def sites_due(db: Database, growth: float) -> list[ChangedSite]:
+    """The smallest comes first."""
+    rows = db.execute(
+        """SELECT id, name, pages FROM sites
+        WHERE changes > built_changes AND (pages >= 10 OR tree IS NOT NULL)
+            AND changes - built_changes >= max(?, ? * pages)
+        ORDER BY pages""",
+        [_FEWEST_CHANGES if growth else 0, growth],
+    )
+    return [ChangedSite(*row) for row in rows]

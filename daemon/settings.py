@@ -1,0 +1,23 @@
+"""Everything that the operator can set. The command line validates and documents each."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+DEFAULT_PORT = 8420
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    data: Path
+    port: int = DEFAULT_PORT
+    domains: int | None = None
+    kafka: str | None = None
+    topic: str | None = None
+    group: str = "formgrove"
+    workers: int = min(os.cpu_count() or 1, 8)
+    keep_html: bool = True
+    page_timeout: float = 60
+    auto_rebuild: bool = True
+    rebuild_every: float = 3600
+    rebuild_growth: float = 0.1

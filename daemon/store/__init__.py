@@ -1,0 +1,1 @@
+"""The SQLite store: its format, and the rules by which pages and sources are written."""

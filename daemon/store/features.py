@@ -1,0 +1,23 @@
+"""Reading stored pages back as the models take them."""
+
+from sqlite_utils import Database
+
+from formgrove.models.domains import Source
+from formgrove.models.pages.features import PageFeatures
+
+_PAGES_PER_SOURCE = 20
+
+
+def read_features(db: Database, page_id: int) -> PageFeatures:
+    [(record,)] = db.execute("SELECT features FROM page_contents WHERE page_id = ?", [page_id])
+    return PageFeatures.from_bytes(record)
+
+
+def read_source(db: Database, source_id: int) -> Source:
+    """The pages are chosen by a hash of the URL, and the first of them gives the form."""
+    rows = db.execute(
+        "SELECT page_id, rank FROM source_pages WHERE source_id = ? ORDER BY url_hash LIMIT ?",
+        [source_id, _PAGES_PER_SOURCE],
+    ).fetchall()
+    pages = [read_features(db, page_id) for page_id, _ in rows]
+    return Source.of(pages[0].forms[rows[0][1]], pages)

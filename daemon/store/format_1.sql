@@ -1,0 +1,200 @@
+-- Times are seconds since the epoch. Ids that users see are never reused.
+
+-- One row. `domain_set` and `sites.tree` are the pointers that a new generation swaps.
+CREATE TABLE state (
+    generation INTEGER NOT NULL DEFAULT 0,
+    built_at REAL,
+    domain_set INTEGER,
+    last_domain_id INTEGER NOT NULL DEFAULT 0,
+    last_section_id INTEGER NOT NULL DEFAULT 0,
+    pages INTEGER NOT NULL DEFAULT 0,
+    sites INTEGER NOT NULL DEFAULT 0,
+    sources INTEGER NOT NULL DEFAULT 0,
+    page_changes INTEGER NOT NULL DEFAULT 0,
+    source_changes INTEGER NOT NULL DEFAULT 0
+);
+INSERT INTO state DEFAULT VALUES;
+
+CREATE TABLE sites (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    pages INTEGER NOT NULL DEFAULT 0,
+    changes INTEGER NOT NULL DEFAULT 0,
+    built_changes INTEGER NOT NULL DEFAULT 0,
+    tree INTEGER
+);
+-- A site of under 10 pages has no sections, and so costs a rebuild nothing.
+CREATE INDEX changed_sites ON sites (pages)
+    WHERE changes > built_changes AND (pages >= 10 OR tree IS NOT NULL);
+
+CREATE TABLE pages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    url TEXT NOT NULL UNIQUE,
+    match_key TEXT NOT NULL,
+    site_id INTEGER NOT NULL,
+    title TEXT NOT NULL,
+    fetched_at REAL NOT NULL,
+    digest INTEGER NOT NULL,
+    searchable INTEGER, -- as the record had it, so that the page can be extracted again
+    normaliser_version INTEGER NOT NULL,
+    extractor_version INTEGER NOT NULL
+);
+CREATE INDEX pages_by_match_key ON pages (match_key);
+CREATE INDEX pages_by_site ON pages (site_id);
+
+CREATE TABLE page_contents (
+    page_id INTEGER PRIMARY KEY,
+    features BLOB NOT NULL,
+    html BLOB -- UTF-8, compressed with zstd
+);
+
+-- URLs whose latest fetch was no page. With a `redirect`, the URL is an alias of that one.
+CREATE TABLE tombstones (
+    url TEXT PRIMARY KEY,
+    match_key TEXT NOT NULL,
+    fetched_at REAL NOT NULL,
+    digest INTEGER NOT NULL,
+    redirect TEXT
+) WITHOUT ROWID;
+CREATE INDEX aliases ON tombstones (match_key) WHERE redirect IS NOT NULL;
+
+-- A hash of each URL and content ever received, by which an undated replay is known.
+CREATE TABLE seen (digest INTEGER PRIMARY KEY);
+
+-- The match keys of a page's links to other sites, one a line, if it could be a hub.
+CREATE TABLE outside_links (page_id INTEGER PRIMARY KEY, targets TEXT NOT NULL);
+
+CREATE TABLE backlinks (
+    cited TEXT NOT NULL, -- both are match keys
+    hub TEXT NOT NULL,
+    PRIMARY KEY (cited, hub)
+) WITHOUT ROWID;
+
+-- A source with no pages keeps its row, so that it has the same id if it comes back.
+CREATE TABLE sources (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    key TEXT NOT NULL UNIQUE,
+    key_version INTEGER NOT NULL,
+    site_id INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    first_seen REAL NOT NULL,
+    pages INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX sources_by_site ON sources (site_id);
+
+CREATE TABLE source_pages (
+    source_id INTEGER NOT NULL,
+    url_hash INTEGER NOT NULL, -- orders a source's pages, whatever their order of arrival
+    page_id INTEGER NOT NULL,
+    rank INTEGER NOT NULL, -- the form's place in the page's features
+    action TEXT NOT NULL,
+    addressed_key TEXT,
+    PRIMARY KEY (source_id, url_hash, page_id)
+) WITHOUT ROWID;
+CREATE INDEX sources_by_page ON source_pages (page_id, rank);
+CREATE INDEX self_addressed_forms ON source_pages (addressed_key) WHERE addressed_key IS NOT NULL;
+
+-- The domains that one rebuild found, and what the store held when it began.
+CREATE TABLE domain_sets (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    asked_domains INTEGER,
+    sources INTEGER NOT NULL,
+    page_changes INTEGER NOT NULL,
+    source_changes INTEGER NOT NULL,
+    domain_ids TEXT NOT NULL, -- JSON, in the model's order
+    model BLOB NOT NULL
+);
+
+CREATE TABLE domains (
+    domain_set INTEGER NOT NULL,
+    id INTEGER NOT NULL,
+    label TEXT NOT NULL,
+    terms TEXT NOT NULL, -- this and the next two are JSON lists
+    field_labels TEXT NOT NULL,
+    typical_sources TEXT NOT NULL,
+    PRIMARY KEY (domain_set, id)
+);
+
+CREATE TABLE assignments (
+    domain_set INTEGER NOT NULL,
+    source_id INTEGER NOT NULL,
+    domain_id INTEGER, -- null if the source fits none
+    score REAL NOT NULL,
+    runner_up INTEGER,
+    runner_up_score REAL,
+    terms TEXT NOT NULL, -- JSON
+    live INTEGER NOT NULL, -- whether it came after the rebuild
+    PRIMARY KEY (domain_set, source_id)
+) WITHOUT ROWID;
+CREATE INDEX assignments_by_domain ON assignments (domain_set, domain_id);
+
+-- The sections that one rebuild found in one site.
+CREATE TABLE trees (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    site_id INTEGER NOT NULL,
+    section_ids TEXT NOT NULL, -- JSON, in the model's order
+    model BLOB NOT NULL
+);
+CREATE INDEX trees_by_site ON trees (site_id);
+
+CREATE TABLE sections (
+    tree INTEGER NOT NULL,
+    id INTEGER NOT NULL,
+    position INTEGER NOT NULL, -- parents come before their children
+    path TEXT NOT NULL, -- JSON ids, from the outermost section to this one
+    label TEXT NOT NULL,
+    front_page TEXT NOT NULL,
+    pattern TEXT,
+    PRIMARY KEY (tree, id)
+) WITHOUT ROWID;
+
+CREATE TABLE placements (
+    tree INTEGER NOT NULL,
+    page_id INTEGER NOT NULL,
+    section_id INTEGER,
+    role TEXT NOT NULL, -- 'live' if it came after the rebuild
+    score REAL,
+    PRIMARY KEY (tree, page_id)
+) WITHOUT ROWID;
+
+-- Counts are kept as rows change, since counting a large table takes seconds.
+
+CREATE TRIGGER page_added AFTER INSERT ON pages BEGIN
+    UPDATE sites SET pages = pages + 1, changes = changes + 1 WHERE id = new.site_id;
+    UPDATE state SET pages = pages + 1, page_changes = page_changes + 1;
+END;
+
+CREATE TRIGGER page_replaced AFTER UPDATE OF digest ON pages BEGIN
+    UPDATE sites SET changes = changes + 1 WHERE id = new.site_id;
+    UPDATE state SET page_changes = page_changes + 1;
+END;
+
+CREATE TRIGGER page_removed AFTER DELETE ON pages BEGIN
+    DELETE FROM page_contents WHERE page_id = old.id;
+    DELETE FROM outside_links WHERE page_id = old.id;
+    DELETE FROM source_pages WHERE page_id = old.id;
+    DELETE FROM placements
+        WHERE tree = (SELECT tree FROM sites WHERE id = old.site_id) AND page_id = old.id;
+    UPDATE sites SET pages = pages - 1, changes = changes + 1 WHERE id = old.site_id;
+    UPDATE state SET pages = pages - 1, page_changes = page_changes + 1;
+END;
+
+CREATE TRIGGER site_came_or_went AFTER UPDATE OF pages ON sites
+WHEN (old.pages = 0) != (new.pages = 0) BEGIN
+    UPDATE state SET sites = sites + iif(new.pages, 1, -1);
+END;
+
+CREATE TRIGGER source_page_added AFTER INSERT ON source_pages BEGIN
+    UPDATE sources SET pages = pages + 1 WHERE id = new.source_id;
+END;
+
+CREATE TRIGGER source_page_removed AFTER DELETE ON source_pages BEGIN
+    UPDATE sources SET pages = pages - 1 WHERE id = old.source_id;
+END;
+
+CREATE TRIGGER source_came_or_went AFTER UPDATE OF pages ON sources
+WHEN (old.pages = 0) != (new.pages = 0) BEGIN
+    UPDATE state SET sources = sources + iif(new.pages, 1, -1), source_changes = source_changes + 1;
+    DELETE FROM assignments
+        WHERE domain_set = (SELECT domain_set FROM state) AND source_id = new.id AND new.pages = 0;
+END;

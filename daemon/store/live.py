@@ -1,0 +1,119 @@
+"""Live assignment: new sources and pages go to the nearest domain and section of a stored model."""
+
+import json
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+from sqlite_utils import Database
+
+from formgrove.daemon.store.features import read_features, read_source
+from formgrove.models.domains import DomainModel, Match, Source
+from formgrove.models.pages.features import PageFeatures
+from formgrove.models.sections import SectionModel
+
+Model = TypeVar("Model")
+
+_CACHED_BYTES = 64 * 1024 * 1024
+
+
+class Verdict(NamedTuple):
+    """A `Match` in terms of lasting ids, in the order of the `assignments` table."""
+
+    domain_id: int | None
+    score: float
+    runner_up: int | None
+    runner_up_score: float | None
+    terms: str
+
+    @classmethod
+    def of(cls, match: Match, ids: Sequence[int]) -> "Verdict":
+        return cls(
+            None if match.domain is None else ids[match.domain],
+            round(match.score, 4),
+            None if match.runner_up is None else ids[match.runner_up],
+            None if match.runner_up_score is None else round(match.runner_up_score, 4),
+            json.dumps(match.terms, ensure_ascii=False),
+        )
+
+
+class LiveAssigner:
+    def __init__(self) -> None:
+        self._domain_models = _ModelCache(
+            "SELECT model, domain_ids FROM domain_sets WHERE id = ?", DomainModel.from_bytes, 2
+        )
+        self._section_models = _ModelCache(
+            "SELECT model, section_ids FROM trees WHERE id = ?", SectionModel.from_bytes, 1000
+        )
+
+    def match(self, db: Database, domain_set: int, source: Source) -> Verdict:
+        model, ids = self._domain_models.get(db, domain_set)
+        return Verdict.of(model.match(source), ids)
+
+    def place(self, db: Database, tree: int, page: PageFeatures) -> tuple[int | None, float]:
+        """Return a section's id and a score."""
+        model, ids = self._section_models.get(db, tree)
+        placement = model.place(page)
+        section_id = None if placement.section is None else ids[placement.section]
+        return section_id, round(placement.score, 4)
+
+    def assign_page(self, db: Database, url: str) -> list[Verdict]:
+        """Assign whatever is new about a stored page. The rest stays until the next rebuild."""
+        page = db.execute(
+            """SELECT pages.id, domain_set, sites.tree, placements.page_id IS NULL
+            FROM state, pages JOIN sites ON sites.id = site_id
+            LEFT JOIN placements ON placements.tree = sites.tree AND page_id = pages.id
+            WHERE url = ?""",
+            [url],
+        ).fetchone()
+        if page is None:
+            return []
+        page_id, domain_set, tree, is_unplaced = page
+        if tree and is_unplaced:
+            self.store_placement(db, tree, page_id)
+        if not domain_set:
+            return []
+        unassigned = db.execute(
+            """SELECT source_id FROM source_pages AS s WHERE page_id = ? AND NOT EXISTS
+            (SELECT 1 FROM assignments WHERE domain_set = ? AND source_id = s.source_id)""",
+            [page_id, domain_set],
+        ).fetchall()
+        return [self.store_assignment(db, domain_set, source_id) for (source_id,) in unassigned]
+
+    def store_assignment(self, db: Database, domain_set: int, source_id: int) -> Verdict:
+        verdict = self.match(db, domain_set, read_source(db, source_id))
+        row = [domain_set, source_id, *verdict]
+        db.execute("INSERT INTO assignments VALUES (?, ?, ?, ?, ?, ?, ?, TRUE)", row)
+        return verdict
+
+    def store_placement(self, db: Database, tree: int, page_id: int) -> None:
+        section_id, score = self.place(db, tree, read_features(db, page_id))
+        row = [tree, page_id, section_id, score]
+        db.execute("INSERT INTO placements VALUES (?, ?, ?, 'live', ?)", row)
+
+
+class _ModelCache(Generic[Model]):
+    """The models used last, bounded in number and in stored bytes. Stored models never change."""
+
+    def __init__(self, select: str, decode: Callable[[bytes], Model], most: int) -> None:
+        self._select = select
+        self._decode = decode
+        self._most = most
+        self._entries: OrderedDict[int, tuple[Model, list[int], int]] = OrderedDict()
+        self._bytes = 0
+        self._lock = threading.Lock()
+
+    def get(self, db: Database, row_id: int) -> tuple[Model, list[int]]:
+        with self._lock:
+            if row_id not in self._entries:
+                [(record, ids)] = db.execute(self._select, [row_id])
+                self._make_room()
+                self._entries[row_id] = (self._decode(record), json.loads(ids), len(record))
+                self._bytes += len(record)
+            self._entries.move_to_end(row_id)
+            return self._entries[row_id][:2]
+
+    def _make_room(self) -> None:
+        while len(self._entries) >= self._most or self._bytes > _CACHED_BYTES:
+            self._bytes -= self._entries.popitem(last=False)[1][2]

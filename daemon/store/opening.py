@@ -1,0 +1,84 @@
+"""Opening a data folder, to write or to read."""
+
+import fcntl
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from sqlite_utils import Database
+
+from formgrove.daemon.errors import UserError
+from formgrove.daemon.store.migrations import APPLICATION_ID, FORMAT_VERSION, format_of, migrate
+
+STORE_FILE = "formgrove.db"
+_LOCK_FILE = "formgrove.lock"
+_WAL_BYTES_KEPT = 64 * 1024 * 1024
+
+
+@contextmanager
+def open_for_writing(folder: Path) -> Iterator[Database]:
+    """Create or migrate the store, and hold the lock that keeps other writers out."""
+    with _locked(folder), closing(connect(folder, writable=True)) as db:
+        db.enable_wal()
+        # NORMAL can lose acknowledged pages when the power fails.
+        db.execute("PRAGMA synchronous = FULL")
+        db.execute(f"PRAGMA journal_size_limit = {_WAL_BYTES_KEPT}")
+        db.execute("PRAGMA cache_size = -32768")
+        migrate(db)
+        yield db
+
+
+@contextmanager
+def open_snapshot(folder: Path) -> Iterator[Database]:
+    """Read the store as it is at this moment, whether or not a daemon is writing it."""
+    if not (folder / STORE_FILE).is_file():
+        raise UserError(f"{folder} holds no store; `formgrove cluster` or `serve` makes one")
+    with closing(connect(folder)) as db:
+        if format_of(db) < FORMAT_VERSION:
+            with open_for_writing(folder):
+                pass
+        db.begin()
+        yield db
+
+
+def connect(folder: Path, *, writable: bool = False) -> Database:
+    """Refuse, untouched, a file that this release can't use."""
+    path = folder / STORE_FILE
+    uri = f"{path.resolve().as_uri()}?mode={'rwc' if writable else 'ro'}"
+    try:
+        connection = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
+        db = Database(connection, execute_plugins=False)
+        is_ours = db.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID
+        if not is_ours and db.table_names():
+            raise UserError(f"{path} is another program's database; choose another folder")
+        if format_of(db) > FORMAT_VERSION:
+            raise UserError(
+                f"{path} has format {format_of(db)}, and this release reads up to "
+                f"{FORMAT_VERSION}; upgrade Formgrove"
+            )
+    except sqlite3.DatabaseError as error:
+        raise UserError(f"{path} can't be opened as a store: {error}") from error
+    return db
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = (folder / _LOCK_FILE).open("a+b", buffering=0)
+    except OSError as error:
+        raise UserError(f"{folder} can't be used as a data folder: {error.strerror}") from error
+    with lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            lock.seek(0)
+            raise UserError(
+                f"the store in {folder} is in use by process {lock.read().decode() or 'unknown'}; "
+                "stop that first, or send it files with `formgrove feed`"
+            ) from None
+        lock.truncate(0)
+        lock.write(str(os.getpid()).encode())
+        yield

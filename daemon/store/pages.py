@@ -1,0 +1,88 @@
+"""Writing fetches, so that the latest wins in any order of arrival."""
+
+from sqlite_utils import Database
+
+from formgrove.daemon.store.fetches import Extracted, Fetch, digest_of
+from formgrove.daemon.store.sources import replace_sources
+from formgrove.models.urls import match_key, site_of
+
+
+def write_fetch(db: Database, fetch: Fetch) -> bool:
+    """Apply all that a fetch tells. Return whether the store's content changed."""
+    changed = False
+    for alias in fetch.redirected_from:
+        changed |= _vacate(db, fetch, alias, redirect=fetch.url)
+    if fetch.page:
+        changed |= _write_page(db, fetch, fetch.page)
+    elif fetch.gone or fetch.redirect:
+        changed |= _vacate(db, fetch, fetch.url, fetch.redirect)
+    if fetch.backlinks:
+        changed |= _add_backlinks(db, fetch)
+    return changed
+
+
+def _date_if_latest(db: Database, fetch: Fetch, url: str, digest: int) -> float | None:
+    is_new = db.execute("INSERT OR IGNORE INTO seen VALUES (?)", [digest]).rowcount
+    if fetch.fetched_at is None and not is_new:
+        return None
+    date = fetch.received_at if fetch.fetched_at is None else fetch.fetched_at
+    held = db.execute(
+        "SELECT fetched_at, digest FROM pages WHERE url = :url "
+        "UNION ALL SELECT fetched_at, digest FROM tombstones WHERE url = :url",
+        {"url": url},
+    ).fetchone()
+    return date if held is None or (date, digest) > held else None
+
+
+def _write_page(db: Database, fetch: Fetch, page: Extracted) -> bool:
+    date = _date_if_latest(db, fetch, fetch.url, page.digest)
+    if date is None:
+        return False
+    same = "UPDATE pages SET fetched_at = ? WHERE url = ? AND digest = ?"
+    if db.execute(same, [date, fetch.url, page.digest]).rowcount:
+        return False
+    db.execute("DELETE FROM tombstones WHERE url = ?", [fetch.url])
+    site_id = _site_id(db, site_of(fetch.url))
+    content = [page.title, date, page.digest, page.searchable, *page.versions[:2]]
+    [(page_id,)] = db.execute(
+        """INSERT INTO pages (url, match_key, site_id, title, fetched_at, digest, searchable,
+            normaliser_version, extractor_version)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+        ON CONFLICT (url) DO UPDATE SET (title, fetched_at, digest, searchable,
+            normaliser_version, extractor_version) = (?, ?, ?, ?, ?, ?)
+        RETURNING id""",
+        [fetch.url, match_key(fetch.url), site_id, *content, *content],
+    )
+    db.execute("REPLACE INTO page_contents VALUES (?, ?, ?)", [page_id, page.features, page.html])
+    if page.outside_links:
+        db.execute("REPLACE INTO outside_links VALUES (?, ?)", [page_id, page.outside_links])
+    else:
+        db.execute("DELETE FROM outside_links WHERE page_id = ?", [page_id])
+    replace_sources(db, site_id, page_id, fetch, page)
+    return True
+
+
+def _vacate(db: Database, fetch: Fetch, url: str, redirect: str | None) -> bool:
+    digest = digest_of(url.encode(), b"vacated", (redirect or "").encode())
+    date = _date_if_latest(db, fetch, url, digest)
+    if date is None:
+        return False
+    tombstone = [url, match_key(url), date, digest, redirect]
+    db.execute("REPLACE INTO tombstones VALUES (?, ?, ?, ?, ?)", tombstone)
+    return bool(db.execute("DELETE FROM pages WHERE url = ?", [url]).rowcount)
+
+
+def _add_backlinks(db: Database, fetch: Fetch) -> bool:
+    """Backlinks add up over fetches, since a crawler reports only the way that it came."""
+    rows = [(match_key(fetch.url), match_key(hub)) for hub in fetch.backlinks]
+    added = db.conn.executemany("INSERT OR IGNORE INTO backlinks VALUES (?, ?)", rows).rowcount
+    if added:
+        db.execute("UPDATE state SET page_changes = page_changes + 1")
+    return bool(added)
+
+
+def _site_id(db: Database, site: str) -> int:
+    known = db.execute("SELECT id FROM sites WHERE name = ?", [site]).fetchone()
+    if known is None:
+        [known] = db.execute("INSERT INTO sites (name) VALUES (?) RETURNING id", [site])
+    return int(known[0])

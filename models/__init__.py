@@ -1,0 +1,55 @@
+"""Formgrove's models, usable as a library. These names are the public ones.
+
+Each is imported on first use, so that parsing a page never loads scikit-learn.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from formgrove.models.domains import CAFC, Domain, DomainModel, Match, Source
+    from formgrove.models.forms.training import FormFilter
+    from formgrove.models.pages.extraction import extract
+    from formgrove.models.pages.features import Field, Form, Link, LinkGroup, PageFeatures
+    from formgrove.models.scores import entropy, f_measure
+    from formgrove.models.sections import HSClus, Placement, Section, SectionModel
+    from formgrove.models.sections.scores import hierarchical_f
+
+__all__ = [
+    "CAFC",
+    "Domain",
+    "DomainModel",
+    "Field",
+    "Form",
+    "FormFilter",
+    "HSClus",
+    "Link",
+    "LinkGroup",
+    "Match",
+    "PageFeatures",
+    "Placement",
+    "Section",
+    "SectionModel",
+    "Source",
+    "entropy",
+    "extract",
+    "f_measure",
+    "hierarchical_f",
+]
+
+_NAMES_BY_MODULE = {
+    "domains": ("CAFC", "Domain", "DomainModel", "Match", "Source"),
+    "forms.training": ("FormFilter",),
+    "pages.extraction": ("extract",),
+    "pages.features": ("Field", "Form", "Link", "LinkGroup", "PageFeatures"),
+    "scores": ("entropy", "f_measure"),
+    "sections": ("HSClus", "Placement", "Section", "SectionModel"),
+    "sections.scores": ("hierarchical_f",),
+}
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _NAMES_BY_MODULE.items():
+        if name in names:
+            return getattr(importlib.import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

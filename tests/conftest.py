@@ -1,0 +1,1 @@
+pytest_plugins = ["tests.daemon_process", "tests.kafka_broker"]
