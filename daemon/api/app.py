@@ -17,6 +17,8 @@ from formgrove.daemon.errors import UserError
 
 logger = logging.getLogger(__name__)
 
+_CLIENT_FAULTS = (web.RequestPayloadError, HttpProcessingError, ConnectionError)
+
 routes = Routes([*pages.routes, *catalogue.routes, *operations.routes])
 
 
@@ -27,12 +29,18 @@ async def get_openapi(engine: Engine) -> dict[str, Any]:
 
 
 def build_app(engine: Engine) -> web.Application:
+    logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
     # A percent-encoded URL of the longest length must fit in the request line.
     app = web.Application(middlewares=[_errors_as_json], handler_args={"max_line_size": 1 << 15})
     app[ENGINE] = engine
     app[pages.INTAKE] = Intake()
     app.add_routes(web.route(route.method, route.path, route.respond) for route in routes)
     return app
+
+
+def _is_our_fault(entry: logging.LogRecord) -> bool:
+    """A malformed request gets its cause in the answer, and needs no traceback in the log."""
+    return not (entry.exc_info and isinstance(entry.exc_info[1], _CLIENT_FAULTS))
 
 
 @web.middleware
@@ -47,7 +55,7 @@ async def _errors_as_json(request: web.Request, handler: Handler) -> web.StreamR
         if "Allow" in error.headers:
             response.headers["Allow"] = error.headers["Allow"]
         return response
-    except (web.RequestPayloadError, HttpProcessingError, ConnectionError) as error:
+    except _CLIENT_FAULTS as error:
         return json_response(Error(f"the request's body can't be read: {error}"), 400)
     except Exception as error:
         logger.exception("%s %s failed", request.method, request.rel_url.raw_path)

@@ -42,6 +42,9 @@ class Intake:
                 if body.tell() + len(chunk) > MAX_REQUEST_BYTES:
                     raise TooLarge(_TOO_LARGE)
                 body.write(chunk)
+                if body.tell() > held:  # A chunked or compressed body outgrows its stated length.
+                    self._bytes += body.tell() - held
+                    held = body.tell()
             records, size = await asyncio.to_thread(_decode, body, request.content_type)
             self._bytes += size - held
             held = size

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from formgrove.daemon.answers import Error
-from formgrove.daemon.api.routing import Route
+from formgrove.daemon.api.routing import Parameter, Route
 
 _RECORD = {
     "type": "object",
@@ -58,7 +58,7 @@ def _operation(route: Route, answer: dict[str, Any], error: dict[str, Any]) -> d
                 "name": parameter.name,
                 "in": "path" if parameter.in_path else "query",
                 "required": parameter.required,
-                "schema": _without_null(msgspec.json.schema(parameter.type)),
+                "schema": _schema(parameter),
             }
             for parameter in route.parameters
         ],
@@ -71,6 +71,12 @@ def _operation(route: Route, answer: dict[str, Any], error: dict[str, Any]) -> d
         },
     }
     return operation | {"requestBody": _RECORDS} if route.takes_request else operation
+
+
+def _schema(parameter: Parameter) -> dict[str, Any]:
+    schema = _without_null(msgspec.json.schema(parameter.type))
+    has_default = not parameter.required and parameter.default is not None
+    return schema | {"default": parameter.default} if has_default else schema
 
 
 def _without_null(schema: dict[str, Any]) -> dict[str, Any]:

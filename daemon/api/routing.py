@@ -25,7 +25,11 @@ class Parameter:
     name: str
     type: Any
     in_path: bool
-    required: bool
+    default: object
+
+    @property
+    def required(self) -> bool:
+        return self.default is inspect.Parameter.empty
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,7 @@ class Routes(list[Route]):
             in_path = re.findall(r"{(\w+)}", path)
             _, *signature = inspect.signature(handler).parameters.values()
             parameters = [
-                Parameter(p.name, hints[p.name], p.name in in_path, p.default is p.empty)
+                Parameter(p.name, hints[p.name], p.name in in_path, p.default)
                 for p in signature
                 if p.name != "request"
             ]

@@ -20,7 +20,9 @@ from formgrove.daemon.answers import (
 )
 from formgrove.daemon.cli import options, output
 from formgrove.daemon.cli.client import Client
+from formgrove.daemon.cli.config import outranks
 from formgrove.daemon.cli.progress import Activity
+from formgrove.daemon.errors import UserError
 
 T = TypeVar("T")
 
@@ -33,6 +35,10 @@ class Asker:
         self._data = data
 
     def ask(self, path: str, query: str, answer: type[T], **arguments: Any) -> T:
+        try:
+            "".join(map(str, arguments.values())).encode()
+        except UnicodeEncodeError as error:
+            raise UserError(f"{error.object!a} is not UTF-8; percent-encode it") from None
         if self._data:
             from formgrove.daemon.store.opening import open_snapshot
 
@@ -51,9 +57,7 @@ def with_asker(command: Callable[..., None]) -> Callable[..., None]:
     @options.as_json
     @functools.wraps(command)
     def run(url: str, data: Path | None, **arguments: Any) -> None:
-        origin = click.get_current_context().get_parameter_source
-        is_url_given = origin("url") == click.core.ParameterSource.COMMANDLINE
-        command(Asker(url, None if is_url_given else data), **arguments)
+        command(Asker(url, data if outranks("data", "url") else None), **arguments)
 
     return run
 

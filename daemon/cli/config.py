@@ -6,10 +6,17 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+from click.core import ParameterSource
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 SETTING_NAMES: set[str] = set()
+_STRONGEST_FIRST = (
+    ParameterSource.COMMANDLINE,
+    ParameterSource.ENVIRONMENT,
+    ParameterSource.DEFAULT_MAP,
+    ParameterSource.DEFAULT,
+)
 
 
 def setting(flag: str, **attributes: Any) -> Callable[[F], F]:
@@ -29,6 +36,12 @@ def options(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
         return command
 
     return apply
+
+
+def outranks(name: str, other: str) -> bool:
+    """Whether one setting of the running command came by a stronger way than another."""
+    origin = click.get_current_context().get_parameter_source
+    return _STRONGEST_FIRST.index(origin(name)) < _STRONGEST_FIRST.index(origin(other))
 
 
 def config_option(command: click.Command) -> click.Command:
@@ -53,8 +66,7 @@ def _load(ctx: click.Context, _: click.Parameter, path: Path | None) -> None:
     values = {key.lower().replace("-", "_"): value for key, value in written.items()}
     if unknown := sorted(values.keys() - SETTING_NAMES):
         raise click.BadParameter(f"{path} has no such setting as {unknown[0]!r}.")
+    if several := [key for key, value in values.items() if isinstance(value, list | dict)]:
+        raise click.BadParameter(f"in {path}, {several[0]!r} takes one value, as its flag does.")
     # As text, values get the same checks as flags do.
-    ctx.default_map = {
-        key: [str(item) for item in value] if isinstance(value, list) else str(value)
-        for key, value in values.items()
-    }
+    ctx.default_map = {key: str(value) for key, value in values.items()}

@@ -2,6 +2,10 @@
 
 import logging
 import sqlite3
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import TextIOWrapper
 from typing import Any
 
 import click
@@ -13,21 +17,31 @@ from formgrove.daemon.errors import UserError
 
 
 class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _mistakes_as_one_line(ctx):
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with _mistakes_as_one_line(ctx):
             return super().invoke(ctx)
-        except click.UsageError as error:
-            command = (error.ctx or ctx).command_path
-            mistake = click.ClickException(f"{error.format_message()} See `{command} --help`.")
-            mistake.exit_code = error.exit_code
-            raise mistake from error
-        except BrokenPipeError:
-            raise
-        except (UserError, OSError, sqlite3.DatabaseError) as error:
-            raise click.ClickException(printable(_one_line(error))) from error
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
+
+
+@contextmanager
+def _mistakes_as_one_line(ctx: click.Context) -> Iterator[None]:
+    try:
+        yield
+    except (BrokenPipeError, click.exceptions.NoArgsIsHelpError):
+        raise
+    except click.UsageError as error:
+        advice = f"See `{(error.ctx or ctx).command_path} --help`."
+        mistake = click.ClickException(printable(f"{error.format_message()} {advice}"))
+        mistake.exit_code = error.exit_code
+        raise mistake from error
+    except (UserError, OSError, sqlite3.DatabaseError) as error:
+        raise click.ClickException(printable(_one_line(error))) from error
 
 
 def _one_line(error: Exception) -> str:
@@ -43,6 +57,8 @@ def main() -> None:
 
     Start with `formgrove demo`.
     """
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Labels come in any script, and terminals don't.
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%F %T")
     logging.getLogger("formgrove").setLevel(logging.INFO)
 

@@ -1,5 +1,7 @@
 """The options that several commands share."""
 
+import math
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,13 +11,30 @@ import click
 from formgrove.daemon.cli.config import F, options, setting
 from formgrove.daemon.settings import DEFAULT_PORT, Settings
 
-_POSITIVE = click.FloatRange(min=0, min_open=True)
+
+class _Positive(click.FloatRange):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        if not math.isfinite(number):
+            self.fail(f"{value} is not a finite number.", param, ctx)
+        return number
+
+
+class _Folder(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if value == "":  # An unset shell variable would put the store in the current folder.
+            self.fail("the folder's name is empty.", param, ctx)
+        # No shell expands a `~` that comes from a file.
+        return super().convert(os.path.expanduser(value), param, ctx)  # noqa: PTH111
+
+
+_POSITIVE = _Positive(min=0, min_open=True)
 
 
 def data(**attributes: Any) -> Callable[[F], F]:
     attributes.setdefault("help", "The folder that holds the store.")
     return setting(
-        "--data", type=click.Path(file_okay=False, path_type=Path), metavar="DIR", **attributes
+        "--data", type=_Folder(file_okay=False, path_type=Path), metavar="DIR", **attributes
     )
 
 
