@@ -18,8 +18,20 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _READERS = 4
-_DISK_FAULTS = {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY}
-_PASSING_FAULTS = _DISK_FAULTS | {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_CANTOPEN}
+_STORE_FAULTS = {
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_CORRUPT,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_NOTADB,
+    sqlite3.SQLITE_READONLY,
+}
+
+
+def is_store_fault(error: Exception) -> bool:
+    """Whether the file or its disk is to blame, and not what was being written."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _STORE_FAULTS
 
 
 class Store:
@@ -64,8 +76,8 @@ class Store:
             self._db.execute("BEGIN IMMEDIATE")
             result = change(self._db)
             self._db.commit()
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode & 0xFF not in _PASSING_FAULTS:
+        except sqlite3.DatabaseError as error:
+            if not is_store_fault(error):
                 raise
             self.problem = f"the store can't be written: {error}"
             raise Unavailable(self.problem) from error

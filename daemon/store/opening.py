@@ -4,7 +4,7 @@ import fcntl
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from sqlite_utils import Database
@@ -21,12 +21,15 @@ _WAL_BYTES_KEPT = 64 * 1024 * 1024
 def open_for_writing(folder: Path) -> Iterator[Database]:
     """Create or migrate the store, and hold the lock that keeps other writers out."""
     with _locked(folder), closing(connect(folder, writable=True)) as db:
-        db.enable_wal()
-        # NORMAL can lose acknowledged pages when the power fails.
-        db.execute("PRAGMA synchronous = FULL")
-        db.execute(f"PRAGMA journal_size_limit = {_WAL_BYTES_KEPT}")
-        db.execute("PRAGMA cache_size = -32768")
-        migrate(db)
+        try:
+            db.enable_wal()
+            # NORMAL can lose acknowledged pages when the power fails.
+            db.execute("PRAGMA synchronous = FULL")
+            db.execute(f"PRAGMA journal_size_limit = {_WAL_BYTES_KEPT}")
+            db.execute("PRAGMA cache_size = -32768")
+            migrate(db)
+        except sqlite3.DatabaseError as error:
+            raise UserError(f"the store in {folder} can't be set up: {error}") from error
         yield db
 
 
@@ -40,6 +43,7 @@ def open_snapshot(folder: Path) -> Iterator[Database]:
             with open_for_writing(folder):
                 pass
         db.begin()
+        format_of(db)  # SQLite takes the snapshot at the first read.
         yield db
 
 
@@ -47,20 +51,27 @@ def connect(folder: Path, *, writable: bool = False) -> Database:
     """Refuse, untouched, a file that this release can't use."""
     path = folder / STORE_FILE
     uri = f"{path.resolve().as_uri()}?mode={'rwc' if writable else 'ro'}"
-    try:
-        connection = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
-        db = Database(connection, execute_plugins=False)
-        is_ours = db.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID
-        if not is_ours and db.table_names():
-            raise UserError(f"{path} is another program's database; choose another folder")
-        if format_of(db) > FORMAT_VERSION:
-            raise UserError(
-                f"{path} has format {format_of(db)}, and this release reads up to "
-                f"{FORMAT_VERSION}; upgrade Formgrove"
-            )
-    except sqlite3.DatabaseError as error:
-        raise UserError(f"{path} can't be opened as a store: {error}") from error
+    with ExitStack() as unless_usable:
+        try:
+            conn = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
+            unless_usable.callback(conn.close)
+            db = Database(conn, execute_plugins=False)
+            _check_format(db, path)
+        except sqlite3.DatabaseError as error:
+            raise UserError(f"{path} can't be opened as a store: {error}") from error
+        unless_usable.pop_all()
     return db
+
+
+def _check_format(db: Database, path: Path) -> None:
+    [(application,)] = db.execute("PRAGMA application_id")
+    if application != APPLICATION_ID and (application or format_of(db) or db.table_names()):
+        raise UserError(f"{path} is another program's database; choose another folder")
+    if format_of(db) > FORMAT_VERSION:
+        raise UserError(
+            f"{path} has format {format_of(db)}, and this release reads up to "
+            f"{FORMAT_VERSION}; upgrade Formgrove"
+        )
 
 
 @contextmanager

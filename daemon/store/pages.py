@@ -63,10 +63,15 @@ def _write_page(db: Database, fetch: Fetch, page: Extracted) -> bool:
 
 
 def _vacate(db: Database, fetch: Fetch, url: str, redirect: str | None) -> bool:
-    digest = digest_of(url.encode(), b"vacated", (redirect or "").encode())
+    # A redirect that ends at new content is no replay, even if it is undated and was seen before.
+    content = str(fetch.page.digest) if fetch.page else ""
+    digest = digest_of(url.encode(), b"vacated", (redirect or "").encode(), content.encode())
     date = _date_if_latest(db, fetch, url, digest)
     if date is None:
         return False
+    held = db.execute("SELECT redirect FROM tombstones WHERE url = ?", [url]).fetchone()
+    if redirect != (held and held[0]):
+        _count_link_change(db)
     tombstone = [url, match_key(url), date, digest, redirect]
     db.execute("REPLACE INTO tombstones VALUES (?, ?, ?, ?, ?)", tombstone)
     return bool(db.execute("DELETE FROM pages WHERE url = ?", [url]).rowcount)
@@ -77,8 +82,13 @@ def _add_backlinks(db: Database, fetch: Fetch) -> bool:
     rows = [(match_key(fetch.url), match_key(hub)) for hub in fetch.backlinks]
     added = db.conn.executemany("INSERT OR IGNORE INTO backlinks VALUES (?, ?)", rows).rowcount
     if added:
-        db.execute("UPDATE state SET page_changes = page_changes + 1")
+        _count_link_change(db)
     return bool(added)
+
+
+def _count_link_change(db: Database) -> None:
+    """No page has changed, but a hub may now cite other sources."""
+    db.execute("UPDATE state SET page_changes = page_changes + 1")
 
 
 def _site_id(db: Database, site: str) -> int:

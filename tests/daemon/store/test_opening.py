@@ -1,0 +1,116 @@
+import os
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from formgrove.daemon.errors import UserError
+from formgrove.daemon.store import opening
+from formgrove.daemon.store.migrations import FORMAT_VERSION, MIGRATIONS, format_of, migrate
+from formgrove.daemon.store.opening import STORE_FILE, open_for_writing, open_snapshot
+from formgrove.daemon.store.state import read_state
+from tests.daemon.store.crawling import column, page, write
+
+either_opener = pytest.mark.parametrize("opener", [open_for_writing, open_snapshot])
+
+
+@pytest.fixture
+def folder(tmp_path):
+    with open_for_writing(tmp_path) as db:
+        write(db, page("https://shop.example/", "Kept"))
+    return tmp_path
+
+
+def run_sql(folder, script):
+    with closing(sqlite3.connect(folder / STORE_FILE)) as connection:
+        connection.executescript(script)
+
+
+def assert_refused_untouched(opener, folder, cause):
+    before = (folder / STORE_FILE).read_bytes()
+    with pytest.raises(UserError, match=cause), opener(folder):
+        pass
+    assert (folder / STORE_FILE).read_bytes() == before
+
+
+def add_notes(db):
+    db.execute("ALTER TABLE pages ADD COLUMN note TEXT")
+    db.execute("UPDATE pages SET note = title")
+
+
+def fail_half_way(db):
+    db.execute("DELETE FROM pages")
+    db.execute("CREATE TABLE half_done (id INTEGER)")
+    db.execute("SELECT * FROM missing")
+
+
+def test_a_store_states_its_format_and_syncs_each_commit(folder):
+    with open_for_writing(folder) as db:
+        assert (format_of(db), db.journal_mode) == (FORMAT_VERSION, "wal")
+        assert column(db, "PRAGMA synchronous") == [2]
+
+
+def test_a_new_step_runs_once_and_keeps_the_pages(folder):
+    with open_for_writing(folder) as db:
+        for _ in range(2):
+            migrate(db, [*MIGRATIONS, add_notes])
+        assert format_of(db) == FORMAT_VERSION + 1
+        assert column(db, "SELECT note FROM pages") == ["Kept"]
+
+
+def test_a_failed_step_is_rolled_back_and_the_one_before_it_kept(folder):
+    with open_for_writing(folder) as db:
+        with pytest.raises(sqlite3.OperationalError):
+            migrate(db, [*MIGRATIONS, add_notes, fail_half_way])
+        assert format_of(db) == FORMAT_VERSION + 1
+        assert column(db, "SELECT note FROM pages") == ["Kept"]
+        assert "half_done" not in db.table_names()
+
+
+def test_a_failed_migration_is_one_line_and_the_store_still_opens(folder, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(opening, "migrate", lambda db: migrate(db, [*MIGRATIONS, fail_half_way]))
+        assert_refused_untouched(open_for_writing, folder, "no such table: missing")
+    with open_for_writing(folder) as db:
+        assert read_state(db).pages == 1
+
+
+@either_opener
+def test_a_newer_store_is_refused(folder, opener):
+    run_sql(folder, f"PRAGMA user_version = {FORMAT_VERSION + 1}")
+    assert_refused_untouched(opener, folder, "upgrade Formgrove")
+
+
+@either_opener
+@pytest.mark.parametrize(
+    "script", ["CREATE TABLE pages (x)", "PRAGMA user_version = 1", "PRAGMA application_id = 7"]
+)
+def test_a_foreign_database_is_refused(tmp_path, opener, script):
+    run_sql(tmp_path, script)
+    assert_refused_untouched(opener, tmp_path, "another program's database")
+
+
+@either_opener
+def test_a_file_that_is_no_database_is_refused(tmp_path, opener):
+    (tmp_path / STORE_FILE).write_text("url,html\n" * 100)
+    assert_refused_untouched(opener, tmp_path, "not a database")
+
+
+def test_a_store_in_use_names_its_writer_and_can_be_read(folder):
+    with open_for_writing(folder):
+        assert_refused_untouched(open_for_writing, folder, f"in use by process {os.getpid()};")
+        with open_snapshot(folder) as db:
+            assert read_state(db).pages == 1
+
+
+def test_a_snapshot_does_not_see_later_writes(folder):
+    with open_for_writing(folder) as db, open_snapshot(folder) as snapshot:
+        write(db, page("https://shop.example/later"))
+        assert (read_state(db).pages, read_state(snapshot).pages) == (2, 1)
+
+
+def test_a_wrong_folder_is_named(folder):
+    with pytest.raises(UserError, match="holds no store"), open_snapshot(folder / "typo"):
+        pass
+    with pytest.raises(UserError, match="data folder"), open_for_writing(folder / STORE_FILE):
+        pass
