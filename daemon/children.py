@@ -65,7 +65,10 @@ class Child(Generic[Reply]):
         failure, reply = await self._read(timeout)
         if failure:
             raise RequestFailed(failure)
-        return self._decoder.decode(reply)
+        try:
+            return self._decoder.decode(reply)
+        except msgspec.DecodeError as error:
+            raise RequestFailed(f"internal error: {error!r}") from error
 
     async def ask(self, request: object, timeout: float) -> Reply:
         await self.start()
@@ -103,20 +106,20 @@ def answer_requests(request_type: type[Request], answer: Callable[[Request], obj
     threading.Thread(target=_exit_when_orphaned, args=[int(sys.argv[1])], daemon=True).start()
     requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A library's stray print must not land among the replies.
-    reply: tuple[str, object] = ("", None)
+    reply = _frame(("", None))
     while True:
-        replies.write(_frame(reply))
+        replies.write(reply)
         replies.flush()
         size = int.from_bytes(requests.read(_HEADER_BYTES))
         if not size or len(request := requests.read(size)) < size:
             return
         try:
-            reply = ("", answer(msgspec.msgpack.decode(request, type=request_type)))
+            reply = _frame(("", answer(msgspec.msgpack.decode(request, type=request_type))))
         except ValueError as error:
-            reply = (str(error) or repr(error), None)
+            reply = _frame((str(error) or repr(error), None))
         except Exception as error:
             traceback.print_exc()
-            reply = (f"internal error: {error!r}", None)
+            reply = _frame((f"internal error: {error!r}", None))
 
 
 def _frame(message: object) -> bytes:

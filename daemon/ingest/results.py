@@ -11,6 +11,7 @@ from formgrove.daemon.answers import Assignment, Result, Status
 from formgrove.daemon.ingest.triage import Arrival
 from formgrove.daemon.queries.assignments import assignment_of
 from formgrove.daemon.queries.classification import classify
+from formgrove.daemon.store.access import is_store_fault
 from formgrove.daemon.store.aliases import find_page
 from formgrove.daemon.store.fetches import Fetch
 from formgrove.daemon.store.live import LiveAssigner, Verdict
@@ -38,9 +39,9 @@ def store_arrivals(
             if changed and arrival.fetch.page:
                 verdicts += live.assign_page(db, arrival.fetch.url)
             results.append(_stored(db, state, arrival, arrival.fetch, changed))
-        except sqlite3.OperationalError:
-            raise
         except Exception as error:
+            if is_store_fault(error) or isinstance(error, (sqlite3.OperationalError, MemoryError)):
+                raise
             # Failing the batch would stop a Kafka partition at this record for ever.
             logger.exception("storing %s failed", arrival.fetch.url)
             db.execute("ROLLBACK TO arrival")

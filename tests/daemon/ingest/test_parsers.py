@@ -1,0 +1,41 @@
+import asyncio
+
+from formgrove.daemon.engine import in_background
+from formgrove.daemon.ingest import parser
+from formgrove.daemon.ingest.parser import ParseRequest
+from formgrove.daemon.ingest.parsers import ParserPool
+from formgrove.daemon.metrics import Metrics
+
+FRAGILE_PARSER = """
+import os, pathlib
+from formgrove.daemon.children import answer_requests
+from formgrove.daemon.ingest.parser import ParseRequest, parse
+
+def answer(request):
+    has_crashed = pathlib.Path(__file__).with_suffix(".crashed")
+    if b"always" in request.html or (b"once" in request.html and not has_crashed.exists()):
+        has_crashed.touch()
+        os._exit(9)
+    return parse(request)
+
+answer_requests(ParseRequest, answer)
+"""
+
+
+def test_only_a_page_that_crashes_its_process_twice_is_given_up(tmp_path, monkeypatch):
+    (tmp_path / "fragile.py").write_text(FRAGILE_PARSER)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
+    monkeypatch.setattr(parser, "__name__", "fragile")
+    requests = [
+        ParseRequest("https://shop.example/", f"<title>{title}</title>".encode(), None, False)
+        for title in ["a", "once", "b", "always", "c", "d"]
+    ]
+
+    async def scenario():
+        pool = ParserPool(1, 30, Metrics())
+        async with in_background(pool.run):
+            return await pool.parse(requests)
+
+    outcomes = [o if isinstance(o, str) else o.title for o in asyncio.run(scenario())]
+    given_up = "parsing the page crashed its process (exit status 9)"
+    assert outcomes == ["a", "once", "b", given_up, "c", "d"]
