@@ -53,7 +53,7 @@ class Workshop:
         asked = self._settings.domains
         sources = (await self._store.read(read_state)).sources
         if sources < (asked or 1):
-            notes.remarks.append(f"no domains yet: {sources} of {asked or 1} sources needed")
+            notes.remarks.append(_too_few(sources, asked))
             return notes
         child = Child(builder.__name__, BuiltDomains)
         try:
@@ -64,8 +64,7 @@ class Workshop:
                 if built.domains:
                     self._staged[DOMAINS] = await stage_domains(self._store, built)
                 else:
-                    self._retry_at[DOMAINS] = time.monotonic() + _RETRY_AFTER_SECONDS
-                    notes.remarks.append(f"no domains yet: {sources} sources form no group")
+                    notes.remarks.append(_too_few(len(built.source_ids), asked))
         finally:
             await child.stop()
         return notes
@@ -135,6 +134,10 @@ class Workshop:
         finally:
             self._building.discard(subject)
             self._metrics.rebuild_seconds.labels(model).inc(time.monotonic() - started)
+
+
+def _too_few(sources: int, asked_domains: int | None) -> str:
+    return f"no domains yet: {sources} of {asked_domains or 1} sources needed"
 
 
 def _timeout(items: int) -> float:
