@@ -1,6 +1,6 @@
 """Context-Aware Form Clustering, as an estimator."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Literal, Self, TypeAlias, get_args
 
 import numpy as np
@@ -13,9 +13,12 @@ from formgrove.models.domains.assignment import (
     domains_of,
 )
 from formgrove.models.domains.centroids import renumber
+from formgrove.models.domains.continuity import carried_on
 from formgrove.models.domains.corpus import Corpus, read_corpus
 from formgrove.models.domains.descriptions import describe_domains
 from formgrove.models.domains.discovery import count_domains, discover_domains
+from formgrove.models.domains.guidance import Guidance
+from formgrove.models.domains.guidance_assignment import assign_guided
 from formgrove.models.domains.hac import hac
 from formgrove.models.domains.hubs import generate_hubs, select_hub_clusters
 from formgrove.models.domains.kmeans import cafc_c, select_seeds
@@ -55,6 +58,8 @@ class CAFC:
     matches_: list[Match]
     domains_: list[Domain]
     model_: DomainModel
+    ids_: list[int | None]
+    """For each domain, the earlier id that it carries on, or None if it is new."""
 
     def __init__(
         self,
@@ -80,19 +85,37 @@ class CAFC:
         self.min_hub_size = min_hub_size
         self.random_state = random_state
 
-    def fit(self, sources: Iterable[Source], *, hubs: Iterable[Collection[int]] = ()) -> Self:
-        """Read `sources` once, then `hubs`. A hub is the positions of the sources that it cites."""
+    def fit(
+        self,
+        sources: Iterable[Source],
+        *,
+        hubs: Iterable[Collection[int]] = (),
+        previous: Sequence[int | None] = (),
+        pins: Mapping[int, int] | None = None,
+        kept: Collection[int] = (),
+    ) -> Self:
+        """Read `sources` once, and only then the other arguments.
+
+        - `hubs`: for each hub, the positions of the sources that it cites.
+        - `previous`: the id of each source's domain so far, or None. `ids_` carries these on.
+        - `pins`: the id of the domain that the source at a position must end in. An id that no
+          cluster carries declares a domain, which grows from its pinned sources.
+        - `kept`: ids that must be carried on, for as long as they have previous members.
+
+        Declared and kept domains may come on top of `n_domains`.
+        """
         corpus = read_corpus(sources, Weighting(self.text, self.uniform_weights, self.paper))
         n_sources = corpus.vectors.shape[0]
         if self.n_domains is not None and n_sources < self.n_domains:
             raise ValueError(f"cannot make {self.n_domains} domains from {n_sources} sources")
+        guidance = Guidance.of(n_sources, previous, pins or {}, kept)
         labels = self._cluster(corpus, generate_hubs(hubs, n_sources, max(2, self.min_hub_size)))
-        if self.n_domains is None:
-            assign = assign_fitting
-        else:
-            assign = assign_as_clustered if self.paper else assign_all
-        self.model_, self.matches_ = assign(corpus, renumber(labels))
+        self.model_, self.matches_, carried = self._assign(corpus, renumber(labels), guidance)
         self.labels_ = domains_of(self.matches_)
+        self.ids_ = [
+            guidance.ids[carried[at]] if at in carried else None
+            for at in range(self.model_.n_domains)
+        ]
         self.domains_ = describe_domains(corpus, self.labels_, self.matches_)
         return self
 
@@ -102,6 +125,18 @@ class CAFC:
         if self.n_domains is None:
             return domains_of(matches)
         return np.array([match.nearest for match in matches], int)
+
+    def _assign(
+        self, corpus: Corpus, labels: Integers, guidance: Guidance
+    ) -> tuple[DomainModel, list[Match], dict[int, int]]:
+        if guidance.required:
+            return assign_guided(corpus, labels, guidance, self.n_domains is not None)
+        if self.n_domains is None:
+            assign = assign_fitting
+        else:
+            assign = assign_as_clustered if self.paper else assign_all
+        model, matches = assign(corpus, labels)
+        return model, matches, carried_on(guidance.previous, domains_of(matches))
 
     def _cluster(self, corpus: Corpus, hubs: list[Integers]) -> Integers:
         random = np.random.default_rng(self.random_state)

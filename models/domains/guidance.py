@@ -1,0 +1,97 @@
+"""Clusters bent to what the operator has pinned, declared and kept."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from formgrove.models.domains.arrays import UNASSIGNED, Integers, Sparse
+from formgrove.models.domains.continuity import carried_on, homes_of
+from formgrove.models.domains.guidance_growth import grow, one_topic
+
+
+@dataclass(frozen=True)
+class Guidance:
+    """Domains are numbered here by their place in `ids`, as an id may be any integer."""
+
+    ids: list[int | None]
+    previous: Integers
+    pins: Integers
+    required: list[int]
+    """The domains that must exist after the fit."""
+
+    @classmethod
+    def of(
+        cls,
+        n_sources: int,
+        previous: Sequence[int | None],
+        pins: Mapping[int, int],
+        kept: Collection[int],
+    ) -> "Guidance":
+        if len(previous) not in (0, n_sources):
+            raise ValueError(f"previous has {len(previous)} entries for {n_sources} sources")
+        before = list(previous) or [None] * n_sources
+        for position, domain in pins.items():
+            if not 0 <= position < n_sources:
+                raise ValueError(f"a pin names source {position}, but there are {n_sources}")
+            before[position] = domain
+        ids = list(dict.fromkeys(domain for domain in before if domain is not None))
+        places = {None: UNASSIGNED} | {domain: at for at, domain in enumerate(ids)}
+        earlier = np.array([places[domain] for domain in before])
+        pinned = np.full(n_sources, UNASSIGNED)
+        pinned[list(pins)] = earlier[list(pins)]
+        required = sorted({*kept, *pins.values()}.intersection(ids))
+        return cls([*ids], earlier, pinned, [places[domain] for domain in required])
+
+    def after(self, labels: Integers, carried: Mapping[int, int]) -> "Guidance":
+        """Return what the next fit would be told, if this one ended in `labels`."""
+        domains = [carried.get(at, len(self.ids) + at) for at in range(labels.max() + 1)]
+        return replace(
+            self,
+            ids=self.ids + [None] * len(domains),
+            previous=np.array([*domains, UNASSIGNED])[labels],
+        )
+
+
+def steer(vectors: Sparse, labels: Integers, guidance: Guidance) -> tuple[Integers, dict[int, int]]:
+    """Give each required domain a cluster. Return the labels, and those clusters' domains."""
+    pinned = guidance.pins != UNASSIGNED
+    # Pins say where a source must go, not which cluster was which domain.
+    members = np.where(pinned, UNASSIGNED, guidance.previous)
+    homes = homes_of(members, labels)
+    shared = np.bincount([*homes.values()], minlength=labels.max() + 1) > 1
+    owners = {
+        cluster: domain
+        for cluster, domain in carried_on(members, labels).items()
+        if domain in guidance.required and not shared[cluster]
+    }
+    labels = labels.copy()
+    for cluster, domain in owners.items():
+        labels[guidance.pins == domain] = cluster
+    missing = [domain for domain in guidance.required if domain not in owners.values()]
+    for cluster, domain in enumerate(missing, len(shared)):
+        labels = _seed(vectors, labels, cluster, domain, guidance, owners)
+        owners[cluster] = domain
+    return labels, owners
+
+
+def _seed(
+    vectors: Sparse,
+    labels: Integers,
+    cluster: int,
+    domain: int,
+    guidance: Guidance,
+    owners: Mapping[int, int],
+) -> Integers:
+    """Make `cluster` from a domain's pins and former members, and those that belong with them."""
+    seeds, pins = guidance.previous == domain, guidance.pins == domain
+    others = np.isin(guidance.previous, guidance.required) & ~seeds
+    grown = grow(vectors, labels, seeds, pins, barred=others)
+    if 2 * np.count_nonzero(grown & seeds) <= np.count_nonzero(seeds):
+        grown = seeds
+    host = int(np.bincount(labels[grown] + 1).argmax()) - 1
+    rest = (labels == host) & ~grown & ~others
+    # Left in two parts, one topic would be two rival domains.
+    if host != UNASSIGNED and rest.any() and one_topic(vectors, grown, rest):
+        grown = seeds if host in owners else grown | rest
+    return np.where(grown, cluster, labels)

@@ -1,0 +1,89 @@
+"""The model and matches of a guided fit."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import pairwise
+
+import numpy as np
+from msgspec.structs import replace
+
+from formgrove.models.domains.arrays import TINY, UNASSIGNED, Integers, Sparse
+from formgrove.models.domains.assignment import build_model, domains_of
+from formgrove.models.domains.centroids import group_sums, members_of, renumber, squared_lengths
+from formgrove.models.domains.continuity import carried_on
+from formgrove.models.domains.corpus import Corpus
+from formgrove.models.domains.guidance import Guidance, steer
+from formgrove.models.domains.guidance_growth import Mask
+from formgrove.models.domains.model import DomainModel
+from formgrove.models.domains.results import Match
+
+# A domain's pins together pull with this share of its members' strength, whatever its size.
+_PULL = 0.35
+_MOST_ROUNDS = 8
+
+
+def assign_guided(
+    corpus: Corpus, clusters: Integers, guidance: Guidance, assign_all: bool
+) -> tuple[DomainModel, list[Match], dict[int, int]]:
+    """Also return the earlier domain that each new one carries on.
+
+    Steering starts from the earlier fit, so it is repeated on its own result until that
+    stands. The next fit on the same sources then moves nothing.
+    """
+    n_earlier = len(guidance.ids)
+    steered = np.empty(0, int)
+    for _ in range(_MOST_ROUNDS):
+        labels, owners = _compact(*steer(corpus.vectors, clusters, guidance))
+        if np.array_equal(labels, steered):
+            break
+        steered = labels
+        model, matches, owners = _assign(corpus, labels, owners, guidance.pins, assign_all)
+        labels = domains_of(matches)
+        free = np.where(np.isin(labels, [*owners]), UNASSIGNED, labels)
+        others = np.isin(guidance.previous, guidance.required) | (free != labels)
+        carried = carried_on(np.where(others, UNASSIGNED, guidance.previous), free) | owners
+        guidance = guidance.after(labels, carried)
+    return model, matches, {new: old for new, old in carried.items() if old < n_earlier}
+
+
+def _compact(labels: Integers, owners: dict[int, int]) -> tuple[Integers, dict[int, int]]:
+    numbered = renumber(labels)
+    return numbered, {int(numbered[np.argmax(labels == at)]): old for at, old in owners.items()}
+
+
+def _assign(
+    corpus: Corpus, labels: Integers, owners: dict[int, int], pins: Integers, assign_all: bool
+) -> tuple[DomainModel, list[Match], dict[int, int]]:
+    vectors, pinned = corpus.vectors, pins != UNASSIGNED
+    rows = [slice(*ends) for ends in pairwise(vectors.indptr.tolist())]
+    while True:
+        with _pulling(corpus.vectors, labels, pinned):
+            model = build_model(corpus, labels)
+        matches = [model.match_vector(vectors.indices[row], vectors.data[row]) for row in rows]
+        domains = np.array([m.nearest for m in matches]) if assign_all else domains_of(matches)
+        domains[pinned] = labels[pinned]
+        lasting = assign_all | np.isin(labels, [*owners])
+        while (deserted := ~np.isin(labels, domains) & lasting).any():
+            domains[deserted] = labels[deserted]
+        deserted = ~np.isin(labels, domains) & (labels != UNASSIGNED)
+        if not deserted.any():
+            placed = zip(matches, domains.tolist(), strict=True)
+            return model, [replace(m, domain=None if d < 0 else d) for m, d in placed], owners
+        labels, owners = _compact(np.where(deserted, UNASSIGNED, labels), owners)
+
+
+@contextmanager
+def _pulling(vectors: Sparse, labels: Integers, pinned: Mask) -> Iterator[None]:
+    """Lengthen the pinned rows for a while, which spares a copy of the matrix."""
+    rows = np.flatnonzero(pinned)
+    groups = members_of(labels)
+    whole = squared_lengths(group_sums(vectors, groups))
+    pins = squared_lengths(group_sums(vectors, [np.intersect1d(g, rows) for g in groups]))
+    weights = (_PULL * np.sqrt(whole / (pins + TINY))).clip(1)
+    spans = [slice(*vectors.indptr[row : row + 2]) for row in rows]
+    saved = [vectors.data[span].copy() for span in spans]
+    for span, weight in zip(spans, weights[labels[rows]], strict=True):
+        vectors.data[span] *= weight
+    yield
+    for span, values in zip(spans, saved, strict=True):
+        vectors.data[span] = values
