@@ -1,0 +1,1 @@
+"""Scoring a store against known answers."""

@@ -1,0 +1,68 @@
+import gzip
+
+import pytest
+
+from formgrove.daemon.errors import UserError
+from formgrove.daemon.evaluation.known_answers import read_answers
+
+A, B = "https://a.example/?ids=1,2", "https://b.example/"
+CSV = f'url,label\n"{A}",Cafés\n{B},7\n'
+JSON = f'{{"url": "{A}", "label": "Cafés", "html": ""}}\n{{"URL": "{B}", "Label": 7}}\n'
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, fields=("url", "label")):
+        path = tmp_path / "answers"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return [(answer.url, answer.label) for answer in read_answers(path, *fields)]
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CSV,
+        JSON,
+        gzip.compress(CSV.encode(), mtime=0),
+        gzip.compress(JSON.encode(), mtime=0),
+        "\ufeff" + CSV.replace("\n", "\r\n\r\n"),
+        "\ufeff\n" + JSON.replace("\n", "\r\n\r\n"),
+        CSV.replace("\n", "\r"),
+        f'Our answers, by URL;;\n;;\nLabel ; Note; URL\nCafés;"two\nlines";{A}\n;;\n7;;{B}',
+        f"url\tlabel\n{A}\t Cafés \nurl\tlabel\n{B}\t7\t\n",
+    ],
+)
+def test_files_as_people_save_them(read, content):
+    assert read(content) == [(A, "Cafés"), (B, "7")]
+
+
+def test_other_field_names(read):
+    assert read(f"Page,label,Topic\n{B},no,yes", ("page", "TOPIC")) == [(B, "yes")]
+
+
+def test_a_label_s_case_and_spacing_make_no_new_class(read):
+    assert read(f"url,label\n{B},Used cars\n{B}x,USED  cars")[1] == (f"{B}x", "Used cars")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "holds no answers"),
+        ("url,label\n", "holds no answers"),
+        (f"page,topic\n{B},x", "columns 'url' and 'label'; give other names"),
+        (f"url,label,LABEL\n{B},x,y", "line 1 names the field 'label' more than once"),
+        (f"Title\n{CSV}\n{B}", "line 6: 'label' is missing or empty"),
+        (f"{CSV}b.example,x", "line 4: 'b.example' is not an absolute"),
+        (f"{CSV}{A},x", "line 4 has more cells than the header"),
+        (f'{CSV}{B},"x\n{B},y\n', "line 4 is not valid CSV"),
+        (f"{JSON}{{", "line 3 is not a JSON object"),
+        (f'{{"url": "{B}", "label": ["x"]}}', "line 1: 'label' must be text"),
+        (CSV.encode("utf-16"), "not UTF-8"),
+        (gzip.compress(CSV.encode(), mtime=0)[:-9], "gzip data is damaged"),
+    ],
+)
+def test_a_mistake_is_named(read, content, message):
+    with pytest.raises(UserError, match=message):
+        read(content)
