@@ -10,7 +10,7 @@ _MARGIN_ROLES = _DIALOG_ROLES | {
     *("navigation", "banner", "contentinfo", "complementary", "menu", "menubar")
 }
 _CONSENT_BANNER = re.compile(
-    r"consent|gdpr|cookies?[-_]?(?:banner|bar|notice|law|policy|popup|message|warning|dialog)"
+    r"consent|gdpr|cookies?[-_]?(?:banner|bar|bot|notice|law|policy|popup|message|warning|dialog)"
 )
 # A margin with a paragraph of prose, and this many times more than the body, is the body.
 _PARAGRAPH_CHARACTERS = 200

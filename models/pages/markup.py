@@ -86,6 +86,8 @@ class Markup:
         self.forms: list[Element] = []
         self.controls: list[Element] = []
         self.labels: list[Element] = []
+        self.boxes: list[tuple[int, int]] = []
+        """The chunks of each `<div>` and `<section>`, in the order that they close."""
         self.title: Element | None = None
         self.summaries: list[str] = []
         self.base = ""
@@ -93,7 +95,7 @@ class Markup:
         self._max_depth = max_depth
         self._depth = 0
         self._shape: list[str] = []
-        self._open: list[tuple[int, int]] = []
+        self._open: list[tuple[int, int, int]] = []
         self._linked_children: dict[int, list[Subtree]] = {}
         self._watched: dict[int, tuple[Element, Location | None]] = {}
         self._location: Location | None = "body"
@@ -120,7 +122,7 @@ class Markup:
             if not is_landmark:
                 self.data(" ")
                 return
-        self._open.append((len(self._shape), len(self.links)))
+        self._open.append((len(self._shape), len(self.links), len(self.chunks)))
         self._shape.append(tag)
         self.data(" " if tag == "a" else "\n")
         if tag in _NOTABLE_TAGS or (attributes and _is_landmark(tag, attributes)):
@@ -133,7 +135,9 @@ class Markup:
         if not self._open:
             return
         depth = len(self._open)
-        shape_start, first_link = self._open.pop()
+        shape_start, first_link, first_chunk = self._open.pop()
+        if tag in ("div", "section"):
+            self.boxes.append((first_chunk, len(self.chunks)))
         self._shape.append("/")
         if depth in self._watched:
             self._leave(*self._watched.pop(depth))

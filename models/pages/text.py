@@ -1,31 +1,26 @@
 """A page's text, by location."""
 
 import bisect
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from formgrove.models.pages.consent import banners, is_notice
 from formgrove.models.pages.features import Location, WordCounts
 from formgrove.models.pages.markup import Markup
 from formgrove.models.pages.words import count_words
 
 # Keeps the record of a book-length page small. The rarest words go first.
 _MOST_WORDS_PER_LOCATION = 2_000
-# Most languages say "cookie". The second word tells a notice from a recipe.
-_NOTICE_WORD = re.compile(
-    r"site|sitio|\bsito|web|сайт|consent|accept|acept|akzept|privac|browser|experience|policy"
-)
 
 
 def words_by_location(markup: Markup) -> dict[Location, WordCounts]:
     """Count the page's visible words."""
-    pieces: dict[Location, list[str]] = defaultdict(list)
-    pieces["summary"] += markup.summaries
-    for location, text in _passages(markup, 0, len(markup.chunks)):
-        pieces[location].append(text)
-    texts = {location: " ".join(parts) for location, parts in pieces.items()}
-    texts["body"], notices = _split_off_cookie_notices(texts.get("body", ""))
-    texts["margin"] = texts.get("margin", "") + notices
+    texts = _texts(markup, ())
+    if "ookie" in texts["body"] and any(map(is_notice, _blocks(texts["body"]))):
+        texts = _texts(markup, banners(markup))
+        blocks = _blocks(texts["body"])
+        texts["body"] = " ".join(block for block in blocks if not is_notice(block))
+        texts["margin"] = " ".join([texts["margin"], *filter(is_notice, blocks)])
     counted = {location: _commonest(count_words(text)) for location, text in texts.items()}
     return {location: counts for location, counts in counted.items() if counts}
 
@@ -48,15 +43,21 @@ def _passages(markup: Markup, start: int, end: int) -> Iterator[tuple[Location, 
         start = stop
 
 
-def _split_off_cookie_notices(text: str) -> tuple[str, str]:
-    if "ookie" not in text:
-        return text, ""
-    kept: list[str] = []
-    notices: list[str] = []
-    for block in text.lower().split("\n"):
-        is_notice = "cookie" in block and len(block) < 1000 and _NOTICE_WORD.search(block)
-        (notices if is_notice else kept).append(block)
-    return " ".join(kept), " " + " ".join(notices)
+def _texts(markup: Markup, margins: Iterable[tuple[int, int]]) -> dict[Location, str]:
+    """Join the text of each location. `margins` are further ranges of chunks, in order."""
+    pieces: dict[Location, list[str]] = defaultdict(list, {"body": [], "margin": []})
+    pieces["summary"] += markup.summaries
+    done = 0
+    for start, end in (*margins, (len(markup.chunks), len(markup.chunks))):
+        for location, text in _passages(markup, done, start):
+            pieces[location].append(text)
+        pieces["margin"] += (text for _, text in _passages(markup, start, end))
+        done = end
+    return {location: " ".join(parts) for location, parts in pieces.items()}
+
+
+def _blocks(text: str) -> list[str]:
+    return text.lower().split("\n")
 
 
 def _commonest(counts: WordCounts) -> WordCounts:

@@ -85,6 +85,32 @@ def test_a_long_margin_is_still_a_margin(html):
     assert words(html)["margin"]["orchards"] == 50
 
 
+NOTICE = "<p>This site uses cookies.</p>"
+
+
+@pytest.mark.parametrize("button", ["<button>Accept all</button>", "<a href=#>Zustimmen</a>"])
+def test_an_unmarked_banner_is_the_smallest_box_with_a_notice_and_a_way_to_agree(button):
+    banner = f"<div><h2>needle</h2><div>{NOTICE}</div><div>{button}</div></div>"
+    html = f"<div><p>before</p>{banner}<p>after</p></div>"
+    assert where("needle", html) == {"margin"}
+    assert words(html)["body"] == {"before": 1, "after": 1}
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        f"{NOTICE}<button>Search</button>",
+        f"{NOTICE}<button>OK</button><h1>Maps</h1>",
+        f"{NOTICE}<button>OK</button><input name=q>",
+        f"{NOTICE}<button>OK</button>{PROSE * 20}",
+        f"<p>Bake the cookies</p><button>OK</button></div>{NOTICE}",
+    ],
+    ids=["no agreement", "main heading", "field", "long", "recipe"],
+)
+def test_content_beside_a_notice_is_no_banner(rest):
+    assert where("needle", f"<div><p>needle</p>{rest}</div>") == {"body"}
+
+
 def test_an_xml_declaration_and_its_encoding_are_ignored():
     html = '<?xml version="1.0" encoding="iso-8859-1"?><meta charset="koi8-r"><p>Café</p>'
     assert words(html) == words(html.encode()) == {"body": {"café": 1}}
