@@ -7,6 +7,8 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 State: TypeAlias = Literal["assigned", "pinned", "no_fit", "awaiting_rebuild", "not_searchable"]
 Status: TypeAlias = Literal["stored", "unchanged", "skipped", "rejected"]
 Kind: TypeAlias = Literal["keyword", "structured"]
+Cause: TypeAlias = Literal["arrival", "rebuild", "operator", "removal"]
+DomainChange: TypeAlias = Literal["born", "ended", "split", "merged"]
 Role: TypeAlias = Literal["member", "hub", "outlier", "live"]
 
 
@@ -114,6 +116,7 @@ class SourceList(Struct):
 class DomainSummary(Struct, kw_only=True):
     id: int
     label: str
+    name: str | None
     size: int
     terms: list[str]
     field_labels: list[str]
@@ -128,6 +131,72 @@ class DomainList(Struct):
     domains: list[DomainSummary]
     unassigned: int
     generation: int
+
+
+class DomainEvent(Struct):
+    """`other` is the domain that this one split from, or merged into."""
+
+    at: str
+    generation: int
+    change: DomainChange
+    domain: int
+    label: str
+    other: int | None
+    cause: Cause
+
+    @property
+    def in_words(self) -> str:
+        other = {"split": f" from {self.other}", "merged": f" into {self.other}"}
+        return f"domain {self.domain} {self.change}{other.get(self.change, '')}"
+
+
+class DomainHistory(Struct):
+    events: list[DomainEvent]
+    next_cursor: str | None
+
+
+class SourceEvent(Struct):
+    """Where a source stood from this moment on."""
+
+    at: str
+    generation: int
+    state: State
+    domain: int | None
+    score: float | None
+    cause: Cause
+
+
+class SourceHistory(Struct):
+    source: int
+    first_seen: str
+    events: list[SourceEvent]
+
+
+class Name(Struct):
+    domain: int
+    name: str
+
+
+class Pin(Struct):
+    source: int
+    domain: int
+
+
+class Merge(Struct):
+    domain: int
+    into: int
+
+
+class Declaration(Struct):
+    domain: int
+    examples: list[str]
+
+
+class Edits(Struct):
+    names: list[Name]
+    pins: list[Pin]
+    merges: list[Merge]
+    declared: list[Declaration]
 
 
 class SiteSummary(Struct):

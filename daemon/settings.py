@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 DEFAULT_PORT = 8420
 
@@ -12,6 +13,10 @@ class Settings:
     data: Path
     port: int = DEFAULT_PORT
     domains: int | None = None
+    domain_method: Literal["cafc-ch", "cafc-c", "hac"] = "cafc-ch"
+    domain_text: Literal["both", "form", "page"] = "both"
+    uniform_weights: bool = False
+    paper: bool = False
     kafka: str | None = None
     topic: str | None = None
     group: str = "formgrove"

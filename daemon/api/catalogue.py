@@ -24,7 +24,7 @@ async def list_domains(engine: Engine) -> DomainList:
 
 @routes.add("GET", "/v1/domains/{id}")
 async def get_domain(engine: Engine, id: Id) -> DomainDetail:
-    """One domain, with its typical sources."""
+    """One domain, with its typical sources. A merged id gives its successor."""
     return await engine.store.read(domains.domain_detail, id)
 
 

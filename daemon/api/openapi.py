@@ -32,13 +32,18 @@ _RECORDS = {
 
 
 def openapi_document(routes: Sequence[Route]) -> dict[str, Any]:
-    types = [Error, *(route.answer for route in routes)]
-    (error, *answers), components = msgspec.json.schema_components(
+    types = [Error, *(route.answer for route in routes), *(r.body for r in routes if r.body)]
+    schemas, components = msgspec.json.schema_components(
         types, ref_template="#/components/schemas/{name}"
     )
     paths: dict[str, dict[str, Any]] = {}
-    for route, answer in zip(routes, answers, strict=True):
-        paths.setdefault(route.path, {})[route.method.lower()] = _operation(route, answer, error)
+    schema_of = dict(zip(map(id, types), schemas, strict=True))
+    for route in routes:
+        operation = _operation(route, schema_of[id(route.answer)], schema_of[id(Error)])
+        if route.body:
+            content = {"application/json": {"schema": schema_of[id(route.body)]}}
+            operation["requestBody"] = {"required": True, "content": content}
+        paths.setdefault(route.path, {})[route.method.lower()] = operation
     return {
         "openapi": "3.1.0",
         "info": {"title": "Formgrove", "version": version("formgrove")},

@@ -10,7 +10,7 @@ import msgspec
 from aiohttp import web
 
 from formgrove.daemon.engine import Engine
-from formgrove.daemon.errors import NotFound, UserError
+from formgrove.daemon.errors import NotFound, TooLarge, UserError
 
 ENGINE = web.AppKey("engine", Engine)
 
@@ -34,13 +34,15 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Route:
-    """The handler takes the engine, then parameters by name. `request` gets aiohttp's own."""
+    """The handler takes the engine, then parameters by name. `request` gets aiohttp's own,
+    and `body` the request's JSON."""
 
     method: str
     path: str
     handler: Handler
     parameters: list[Parameter]
     takes_request: bool
+    body: Any
     answer: Any
 
     @property
@@ -55,6 +57,8 @@ class Route:
                 arguments[parameter.name] = _convert(parameter, given[parameter.name])
             elif parameter.required:
                 raise UserError(f"the query parameter `{parameter.name}` is missing")
+        if self.body:
+            arguments["body"] = await _read_body(request, self.body)
         answer = await self.handler(request.app[ENGINE], **arguments)
         return answer if isinstance(answer, web.StreamResponse) else json_response(answer)
 
@@ -70,12 +74,10 @@ class Routes(list[Route]):
             parameters = [
                 Parameter(p.name, hints[p.name], p.name in in_path, p.default)
                 for p in signature
-                if p.name != "request"
+                if p.name not in ("request", "body")
             ]
-            takes_request = "request" in hints
-            self.append(
-                Route(method, path, handler, parameters, takes_request, answer or hints["return"])
-            )
+            returns, body = answer or hints["return"], hints.get("body")
+            self.append(Route(method, path, handler, parameters, "request" in hints, body, returns))
             return handler
 
         return register
@@ -84,6 +86,15 @@ class Routes(list[Route]):
 def json_response(answer: object, status: int = 200) -> web.Response:
     body = msgspec.json.encode(answer) + b"\n"
     return web.Response(body=body, status=status, content_type="application/json")
+
+
+async def _read_body(request: web.Request, shape: Any) -> object:
+    try:
+        return msgspec.json.decode(await request.read(), type=shape)
+    except web.HTTPRequestEntityTooLarge:
+        raise TooLarge("the request's body is over the limit of 1 MiB") from None
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"the request's body can't be used: {error}") from None
 
 
 def _convert(parameter: Parameter, text: str) -> object:

@@ -1,11 +1,6 @@
 """Commands that ask a running daemon, or read a store directly."""
 
-import functools
-import pkgutil
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
-from typing import Any, TypeVar, cast
-from urllib.parse import quote
+from collections.abc import Sequence
 
 import click
 
@@ -19,47 +14,9 @@ from formgrove.daemon.answers import (
     StoreStatus,
 )
 from formgrove.daemon.cli import options, output
+from formgrove.daemon.cli.asker import Asker, with_asker
 from formgrove.daemon.cli.client import Client
-from formgrove.daemon.cli.config import outranks
 from formgrove.daemon.cli.progress import Activity
-from formgrove.daemon.errors import UserError
-
-T = TypeVar("T")
-
-
-class Asker:
-    """Puts a question to a daemon by its route, or to a store by the query behind that route."""
-
-    def __init__(self, url: str, data: Path | None) -> None:
-        self._client = Client(url)
-        self._data = data
-
-    def ask(self, path: str, query: str, answer: type[T], **arguments: Any) -> T:
-        try:
-            "".join(map(str, arguments.values())).encode()
-        except UnicodeEncodeError as error:
-            raise UserError(f"{error.object!a} is not UTF-8; percent-encode it") from None
-        if self._data:
-            from formgrove.daemon.store.opening import open_snapshot
-
-            function = pkgutil.resolve_name(f"formgrove.daemon.queries.{query}")
-            with open_snapshot(self._data) as db:
-                return cast(T, function(db, **arguments))
-        in_path = {name: value for name, value in arguments.items() if f"{{{name}}}" in path}
-        rest: Mapping[str, object] = {n: v for n, v in arguments.items() if n not in in_path}
-        path = path.format_map({n: quote(str(v), safe="") for n, v in in_path.items()})
-        return self._client.call("GET", path, answer, rest)
-
-
-def with_asker(command: Callable[..., None]) -> Callable[..., None]:
-    @options.daemon_url
-    @options.data(help="Read this store, with no daemon.")
-    @options.as_json
-    @functools.wraps(command)
-    def run(url: str, data: Path | None, **arguments: Any) -> None:
-        command(Asker(url, data if outranks("data", "url") else None), **arguments)
-
-    return run
 
 
 @click.command()
@@ -135,15 +92,15 @@ def tree(asker: Asker, site: str, depth: int | None, as_json: bool) -> None:
 
 
 @click.command()
-@options.daemon_url
+@options.daemon
 @options.as_json
-def rebuild(url: str, as_json: bool) -> None:
+def rebuild(client: Client, as_json: bool) -> None:
     """Have the daemon rebuild now, and wait until the result is serving.
 
     Example: formgrove rebuild
     """
     with Activity("Rebuilding"):
-        answer = Client(url).call("POST", "/v1/rebuild", RebuildAnswer, {"wait": "true"})
+        answer = client.call("POST", "/v1/rebuild", RebuildAnswer, {"wait": "true"})
     if as_json:
         output.print_json(answer)
     else:

@@ -1,6 +1,7 @@
 """Talking to a running daemon."""
 
 import http.client
+import json
 import urllib.error
 import urllib.request
 from collections.abc import Mapping
@@ -27,11 +28,14 @@ class Client:
         path: str,
         answer: type[T],
         query: Mapping[str, object] | None = None,
-        body: bytes | None = None,
+        body: bytes | Mapping[str, object] | None = None,
     ) -> T:
+        """A `body` of bytes is JSON lines."""
         given = {name: value for name, value in (query or {}).items() if value is not None}
-        url = self._url + path + (f"?{urlencode(given)}" if given else "")
+        url = self._url + path + (f"?{urlencode(given, errors='surrogateescape')}" if given else "")
         headers = {"Content-Type": "application/x-ndjson"} if body else {}
+        if isinstance(body, Mapping):
+            body, headers = json.dumps(body).encode(), {"Content-Type": "application/json"}
         try:
             request = urllib.request.Request(url, body, headers, method=method)
             with self._opener.open(request) as response:

@@ -25,16 +25,16 @@ _files = click.argument(
 
 @click.command()
 @_files
-@options.daemon_url
+@options.daemon
 @options.as_json
-def feed(files: Sequence[Path], url: str, as_json: bool) -> None:
+def feed(files: Sequence[Path], client: Client, as_json: bool) -> None:
     """Send files, folders or standard input to a running daemon.
 
     Example: formgrove feed crawl.warc.gz more-pages.jsonl
     """
     from formgrove.daemon.cli.load import Load
 
-    load, client = Load(files), Client(url)
+    load = Load(files)
     client.call("GET", "/healthz", Health)
     with load.activity:
         for batch in load.batches():

@@ -10,7 +10,15 @@ from typing import Any
 
 import click
 
-from formgrove.daemon.cli import asking, exporting, loading, running
+from formgrove.daemon.cli import (
+    asking,
+    evaluating,
+    exporting,
+    inspecting,
+    loading,
+    running,
+    steering,
+)
 from formgrove.daemon.cli.config import config_option
 from formgrove.daemon.cli.output import printable
 from formgrove.daemon.errors import UserError
@@ -63,5 +71,13 @@ def main() -> None:
     logging.getLogger("formgrove").setLevel(logging.INFO)
 
 
-for _command in (*running.COMMANDS, *loading.COMMANDS, *asking.COMMANDS, *exporting.COMMANDS):
+for _command in (
+    *running.COMMANDS,
+    *loading.COMMANDS,
+    *asking.COMMANDS,
+    *inspecting.COMMANDS,
+    *steering.COMMANDS,
+    *exporting.COMMANDS,
+    *evaluating.COMMANDS,
+):
     main.add_command(config_option(_command))

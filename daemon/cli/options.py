@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+import functools
 import math
 import os
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from typing import Any
 
 import click
 
+from formgrove.daemon.cli.client import Client
 from formgrove.daemon.cli.config import F, options, setting
 from formgrove.daemon.settings import DEFAULT_PORT, Settings
 
@@ -38,14 +40,27 @@ def data(**attributes: Any) -> Callable[[F], F]:
     )
 
 
+def daemon(command: Callable[..., None]) -> Callable[..., None]:
+    """Give the command a `client` of the daemon that the options name."""
+
+    @setting(
+        "--url",
+        default=f"http://127.0.0.1:{DEFAULT_PORT}",
+        metavar="URL",
+        help="The daemon's address.",
+    )
+    @functools.wraps(command)
+    def run(url: str, **arguments: Any) -> None:
+        command(client=Client(url), **arguments)
+
+    return run
+
+
 port = setting(
     "--port",
     type=click.IntRange(0, 65535),
     default=DEFAULT_PORT,
     help="The port to listen on. 0 takes any free one.",
-)
-daemon_url = setting(
-    "--url", default=f"http://127.0.0.1:{DEFAULT_PORT}", metavar="URL", help="The daemon's address."
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 engine = options(
@@ -54,6 +69,28 @@ engine = options(
         type=click.IntRange(min=1),
         metavar="K",
         help="Make exactly K domains. Without it, the number is found from the data.",
+    ),
+    setting(
+        "--domain-method",
+        type=click.Choice(["cafc-ch", "cafc-c", "hac"], case_sensitive=False),
+        default=Settings.domain_method,
+        help="k-means from hubs, k-means from random seeds, or average linkage.",
+    ),
+    setting(
+        "--domain-text",
+        type=click.Choice(["both", "form", "page"], case_sensitive=False),
+        default=Settings.domain_text,
+        help="Which of a source's two texts to compare.",
+    ),
+    setting(
+        "--uniform-weights/--no-uniform-weights",
+        default=Settings.uniform_weights,
+        help="Weigh a word the same wherever it stands.",
+    ),
+    setting(
+        "--paper/--no-paper",
+        default=Settings.paper,
+        help="Find domains with the CAFC paper's own weights, seeds and stopping rule.",
     ),
     setting(
         "--workers",

@@ -6,7 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 import click
 import msgspec
 
-from formgrove.daemon.answers import Assignment, DomainList, SectionNode, SiteTree, StoreStatus
+from formgrove.daemon.answers import (
+    Assignment,
+    DomainList,
+    SectionNode,
+    SiteTree,
+    SourceAssignment,
+    StoreStatus,
+)
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -61,12 +68,20 @@ def print_domains(answer: DomainList) -> None:
         click.echo(f"{answer.unassigned:,} source(s) fit no domain.")
 
 
+def where_it_belongs(source: SourceAssignment) -> str:
+    text = f"domain {source.domain} ({source.domain_label})" if source.domain else source.state
+    if source.state == "pinned":
+        return f"pinned to {text}"
+    if source.score is not None:
+        text += f", score {source.score:.2f}"
+    if source.runner_up:
+        text += f"; runner-up {source.runner_up}, score {source.runner_up_score:.2f}"
+    return text
+
+
 def print_assignment(page: Assignment, section_labels: Sequence[str]) -> None:
     rows: list[tuple[str, object]] = [("url", page.url), ("site", page.site), ("state", page.state)]
-    for source in page.sources:
-        where = f"domain {source.domain} ({source.domain_label})" if source.domain else source.state
-        score = "" if source.score is None else f", score {source.score:.2f}"
-        rows.append((f"source {source.id}", where + score))
+    rows += [(f"source {source.id}", where_it_belongs(source)) for source in page.sources]
     if page.terms:
         rows.append(("terms", ", ".join(page.terms)))
     rows += [("sections", " > ".join(section_labels) or None), ("generation", page.generation)]

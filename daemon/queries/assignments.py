@@ -6,16 +6,21 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from formgrove.daemon.answers import Assignment, Role, SourceAssignment
+from formgrove.daemon.answers import Assignment, Role, SourceAssignment, State
 from formgrove.daemon.errors import NotFound, UserError
 from formgrove.daemon.store.aliases import find_page
 from formgrove.daemon.store.state import StoreState, read_state
 from formgrove.models.urls import normalise_url
 
-VERDICT_COLUMNS = "a.domain_id, a.score, a.runner_up, a.runner_up_score, a.terms, d.label"
-VERDICT_JOINS = """
+VERDICT_COLUMNS = """a.domain_id, a.pinned, a.score, iif(m.domain_id, m.final_id, a.runner_up),
+    a.runner_up_score, a.terms, coalesce(n.name, d.label)"""
+LABEL_JOINS = """
+    LEFT JOIN domains AS d ON d.domain_set = :domain_set AND d.id = a.domain_id
+    LEFT JOIN domain_names AS n ON n.domain_id = a.domain_id
+    LEFT JOIN merges AS m ON m.domain_id = a.runner_up"""
+VERDICT_JOINS = f"""
     LEFT JOIN assignments AS a ON a.domain_set = :domain_set AND a.source_id = sources.id
-    LEFT JOIN domains AS d ON d.domain_set = :domain_set AND d.id = a.domain_id"""
+    {LABEL_JOINS}"""
 
 
 def lookup(db: Database, url: str) -> Assignment:
@@ -56,8 +61,15 @@ def assignment_of(db: Database, state: StoreState, page_id: int) -> Assignment:
     return build_assignment(url, site, sources, state.generation, path, section_score, role)
 
 
+def state_of(domain: int | None, pinned: bool, score: float | None) -> State:
+    if score is None:
+        return "awaiting_rebuild"
+    return "no_fit" if domain is None else "pinned" if pinned else "assigned"
+
+
 def verdict_fields(
     domain: int | None = None,
+    pinned: bool = False,
     score: float | None = None,
     runner_up: int | None = None,
     runner_up_score: float | None = None,
@@ -65,8 +77,10 @@ def verdict_fields(
     label: str | None = None,
 ) -> dict[str, Any]:
     """Turn `VERDICT_COLUMNS` into fields of a `SourceAssignment`."""
+    if runner_up in (domain, None):  # A merge or a pin has made the two one.
+        runner_up = runner_up_score = None
     return {
-        "state": "awaiting_rebuild" if score is None else "assigned" if domain else "no_fit",
+        "state": state_of(domain, pinned, score),
         "domain": domain,
         "domain_label": label,
         "score": score,

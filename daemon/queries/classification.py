@@ -1,18 +1,31 @@
 """Where a page would belong, if it were stored."""
 
-from typing import cast
+from typing import Any, cast
 
 from sqlite_utils import Database
 
 from formgrove.daemon.answers import Assignment, Role, SourceAssignment
-from formgrove.daemon.queries.assignments import build_assignment, verdict_fields
+from formgrove.daemon.queries.assignments import (
+    LABEL_JOINS,
+    VERDICT_COLUMNS,
+    build_assignment,
+    verdict_fields,
+)
 from formgrove.daemon.store.fetches import Extracted
 from formgrove.daemon.store.live import LiveAssigner
 from formgrove.daemon.store.sources import find_source
 from formgrove.daemon.store.state import read_state
+from formgrove.daemon.store.steering import steered
 from formgrove.models.domains import Source
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.urls import site_of
+
+_STORED = f"""SELECT {VERDICT_COLUMNS} FROM assignments AS a {LABEL_JOINS}
+    WHERE a.domain_set = :domain_set AND source_id = :source"""
+_MATCHED = f"""SELECT {VERDICT_COLUMNS} FROM (
+        SELECT {steered(":source", ":domain_id")}, :score AS score, :runner_up AS runner_up,
+            :runner_up_score AS runner_up_score, :terms AS terms
+    ) AS a {LABEL_JOINS}"""
 
 
 def classify(db: Database, live: LiveAssigner, page: Extracted) -> Assignment:
@@ -22,23 +35,24 @@ def classify(db: Database, live: LiveAssigner, page: Extracted) -> Assignment:
     sources = []
     for sighting, form in zip(page.forms, features.forms, strict=True):
         source_id = find_source(db, sighting)
-        fields = verdict_fields()
-        if state.domain_set:
-            verdict = db.execute(
-                "SELECT domain_id, score, runner_up, runner_up_score, terms FROM assignments "
-                "WHERE domain_set = ? AND source_id = ?",
-                [state.domain_set, source_id],
-            ).fetchone() or live.match(db, state.domain_set, Source.of(form, [features]))
-            label = _value(
-                db,
-                "SELECT label FROM domains WHERE domain_set = ? AND id = ?",
-                [state.domain_set, verdict[0]],
-            )
-            fields = verdict_fields(*verdict) | {"domain_label": label}
+        row = _verdict(db, live, state.domain_set, source_id, Source.of(form, [features]))
+        fields = verdict_fields(*row)
         sources.append(SourceAssignment(id=source_id, **fields))
     site = site_of(features.url)
     placement = _placement(db, live, site, features)
     return build_assignment(features.url, site, sources, state.generation, *placement)
+
+
+def _verdict(
+    db: Database, live: LiveAssigner, domain_set: int | None, source_id: int | None, source: Source
+) -> tuple[Any, ...]:
+    if domain_set is None:
+        return ()
+    given = {"domain_set": domain_set, "source": source_id}
+    row = db.execute(_STORED, given).fetchone()
+    if row is None:
+        row = db.execute(_MATCHED, given | live.match(db, domain_set, source)._asdict()).fetchone()
+    return tuple(row)
 
 
 def _placement(
@@ -52,10 +66,7 @@ def _placement(
         "WHERE tree = ? AND url = ?",
         [found[0], features.url],
     ).fetchone() or (*live.place(db, found[0], features), "live")
-    path = _value(db, "SELECT path FROM sections WHERE tree = ? AND id = ?", [found[0], section_id])
-    return path, score, cast(Role, role)
-
-
-def _value(db: Database, sql: str, parameters: list[int | None]) -> str | None:
-    row = db.execute(sql, parameters).fetchone()
-    return str(row[0]) if row else None
+    path = db.execute(
+        "SELECT path FROM sections WHERE tree = ? AND id = ?", [found[0], section_id]
+    ).fetchone()
+    return path[0] if path else None, score, cast(Role, role)

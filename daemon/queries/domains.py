@@ -10,12 +10,14 @@ from formgrove.daemon.errors import NotFound
 from formgrove.daemon.queries.sources import list_sources, source_summaries
 from formgrove.daemon.store.state import read_state
 
+_SERVING = """SELECT id FROM domains JOIN state USING (domain_set)
+    WHERE id NOT IN (SELECT domain_id FROM merges)"""
+
 
 def list_domains(db: Database) -> DomainList:
     """The largest comes first."""
     state = read_state(db)
-    rows = db.execute("SELECT id FROM domains WHERE domain_set = ?", [state.domain_set])
-    domains = [_summary(db, state.domain_set, domain_id) for (domain_id,) in rows]
+    domains = [_summary(db, state.domain_set, domain_id) for (domain_id,) in db.execute(_SERVING)]
     domains.sort(key=lambda domain: (-domain.size, domain.id))
     unassigned = state.sources - sum(domain.size for domain in domains)
     return DomainList(domains, unassigned, state.generation)
@@ -23,10 +25,14 @@ def list_domains(db: Database) -> DomainList:
 
 def domain_detail(db: Database, domain_id: int) -> DomainDetail:
     state = read_state(db)
-    typical = _typical_sources(db, domain_id)
-    sources = source_summaries(
-        db, "sources.id IN (SELECT value FROM json_each(:ids))", {"ids": json.dumps(typical)}
+    domain_id = successor_of(db, domain_id)
+    [(ids,)] = db.execute(
+        "SELECT typical_sources FROM domains WHERE domain_set = ? AND id = ?",
+        [state.domain_set, domain_id],
     )
+    typical = json.loads(ids)
+    where = "sources.id IN (SELECT value FROM json_each(:ids)) AND +a.domain_id = :domain"
+    sources = source_summaries(db, where, {"ids": ids, "domain": domain_id})
     return DomainDetail(
         **msgspec.structs.asdict(_summary(db, state.domain_set, domain_id)),
         typical_sources=sorted(sources, key=lambda source: typical.index(source.id)),
@@ -42,30 +48,39 @@ def domain_sources(
     cursor: str | None = None,
     limit: int = 100,
 ) -> SourceList:
-    _typical_sources(db, domain_id)
-    return list_sources(db, domain=domain_id, kind=kind, cursor=cursor, limit=limit)
+    return list_sources(
+        db, domain=successor_of(db, domain_id), kind=kind, cursor=cursor, limit=limit
+    )
 
 
-def _typical_sources(db: Database, domain_id: int) -> list[int | None]:
-    row = db.execute(
-        "SELECT typical_sources FROM domains JOIN state USING (domain_set) WHERE id = ?",
-        [domain_id],
-    ).fetchone()
-    if row is None:
-        raise NotFound(f"there is no domain {domain_id}")
-    return list(json.loads(row[0]))
+def successor_of(db: Database, domain_id: int) -> int:
+    """Follow merges to a domain that is serving. Most domains are their own successors."""
+    asked = domain_id
+    while not db.execute(f"{_SERVING} AND id = ?", [domain_id]).fetchone():
+        last = db.execute(
+            "SELECT change, other_id, generation FROM domain_events WHERE domain_id = ? "
+            "ORDER BY id DESC",
+            [domain_id],
+        ).fetchone()
+        if last is None:
+            raise NotFound(f"there is no domain {asked}")
+        change, domain_id, generation = last
+        if change != "merged":
+            raise NotFound(f"domain {asked} ended in generation {generation}, with no successor")
+    return domain_id
 
 
 def _summary(db: Database, domain_set: int | None, domain_id: int) -> DomainSummary:
-    [(label, terms, field_labels, size)] = db.execute(
-        """SELECT label, terms, field_labels,
+    [(label, name, terms, field_labels, size)] = db.execute(
+        """SELECT label, (SELECT name FROM domain_names WHERE domain_id = :id), terms, field_labels,
             (SELECT count(*) FROM assignments WHERE domain_set = :set AND domain_id = :id)
         FROM domains WHERE domain_set = :set AND id = :id""",
         {"set": domain_set, "id": domain_id},
     )
     return DomainSummary(
         id=domain_id,
-        label=label,
+        label=name or label,
+        name=name,
         size=size,
         terms=json.loads(terms),
         field_labels=json.loads(field_labels),

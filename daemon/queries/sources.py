@@ -13,8 +13,9 @@ from formgrove.daemon.answers import (
     SourceList,
     SourceSummary,
 )
-from formgrove.daemon.errors import NotFound, UserError
+from formgrove.daemon.errors import NotFound
 from formgrove.daemon.queries.assignments import VERDICT_COLUMNS, VERDICT_JOINS, verdict_fields
+from formgrove.daemon.queries.cursors import id_after
 from formgrove.daemon.store.state import read_state
 from formgrove.daemon.times import iso_time
 from formgrove.models.pages.features import PageFeatures
@@ -60,8 +61,6 @@ def list_sources(
     cursor: str | None = None,
     limit: int = 100,
 ) -> SourceList:
-    if cursor and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 19):
-        raise UserError("the cursor must be a `next_cursor` from an earlier answer")
     # A domain's members are read in the order of its own index.
     order = "a.source_id" if domain else "sources.id"
     conditions = {
@@ -72,7 +71,7 @@ def list_sources(
         "a.domain_id IS NULL": unassigned,
     }
     where = " AND ".join(condition for condition, wanted in conditions.items() if wanted)
-    values = {"after": int(cursor or 0), "domain": domain, "site": site, "kind": kind}
+    values = {"after": id_after(cursor), "domain": domain, "site": site, "kind": kind}
     sources = list(source_summaries(db, where, values, f"{order} LIMIT {limit + 1}"))
     next_cursor = str(sources[limit - 1].id) if len(sources) > limit else None
     return SourceList(sources[:limit], next_cursor, read_state(db).generation)

@@ -3,12 +3,28 @@
 from msgspec import Struct
 
 from formgrove.daemon.answers import Role
+from formgrove.daemon.settings import Settings
+from formgrove.daemon.store.state import StoreState
 from formgrove.models.domains import Match
+
+
+class Recipe(Struct, frozen=True):
+    """The settings that shape the domains, under `CAFC`'s names for them."""
+
+    n_domains: int | None = None
+    method: str = "cafc-ch"
+    text: str = "both"
+    uniform_weights: bool = False
+    paper: bool = False
+
+    @classmethod
+    def of(cls, s: Settings) -> "Recipe":
+        return cls(s.domains, s.domain_method, s.domain_text, s.uniform_weights, s.paper)
 
 
 class DomainJob(Struct, tag=True):
     folder: str
-    domains: int | None
+    recipe: Recipe
 
 
 class SiteJob(Struct, tag=True):
@@ -27,9 +43,8 @@ class BuiltDomain(Struct):
 class BuiltDomains(Struct):
     """With no domains, there was too little to cluster."""
 
-    asked_domains: int | None
-    page_changes: int
-    source_changes: int
+    recipe: Recipe
+    read_at: StoreState
     source_ids: list[int]
     matches: list[Match] = []
     domains: list[BuiltDomain] = []

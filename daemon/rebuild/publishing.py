@@ -8,7 +8,10 @@ from sqlite_utils import Database
 
 from formgrove.daemon.rebuild.staging import StagedDomains, StagedTree
 from formgrove.daemon.store.access import Store
+from formgrove.daemon.store.history import record_rebuild
 from formgrove.daemon.store.live import LiveAssigner
+from formgrove.daemon.store.state import read_state
+from formgrove.daemon.store.steering import carry_edits
 
 Staged: TypeAlias = StagedDomains | StagedTree
 
@@ -68,30 +71,40 @@ def _catch_up(db: Database, live: LiveAssigner, part: Staged, ids: Sequence[int]
 
 
 def _swap(db: Database, live: LiveAssigner, staged: Sequence[Staged]) -> int:
-    for part in staged:
-        _catch_up(db, live, part, _late_arrivals(db, part))
-        if isinstance(part, StagedDomains):
-            db.execute(
-                "DELETE FROM assignments WHERE domain_set = ? "
-                "AND source_id IN (SELECT id FROM sources WHERE pages = 0)",
-                [part.domain_set],
-            )
-            db.execute("UPDATE state SET domain_set = ?", [part.domain_set])
-        else:
-            db.execute(
-                "DELETE FROM placements WHERE tree = ? "
-                "AND page_id NOT IN (SELECT id FROM pages WHERE site_id = ?)",
-                [part.tree, part.site_id],
-            )
-            db.execute(
-                "UPDATE sites SET tree = ?, built_changes = ? WHERE id = ?",
-                [part.tree, part.changes, part.site_id],
-            )
     [(generation,)] = db.execute(
         "UPDATE state SET generation = generation + 1, built_at = ? RETURNING generation",
         [time.time()],
     )
+    for part in staged:
+        _catch_up(db, live, part, _late_arrivals(db, part))
+        if isinstance(part, StagedDomains):
+            _swap_domains(db, part.domain_set)
+        else:
+            _swap_tree(db, part)
     return int(generation)
+
+
+def _swap_domains(db: Database, domain_set: int) -> None:
+    db.execute(
+        "DELETE FROM assignments WHERE domain_set = ? "
+        "AND source_id IN (SELECT id FROM sources WHERE pages = 0)",
+        [domain_set],
+    )
+    carry_edits(db, domain_set)
+    record_rebuild(db, read_state(db).domain_set, domain_set)
+    db.execute("UPDATE state SET domain_set = ?", [domain_set])
+
+
+def _swap_tree(db: Database, part: StagedTree) -> None:
+    db.execute(
+        "DELETE FROM placements WHERE tree = ? "
+        "AND page_id NOT IN (SELECT id FROM pages WHERE site_id = ?)",
+        [part.tree, part.site_id],
+    )
+    db.execute(
+        "UPDATE sites SET tree = ?, built_changes = ? WHERE id = ?",
+        [part.tree, part.changes, part.site_id],
+    )
 
 
 def _unserved(db: Database) -> dict[str, list[int]]:

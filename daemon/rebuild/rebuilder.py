@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterable
 
 from formgrove.daemon.metrics import Metrics
+from formgrove.daemon.rebuild.jobs import Recipe
 from formgrove.daemon.rebuild.lanes import Lane, Notes, size_class
 from formgrove.daemon.rebuild.publishing import clear_unserved
 from formgrove.daemon.rebuild.triggers import domains_are_due, sites_due
@@ -50,6 +51,12 @@ class Rebuilder:
         sizes = {size_class(site.pages) for site in await self._store.read(sites_due, _ANY_CHANGE)}
         return self._start([self._domain_lane, *(self._site_lanes[s] for s in sizes)], _ANY_CHANGE)
 
+    async def rebuild_domains(self, *, wait: bool) -> None:
+        """Start on the domains alone. A failure is logged, and tried again later."""
+        rebuild = self._start([self._domain_lane], _ANY_CHANGE)
+        if wait:
+            await asyncio.shield(rebuild)
+
     async def recover(self) -> None:
         """Clear away what the last process left half done."""
         await clear_unserved(self._store)
@@ -76,7 +83,7 @@ class Rebuilder:
         sites = await self._store.read(sites_due, growth)
         lanes = {self._site_lanes[size_class(s.pages)] for s in sites if may_start(s.id)}
         if may_start(DOMAINS) and await self._store.read(
-            domains_are_due, self._settings.domains, growth
+            domains_are_due, Recipe.of(self._settings), growth
         ):
             lanes.add(self._domain_lane)
         if lanes := {lane for lane in lanes if on_timer or lane.is_rested}:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
 
+import msgspec
 from sqlite_utils import Database
 
 from formgrove.daemon.rebuild.jobs import BuiltDomains, BuiltTree
@@ -32,7 +33,8 @@ async def stage_domains(store: Store, built: BuiltDomains) -> StagedDomains:
         (domain_set, source_id, *Verdict.of(match, ids))
         for source_id, match in zip(built.source_ids, built.matches, strict=True)
     )
-    await _insert(store, "INSERT INTO assignments VALUES (?, ?, ?, ?, ?, ?, ?, FALSE)", rows)
+    sql = "INSERT INTO assignments VALUES (?1, ?2, ?3, FALSE, ?3, ?4, ?5, ?6, ?7, FALSE)"
+    await _insert(store, sql, rows)
     return StagedDomains(domain_set)
 
 
@@ -51,10 +53,11 @@ async def stage_tree(store: Store, built: BuiltTree) -> StagedTree:
 def _add_domain_set(db: Database, built: BuiltDomains) -> tuple[int, list[int]]:
     ids = _lasting_ids(db, "last_domain_id", [domain.carried_id for domain in built.domains])
     row = {
-        "asked_domains": built.asked_domains,
+        "recipe": msgspec.json.encode(built.recipe).decode(),
+        "guidance": built.read_at.guidance,
         "sources": len(built.source_ids),
-        "page_changes": built.page_changes,
-        "source_changes": built.source_changes,
+        "page_changes": built.read_at.page_changes,
+        "source_changes": built.read_at.source_changes,
         "domain_ids": json.dumps(ids),
         "model": built.model,
     }

@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+import msgspec
 from sqlite_utils import Database
 
+from formgrove.daemon.rebuild.jobs import Recipe
 from formgrove.daemon.store.state import read_state
 
 FEWEST_SOURCES = 10
@@ -17,17 +19,20 @@ class ChangedSite(NamedTuple):
     pages: int
 
 
-def domains_are_due(db: Database, asked_domains: int | None, growth: float) -> bool:
-    state = read_state(db)
+def domains_are_due(db: Database, recipe: Recipe, growth: float) -> bool:
+    state, asked_domains = read_state(db), recipe.n_domains
     if state.sources < (asked_domains or 1):
         return False
     if state.domain_set is None:
         return not growth or state.sources >= (asked_domains or FEWEST_SOURCES)
-    [(built_for, sources, page_changes, source_changes)] = db.execute(
-        "SELECT asked_domains, sources, page_changes, source_changes FROM domain_sets WHERE id = ?",
+    [(built_for, guidance, sources, page_changes, source_changes)] = db.execute(
+        "SELECT recipe, guidance, sources, page_changes, source_changes FROM domain_sets "
+        "WHERE id = ?",
         [state.domain_set],
     )
-    if asked_domains not in (None, built_for):
+    # A restart with no settings serves what is there, whatever settings built it.
+    is_other_recipe = recipe not in (Recipe(), msgspec.json.decode(built_for, type=Recipe))
+    if is_other_recipe or state.guidance > guidance:
         return True
     if not growth:
         return bool(state.page_changes > page_changes)

@@ -10,7 +10,7 @@ from formgrove.daemon.children import Child, ChildLost, RequestFailed
 from formgrove.daemon.errors import Unavailable
 from formgrove.daemon.metrics import Metrics
 from formgrove.daemon.rebuild import builder
-from formgrove.daemon.rebuild.jobs import BuiltDomains, BuiltTree, DomainJob, SiteJob
+from formgrove.daemon.rebuild.jobs import BuiltDomains, BuiltTree, DomainJob, Recipe, SiteJob
 from formgrove.daemon.rebuild.lanes import Notes, size_class
 from formgrove.daemon.rebuild.publishing import Staged, clear_replaced, publish
 from formgrove.daemon.rebuild.staging import StagedDomains, stage_domains, stage_tree
@@ -59,7 +59,7 @@ class Workshop:
         try:
             with self._attempt(DOMAINS, "the domains", notes):
                 await self._publish_earlier_result(DOMAINS)
-                job = DomainJob(str(self._store.folder), asked)
+                job = DomainJob(str(self._store.folder), Recipe.of(self._settings))
                 built = await child.ask(job, _timeout(sources))
                 if built.domains:
                     self._staged[DOMAINS] = await stage_domains(self._store, built)

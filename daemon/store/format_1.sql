@@ -11,7 +11,8 @@ CREATE TABLE state (
     sites INTEGER NOT NULL DEFAULT 0,
     sources INTEGER NOT NULL DEFAULT 0,
     page_changes INTEGER NOT NULL DEFAULT 0,
-    source_changes INTEGER NOT NULL DEFAULT 0
+    source_changes INTEGER NOT NULL DEFAULT 0,
+    guidance INTEGER NOT NULL DEFAULT 0 -- counts the edits that only a rebuild can complete
 );
 INSERT INTO state DEFAULT VALUES;
 
@@ -97,7 +98,8 @@ CREATE INDEX self_addressed_forms ON source_pages (addressed_key) WHERE addresse
 -- The domains that one rebuild found, and what the store held when it began.
 CREATE TABLE domain_sets (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    asked_domains INTEGER,
+    recipe TEXT NOT NULL, -- JSON: the settings that shaped it
+    guidance INTEGER NOT NULL,
     sources INTEGER NOT NULL,
     page_changes INTEGER NOT NULL,
     source_changes INTEGER NOT NULL,
@@ -118,7 +120,9 @@ CREATE TABLE domains (
 CREATE TABLE assignments (
     domain_set INTEGER NOT NULL,
     source_id INTEGER NOT NULL,
-    domain_id INTEGER, -- null if the source fits none
+    domain_id INTEGER, -- `found`, after the operator's pins and merges
+    pinned INTEGER NOT NULL,
+    found INTEGER, -- the model's domain; null if the source fits none
     score REAL NOT NULL,
     runner_up INTEGER,
     runner_up_score REAL,
@@ -127,6 +131,41 @@ CREATE TABLE assignments (
     PRIMARY KEY (domain_set, source_id)
 ) WITHOUT ROWID;
 CREATE INDEX assignments_by_domain ON assignments (domain_set, domain_id);
+
+-- The operator's edits, which outlast every generation.
+
+CREATE TABLE domain_names (domain_id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+
+CREATE TABLE pins (source_id INTEGER PRIMARY KEY, domain_id INTEGER NOT NULL);
+
+CREATE TABLE declared_domains (domain_id INTEGER PRIMARY KEY, examples TEXT NOT NULL); -- JSON
+
+-- `final_id` ends the chain of merges. A declared domain that was undone is merged into nothing.
+CREATE TABLE merges (domain_id INTEGER PRIMARY KEY, into_id INTEGER, final_id INTEGER);
+
+CREATE TABLE domain_events (
+    id INTEGER PRIMARY KEY,
+    at REAL NOT NULL,
+    generation INTEGER NOT NULL,
+    change TEXT NOT NULL,
+    domain_id INTEGER NOT NULL,
+    label TEXT NOT NULL,
+    other_id INTEGER, -- what it split from, or merged into
+    cause TEXT NOT NULL
+);
+CREATE INDEX events_by_domain ON domain_events (domain_id);
+
+CREATE TABLE source_events (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    at REAL NOT NULL DEFAULT ((julianday('now') - 2440587.5) * 86400),
+    generation INTEGER NOT NULL,
+    source_id INTEGER NOT NULL,
+    domain_id INTEGER,
+    pinned INTEGER NOT NULL DEFAULT FALSE,
+    score REAL,
+    cause TEXT NOT NULL
+);
+CREATE INDEX events_by_source ON source_events (source_id);
 
 -- The sections that one rebuild found in one site.
 CREATE TABLE trees (
@@ -197,4 +236,23 @@ WHEN (old.pages = 0) != (new.pages = 0) BEGIN
     UPDATE state SET sources = sources + iif(new.pages, 1, -1), source_changes = source_changes + 1;
     DELETE FROM assignments
         WHERE domain_set = (SELECT domain_set FROM state) AND source_id = new.id AND new.pages = 0;
+END;
+
+-- A source's history between rebuilds.
+
+CREATE TRIGGER source_assigned AFTER INSERT ON assignments
+WHEN new.live AND new.domain_set = (SELECT domain_set FROM state) BEGIN
+    INSERT INTO source_events (generation, source_id, domain_id, pinned, score, cause)
+    SELECT generation, new.source_id, new.domain_id, new.pinned, new.score, 'arrival' FROM state;
+END;
+
+CREATE TRIGGER source_steered AFTER UPDATE OF domain_id, pinned ON assignments
+WHEN new.domain_set = (SELECT domain_set FROM state) BEGIN
+    INSERT INTO source_events (generation, source_id, domain_id, pinned, score, cause)
+    SELECT generation, new.source_id, new.domain_id, new.pinned, new.score, 'operator' FROM state;
+END;
+
+CREATE TRIGGER source_removed AFTER UPDATE OF pages ON sources WHEN new.pages = 0 BEGIN
+    INSERT INTO source_events (generation, source_id, cause)
+    SELECT generation, new.id, 'removal' FROM state;
 END;

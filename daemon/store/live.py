@@ -9,6 +9,7 @@ from typing import Generic, NamedTuple, TypeVar
 from sqlite_utils import Database
 
 from formgrove.daemon.store.features import read_features, read_source
+from formgrove.daemon.store.steering import steered
 from formgrove.models.domains import DomainModel, Match, Source
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.sections import SectionModel
@@ -16,10 +17,12 @@ from formgrove.models.sections import SectionModel
 Model = TypeVar("Model")
 
 _CACHED_BYTES = 64 * 1024 * 1024
+_ASSIGN = f"""INSERT INTO assignments SELECT :set, :source, {steered(":source", ":domain_id")},
+    :domain_id, :score, :runner_up, :runner_up_score, :terms, TRUE"""
 
 
 class Verdict(NamedTuple):
-    """A `Match` in terms of lasting ids, in the order of the `assignments` table."""
+    """A `Match` in terms of lasting ids, before the operator's edits."""
 
     domain_id: int | None
     score: float
@@ -83,8 +86,7 @@ class LiveAssigner:
 
     def store_assignment(self, db: Database, domain_set: int, source_id: int) -> Verdict:
         verdict = self.match(db, domain_set, read_source(db, source_id))
-        row = [domain_set, source_id, *verdict]
-        db.execute("INSERT INTO assignments VALUES (?, ?, ?, ?, ?, ?, ?, TRUE)", row)
+        db.execute(_ASSIGN, {"set": domain_set, "source": source_id, **verdict._asdict()})
         return verdict
 
     def store_placement(self, db: Database, tree: int, page_id: int) -> None:

@@ -14,6 +14,7 @@ class StoreState(NamedTuple):
     sources: int
     page_changes: int
     source_changes: int
+    guidance: int
 
 
 _SELECT = f"SELECT {', '.join(StoreState._fields)} FROM state"

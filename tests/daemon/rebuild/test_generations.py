@@ -15,7 +15,7 @@ from formgrove.daemon.queries.assignments import all_assignments, lookup
 from formgrove.daemon.queries.domains import list_domains
 from formgrove.daemon.queries.sites import site_tree
 from formgrove.daemon.rebuild.builder import build
-from formgrove.daemon.rebuild.jobs import DomainJob, SiteJob
+from formgrove.daemon.rebuild.jobs import DomainJob, Recipe, SiteJob
 from formgrove.daemon.rebuild.publishing import clear_replaced, publish
 from formgrove.daemon.rebuild.staging import stage_domains, stage_tree
 from formgrove.daemon.rebuild.triggers import domains_are_due, sites_due
@@ -52,7 +52,7 @@ def stored_models(db):
 async def stage(store, domains=None):
     """A rebuild up to the swap, in this process."""
     folder = str(store.folder)
-    staged = [await stage_domains(store, build(DomainJob(folder, domains)))]
+    staged = [await stage_domains(store, build(DomainJob(folder, Recipe(domains))))]
     for site in await store.read(sites_due, 0):
         staged.append(await stage_tree(store, build(SiteJob(folder, site.id))))
     return staged
@@ -142,7 +142,7 @@ def test_what_comes_or_goes_during_a_rebuild_is_in_the_new_generation(folder):
         assert list_domains(db).domains == domains.domains
         assert db["placements"].count == site_tree(db, SAMPLE_SITE).pages
         assert [site.name for site in sites_due(db, 0)] == [SAMPLE_SITE]
-        assert domains_are_due(db, None, 0)
+        assert domains_are_due(db, Recipe(), 0)
         assert set(map(tuple, stored_models(db).values())) == {(2,)}
 
 
@@ -218,7 +218,9 @@ def test_the_first_rebuild_comes_by_itself_once_there_is_enough(tmp_path):
 
         [alone] = await engine.pipeline.ingest([BY_URL[SHOP]], "http")
         assert (alone.state, alone.score, alone.generation) == ("awaiting_rebuild", None, 0)
-        assert not await engine.store.read(domains_are_due, None, engine.settings.rebuild_growth)
+        assert not await engine.store.read(
+            domains_are_due, Recipe(), engine.settings.rebuild_growth
+        )
         await engine.pipeline.ingest(RECORDS, "http")
         await until(is_built)
         assert (await engine.store.read(lookup, SHOP)).state == "assigned"

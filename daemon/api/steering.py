@@ -1,0 +1,112 @@
+"""Routes for the operator's edits, and for the history of domains and sources."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from formgrove.daemon import edits
+from formgrove.daemon.answers import DomainDetail, DomainHistory, Edits, SourceHistory
+from formgrove.daemon.api.routing import Id, Limit, Routes
+from formgrove.daemon.engine import Engine
+from formgrove.daemon.queries import history
+from formgrove.daemon.queries.domains import domain_detail
+
+routes = Routes()
+
+
+class NameRequest(Struct):
+    name: str
+
+
+class PinRequest(Struct):
+    domain: Id
+
+
+class MergeRequest(Struct):
+    into: Id
+
+
+class DeclareRequest(Struct):
+    examples: Annotated[list[str], Meta(min_length=1, max_length=1000)]
+    name: str | None = None
+
+
+@routes.add("PUT", "/v1/domains/{id}/name")
+async def name_domain(engine: Engine, id: Id, body: NameRequest) -> DomainDetail:
+    """Make `{"name"}` the domain's label."""
+    named = await engine.store.write(edits.name_domain, id, body.name)
+    return await engine.store.read(domain_detail, named)
+
+
+@routes.add("DELETE", "/v1/domains/{id}/name")
+async def unname_domain(engine: Engine, id: Id) -> Edits:
+    """Go back to the label that was found."""
+    await engine.store.write(edits.unname_domain, id)
+    return await list_edits(engine)
+
+
+@routes.add("PUT", "/v1/sources/{id}/pin")
+async def pin_source(engine: Engine, id: Id, body: PinRequest) -> Edits:
+    """Hold the source in `{"domain"}`."""
+    await engine.store.write(edits.pin_source, id, body.domain)
+    return await list_edits(engine)
+
+
+@routes.add("DELETE", "/v1/sources/{id}/pin")
+async def unpin_source(engine: Engine, id: Id) -> Edits:
+    """Let the source go to its nearest domain again."""
+    await engine.store.write(edits.unpin_source, id)
+    return await list_edits(engine)
+
+
+@routes.add("PUT", "/v1/domains/{id}/merge")
+async def merge_domain(engine: Engine, id: Id, body: MergeRequest) -> DomainDetail:
+    """Merge the domain `{"into"}` another, which is the answer."""
+    into = await engine.store.write(edits.merge_domain, id, body.into)
+    return await engine.store.read(domain_detail, into)
+
+
+@routes.add("DELETE", "/v1/domains/{id}/merge")
+async def unmerge_domain(engine: Engine, id: Id) -> Edits:
+    """Undo this domain's merge into another."""
+    await engine.store.write(edits.unmerge_domain, id)
+    return await list_edits(engine)
+
+
+@routes.add("POST", "/v1/domains")
+async def declare_domain(engine: Engine, body: DeclareRequest, wait: bool = False) -> DomainDetail:
+    """Declare a domain from `{"examples"}`, the URLs of stored pages, with an optional `"name"`.
+    This starts a rebuild that gathers sources like them. `wait=true` answers after it."""
+    declared = await engine.store.write(edits.declare_domain, body.examples, body.name)
+    await engine.rebuilder.rebuild_domains(wait=wait)
+    return await engine.store.read(domain_detail, declared)
+
+
+@routes.add("DELETE", "/v1/domains/{id}")
+async def undeclare_domain(engine: Engine, id: Id, wait: bool = False) -> Edits:
+    """End a declared domain, and start a rebuild that finds its sources other domains."""
+    await engine.store.write(edits.undeclare_domain, id)
+    await engine.rebuilder.rebuild_domains(wait=wait)
+    return await list_edits(engine)
+
+
+@routes.add("GET", "/v1/edits")
+async def list_edits(engine: Engine) -> Edits:
+    """Every name, pin, merge and declared domain that is in force."""
+    return await engine.store.read(history.list_edits)
+
+
+@routes.add("GET", "/v1/history")
+async def get_history(
+    engine: Engine, domain: Id | None = None, cursor: str | None = None, limit: Limit = 1000
+) -> DomainHistory:
+    """Births, ends, splits and merges of domains, the oldest first, paged by cursor."""
+    return await engine.store.read(
+        history.domain_history, domain=domain, cursor=cursor, limit=limit
+    )
+
+
+@routes.add("GET", "/v1/sources/{id}/history")
+async def get_source_history(engine: Engine, id: Id) -> SourceHistory:
+    """Each domain that the source has been in, with when and why."""
+    return await engine.store.read(history.source_history, id)

@@ -1,0 +1,50 @@
+"""Putting one question to a daemon, or to a store."""
+
+import functools
+import pkgutil
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar, cast
+from urllib.parse import quote
+
+from formgrove.daemon.cli import options
+from formgrove.daemon.cli.client import Client
+from formgrove.daemon.cli.config import outranks
+from formgrove.daemon.errors import UserError
+
+T = TypeVar("T")
+
+
+class Asker:
+    """Puts a question to a daemon by its route, or to a store by the query behind that route."""
+
+    def __init__(self, client: Client, data: Path | None) -> None:
+        self._client = client
+        self._data = data
+
+    def ask(self, path: str, query: str, answer: type[T], **arguments: Any) -> T:
+        try:
+            "".join(map(str, arguments.values())).encode()
+        except UnicodeEncodeError as error:
+            raise UserError(f"{error.object!a} is not UTF-8; percent-encode it") from None
+        if self._data:
+            from formgrove.daemon.store.opening import open_snapshot
+
+            function = pkgutil.resolve_name(f"formgrove.daemon.queries.{query}")
+            with open_snapshot(self._data) as db:
+                return cast(T, function(db, **arguments))
+        in_path = {name: value for name, value in arguments.items() if f"{{{name}}}" in path}
+        rest: Mapping[str, object] = {n: v for n, v in arguments.items() if n not in in_path}
+        path = path.format_map({n: quote(str(v), safe="") for n, v in in_path.items()})
+        return self._client.call("GET", path, answer, rest)
+
+
+def with_asker(command: Callable[..., None]) -> Callable[..., None]:
+    @options.daemon
+    @options.data(help="Read this store, with no daemon.")
+    @options.as_json
+    @functools.wraps(command)
+    def run(client: Client, data: Path | None, **arguments: Any) -> None:
+        command(Asker(client, data if outranks("data", "url") else None), **arguments)
+
+    return run

@@ -1,0 +1,125 @@
+"""The operator's edits. Each is one transaction, takes effect at once, and can be undone."""
+
+import json
+from collections.abc import Sequence
+
+from sqlite_utils import Database
+
+from formgrove.daemon.errors import Conflict, NotFound, UserError
+from formgrove.daemon.queries.assignments import lookup
+from formgrove.daemon.queries.domains import successor_of
+from formgrove.daemon.store.history import record_domain_event
+from formgrove.daemon.store.state import read_state
+from formgrove.daemon.store.steering import apply_edits
+
+_LONGEST_NAME = 100
+
+
+def name_domain(db: Database, domain_id: int, name: str) -> int:
+    domain_id, name = successor_of(db, domain_id), " ".join(name.split())
+    if not 0 < len(name) <= _LONGEST_NAME:
+        raise UserError(f"a name has 1 to {_LONGEST_NAME} characters, not {len(name)}")
+    for other, taken in db.execute("SELECT * FROM domain_names WHERE domain_id != ?", [domain_id]):
+        if taken.casefold() == name.casefold():
+            raise Conflict(
+                f"domain {other} is already named {taken!r}; merge the two, or rename it"
+            )
+    db.execute("REPLACE INTO domain_names VALUES (?, ?)", [domain_id, name])
+    return domain_id
+
+
+def unname_domain(db: Database, domain_id: int) -> int:
+    if not db.execute("DELETE FROM domain_names WHERE domain_id = ?", [domain_id]).rowcount:
+        raise NotFound(f"domain {domain_id} has no name to remove")
+    return domain_id
+
+
+def pin_source(db: Database, source_id: int, domain_id: int) -> None:
+    if not db.execute("SELECT 1 FROM sources WHERE id = ? AND pages", [source_id]).fetchone():
+        raise NotFound(f"there is no source {source_id}")
+    db.execute("REPLACE INTO pins VALUES (?, ?)", [source_id, successor_of(db, domain_id)])
+    _take_effect(db, guides=True)
+
+
+def unpin_source(db: Database, source_id: int) -> None:
+    if not db.execute("DELETE FROM pins WHERE source_id = ?", [source_id]).rowcount:
+        raise NotFound(f"source {source_id} is not pinned")
+    _take_effect(db, guides=True)
+
+
+def merge_domain(db: Database, domain_id: int, into: int) -> int:
+    into, successor = successor_of(db, into), successor_of(db, domain_id)
+    if into == domain_id:
+        raise Conflict(f"domain {domain_id} can't be merged into itself, or into a part of itself")
+    if successor not in (domain_id, into):
+        raise Conflict(f"domain {domain_id} has already been merged into {successor}")
+    if successor == domain_id:
+        db.execute("INSERT INTO merges VALUES (?, ?, ?)", [domain_id, into, into])
+        record_domain_event(db, "merged", domain_id, into, "operator")
+        _take_effect(db, guides=False)
+    return into
+
+
+def unmerge_domain(db: Database, domain_id: int) -> int:
+    undone = db.execute(
+        "DELETE FROM merges WHERE domain_id = ? AND into_id RETURNING final_id", [domain_id]
+    ).fetchall()
+    if not undone:
+        raise NotFound(f"no merge of domain {domain_id} was asked for, so there is none to undo")
+    record_domain_event(db, "split", domain_id, undone[0][0], "operator")
+    _take_effect(db, guides=False)
+    return domain_id
+
+
+def declare_domain(db: Database, examples: Sequence[str], name: str | None) -> int:
+    """Pin each example's main source to a new domain. The next rebuild gathers the rest."""
+    domain_set = read_state(db).domain_set
+    if domain_set is None:
+        raise Conflict("there are no domains yet; run `formgrove rebuild` first")
+    sources = [_main_source(db, url) for url in examples]
+    [(domain_id,)] = db.execute(
+        "UPDATE state SET last_domain_id = last_domain_id + 1 RETURNING last_domain_id"
+    )
+    db.execute(
+        "INSERT INTO domains VALUES (?, ?, ?, '[]', '[]', ?)",
+        [domain_set, domain_id, f"declared domain {domain_id}", json.dumps(sources)],
+    )
+    db.execute("INSERT INTO declared_domains VALUES (?, ?)", [domain_id, json.dumps(examples)])
+    db.conn.executemany("REPLACE INTO pins VALUES (?, ?)", [(s, domain_id) for s in sources])
+    if name is not None:
+        name_domain(db, domain_id, name)
+    record_domain_event(db, "born", domain_id, None, "operator")
+    _take_effect(db, guides=True)
+    return int(domain_id)
+
+
+def undeclare_domain(db: Database, domain_id: int) -> None:
+    """Its name, its pins and the merges into it go too."""
+    if not db.execute("DELETE FROM declared_domains WHERE domain_id = ?", [domain_id]).rowcount:
+        raise NotFound(f"domain {domain_id} is not a declared domain")
+    parts = db.execute("SELECT domain_id FROM merges WHERE into_id = ?", [domain_id]).fetchall()
+    for (part,) in parts:
+        unmerge_domain(db, part)
+    record_domain_event(db, "ended", domain_id, None, "operator")
+    db.execute("DELETE FROM domain_names WHERE domain_id = ?", [domain_id])
+    db.execute("DELETE FROM pins WHERE domain_id = ?", [domain_id])
+    db.execute("REPLACE INTO merges VALUES (?, NULL, NULL)", [domain_id])
+    _take_effect(db, guides=True)
+
+
+def _main_source(db: Database, url: str) -> int:
+    source_id = lookup(db, url).source
+    if source_id is None:
+        raise UserError(f"{url} has no searchable form, so it can't be an example")
+    return source_id
+
+
+def _take_effect(db: Database, *, guides: bool) -> None:
+    """An edit that `guides` changes the centroids, and so makes a rebuild due."""
+    merged_into = dict(db.execute("SELECT domain_id, into_id FROM merges WHERE into_id"))
+    for domain_id, final in merged_into.items():
+        while final in merged_into:
+            final = merged_into[final]
+        db.execute("UPDATE merges SET final_id = ? WHERE domain_id = ?", [final, domain_id])
+    db.execute("UPDATE state SET guidance = guidance + ?", [guides])
+    apply_edits(db, read_state(db).domain_set)

@@ -1,0 +1,68 @@
+"""What became of domains and sources, and what the operator has asked for."""
+
+import json
+
+from sqlite_utils import Database
+
+from formgrove.daemon.answers import (
+    Declaration,
+    DomainEvent,
+    DomainHistory,
+    Edits,
+    Merge,
+    Name,
+    Pin,
+    SourceEvent,
+    SourceHistory,
+)
+from formgrove.daemon.errors import NotFound
+from formgrove.daemon.queries.assignments import state_of
+from formgrove.daemon.queries.cursors import id_after
+from formgrove.daemon.times import iso_time
+
+
+def domain_history(
+    db: Database, *, domain: int | None = None, cursor: str | None = None, limit: int = 1000
+) -> DomainHistory:
+    """The oldest event comes first."""
+    rows = db.execute(
+        """SELECT id, at, generation, change, domain_id, label, other_id, cause FROM domain_events
+        WHERE id > :after AND (:domain IS NULL OR :domain IN (domain_id, other_id))
+        ORDER BY id LIMIT :limit""",
+        {"after": id_after(cursor), "domain": domain, "limit": limit + 1},
+    ).fetchall()
+    if domain and not rows and not cursor:
+        raise NotFound(f"there has never been a domain {domain}")
+    events = [DomainEvent(iso_time(at), *rest) for _, at, *rest in rows[:limit]]
+    return DomainHistory(events, str(rows[limit - 1][0]) if len(rows) > limit else None)
+
+
+def source_history(db: Database, source_id: int) -> SourceHistory:
+    """A source that has been removed keeps its history."""
+    found = db.execute("SELECT first_seen FROM sources WHERE id = ?", [source_id]).fetchone()
+    if found is None:
+        raise NotFound(f"there has never been a source {source_id}")
+    rows = db.execute(
+        "SELECT at, generation, domain_id, pinned, score, cause FROM source_events "
+        "WHERE source_id = ? ORDER BY id",
+        [source_id],
+    )
+    events = []
+    for at, generation, domain, pinned, score, cause in rows:
+        state = "not_searchable" if cause == "removal" else state_of(domain, pinned, score)
+        events.append(SourceEvent(iso_time(at), generation, state, domain, score, cause))
+    return SourceHistory(source_id, iso_time(found[0]), events)
+
+
+def list_edits(db: Database) -> Edits:
+    return Edits(
+        names=[Name(*row) for row in db.execute("SELECT * FROM domain_names")],
+        pins=[Pin(*row) for row in db.execute("SELECT * FROM pins")],
+        merges=[
+            Merge(*row) for row in db.execute("SELECT domain_id, into_id FROM merges WHERE into_id")
+        ],
+        declared=[
+            Declaration(domain_id, json.loads(examples))
+            for domain_id, examples in db.execute("SELECT * FROM declared_domains")
+        ],
+    )

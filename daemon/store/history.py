@@ -1,0 +1,65 @@
+"""Recording what became of domains and sources. Triggers record changes between rebuilds."""
+
+import time
+from collections import Counter, defaultdict
+
+from sqlite_utils import Database
+
+from formgrove.daemon.answers import Cause, DomainChange
+
+
+def record_domain_event(
+    db: Database, change: DomainChange, domain_id: int, other_id: int | None, cause: Cause
+) -> None:
+    """The domain's row must be in the store, in any set, for its label."""
+    db.execute(
+        """INSERT INTO domain_events (at, generation, change, domain_id, other_id, cause, label)
+        SELECT :at, generation, :change, :id, :other, :cause, coalesce(
+            (SELECT name FROM domain_names WHERE domain_id = :id),
+            (SELECT label FROM domains WHERE id = :id ORDER BY domain_set DESC))
+        FROM state""",
+        {"at": time.time(), "change": change, "id": domain_id, "other": other_id, "cause": cause},
+    )
+
+
+def record_rebuild(db: Database, old_set: int | None, new_set: int) -> None:
+    """Call once the new generation has its number, and before the old rows go."""
+    sets = {"old": old_set, "new": new_set, "at": time.time()}
+    pairs = """assignments AS new
+        LEFT JOIN assignments AS old ON old.domain_set = :old AND old.source_id = new.source_id
+        WHERE new.domain_set = :new"""
+    db.execute(
+        f"""INSERT INTO source_events (at, generation, source_id, domain_id, pinned, score, cause)
+        SELECT :at, generation, new.source_id, new.domain_id, new.pinned, new.score, 'rebuild'
+        FROM state, {pairs} AND (old.source_id IS NULL OR old.domain_id IS NOT new.domain_id)""",
+        sets,
+    )
+    went_to: dict[int | None, Counter[int | None]] = defaultdict(Counter)
+    came_from: dict[int | None, Counter[int | None]] = defaultdict(Counter)
+    for old, new, count in db.execute(
+        f"SELECT old.found, new.found, count(*) FROM {pairs} GROUP BY 1, 2", sets
+    ):
+        went_to[old][new] = came_from[new][old] = count
+    before, after = _domain_ids(db, old_set), _domain_ids(db, new_set)
+    for domain_id in sorted(after - before):
+        parent = _majority(came_from[domain_id], before)
+        record_domain_event(db, "split" if parent else "born", domain_id, parent, "rebuild")
+    for domain_id in sorted(before - after):
+        heir = _majority(went_to[domain_id], after)
+        record_domain_event(db, "merged" if heir else "ended", domain_id, heir, "rebuild")
+
+
+def _domain_ids(db: Database, domain_set: int | None) -> set[int]:
+    rows = db.execute(
+        "SELECT id FROM domains WHERE domain_set = ? "
+        "AND id NOT IN (SELECT domain_id FROM merges WHERE into_id IS NULL)",
+        [domain_set],
+    )
+    return {domain_id for (domain_id,) in rows}
+
+
+def _majority(members: Counter[int | None], among: set[int]) -> int | None:
+    for domain_id, count in members.most_common():
+        if domain_id in among and 2 * count >= members.total():
+            return domain_id
+    return None

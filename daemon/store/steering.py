@@ -1,0 +1,48 @@
+"""How the operator's pins and merges lie over what a model found."""
+
+from sqlite_utils import Database
+
+from formgrove.daemon.store.state import read_state
+
+STEERED_DOMAINS = """
+    SELECT domain_id FROM domain_names UNION SELECT domain_id FROM pins
+    UNION SELECT domain_id FROM declared_domains
+    UNION SELECT domain_id FROM merges WHERE into_id UNION SELECT into_id FROM merges WHERE into_id
+"""
+"""The ids that an edit refers to. No rebuild ends them."""
+
+
+def steered(source: str, found: str) -> str:
+    """SQL for a source's domain and whether it is pinned, from SQL for its id and the model's."""
+    pin = f"(SELECT domain_id FROM pins WHERE pins.source_id = {source})"
+    return f"""(
+        SELECT iif(merges.domain_id IS NULL, chosen, final_id)
+        FROM (SELECT coalesce({pin}, {found}) AS chosen)
+        LEFT JOIN merges ON merges.domain_id = chosen
+    ) AS domain_id, {pin} IS NOT NULL AS pinned"""
+
+
+def apply_edits(db: Database, domain_set: int | None) -> None:
+    db.execute(
+        f"""UPDATE assignments SET domain_id = due.domain_id, pinned = due.pinned
+        FROM (
+            SELECT source_id, {steered("a.source_id", "a.found")} FROM assignments AS a
+            WHERE domain_set = :set AND (a.pinned OR a.domain_id IS NOT found
+                OR found IN (SELECT domain_id FROM merges)
+                OR source_id IN (SELECT source_id FROM pins))
+        ) AS due
+        WHERE domain_set = :set AND assignments.source_id = due.source_id
+            AND (assignments.domain_id, assignments.pinned) IS NOT (due.domain_id, due.pinned)""",
+        {"set": domain_set},
+    )
+
+
+def carry_edits(db: Database, new_set: int) -> None:
+    """Lay the edits over a new set of domains, even those made while it was being built."""
+    db.execute(
+        f"""INSERT OR IGNORE INTO domains
+        SELECT ?, id, label, terms, field_labels, '[]' FROM domains
+        WHERE domain_set = ? AND id IN ({STEERED_DOMAINS})""",
+        [new_set, read_state(db).domain_set],
+    )
+    apply_edits(db, new_set)
