@@ -87,8 +87,9 @@ def _find_header(lines: _Lines, names: list[str]) -> tuple[int, str, list[str]]:
             if set(names) <= set(map(_plain, cells)):
                 return number, separator, cells
     raise UserError(
-        f"it is neither JSON lines nor CSV with the columns {' and '.join(map(repr, names))}; "
-        "give other names with --url-field and --label-field"
+        "it is neither JSON lines (one object on each line, and nothing else) nor CSV with the "
+        f"columns {' and '.join(map(repr, names))}; give other names with --url-field and "
+        "--label-field"
     )
 
 

@@ -18,7 +18,7 @@ class KnownAnswer(NamedTuple):
 
 
 def read_answers(path: Path, url_field: str, label_field: str) -> list[KnownAnswer]:
-    """Labels that differ only in case or spacing are one class, spelt as it first is."""
+    """Labels that differ only in case, width, spacing or a full stop are one class."""
     try:
         answers = list(_answers(path, url_field, label_field))
     except UserError as error:
@@ -36,7 +36,7 @@ def _answers(path: Path, url_field: str, label_field: str) -> Iterator[KnownAnsw
             label = " ".join(_text(label, label_field, "--label-field").split())
         except UserError as error:
             raise UserError(f"line {line}: {error}") from error
-        key = unicodedata.normalize("NFC", label).casefold()
+        key = unicodedata.normalize("NFKC", label).casefold().removesuffix(".")
         yield KnownAnswer(line, url, spellings.setdefault(key, label))
 
 

@@ -42,8 +42,9 @@ def test_other_field_names(read):
     assert read(f"Page,label,Topic\n{B},no,yes", ("page", "TOPIC")) == [(B, "yes")]
 
 
-def test_a_label_s_case_and_spacing_make_no_new_class(read):
-    assert read(f"url,label\n{B},Used cars\n{B}x,USED  cars")[1] == (f"{B}x", "Used cars")
+@pytest.mark.parametrize("label", ["USED  cars", "Used cars.", "Ｕｓｅｄ cars"])
+def test_another_way_to_type_a_label_makes_no_new_class(read, label):
+    assert read(f"url,label\n{B},Used cars\n{B}x,{label}")[1] == (f"{B}x", "Used cars")
 
 
 @pytest.mark.parametrize(
