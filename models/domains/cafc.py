@@ -13,7 +13,6 @@ from formgrove.models.domains.assignment import (
     domains_of,
 )
 from formgrove.models.domains.centroids import renumber
-from formgrove.models.domains.continuity import carried_on
 from formgrove.models.domains.corpus import Corpus, read_corpus
 from formgrove.models.domains.descriptions import describe_domains
 from formgrove.models.domains.discovery import count_domains, discover_domains
@@ -129,14 +128,11 @@ class CAFC:
     def _assign(
         self, corpus: Corpus, labels: Integers, guidance: Guidance
     ) -> tuple[DomainModel, list[Match], dict[int, int]]:
-        if guidance.required:
-            return assign_guided(corpus, labels, guidance, self.n_domains is not None)
         if self.n_domains is None:
             assign = assign_fitting
         else:
             assign = assign_as_clustered if self.paper else assign_all
-        model, matches = assign(corpus, labels)
-        return model, matches, carried_on(guidance.previous, domains_of(matches))
+        return assign_guided(corpus, labels, guidance, assign, fixed=self.n_domains is not None)
 
     def _cluster(self, corpus: Corpus, hubs: list[Integers]) -> Integers:
         random = np.random.default_rng(self.random_state)

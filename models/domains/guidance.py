@@ -7,7 +7,7 @@ import numpy as np
 
 from formgrove.models.domains.arrays import UNASSIGNED, Integers, Sparse
 from formgrove.models.domains.continuity import carried_on, homes_of
-from formgrove.models.domains.guidance_growth import grow, one_topic
+from formgrove.models.domains.guidance_growth import grow, one_topic, typify
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,11 @@ class Guidance:
         pinned[list(pins)] = earlier[list(pins)]
         required = sorted({*kept, *pins.values()}.intersection(ids))
         return cls([*ids], earlier, pinned, [places[domain] for domain in required])
+
+    @property
+    def unrequired(self) -> Integers:
+        """`previous`, for the domains that may end."""
+        return np.where(np.isin(self.previous, self.required), UNASSIGNED, self.previous)
 
     def after(self, labels: Integers, carried: Mapping[int, int]) -> "Guidance":
         """Return what the next fit would be told, if this one ended in `labels`."""
@@ -92,6 +97,11 @@ def _seed(
     host = int(np.bincount(labels[grown] + 1).argmax()) - 1
     rest = (labels == host) & ~grown & ~others
     # Left in two parts, one topic would be two rival domains.
-    if host != UNASSIGNED and rest.any() and one_topic(vectors, grown, rest):
+    if (
+        host != UNASSIGNED
+        and rest.any()
+        and one_topic(vectors, grown, rest)
+        and typify(vectors, pins & (labels == host), grown | rest)
+    ):
         grown = seeds if host in owners else grown | rest
     return np.where(grown, cluster, labels)

@@ -1,8 +1,9 @@
-"""The model and matches of a guided fit."""
+"""The model and matches of a fit that follows an earlier one, or the operator."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 from msgspec.structs import replace
@@ -11,6 +12,7 @@ from formgrove.models.domains.arrays import TINY, UNASSIGNED, Integers, Sparse
 from formgrove.models.domains.assignment import build_model, domains_of
 from formgrove.models.domains.centroids import group_sums, members_of, renumber, squared_lengths
 from formgrove.models.domains.continuity import carried_on
+from formgrove.models.domains.continuity_hysteresis import hold_close_calls, keep_standing
 from formgrove.models.domains.corpus import Corpus
 from formgrove.models.domains.guidance import Guidance, steer
 from formgrove.models.domains.guidance_growth import Mask
@@ -21,28 +23,37 @@ from formgrove.models.domains.results import Match
 _PULL = 0.35
 _MOST_ROUNDS = 8
 
+Assign: TypeAlias = Callable[[Corpus, Integers], tuple[DomainModel, list[Match]]]
+
 
 def assign_guided(
-    corpus: Corpus, clusters: Integers, guidance: Guidance, assign_all: bool
+    corpus: Corpus, clusters: Integers, guidance: Guidance, assign: Assign, *, fixed: bool
 ) -> tuple[DomainModel, list[Match], dict[int, int]]:
     """Also return the earlier domain that each new one carries on.
 
-    Steering starts from the earlier fit, so it is repeated on its own result until that
-    stands. The next fit on the same sources then moves nothing.
+    `assign` serves when the operator requires no domain, and `fixed` says that the number of
+    domains was given. Steering starts from the earlier fit, so it is repeated on its own result
+    until that stands. The next fit on the same sources then moves nothing.
     """
     n_earlier = len(guidance.ids)
-    steered = np.empty(0, int)
+    steered: Integers = np.empty(0, int)
     for _ in range(_MOST_ROUNDS):
-        labels, owners = _compact(*steer(corpus.vectors, clusters, guidance))
+        labels, owners = steer(corpus.vectors, clusters, guidance)
+        if not fixed:
+            labels = keep_standing(corpus.vectors, labels, guidance.unrequired, owners)
+        labels, owners = _compact(labels, owners)
         if np.array_equal(labels, steered):
             break
         steered = labels
-        model, matches, owners = _assign(corpus, labels, owners, guidance.pins, assign_all)
+        if owners:
+            model, matches, owners = _assign(corpus, labels, owners, guidance.pins, fixed)
+        else:
+            model, matches = assign(corpus, labels)
         labels = domains_of(matches)
-        free = np.where(np.isin(labels, [*owners]), UNASSIGNED, labels)
-        others = np.isin(guidance.previous, guidance.required) | (free != labels)
-        carried = carried_on(np.where(others, UNASSIGNED, guidance.previous), free) | owners
-        guidance = guidance.after(labels, carried)
+        previous = np.where(np.isin(labels, [*owners]), UNASSIGNED, guidance.unrequired)
+        carried = carried_on(previous, labels) | owners
+        matches = hold_close_calls(matches, guidance.previous, carried)
+        guidance = guidance.after(domains_of(matches), carried)
     return model, matches, {new: old for new, old in carried.items() if old < n_earlier}
 
 

@@ -1,5 +1,6 @@
 """A domain grown from a few of its sources."""
 
+import math
 from typing import TypeAlias
 
 import numpy as np
@@ -7,12 +8,17 @@ from numpy.typing import NDArray
 
 from formgrove.models.domains.arrays import TINY, UNASSIGNED, Floats, Integers, Sparse
 from formgrove.models.domains.centroids import renumber, squared_lengths
-from formgrove.models.domains.merging import merge_alike
 from formgrove.models.domains.refinement import leave_one_out_similarities
 
 Mask: TypeAlias = NDArray[np.bool_]
 
 _MOST_ROUNDS = 12
+_MOST_NARROWINGS = 2
+# Lower than the bar for merging, as the parts of a topic that was cut on purpose are less alike.
+_SAME_TOPIC = 0.48
+_LEFTOVER_SHARE = 0.125
+# Examples stand for a group that they are this like. Those drawn from it at random score about 1.
+_TYPICAL = 0.7
 # A member scores at least this share of the median member's score.
 _DRAWING_SHARE = 0.4
 # However little a few examples share, their centroid is taken to be at most this much noise.
@@ -20,35 +26,71 @@ _MOST_NOISE = 0.75
 
 
 def grow(vectors: Sparse, labels: Integers, seeds: Mask, pins: Mask, barred: Mask) -> Mask:
+    """Return the sources that belong with `seeds`.
+
+    A growing group can drift over a neighbouring topic. So the seeds grow again, with that group
+    as their rival, and if they stop at a topic of their own, that is the answer.
+    """
+    members = _draw(vectors, labels, seeds, pins, barred)
+    for _ in range(_MOST_NARROWINGS):
+        rivals = np.where(members, labels.max() + 1, labels)
+        narrower = _draw(vectors, rivals, seeds, pins, ~members)
+        if one_topic(vectors, narrower, members & ~narrower):
+            break
+        members = narrower
+    return members
+
+
+def one_topic(vectors: Sparse, group: Mask, rest: Mask) -> bool:
+    """Say whether `rest` is more of the same as `group`, or too little to stand alone."""
+    if rest.sum() <= _LEFTOVER_SHARE * group.sum():
+        return True
+    return _likeness(vectors, group, rest) >= _SAME_TOPIC
+
+
+def typify(vectors: Sparse, examples: Mask, group: Mask) -> bool:
+    """Say whether `examples` could be a sample of `group`. They could, with nothing to compare."""
+    rest = group & ~examples
+    return not (examples.any() and rest.any()) or _likeness(vectors, examples, rest) >= _TYPICAL
+
+
+def _likeness(vectors: Sparse, first: Mask, second: Mask) -> float:
+    """Mean similarity between two groups, over that within them. One topic scores about 1."""
+    return float(_centre(vectors, first) @ _centre(vectors, second))
+
+
+def _draw(vectors: Sparse, labels: Integers, seeds: Mask, pins: Mask, barred: Mask) -> Mask:
     """Draw the sources that are nearer to the growing group than to any other."""
     members, selves = seeds, squared_lengths(vectors)
     for _ in range(_MOST_ROUNDS):
-        scores = _likeness_to(vectors, selves, members)
-        staying = _scores_elsewhere(vectors, labels, members)
+        size = members.sum()
+        own = members * selves / (size * _shared_length(vectors[members]))
+        scores = (vectors @ _centre(vectors, members) - own) * size / (size - members).clip(1)
         least = _DRAWING_SHARE * np.median(scores[members])
-        drawn = (scores > np.maximum(staying, least)) & ~barred | pins
-        if not drawn.any() or np.array_equal(drawn, members):
+        elsewhere = _scores_elsewhere(vectors, labels, members)
+        drawn = (scores > np.maximum(elsewhere, least)) & ~barred | pins
+        if not drawn.any() or np.array_equal(drawn, members) or not typify(vectors, pins, drawn):
             break
         members = drawn
     return members
 
 
-def one_topic(vectors: Sparse, first: Mask, second: Mask) -> bool:
-    both = first | second
-    return bool(merge_alike(vectors[both], second[both].astype(int)).max() == 0)
+def _centre(vectors: Sparse, members: Mask) -> Floats:
+    """Estimate the unit centroid of the topic that `members` are a sample of.
 
-
-def _likeness_to(vectors: Sparse, selves: Floats, members: Mask) -> Floats:
-    """Estimate each source's cosine with the centroid of the topic that `members` sample.
-
-    The centroid of three sources is mostly their own rare words, and would lose to any large one.
+    The mean of three sources is mostly their own rare words. Scaled by its whole length, it
+    would lose to any large cluster.
     """
-    size = int(members.sum())
-    total = members.astype(np.float32) @ vectors
-    means = (vectors @ total - selves * members) / (size - members).clip(1)
+    rows = vectors[members]
+    return np.asarray(rows.sum(axis=0) / (rows.shape[0] * _shared_length(rows)), np.float32)
+
+
+def _shared_length(rows: Sparse) -> float:
+    """Return the root of the mean similarity between different rows."""
+    size, total = rows.shape[0], rows.sum(axis=0)
     square = float(total @ total)
-    within = (square - selves[members].sum()) / max(1, size * (size - 1))
-    return np.asarray(means / np.sqrt(max(within, (1 - _MOST_NOISE) * square / size**2, TINY)))
+    within = (square - squared_lengths(rows).sum()) / max(1, size * (size - 1))
+    return math.sqrt(max(within, (1 - _MOST_NOISE) * square / size**2, TINY))
 
 
 def _scores_elsewhere(vectors: Sparse, labels: Integers, members: Mask) -> Floats:
