@@ -8,9 +8,10 @@ from formgrove.models.domains.centroids import compute_centroids, members_of, re
 from formgrove.models.domains.corpus import Corpus
 from formgrove.models.domains.model import DomainModel
 from formgrove.models.domains.results import Match
-from formgrove.models.domains.thresholds import fit_thresholds
+from formgrove.models.domains.thresholds import fit_thresholds, without_loose_groups
 
 _MOST_CENTROID_TERMS = 10_000
+_CATCH_ALL_SHARE = 0.6
 
 
 def assign_all(corpus: Corpus, labels: Integers) -> tuple[DomainModel, list[Match]]:
@@ -32,6 +33,9 @@ def assign_as_clustered(corpus: Corpus, labels: Integers) -> tuple[DomainModel, 
 
 def assign_fitting(corpus: Corpus, labels: Integers) -> tuple[DomainModel, list[Match]]:
     """Leave out the sources that fit no domain, and the domains that no source fits."""
+    if labels.max() == 0:
+        # It may be an earlier fit's catch-all, carried on.
+        labels = without_loose_groups(corpus.vectors, labels)
     while labels.max() != UNASSIGNED:
         model = build_model(corpus, labels)
         matches = _match_rows(model, corpus.vectors)
@@ -41,7 +45,9 @@ def assign_fitting(corpus: Corpus, labels: Integers) -> tuple[DomainModel, list[
         labels = renumber(np.where(deserted, UNASSIGNED, labels))
     # No group stands out. A model needs a domain, so the sources make one together.
     model = build_model(corpus, np.zeros_like(labels))
-    model.thresholds[:] = 0
+    # It is no topic, so it takes in only what is about as near as the sources that made it.
+    scores = [match.score for match in _match_rows(model, corpus.vectors)]
+    model.thresholds[:] = _CATCH_ALL_SHARE * np.median(scores)
     return model, _match_rows(model, corpus.vectors)
 
 

@@ -3,7 +3,7 @@
 import sys
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 
@@ -26,6 +26,8 @@ class Corpus:
     """One row to a source, of length at most 1."""
     vocabulary: Vocabulary
     field_labels: list[tuple[str, ...]]
+    names: Sequence[str] = ()
+    """What each source calls itself: its title's words, then its site's name."""
 
 
 def read_corpus(sources: Iterable[Source], weighting: Weighting) -> Corpus:
@@ -34,7 +36,7 @@ def read_corpus(sources: Iterable[Source], weighting: Weighting) -> Corpus:
     ids: list[dict[str, int]] = [defaultdict(count(space, 2).__next__) for space in (PAGE, FORM)]
     terms, frequencies, ends = array("i"), array("f"), array("q", [0])
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    field_labels = []
+    field_labels, names = [], []
     for source in sources:
         for space_ids, stems in zip(ids, weighting.term_frequencies(source), strict=True):
             terms.fromlist(list(map(space_ids.__getitem__, stems)))
@@ -44,6 +46,7 @@ def read_corpus(sources: Iterable[Source], weighting: Weighting) -> Corpus:
             chain(source.form, *source.page.values(), *source.option_lists)
         )
         field_labels.append(tuple(map(sys.intern, source.field_labels)))
+        names.append(_name_of(source))
     if not field_labels:
         raise ValueError("there are no sources to cluster")
 
@@ -53,7 +56,13 @@ def read_corpus(sources: Iterable[Source], weighting: Weighting) -> Corpus:
         shape=(len(field_labels), n_ids),
     )
     kept, vocabulary = _choose_vocabulary(counts, ids, _commonest_spellings(spellings), weighting)
-    return Corpus(_weigh_rows(counts, kept, vocabulary), vocabulary, field_labels)
+    return Corpus(_weigh_rows(counts, kept, vocabulary), vocabulary, field_labels, names)
+
+
+def _name_of(source: Source) -> str:
+    """A host's longest part is the site's name. The others are such as "www" and "com"."""
+    *affixes, site = sorted(source.host.split("."), key=len)
+    return " ".join([*(word for word in source.page.get("title", ()) if word not in affixes), site])
 
 
 def _choose_vocabulary(
@@ -67,7 +76,7 @@ def _choose_vocabulary(
     stems_by_space = [list(space_ids) for space_ids in ids]
     stems = [stems_by_space[term % 2][term // 2] for term in kept.tolist()]
     idf = weighting.inverse_document_frequencies(np.append(n_holders[kept], 1), n_sources)
-    words = [spelling[stem] for stem in stems]
+    words = [spelling.get(stem, "") for stem in stems]
     n_page_terms = int(np.count_nonzero(kept % 2 == PAGE))
     return kept, Vocabulary(weighting, stems, words, n_page_terms, idf[:-1], float(idf[-1]))
 

@@ -8,12 +8,13 @@ import numpy as np
 from formgrove.models.domains.arrays import Floats, Integers
 from formgrove.models.domains.centroids import members_of
 from formgrove.models.domains.corpus import Corpus
+from formgrove.models.domains.labels import choose_label
 from formgrove.models.domains.results import Domain, Match
 from formgrove.models.domains.vocabulary import Vocabulary
 
 # A telling word is at least this many times as common in the domain as outside it.
 _LEAST_LIFT = 3
-_LABEL_WORDS = 3
+_CANDIDATES = 40
 _TERMS = 12
 _TYPICAL = 5
 _FIELD_LABELS = 8
@@ -33,30 +34,31 @@ def describe_domains(corpus: Corpus, labels: Integers, matches: Sequence[Match])
         outside = (all_holders - holders) / max(1, n_sources - len(members))
         # A site's name is rare inside the domain, and boilerplate is common outside it.
         telling = (inside - _LEAST_LIFT * outside).clip(1e-6)
-        terms = _best_words(corpus.vocabulary, rows.sum(axis=0) * telling)
+        merits = _best_words(corpus.vocabulary, rows.sum(axis=0) * telling)
+        forms = [corpus.field_labels[at] for at in members]
+        label = choose_label(merits, [corpus.names[at] for at in members], forms)
         domains.append(
             Domain(
-                label=_distinct_label(terms, {domain.label for domain in domains}),
-                terms=terms,
+                label=_distinct_label(label, {domain.label for domain in domains}),
+                terms=list(merits)[:_TERMS],
                 typical=members[np.argsort(-scores[members], kind="stable")[:_TYPICAL]].tolist(),
-                field_labels=_commonest_labels([corpus.field_labels[at] for at in members]),
+                field_labels=_commonest_labels(forms),
             )
         )
     return domains
 
 
-def _best_words(vocabulary: Vocabulary, merits: Floats) -> list[str]:
-    best = np.argsort(-merits, kind="stable")[: 10 * _TERMS]
+def _best_words(vocabulary: Vocabulary, merits: Floats) -> dict[str, float]:
+    best = np.argsort(-merits, kind="stable")[: 5 * _CANDIDATES]
     both_spaces: dict[str, float] = {}
     for column in best[merits[best] > 0]:
-        word = vocabulary.words[column]
-        both_spaces[word] = both_spaces.get(word, 0) + merits[column]
-    return sorted(both_spaces, key=lambda word: -both_spaces[word])[:_TERMS]
+        if word := vocabulary.words[column]:
+            both_spaces[word] = both_spaces.get(word, 0) + merits[column]
+    return dict(sorted(both_spaces.items(), key=lambda item: -item[1])[:_CANDIDATES])
 
 
-def _distinct_label(terms: list[str], taken: set[str]) -> str:
-    label = base = ", ".join(terms[:_LABEL_WORDS]) or "no words"
-    number = 1
+def _distinct_label(base: str, taken: set[str]) -> str:
+    label, number = base, 1
     while label in taken:
         number += 1
         label = f"{base} ({number})"

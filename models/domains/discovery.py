@@ -11,6 +11,7 @@ from formgrove.models.domains.hub_evidence import topical_hubs, with_co_citation
 from formgrove.models.domains.merging import merge_down_to
 from formgrove.models.domains.refinement import refine
 from formgrove.models.domains.splitting import split_up_to
+from formgrove.models.domains.thresholds import without_loose_groups
 from formgrove.models.domains.topic_search import TopicSearch
 
 
@@ -26,7 +27,7 @@ def discover_domains(
         focus_on_domains(corpus, labels)
         labels = refine(with_co_citation(corpus.vectors, hubs), labels)
     if n_domains is None:
-        return labels
+        return without_loose_groups(corpus.vectors, labels)
     # Those still unassigned share no word with any group, so one place is as good as another.
     return split_up_to(corpus, labels.clip(0), n_domains, random)
 

@@ -66,15 +66,14 @@ class _Groups:
     def likeness(self) -> Floats:
         """Mean similarity between two groups, over the mean similarity within them.
 
-        This is the centroids' cosine without its bias against small groups: two samples of one
-        topic score about 1, whatever their sizes.
+        Two samples of one topic score about 1, whatever their sizes. Their cosine would be biased
+        against small groups, and would let a loose group take in a tight one.
         """
-        sizes, squares = self._sizes, self._products.diagonal()
-        within = np.where(
-            sizes > 1, (squares - self._selves) / (sizes - 1).clip(1) * sizes, squares
-        )
-        lengths = np.sqrt(within.clip(TINY))
-        return _between_groups(self._products / np.outer(lengths, lengths))
+        means = self._products / np.outer(self._sizes, self._sizes)
+        n_pairs = self._sizes * (self._sizes - 1)
+        others = (self._products.diagonal() - self._selves) / n_pairs.clip(1)
+        within = np.where(n_pairs > 0, others, self._selves).clip(TINY)
+        return _between_groups(2 * means / np.add.outer(within, within))
 
     def link_shares(self) -> Floats:
         """The share of the smaller group's links that lead to the other."""

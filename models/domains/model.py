@@ -72,7 +72,7 @@ class DomainModel:
         sides = np.zeros(self.n_domains)
         sides[nearest], sides[others] = 1, -1
         favour = np.bincount(terms, products * sides[domains], len(columns))
-        deciding = np.argsort(-favour, kind="stable")[: 2 * _DECIDING_TERMS]
+        deciding = np.argsort(-favour, kind="stable")[: 6 * _DECIDING_TERMS]
         words = (self.vocabulary.words[at] for at in columns[deciding[favour[deciding] > 0]])
         return Match(
             domain=nearest if scores[nearest] >= self.thresholds[nearest] else None,
@@ -80,7 +80,7 @@ class DomainModel:
             score=float(scores[nearest]),
             runner_up=runner_up,
             runner_up_score=None if runner_up is None else float(scores[runner_up]),
-            terms=list(dict.fromkeys(words))[:_DECIDING_TERMS],
+            terms=list(dict.fromkeys(filter(None, words)))[:_DECIDING_TERMS],
         )
 
     def to_bytes(self) -> bytes:

@@ -52,6 +52,10 @@ class Source(msgspec.Struct, array_like=True):
             field_labels=[one_line(label) for label in labels if len(label) <= _LONGEST_LABEL],
         )
 
+    @property
+    def host(self) -> str:
+        return self.url.partition("//")[2].partition("/")[0]
+
 
 def _option_words(field: Field, language: str) -> Words:
     return _topic_words(count_words(" ".join(text for _, text in field.options)), language)

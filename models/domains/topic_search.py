@@ -11,7 +11,7 @@ from formgrove.models.domains.communities import find_communities, neighbour_gra
 from formgrove.models.domains.hub_evidence import with_co_citation
 from formgrove.models.domains.merging import merge_alike
 from formgrove.models.domains.refinement import refine
-from formgrove.models.domains.thresholds import FITTING_SHARE, own_scores, typical_scores
+from formgrove.models.domains.thresholds import TINY_CRAWL, own_scores, typical_scores
 
 # All pairs are compared only within a sample of this size.
 _MOST_COMPARED = 3000
@@ -19,6 +19,7 @@ _MOST_SAMPLES = 5
 _SMALLEST_DOMAIN = 5
 # A source is sampled again while it scores under this share of what is typical in its group.
 _LOOSE_SHARE = 0.5
+_STRAY_SHARE = 0.3
 _LEAST_GAIN = 2
 
 
@@ -32,7 +33,7 @@ class TopicSearch:
         self._evidence = with_co_citation(text, hubs)
         self._fewest = fewest
         self._random = random
-        self._smallest = min(_SMALLEST_DOMAIN, 1 + text.shape[0] // 10)
+        self._smallest = min(_SMALLEST_DOMAIN, 1 + text.shape[0] // TINY_CRAWL)
         self._labels: Integers = np.full(text.shape[0], UNASSIGNED)
         self._scores: Floats = np.zeros(text.shape[0])
 
@@ -45,7 +46,7 @@ class TopicSearch:
             if self._n_groups <= n_before:
                 break
         # They are one after all, if they fit nothing else.
-        self._add_groups(self._sample(FITTING_SHARE))
+        self._add_groups(self._sample(_STRAY_SHARE))
         return self._labels
 
     @property

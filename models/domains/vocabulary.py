@@ -25,7 +25,7 @@ class Vocabulary:
         self.weighting = weighting
         self.stems = stems
         self.words = words
-        """The commonest spelling of each stem."""
+        """The commonest spelling of each stem. Empty for a fragment of a site's name."""
         self.n_page_terms = n_page_terms
         self.idf = idf
         self.rarest = rarest

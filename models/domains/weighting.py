@@ -19,6 +19,7 @@ _PAPER_LOCATIONS: dict[Location, float] = {"title": 3, "option": 0.1, "summary":
 _LOCATIONS: dict[Location, float] = {"title": 3, "summary": 2, "heading": 2, "margin": 0.5}
 # A space has half its full say when it weighs as much as this many words of its own.
 _WORDS_FOR_HALF_A_SAY = 10
+_FRAGMENT_LETTERS = 4
 
 
 class Weighting(msgspec.Struct, frozen=True):
@@ -30,10 +31,11 @@ class Weighting(msgspec.Struct, frozen=True):
 
     def term_frequencies(self, source: Source) -> tuple[Words, Words]:
         """Return location × term frequency by stem, for the page and for the form."""
-        return (
-            _by_stem(self._page_passages(source) if self.text != "form" else (), source.language),
-            _by_stem(self._form_passages(source) if self.text != "page" else (), source.language),
-        )
+        page = _by_stem(self._page_passages(source) if self.text != "form" else (), source.language)
+        form = _by_stem(self._form_passages(source) if self.text != "page" else (), source.language)
+        if page and not self.paper:
+            page |= _name_fragments(source)
+        return page, form
 
     def inverse_document_frequencies(self, frequencies: Integers, n_sources: int) -> Floats:
         if self.paper:
@@ -90,6 +92,17 @@ def _menu_damping(source: Source, location: Location) -> float:
     content = sum(len(source.page.get(at, ())) for at in ("title", "summary", "heading", "body"))
     allowed = max(content, _WORDS_FOR_HALF_A_SAY)
     return math.sqrt(allowed / max(allowed, len(source.page[location])))
+
+
+def _name_fragments(source: Source) -> Words:
+    """A site's name runs words together, so "moviegallery" and "moviemars" share only pieces."""
+    host = source.host
+    return {
+        f"#{word[at : at + _FRAGMENT_LETTERS]}": 1
+        for word in source.page.get("title", ())
+        if word in host
+        for at in range(len(word) - _FRAGMENT_LETTERS + 1)
+    }
 
 
 def _by_stem(passages: Iterable[tuple[Words, float]], language: str) -> Words:

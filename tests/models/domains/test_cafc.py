@@ -102,7 +102,7 @@ def test_domains_are_described_in_their_own_unstemmed_words():
     for members, words in zip(THREE_GROUPS, [FLIGHTS, BOOKS, JOBS], strict=True):
         domain = cafc.domains_[cafc.labels_[members[0]]]
         assert set(domain.terms[:5]) == set(words.split())
-        assert domain.label == ", ".join(domain.terms[:3])
+        assert len(set(domain.label.split(", ")) & set(words.split())) == 3
         assert len(domain.typical) == 5
         assert set(domain.typical) <= set(members)
         assert set(domain.field_labels) == {"search", *words.split()}

@@ -1,0 +1,41 @@
+import random
+from itertools import product
+
+from formgrove.models.domains import CAFC
+from tests.models.domains.examples import THREE_GROUPS, groups, source, three_topics, topic
+
+GENERIC = ["home", "contact", "about", "help", "login", "news", "terms", "sitemap"]
+MADE_UP = ["".join(letters) for letters in product("bdfgkmpt", "aou", "bdgkmpt", "aou", "kpx")]
+
+
+def unrelated(n_sources):
+    """Each has words of its own, and a few that any page has."""
+    chance, words = random.Random(0), iter(MADE_UP)
+    return [
+        source(" ".join([next(words) for _ in range(25)] + chance.sample(GENERIC, 5)), "search")
+        for _ in range(n_sources)
+    ]
+
+
+def test_sources_that_share_only_generic_words_make_no_domain():
+    labels = CAFC().fit(three_topics() + unrelated(30)).labels_
+    assert groups(labels) == THREE_GROUPS
+
+
+def test_a_catch_all_domain_takes_in_no_strangers():
+    sources = unrelated(20)
+    assert set(CAFC().fit(sources[:10]).predict(sources[10:])) == {-1}
+
+
+def test_sources_that_fit_nothing_live_become_a_domain_at_the_next_fit():
+    arrivals = topic("recipes ingredient cuisine course diet")
+    assert set(CAFC().fit(three_topics()).predict(arrivals)) == {-1}
+    labels = CAFC().fit(three_topics() + arrivals).labels_
+    assert groups(labels) == [*THREE_GROUPS, list(range(30, 40))]
+
+
+def test_half_of_a_tight_domains_words_among_new_ones_is_no_fit():
+    text = "departure passengers ship port deck"
+    match = CAFC().fit(three_topics()).model_.match(source(text, text))
+    assert match.score > 0.3
+    assert match.domain is None
