@@ -58,7 +58,9 @@ class Guidance:
         )
 
 
-def steer(vectors: Sparse, labels: Integers, guidance: Guidance) -> tuple[Integers, dict[int, int]]:
+def steer(
+    vectors: Sparse, labels: Integers, guidance: Guidance, fixed: bool
+) -> tuple[Integers, dict[int, int]]:
     """Give each required domain a cluster. Return the labels, and those clusters' domains."""
     pinned = guidance.pins != UNASSIGNED
     # Pins say where a source must go, not which cluster was which domain.
@@ -75,7 +77,7 @@ def steer(vectors: Sparse, labels: Integers, guidance: Guidance) -> tuple[Intege
         labels[guidance.pins == domain] = cluster
     missing = [domain for domain in guidance.required if domain not in owners.values()]
     for cluster, domain in enumerate(missing, len(shared)):
-        labels = _seed(vectors, labels, cluster, domain, guidance, owners)
+        labels = _seed(vectors, labels, cluster, domain, guidance, owners, fixed)
         owners[cluster] = domain
     return labels, owners
 
@@ -87,11 +89,12 @@ def _seed(
     domain: int,
     guidance: Guidance,
     owners: Mapping[int, int],
+    fixed: bool,
 ) -> Integers:
     """Make `cluster` from a domain's pins and former members, and those that belong with them."""
     seeds, pins = guidance.previous == domain, guidance.pins == domain
     others = np.isin(guidance.previous, guidance.required) & ~seeds
-    grown = grow(vectors, labels, seeds, pins, barred=others)
+    grown = grow(vectors, labels, seeds, pins, others, fixed)
     if 2 * np.count_nonzero(grown & seeds) <= np.count_nonzero(seeds):
         grown = seeds
     host = int(np.bincount(labels[grown] + 1).argmax()) - 1
@@ -100,7 +103,7 @@ def _seed(
     if (
         host != UNASSIGNED
         and rest.any()
-        and one_topic(vectors, grown, rest)
+        and one_topic(vectors, grown, rest, fixed)
         and typify(vectors, pins & (labels == host), grown | rest)
     ):
         grown = seeds if host in owners else grown | rest

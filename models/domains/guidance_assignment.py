@@ -20,7 +20,9 @@ from formgrove.models.domains.model import DomainModel
 from formgrove.models.domains.results import Match
 
 # A domain's pins together pull with this share of its members' strength, whatever its size.
-_PULL = 0.35
+_PULL = 0.5
+# A source fits if it scores this share of what a pin does, or of the usual threshold if more.
+_LIKE_A_PIN = 0.7
 _MOST_ROUNDS = 8
 
 Assign: TypeAlias = Callable[[Corpus, Integers], tuple[DomainModel, list[Match]]]
@@ -38,7 +40,7 @@ def assign_guided(
     n_earlier = len(guidance.ids)
     steered: Integers = np.empty(0, int)
     for _ in range(_MOST_ROUNDS):
-        labels, owners = steer(corpus.vectors, clusters, guidance)
+        labels, owners = steer(corpus.vectors, clusters, guidance, fixed)
         if not fixed:
             labels = keep_standing(corpus.vectors, labels, guidance.unrequired, owners)
         labels, owners = _compact(labels, owners)
@@ -70,6 +72,7 @@ def _assign(
     while True:
         with _pulling(corpus.vectors, labels, pinned):
             model = build_model(corpus, labels)
+        _admit_likes_of_pins(model, vectors, labels, pinned)
         matches = [model.match_vector(vectors.indices[row], vectors.data[row]) for row in rows]
         domains = np.array([m.nearest for m in matches]) if assign_all else domains_of(matches)
         domains[pinned] = labels[pinned]
@@ -81,6 +84,19 @@ def _assign(
             placed = zip(matches, domains.tolist(), strict=True)
             return model, [replace(m, domain=None if d < 0 else d) for m, d in placed], owners
         labels, owners = _compact(np.where(deserted, UNASSIGNED, labels), owners)
+
+
+def _admit_likes_of_pins(
+    model: DomainModel, vectors: Sparse, labels: Integers, pinned: Mask
+) -> None:
+    """A tight domain asks for more than even a copy of an unusual pin would score."""
+    usual = model.thresholds.copy()
+    for at in np.flatnonzero(pinned):
+        row = slice(*vectors.indptr[at : at + 2])
+        match, domain = model.match_vector(vectors.indices[row], vectors.data[row]), labels[at]
+        if match.nearest == domain:
+            asked = _LIKE_A_PIN * max(match.score, usual[domain])
+            model.thresholds[domain] = min(model.thresholds[domain], asked)
 
 
 @contextmanager

@@ -15,7 +15,9 @@ Mask: TypeAlias = NDArray[np.bool_]
 _MOST_ROUNDS = 12
 _MOST_NARROWINGS = 2
 # Lower than the bar for merging, as the parts of a topic that was cut on purpose are less alike.
-_SAME_TOPIC = 0.48
+_SAME_TOPIC = 0.44
+# A given number of domains may have forced two topics into one cluster.
+_SAME_TOPIC_IF_FIXED = 0.52
 _LEFTOVER_SHARE = 0.125
 # Examples stand for a group that they are this like. Those drawn from it at random score about 1.
 _TYPICAL = 0.7
@@ -25,7 +27,9 @@ _DRAWING_SHARE = 0.4
 _MOST_NOISE = 0.75
 
 
-def grow(vectors: Sparse, labels: Integers, seeds: Mask, pins: Mask, barred: Mask) -> Mask:
+def grow(
+    vectors: Sparse, labels: Integers, seeds: Mask, pins: Mask, barred: Mask, fixed: bool
+) -> Mask:
     """Return the sources that belong with `seeds`.
 
     A growing group can drift over a neighbouring topic. So the seeds grow again, with that group
@@ -35,17 +39,17 @@ def grow(vectors: Sparse, labels: Integers, seeds: Mask, pins: Mask, barred: Mas
     for _ in range(_MOST_NARROWINGS):
         rivals = np.where(members, labels.max() + 1, labels)
         narrower = _draw(vectors, rivals, seeds, pins, ~members)
-        if one_topic(vectors, narrower, members & ~narrower):
+        if one_topic(vectors, narrower, members & ~narrower, fixed):
             break
         members = narrower
     return members
 
 
-def one_topic(vectors: Sparse, group: Mask, rest: Mask) -> bool:
+def one_topic(vectors: Sparse, group: Mask, rest: Mask, fixed: bool = False) -> bool:
     """Say whether `rest` is more of the same as `group`, or too little to stand alone."""
     if rest.sum() <= _LEFTOVER_SHARE * group.sum():
         return True
-    return _likeness(vectors, group, rest) >= _SAME_TOPIC
+    return _likeness(vectors, group, rest) >= (_SAME_TOPIC_IF_FIXED if fixed else _SAME_TOPIC)
 
 
 def typify(vectors: Sparse, examples: Mask, group: Mask) -> bool:
