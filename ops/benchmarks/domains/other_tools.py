@@ -25,7 +25,10 @@ def text_clust(crawl: Crawl, seed: int) -> list[Hashable]:
     model = TextClust(num_macro=crawl.n_topics, auto_r=True, fading_factor=0, term_fading=False)
     for at in crawl.shuffled(seed):
         model.learn_one(bags[at])
-    return [model.predict_one(bag, type="macro") for bag in bags]
+    # Asking for each source's macro-cluster would make river find them all again each time.
+    micro_clusters = [model.predict_one(bag) for bag in bags]
+    model.update_macro_clusters()
+    return [model.micro_to_macro.get(micro) for micro in micro_clusters]
 
 
 def _words(source: Source) -> Counter[str]:
