@@ -31,10 +31,11 @@ def leave_one_out_similarities(vectors: Sparse, labels: Integers) -> Floats:
     return products
 
 
-def refine(vectors: Sparse, labels: Integers) -> Integers:
+def refine(vectors: Sparse, labels: Integers, admit_share: float = 0) -> Integers:
     """Move sources to their nearest centroids. Groups that nobody prefers die out.
 
     In plain k-means a source's rare words match its own centroid, and hold it where it started.
+    An unassigned source joins a group only with `admit_share` of its median member's similarity.
     """
     for _ in range(_MOST_ROUNDS):
         labels = renumber(labels)
@@ -42,7 +43,12 @@ def refine(vectors: Sparse, labels: Integers) -> Integers:
             break
         similarities = leave_one_out_similarities(vectors, labels)
         previous = labels
-        labels = np.where(similarities.max(axis=1) > 1e-6, similarities.argmax(axis=1), labels)
+        nearest = similarities.argmax(axis=1)
+        least = np.full(len(labels), 1e-6)
+        if admit_share:
+            typical = [np.median(similarities[g, at]) for at, g in enumerate(members_of(labels))]
+            least += (labels == UNASSIGNED) * admit_share * np.array(typical)[nearest]
+        labels = np.where(similarities.max(axis=1) > least, nearest, labels)
         if np.mean(labels != previous) < _STABLE_SHARE:
             break
     return renumber(labels)

@@ -20,6 +20,7 @@ _SMALLEST_DOMAIN = 5
 # A source is sampled again while it scores under this share of what is typical in its group.
 _LOOSE_SHARE = 0.5
 _STRAY_SHARE = 0.3
+_STRANGER_SHARE = 0.15
 _LEAST_GAIN = 2
 
 
@@ -47,7 +48,7 @@ class TopicSearch:
                 break
         # They are one after all, if they fit nothing else.
         self._add_groups(self._sample(_STRAY_SHARE))
-        return self._labels
+        return refine(self._evidence, self._labels)
 
     @property
     def _n_groups(self) -> int:
@@ -66,9 +67,13 @@ class TopicSearch:
             return
         labels = self._labels.copy()
         labels[sample[found >= 0]] = found[found >= 0] + self._n_groups
-        labels = merge_alike(self._text, refine(self._evidence, labels), fewest=self._fewest)
-        self._labels = refine(self._evidence, renumber(labels, self._smallest))
+        labels = merge_alike(self._text, self._refine(labels), fewest=self._fewest)
+        self._labels = self._refine(renumber(labels, self._smallest))
         self._scores = own_scores(self._text, self._labels)
+
+    def _refine(self, labels: Integers) -> Integers:
+        """Strays stay out: forced into a group together, they would vouch for each other."""
+        return refine(self._evidence, labels, admit_share=_STRANGER_SHARE)
 
     def _groups_in(self, sample: Integers) -> Integers:
         """Find many small communities, which are seldom mixed, and join those of one topic."""
