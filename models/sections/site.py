@@ -4,13 +4,16 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any, Literal
 
 import numpy as np
 from scipy import sparse
 
 from formgrove.models.pages.features import PageFeatures
-from formgrove.models.sections.arrays import NONE, Ints, Sparse
+from formgrove.models.sections.arrays import NONE, Floats, Ints, Sparse
 from formgrove.models.sections.tokens import term_weights, token_of, url_token
+
+_TOKENS_AT_ONCE = 1 << 19
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ def read_site(pages: Iterable[PageFeatures], aliases: Mapping[str, str]) -> Site
     languages: Counter[str] = Counter()
     own = array("q")
     texts = {"": 0}
-    links, groups, terms = _Rows(), _Rows(), _Rows()
+    links, groups, terms = _Rows("i"), _Rows("b"), _Rows("f")
     headings: dict[int, int] = {}
     for page in pages:
         urls.append(page.url)
@@ -70,19 +73,23 @@ def read_site(pages: Iterable[PageFeatures], aliases: Mapping[str, str]) -> Site
         terms.add(weights, weights.values())
 
     own_tokens = np.asarray(own)
-    places = links.positions()
-    target_tokens, targets = links.by_token()
-    targets.data[:] = 1
-    term_tokens, term_matrix = terms.by_token()
+    term_tokens, term_matrix = terms.finish()
+    group_tokens, members_of_groups = groups.finish()
+    target_tokens, targets = links.finish()
+    # Each row starts with the page itself, which so gets place 0 and the empty anchor.
+    places = np.arange(targets.nnz, dtype=np.int32)
+    places -= np.repeat(targets.indptr[:-1], np.diff(targets.indptr))
+    page_of_target = _pages_of(target_tokens, own_tokens)
+    page_of_member = _pages_of(group_tokens, own_tokens)
     return Site(
         urls=urls,
         titles=titles,
         language=max(languages, key=languages.__getitem__, default="en"),
-        links=links.by_page(own_tokens, places),
-        anchors=links.by_page(own_tokens, np.asarray(links.values, np.int32) * (places > 0)),
-        targets=targets,
+        links=_by_page(_with_values(targets, places), page_of_target, len(urls)),
+        anchors=_by_page(targets, page_of_target, len(urls)),
+        targets=_with_values(targets, np.ones(targets.nnz, np.float32)),
         target_tokens=target_tokens,
-        groups=groups.by_page(own_tokens, np.ones(len(groups.tokens), np.int8)).T.tocsr(),
+        groups=_by_page(members_of_groups, page_of_member, len(urls)).T.tocsr(),
         group_headings=np.array(list(headings.values()), np.int32),
         terms=term_matrix,
         term_tokens=term_tokens,
@@ -92,35 +99,60 @@ def read_site(pages: Iterable[PageFeatures], aliases: Mapping[str, str]) -> Site
 
 
 class _Rows:
-    """A sparse matrix under construction, whose columns are still tokens."""
+    """A sparse matrix under construction, whose columns are tokens.
 
-    def __init__(self) -> None:
-        self.tokens = array("q")
-        self.values = array("d")
-        self.starts = array("q", [0])
+    Tokens are numbered a batch at a time, which halves their size and keeps sorting in the cache.
+    """
+
+    def __init__(self, typecode: Literal["b", "i", "f"]) -> None:
+        self._values: array[Any] = array(typecode)
+        self._starts = array("i", [0])
+        self._columns = array("i")
+        self._waiting = array("q")
+        self._batches: list[tuple[slice, Ints]] = []
 
     def add(self, tokens: Iterable[int], values: Iterable[float]) -> None:
-        self.tokens.extend(tokens)
-        self.values.extend(values)
-        self.starts.append(len(self.tokens))
+        self._waiting.fromlist(list(tokens))
+        self._values.fromlist(list(values))
+        self._starts.append(len(self._values))
+        if len(self._waiting) >= _TOKENS_AT_ONCE:
+            self._number_batch()
 
-    def positions(self) -> Ints:
-        starts = np.asarray(self.starts)
-        offsets = np.repeat(starts[:-1], np.diff(starts))
-        return np.asarray(np.arange(len(self.tokens)) - offsets, np.int32)
+    def finish(self) -> tuple[Ints, Sparse]:
+        """Return the sorted tokens, and the matrix with a column for each. Call it once."""
+        self._number_batch()
+        tokens = np.sort(np.concatenate([distinct for _, distinct in self._batches]))
+        tokens = np.delete(tokens, np.flatnonzero(tokens[1:] == tokens[:-1]))
+        columns = np.asarray(self._columns)
+        while self._batches:
+            batch, distinct = self._batches.pop()
+            columns[batch] = np.searchsorted(tokens, distinct)[columns[batch]]
+        entries = (np.asarray(self._values), columns, np.asarray(self._starts))
+        return tokens, sparse.csr_array(entries, shape=(len(self._starts) - 1, len(tokens)))
 
-    def by_token(self) -> tuple[Ints, Sparse]:
-        tokens = np.unique(self.tokens)
-        columns = np.searchsorted(tokens, self.tokens).astype(np.int32)
-        entries = (np.array(self.values, np.float32), columns, np.array(self.starts, np.int32))
-        return tokens, sparse.csr_array(entries, shape=(len(self.starts) - 1, len(tokens)))
+    def _number_batch(self) -> None:
+        distinct, columns = np.unique(self._waiting, return_inverse=True)
+        self._batches.append((slice(len(self._columns), len(self._values)), distinct))
+        self._columns.frombytes(columns.astype(np.int32).tobytes())
+        self._waiting = array("q")
 
-    def by_page(self, page_tokens: Ints, values: Ints) -> Sparse:
-        """Keep the non-zero values whose tokens are pages."""
-        known, first_page = np.unique(page_tokens, return_index=True)
-        at = np.searchsorted(known, self.tokens).clip(max=len(known) - 1)
-        pages = np.where(known[at] == self.tokens, first_page[at], NONE).astype(np.int32)
-        rows = np.repeat(np.arange(len(self.starts) - 1, dtype=np.int32), np.diff(self.starts))
-        kept = (pages != NONE) & (values != 0)
-        shape = (len(self.starts) - 1, len(page_tokens))
-        return sparse.csr_array((values[kept], (rows[kept], pages[kept])), shape=shape)
+
+def _with_values(matrix: Sparse, values: Ints | Floats) -> Sparse:
+    return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def _pages_of(tokens: Ints, page_tokens: Ints) -> Ints:
+    """Return the first page that has each token, or NONE."""
+    known, first_page = np.unique(page_tokens, return_index=True)
+    at = np.searchsorted(known, tokens).clip(max=len(known) - 1)
+    return np.where(known[at] == tokens, first_page[at], NONE).astype(np.int32)
+
+
+def _by_page(matrix: Sparse, page_of_column: Ints, count: int) -> Sparse:
+    """Keep the non-zero values whose columns are pages, with a column for each page."""
+    pages = page_of_column[matrix.indices]
+    entries = (matrix.data * (pages != NONE), pages.clip(min=0), matrix.indptr.copy())
+    kept = sparse.csr_array(entries, shape=(matrix.shape[0], count))
+    kept.eliminate_zeros()
+    kept.sort_indices()
+    return kept

@@ -2,7 +2,6 @@
 
 import functools
 import hashlib
-import heapq
 import math
 
 from formgrove.models.pages.features import Location, PageFeatures
@@ -41,7 +40,7 @@ def term_weights(page: PageFeatures) -> dict[int, float]:
     for word in counts.keys() & stop_words_of(page.language):
         del counts[word]
     terms: dict[int, int] = {}
-    for word in heapq.nlargest(_MOST_TERMS, counts, key=counts.__getitem__):
+    for word in sorted(counts, key=counts.__getitem__, reverse=True)[:_MOST_TERMS]:
         token = _term_token(word, page.language)
         terms[token] = terms.get(token, 0) + counts[word]
     return {token: math.log1p(count) for token, count in terms.items()}
