@@ -1,22 +1,34 @@
-"""Hubs and outliers: the pages that a split leaves over."""
+"""The pages that a split leaves over: hubs, outliers, and those outside its sample."""
 
 import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
 
-from formgrove.models.sections.arrays import NONE, Ints, Sparse
+from formgrove.models.sections.arrays import NONE, Floats, Ints, Sparse
 from formgrove.models.sections.similarity import membership
 
 _PAGES_AT_ONCE = 2_000
+_FEWEST_TO_SETTLE = 2_000
+# Settling holds a dense column of sums for each part.
+_MOST_PARTS_TO_SETTLE = 64
+_MOST_ROUNDS = 4
+_SETTLED_SHARE = 0.98
+_LEAST_KINSHIP = 1.5
 
 
 def attach(vectors: Sparse, parts: Ints, loose: Ints, *, least_share: float = 0.0) -> Ints:
     """Return `parts` with each loose page in the part where it adds most to modularity.
 
     A page stays out if it is like no part, or if under `least_share` of its similarity to all
-    other pages goes to that part.
+    other pages goes to that part. Parts that came from a small sample of the pages are only a
+    first guess, and may be joined and renumbered.
     """
     parts = parts.copy()
     if parts.max() == NONE or not len(loose):
         return parts
+    is_sampled = len(loose) > max(_FEWEST_TO_SETTLE, len(parts) / 2)
+    if is_sampled and not least_share and parts.max() < _MOST_PARTS_TO_SETTLE:
+        return _settle(vectors, parts)
     sums = (membership(parts) @ vectors).T.tocsr()
     everything = vectors.sum(axis=0)
     chance = everything @ sums / max(everything @ everything, 1e-12)
@@ -29,6 +41,45 @@ def attach(vectors: Sparse, parts: Ints, loose: Ints, *, least_share: float = 0.
         fits = affinity[np.arange(len(pages)), gains.argmax(axis=1)] > least_share * degrees
         parts[pages[fits]] = gains.argmax(axis=1)[fits]
     return parts
+
+
+def _settle(vectors: Sparse, parts: Ints) -> Ints:
+    """Move every page to its best part, and join the parts that belong together, until few move.
+
+    A sample holds few of the pages that share a link, so it breaks a section into pieces.
+    """
+    blocks = (vectors[at : at + _PAGES_AT_ONCE] for at in range(0, len(parts), _PAGES_AT_ONCE))
+    own = np.concatenate([rows.multiply(rows).sum(axis=1) for rows in blocks])
+    degrees = np.maximum(vectors @ vectors.sum(axis=0) - own, 0)
+    for round_ in range(_MOST_ROUNDS):
+        members = membership(parts)
+        affinity = vectors @ (vectors.T @ members.T.toarray())
+        placed = np.flatnonzero(parts != NONE)
+        affinity[placed, parts[placed]] -= own[placed]
+        if round_:
+            families = _families(members @ affinity)
+            affinity = affinity @ membership(families).T
+            parts = np.append(families, NONE)[parts]
+        chance = membership(parts) @ degrees / max(degrees.sum(), 1e-12)
+        best = np.where(affinity > 0, affinity - np.outer(degrees, chance), -np.inf).argmax(axis=1)
+        moved = np.where(affinity.max(axis=1) > 0, best, parts)
+        is_settled = np.mean(moved == parts) > _SETTLED_SHARE
+        parts = np.unique(np.append(moved, NONE), return_inverse=True)[1][:-1] - 1
+        if is_settled:
+            break
+    return parts
+
+
+def _families(between: Floats) -> Ints:
+    """Group the parts that are more alike than chance, or much more than unrelated parts are."""
+    if len(between) < 3:
+        return np.arange(len(between))
+    sizes = np.maximum(between.sum(axis=1, dtype=np.float64), 1e-12)
+    kinship = squareform(between * sizes.sum() / np.outer(sizes, sizes), checks=False)
+    enough = np.clip(_LEAST_KINSHIP * np.quantile(kinship, 0.25), 0.05, 1)
+    top = kinship.max()
+    families: Ints = fcluster(linkage(top - kinship, "average"), top - enough, "distance") - 1
+    return families
 
 
 def hubs_and_outliers(links: Sparse, parts: Ints, loose: Ints) -> list[str]:

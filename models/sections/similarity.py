@@ -86,8 +86,18 @@ def pairwise(vectors: Sparse) -> Floats:
 def _shared(features: Sparse) -> Sparse:
     """Weigh by IDF, scale to length 1, and drop the columns that tell no two pages apart."""
     count = features.shape[0]
-    _, columns, frequency = np.unique(features.indices, return_inverse=True, return_counts=True)
+    columns, frequency = _used_columns(features)
     values = features.data * inverse_frequency(frequency, count)[columns]
     entries = (values, columns.astype(np.int32), features.indptr)
     weighted = sparse.csr_array(entries, shape=(count, len(frequency)))
     return unit_rows(weighted)[:, (frequency > 1) & (frequency < count)]
+
+
+def _used_columns(features: Sparse) -> tuple[Ints, Ints]:
+    """Number the columns in use. Return each entry's number, and the entries in each column."""
+    # Counting is quicker than sorting, but would cost a small section the whole site's columns.
+    if features.nnz < features.shape[1] / 4:
+        return np.unique(features.indices, return_inverse=True, return_counts=True)[1:]
+    frequency = np.bincount(features.indices)
+    numbers = np.cumsum(frequency > 0, dtype=np.int32) - 1
+    return numbers[features.indices], frequency[frequency > 0]

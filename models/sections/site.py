@@ -1,5 +1,6 @@
 """One site's pages, streamed into compact arrays."""
 
+import functools
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -12,8 +13,12 @@ from scipy import sparse
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.sections.arrays import NONE, Floats, Ints, Sparse
 from formgrove.models.sections.tokens import term_weights, token_of, url_token
+from formgrove.models.urls import match_key
 
 _TOKENS_AT_ONCE = 1 << 19
+_REMEMBERED_URLS = 1 << 18
+_LARGEST_UNDAMPED_SITE = 3_000
+_PAGES_OF_A_RARE_TERM = 300
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,9 @@ class Site:
     """Pages × pages: where a link stands among its page's links, counted from 1."""
     anchors: Sparse
     """Pages × pages: a link's anchor, as a position in `texts`."""
+    unfetched_links: Sparse
+    """As `links`, for the URLs that several pages link to and that are not among the pages."""
+    unfetched_anchors: Sparse
     targets: Sparse
     """Pages × every URL linked to, fetched or not. A page counts as a target of its own."""
     target_tokens: Ints
@@ -46,6 +54,12 @@ class Site:
 def read_site(pages: Iterable[PageFeatures], aliases: Mapping[str, str]) -> Site:
     """Consume `pages` once, holding none of them."""
     redirects = {token_of(alias): token_of(key) for alias, key in aliases.items()}
+
+    @functools.lru_cache(maxsize=_REMEMBERED_URLS)
+    def token_of_link(url: str) -> int:
+        token = token_of(match_key(url))
+        return redirects.get(token, token)
+
     urls, titles = [], []
     languages: Counter[str] = Counter()
     own = array("q")
@@ -57,7 +71,7 @@ def read_site(pages: Iterable[PageFeatures], aliases: Mapping[str, str]) -> Site
         titles.append(page.title)
         languages[page.language] += 1
         own.append(url_token(page.url))
-        tokens = [redirects.get(token := url_token(link.url), token) for link in page.links]
+        tokens = [token_of_link(link.url) for link in page.links]
         anchors = {own[-1]: 0}
         for token, link in zip(tokens, page.links, strict=True):
             if token not in anchors:
@@ -74,6 +88,7 @@ def read_site(pages: Iterable[PageFeatures], aliases: Mapping[str, str]) -> Site
 
     own_tokens = np.asarray(own)
     term_tokens, term_matrix = terms.finish()
+    _damp_common_terms(term_matrix)
     group_tokens, members_of_groups = groups.finish()
     target_tokens, targets = links.finish()
     # Each row starts with the page itself, which so gets place 0 and the empty anchor.
@@ -81,6 +96,8 @@ def read_site(pages: Iterable[PageFeatures], aliases: Mapping[str, str]) -> Site
     places -= np.repeat(targets.indptr[:-1], np.diff(targets.indptr))
     page_of_target = _pages_of(target_tokens, own_tokens)
     page_of_member = _pages_of(group_tokens, own_tokens)
+    is_unfetched = (page_of_target == NONE) & (np.bincount(targets.indices) > 1)
+    unfetched = np.where(is_unfetched, is_unfetched.cumsum() - 1, NONE), int(is_unfetched.sum())
     return Site(
         urls=urls,
         titles=titles,
@@ -89,6 +106,8 @@ def read_site(pages: Iterable[PageFeatures], aliases: Mapping[str, str]) -> Site
         anchors=_by_page(targets, page_of_target, len(urls)),
         targets=_with_values(targets, np.ones(targets.nnz, np.float32)),
         target_tokens=target_tokens,
+        unfetched_links=_by_page(_with_values(targets, places), *unfetched),
+        unfetched_anchors=_by_page(targets, *unfetched),
         groups=_by_page(members_of_groups, page_of_member, len(urls)).T.tocsr(),
         group_headings=np.array(list(headings.values()), np.int32),
         terms=term_matrix,
@@ -135,6 +154,18 @@ class _Rows:
         self._batches.append((slice(len(self._columns), len(self._values)), distinct))
         self._columns.frombytes(columns.astype(np.int32).tobytes())
         self._waiting = array("q")
+
+
+def _damp_common_terms(terms: Sparse) -> None:
+    """Keep everyday words from drowning the links of a large site.
+
+    The pages that share a word with a page grow in number with the site. Those that share a link
+    do not, so undamped, the modularity of any split would fall toward zero.
+    """
+    if terms.shape[0] > _LARGEST_UNDAMPED_SITE:
+        shares = _PAGES_OF_A_RARE_TERM / np.bincount(terms.indices)
+        scales = np.sqrt(shares.clip(_LARGEST_UNDAMPED_SITE / terms.shape[0], 1), dtype=np.float32)
+        terms.data *= scales[terms.indices]
 
 
 def _with_values(matrix: Sparse, values: Ints | Floats) -> Sparse:

@@ -138,4 +138,5 @@ class LargeSite:
         for section in around:
             words += chance.choices(section.topic, k=_TOPIC_WORDS_PER_PAGE // len(around))
         words += chance.choices(chance.choice(self._section_of).topic, k=_STRAY_WORDS_PER_PAGE)
-        return Counter(words)
+        # Of words used equally often the first are kept, so topics must not always come last.
+        return Counter(itertools.chain.from_iterable(words[start::10] for start in range(10)))
