@@ -3,9 +3,12 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeAlias
 
 DEFAULT_PORT = 8420
+
+SectionMethod: TypeAlias = Literal["outline", "modularity", "scan"]
+DEFAULT_SECTION_METHOD: SectionMethod = "outline"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +20,7 @@ class Settings:
     domain_text: Literal["both", "form", "page"] = "both"
     uniform_weights: bool = False
     paper: bool = False
+    section_method: SectionMethod | None = None
     kafka: str | None = None
     topic: str | None = None
     group: str = "formgrove"

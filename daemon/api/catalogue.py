@@ -1,9 +1,11 @@
-"""Routes for what has been found: domains, sources and sites."""
+"""Routes for what has been found: domains, sources, sites and sections."""
 
 from formgrove.daemon.answers import (
     DomainDetail,
     DomainList,
     Kind,
+    Role,
+    SectionDetail,
     SiteList,
     SiteTree,
     SourceDetail,
@@ -11,7 +13,7 @@ from formgrove.daemon.answers import (
 )
 from formgrove.daemon.api.routing import Id, Limit, Routes
 from formgrove.daemon.engine import Engine
-from formgrove.daemon.queries import domains, sites, sources
+from formgrove.daemon.queries import domains, sections, sites, sources, trees
 
 routes = Routes()
 
@@ -42,6 +44,7 @@ async def list_domain_sources(
 async def list_sources(
     engine: Engine,
     site: str | None = None,
+    section: Id | None = None,
     kind: Kind | None = None,
     unassigned: bool = False,
     cursor: str | None = None,
@@ -51,6 +54,7 @@ async def list_sources(
     return await engine.store.read(
         sources.list_sources,
         site=site and sites.site_name(site),
+        section=section,
         kind=kind,
         unassigned=unassigned,
         cursor=cursor,
@@ -71,6 +75,16 @@ async def list_sites(engine: Engine, cursor: str | None = None, limit: Limit = 1
 
 
 @routes.add("GET", "/v1/sites/{site}/tree")
-async def get_tree(engine: Engine, site: str) -> SiteTree:
-    """One site's hierarchy of sections."""
-    return await engine.store.read(sites.site_tree, site)
+async def get_tree(engine: Engine, site: str, depth: Limit | None = None) -> SiteTree:
+    """One site's hierarchy of sections, with the sources and domains in each."""
+    return await engine.store.read(trees.site_tree, site, depth)
+
+
+@routes.add("GET", "/v1/sections/{id}")
+async def get_section(
+    engine: Engine, id: Id, role: Role | None = None, cursor: str | None = None, limit: Limit = 100
+) -> SectionDetail:
+    """One section, and its pages with their roles, paged by cursor."""
+    return await engine.store.read(
+        sections.section_detail, id, role=role, cursor=cursor, limit=limit
+    )

@@ -1,22 +1,19 @@
 """Commands that ask a running daemon, or read a store directly."""
 
-from collections.abc import Sequence
-
 import click
 
 from formgrove.daemon.answers import (
     Assignment,
     DomainList,
     RebuildAnswer,
-    SectionNode,
     SiteList,
-    SiteTree,
     StoreStatus,
 )
 from formgrove.daemon.cli import options, output
 from formgrove.daemon.cli.asker import Asker, with_asker
 from formgrove.daemon.cli.client import Client
 from formgrove.daemon.cli.progress import Activity
+from formgrove.daemon.cli.trees import ask_section
 
 
 @click.command()
@@ -72,23 +69,8 @@ def lookup(asker: Asker, page: str, as_json: bool) -> None:
     if as_json:
         output.print_json(answer)
     else:
-        top = _tree(asker, answer.site).sections if answer.site and answer.sections else []
-        output.print_assignment(answer, _labels_along(answer.sections, top))
-
-
-@click.command()
-@click.argument("site")
-@click.option("--depth", type=click.IntRange(min=1), help="Draw only this many levels.")
-@with_asker
-def tree(asker: Asker, site: str, depth: int | None, as_json: bool) -> None:
-    """Draw a site's hierarchy of sections.
-
-    Example: formgrove tree example.org --depth 2
-    """
-    if as_json:
-        output.print_json(_tree(asker, site))
-    else:
-        output.print_tree(_tree(asker, site), depth)
+        path = ask_section(asker, answer.sections[-1], limit=1).path if answer.sections else []
+        output.print_assignment(answer, [section.label for section in path])
 
 
 @click.command()
@@ -107,15 +89,4 @@ def rebuild(client: Client, as_json: bool) -> None:
         click.echo("\n".join([*answer.notes, f"Generation {answer.generation} is serving."]))
 
 
-def _tree(asker: Asker, site: str) -> SiteTree:
-    return asker.ask("/v1/sites/{site}/tree", "sites:site_tree", SiteTree, site=site)
-
-
-def _labels_along(path: Sequence[int], sections: Sequence[SectionNode]) -> list[str]:
-    for section in sections:
-        if path and section.id == path[0]:
-            return [section.label, *_labels_along(path[1:], section.children)]
-    return []
-
-
-COMMANDS = (status, domains, sites, lookup, tree, rebuild)
+COMMANDS = (status, domains, sites, lookup, rebuild)

@@ -2,11 +2,10 @@
 
 import http.client
 import json
-import urllib.error
-import urllib.request
 from collections.abc import Mapping
+from contextlib import closing
 from typing import TypeVar
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 import msgspec
 
@@ -15,12 +14,13 @@ from formgrove.daemon.errors import UserError
 
 T = TypeVar("T")
 
+_CONNECT_SECONDS = 10.0
+_CONNECTIONS = {"http": http.client.HTTPConnection, "https": http.client.HTTPSConnection}
+
 
 class Client:
     def __init__(self, url: str) -> None:
         self._url = (url if "://" in url else f"http://{url}").rstrip("/")
-        # A crawler's machine often has a proxy set, which is for the crawl and not for this.
-        self._opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
     def call(
         self,
@@ -32,21 +32,34 @@ class Client:
     ) -> T:
         """A `body` of bytes is JSON lines."""
         given = {name: value for name, value in (query or {}).items() if value is not None}
-        url = self._url + path + (f"?{urlencode(given, errors='surrogateescape')}" if given else "")
+        path += f"?{urlencode(given, errors='surrogateescape')}" if given else ""
         headers = {"Content-Type": "application/x-ndjson"} if body else {}
         if isinstance(body, Mapping):
             body, headers = json.dumps(body).encode(), {"Content-Type": "application/json"}
         try:
-            request = urllib.request.Request(url, body, headers, method=method)
-            with self._opener.open(request) as response:
-                return self._decode(response.read(), answer)
-        except urllib.error.HTTPError as refusal:
-            raise UserError(self._decode(refusal.read(), Error).error) from None
+            status, reply = self._exchange(method, path, body, headers)
         except (OSError, http.client.HTTPException, ValueError) as error:
             raise UserError(
-                f"no daemon answers at {self._url} ({getattr(error, 'reason', error)}); "
+                f"no daemon answers at {self._url} ({error}); "
                 "start one with `formgrove serve`, or give its address with --url"
             ) from error
+        if status != http.client.OK:
+            raise UserError(self._decode(reply, Error).error)
+        return self._decode(reply, answer)
+
+    def _exchange(
+        self, method: str, path: str, body: bytes | None, headers: dict[str, str]
+    ) -> tuple[int, bytes]:
+        """No proxy is used: one that is set on a crawler's machine is for the crawl."""
+        url = urlsplit(self._url)
+        if url.scheme not in _CONNECTIONS or not url.hostname:
+            raise ValueError("it is not an HTTP address")
+        with closing(_CONNECTIONS[url.scheme](url.netloc, timeout=_CONNECT_SECONDS)) as connection:
+            connection.connect()
+            connection.sock.settimeout(None)  # A rebuild takes as long as it takes.
+            connection.request(method, url.path + path, body, headers)
+            response = connection.getresponse()
+            return response.status, response.read()
 
     def _decode(self, body: bytes, answer: type[T]) -> T:
         try:

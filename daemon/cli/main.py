@@ -18,6 +18,7 @@ from formgrove.daemon.cli import (
     loading,
     running,
     steering,
+    trees,
 )
 from formgrove.daemon.cli.config import config_option
 from formgrove.daemon.cli.output import printable
@@ -75,6 +76,7 @@ for _command in (
     *running.COMMANDS,
     *loading.COMMANDS,
     *asking.COMMANDS,
+    *trees.COMMANDS,
     *inspecting.COMMANDS,
     *steering.COMMANDS,
     *exporting.COMMANDS,

@@ -5,13 +5,13 @@ import math
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 from formgrove.daemon.cli.client import Client
 from formgrove.daemon.cli.config import F, options, setting
-from formgrove.daemon.settings import DEFAULT_PORT, Settings
+from formgrove.daemon.settings import DEFAULT_PORT, DEFAULT_SECTION_METHOD, SectionMethod, Settings
 
 
 class _Positive(click.FloatRange):
@@ -91,6 +91,12 @@ engine = options(
         "--paper/--no-paper",
         default=Settings.paper,
         help="Find domains with the CAFC paper's own weights, seeds and stopping rule.",
+    ),
+    setting(
+        "--section-method",
+        type=click.Choice(get_args(SectionMethod), case_sensitive=False),
+        show_default=DEFAULT_SECTION_METHOD,
+        help="Split sites by their own outline, by modularity, or by the HSClus paper's SCAN.",
     ),
     setting(
         "--workers",

@@ -1,7 +1,7 @@
 """Printing for people and for programs. Crawled text is never read as markup or control codes."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 import click
 import msgspec
@@ -9,8 +9,6 @@ import msgspec
 from formgrove.daemon.answers import (
     Assignment,
     DomainList,
-    SectionNode,
-    SiteTree,
     SourceAssignment,
     StoreStatus,
 )
@@ -86,22 +84,6 @@ def print_assignment(page: Assignment, section_labels: Sequence[str]) -> None:
         rows.append(("terms", ", ".join(page.terms)))
     rows += [("sections", " > ".join(section_labels) or None), ("generation", page.generation)]
     print_table(rows)
-
-
-def print_tree(tree: SiteTree, depth: int | None = None) -> None:
-    click.secho(f"{printable(tree.site)} ({tree.pages:,} pages)", bold=True)
-    for line in _branches(tree.sections, "", depth):
-        click.echo(line)
-    if not tree.sections:
-        click.echo("No sections: the site is too small to split, or awaits its first rebuild.")
-
-
-def _branches(sections: Sequence[SectionNode], indent: str, depth: int | None) -> Iterator[str]:
-    for section in sections if depth != 0 else ():
-        twig, stem = ("└── ", "    ") if section is sections[-1] else ("├── ", "│   ")
-        details = click.style(f"({section.size:,} pages, id {section.id})", dim=True)
-        yield f"{indent}{twig}{printable(section.label)} {details}"
-        yield from _branches(section.children, indent + stem, depth and depth - 1)
 
 
 def _cell(value: object) -> str:

@@ -8,10 +8,11 @@ import click
 import msgspec
 
 from formgrove.daemon.cli import output
+from formgrove.daemon.cli.tree_drawing import TreeDrawing
 from formgrove.daemon.demo import SAMPLE_SITE, sample_crawl, sample_topics
 from formgrove.daemon.errors import UserError
 from formgrove.daemon.queries.domains import list_domains
-from formgrove.daemon.queries.sites import site_tree
+from formgrove.daemon.queries.trees import site_tree
 from formgrove.daemon.server import serving, stop_signal
 from formgrove.daemon.settings import DEFAULT_PORT, Settings
 from formgrove.streams import read_stream
@@ -32,7 +33,7 @@ async def give_tour(settings: Settings) -> None:
             raise UserError("; ".join(notes.failures))
         output.print_domains(await engine.store.read(list_domains))
         click.echo()
-        output.print_tree(await engine.store.read(site_tree, SAMPLE_SITE))
+        TreeDrawing().print(await engine.store.read(site_tree, SAMPLE_SITE))
         elsewhere = f" --url {url}" if settings.port != DEFAULT_PORT else ""
         click.echo(
             f"\nServing at {url} until Ctrl-C. In another terminal, try:\n"

@@ -22,7 +22,10 @@ _SEPARATORS = ",;\t|"
 
 
 def read_rows(path: Path, fields: Sequence[str]) -> Iterator[Row]:
-    """The content decides the format. Names match in any letter case."""
+    """The content decides the format. Names match in any letter case.
+
+    A CSV header must have the first field, and one of the others.
+    """
     names = [_plain(field) for field in fields]
     with path.open("rb") as file:
         binary = gzip.GzipFile(fileobj=file) if file.peek().startswith(GZIP_MAGIC) else file
@@ -73,7 +76,7 @@ def _csv_rows(lines: _Lines, names: list[str]) -> Iterator[Row]:
                     f"quote any value that holds {separator!r}"
                 )
             if any(map(str.strip, cells)) and cells != header:
-                yield number, _pick(cells, positions)
+                yield number, _pick(cells + [""] * (len(header) - len(cells)), positions)
             number = header_line + rows.line_num + 1
     except csv.Error as error:
         raise UserError(f"line {number} is not valid CSV ({error}); check its quotes") from error
@@ -84,12 +87,13 @@ def _find_header(lines: _Lines, names: list[str]) -> tuple[int, str, list[str]]:
     for number, line in lines:
         for separator in _SEPARATORS if len(line) <= csv.field_size_limit() else "":
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-            if set(names) <= set(map(_plain, cells)):
+            found = set(map(_plain, cells))
+            if names[0] in found and not found.isdisjoint(names[1:]):
                 return number, separator, cells
     raise UserError(
         "it is neither JSON lines (one object on each line, and nothing else) nor CSV with the "
-        f"columns {' and '.join(map(repr, names))}; give other names with --url-field and "
-        "--label-field"
+        f"columns {names[0]!r} and {' or '.join(map(repr, names[1:]))}; give other names with "
+        "--url-field, --label-field and --path-field"
     )
 
 
@@ -102,7 +106,7 @@ def _positions(header: Iterable[str], names: list[str], number: int) -> list[int
 
 
 def _pick(values: Sequence[object], positions: list[int | None]) -> list[object]:
-    return [values[at] if at is not None and at < len(values) else None for at in positions]
+    return [values[at] if at is not None else None for at in positions]
 
 
 def _plain(name: str) -> str:

@@ -52,11 +52,11 @@ def score_domains(pages: Sequence[AnsweredPage]) -> DomainScores:
 
 
 def _class_scores(pages: Sequence[AnsweredPage]) -> list[ClassScore]:
-    class_sizes = Counter(page.answer.label for page in pages)
+    class_sizes = Counter(str(page.answer.label) for page in pages)
     members: dict[tuple[int, str | None], Counter[str]] = defaultdict(Counter)
     for answer, found in pages:
         if found and found.domain is not None:
-            members[found.domain, found.domain_label][answer.label] += 1
+            members[found.domain, found.domain_label][str(answer.label)] += 1
     best = {label: ClassScore(label, size) for label, size in class_sizes.items()}
     for (domain, domain_label), shared in sorted(members.items()):
         domain_size = shared.total()

@@ -27,10 +27,17 @@ def match_answers(db: Database, answers: Iterable[KnownAnswer]) -> list[Answered
         except NotFound:
             assignment = None
         key = (assignment and assignment.url) or match_key(answer.url)
-        first = pages.setdefault(key, AnsweredPage(answer, assignment)).answer
-        if first.label != answer.label:
-            raise UserError(
-                f"the answers on lines {first.line} and {answer.line} give one page two labels, "
-                f"{first.label!r} and {answer.label!r}: {answer.url}"
-            )
+        first = pages.get(key, AnsweredPage(answer, assignment)).answer
+        for what, old, new in (
+            ("label", first.label, answer.label),
+            ("path", first.path, answer.path),
+        ):
+            if None not in (old, new) and old != new:
+                raise UserError(
+                    f"the answers on lines {first.line} and {answer.line} give one page two "
+                    f"{what}s, {old!r} and {new!r}: {answer.url}"
+                )
+        path = answer.path if first.path is None else first.path
+        merged = first._replace(label=first.label or answer.label, path=path)
+        pages[key] = AnsweredPage(merged, assignment)
     return list(pages.values())

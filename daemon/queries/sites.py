@@ -1,13 +1,9 @@
-"""Sites, and each one's hierarchy of sections."""
-
-import json
+"""The sites that have pages stored."""
 
 from sqlite_utils import Database
 
-from formgrove.daemon.answers import SectionNode, SiteList, SiteSummary, SiteTree
-from formgrove.daemon.errors import NotFound
+from formgrove.daemon.answers import SiteList, SiteSummary
 from formgrove.daemon.queries.assignments import checked_url
-from formgrove.daemon.store.state import read_state
 from formgrove.models.urls import site_of
 
 
@@ -28,27 +24,8 @@ def list_sites(db: Database, *, cursor: str | None = None, limit: int = 1000) ->
     return SiteList(sites[:limit], sites[limit - 1].site if len(sites) > limit else None)
 
 
-def site_tree(db: Database, site: str) -> SiteTree:
-    site = site_name(site)
-    found = db.execute("SELECT tree, pages FROM sites WHERE name = ? AND pages", [site]).fetchone()
-    if found is None:
-        raise NotFound(f"no page of the site {site} is stored")
-    tree, pages = found
-    own_sizes = dict(
-        db.execute("SELECT section_id, count(*) FROM placements WHERE tree = ? GROUP BY 1", [tree])
+def count_sections(db: Database, site: str) -> int:
+    [(count,)] = db.execute(
+        "SELECT count(*) FROM sites JOIN sections USING (tree) WHERE name = ?", [site]
     )
-    top: list[SectionNode] = []
-    nodes: dict[int, SectionNode] = {}
-    for section_id, path, label, front_page, pattern in db.execute(
-        "SELECT id, path, label, front_page, pattern FROM sections WHERE tree = ? "
-        "ORDER BY position",
-        [tree],
-    ):
-        nodes[section_id] = SectionNode(
-            id=section_id, label=label, size=0, front_page=front_page, pattern=pattern, children=[]
-        )
-        lineage = [nodes[ancestor] for ancestor in json.loads(path)]
-        (lineage[-2].children if len(lineage) > 1 else top).append(lineage[-1])
-        for node in lineage:
-            node.size += own_sizes.get(section_id, 0)
-    return SiteTree(site, pages, top, read_state(db).generation)
+    return int(count)

@@ -16,6 +16,7 @@ from formgrove.daemon.answers import (
 from formgrove.daemon.errors import NotFound
 from formgrove.daemon.queries.assignments import VERDICT_COLUMNS, VERDICT_JOINS, verdict_fields
 from formgrove.daemon.queries.cursors import id_after
+from formgrove.daemon.queries.sections import IN_SECTION, serving_tree_of
 from formgrove.daemon.store.state import read_state
 from formgrove.daemon.times import iso_time
 from formgrove.models.pages.features import PageFeatures
@@ -56,6 +57,7 @@ def list_sources(
     *,
     domain: int | None = None,
     site: str | None = None,
+    section: int | None = None,
     kind: Kind | None = None,
     unassigned: bool = False,
     cursor: str | None = None,
@@ -67,11 +69,15 @@ def list_sources(
         f"{order} > :after": True,
         "a.domain_id = :domain": domain,
         "sites.name = :site": site,
+        f"""sources.id IN (SELECT source_id FROM placements CROSS JOIN source_pages USING (page_id)
+        WHERE {IN_SECTION})""": section,
         "kind = :kind": kind,
         "a.domain_id IS NULL": unassigned,
     }
     where = " AND ".join(condition for condition, wanted in conditions.items() if wanted)
     values = {"after": id_after(cursor), "domain": domain, "site": site, "kind": kind}
+    if section:
+        values |= {"section": section, "tree": serving_tree_of(db, section)}
     sources = list(source_summaries(db, where, values, f"{order} LIMIT {limit + 1}"))
     next_cursor = str(sources[limit - 1].id) if len(sources) > limit else None
     return SourceList(sources[:limit], next_cursor, read_state(db).generation)

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from formgrove.daemon.answers import Role
-from formgrove.daemon.settings import Settings
+from formgrove.daemon.settings import DEFAULT_SECTION_METHOD, SectionMethod, Settings
 from formgrove.daemon.store.state import StoreState
 from formgrove.models.domains import Match
 
@@ -30,6 +30,7 @@ class DomainJob(Struct, tag=True):
 class SiteJob(Struct, tag=True):
     folder: str
     site_id: int
+    method: SectionMethod = DEFAULT_SECTION_METHOD
 
 
 class BuiltDomain(Struct):

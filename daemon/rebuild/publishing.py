@@ -102,8 +102,8 @@ def _swap_tree(db: Database, part: StagedTree) -> None:
         [part.tree, part.site_id],
     )
     db.execute(
-        "UPDATE sites SET tree = ?, built_changes = ? WHERE id = ?",
-        [part.tree, part.changes, part.site_id],
+        "UPDATE sites SET tree = ?, built_changes = ?, built_method = ? WHERE id = ?",
+        [part.tree, part.changes, part.method, part.site_id],
     )
 
 

@@ -10,7 +10,7 @@ from formgrove.daemon.metrics import Metrics
 from formgrove.daemon.rebuild.jobs import Recipe
 from formgrove.daemon.rebuild.lanes import Lane, Notes, size_class
 from formgrove.daemon.rebuild.publishing import clear_unserved
-from formgrove.daemon.rebuild.triggers import domains_are_due, sites_due
+from formgrove.daemon.rebuild.triggers import domains_are_due
 from formgrove.daemon.rebuild.workshop import DOMAINS, Workshop
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.store.access import Store
@@ -31,7 +31,6 @@ class Rebuilder:
     ) -> None:
         self._settings = settings
         self._store = store
-        self._metrics = metrics
         self._workshop = Workshop(settings, store, live, metrics)
         self._domain_lane = Lane(self._workshop.rebuild_domains)
         self._site_lanes = [
@@ -48,7 +47,7 @@ class Rebuilder:
 
     async def rebuild(self) -> asyncio.Task[Notes]:
         """Start on the domains and every changed site. The task ends when they are serving."""
-        sizes = {size_class(site.pages) for site in await self._store.read(sites_due, _ANY_CHANGE)}
+        sizes = {size_class(site.pages) for site in await self._workshop.sites_due(_ANY_CHANGE)}
         return self._start([self._domain_lane, *(self._site_lanes[s] for s in sizes)], _ANY_CHANGE)
 
     async def rebuild_domains(self, *, wait: bool) -> None:
@@ -80,7 +79,7 @@ class Rebuilder:
             self._timer_started = time.monotonic()
         growth = _ANY_CHANGE if on_timer else self._settings.rebuild_growth
         may_start = self._workshop.may_start_unasked
-        sites = await self._store.read(sites_due, growth)
+        sites = await self._workshop.sites_due(growth)
         lanes = {self._site_lanes[size_class(s.pages)] for s in sites if may_start(s.id)}
         if may_start(DOMAINS) and await self._store.read(
             domains_are_due, Recipe.of(self._settings), growth
@@ -102,14 +101,13 @@ class Rebuilder:
             while pending:
                 done, pending = await asyncio.wait(pending, timeout=_PATIENCE_SECONDS)
                 try:
-                    await self._workshop.publish()
+                    notes.failures += await self._workshop.publish()
                     for run in done:
                         notes.failures += run.result().failures
                         notes.remarks += run.result().remarks
                 except Exception as error:
                     notes.failures.append(f"the rebuild failed: {error}")
                     logger.exception("the rebuild failed")
-                    self._metrics.rebuilds.labels("domains", "failure").inc()
         finally:
             del self._running[runs]
         return notes

@@ -1,6 +1,7 @@
 """Rebuilding one site's sections."""
 
 import json
+from collections.abc import Iterator
 from typing import cast
 
 from msgspec import Struct
@@ -53,9 +54,7 @@ def read_site_snapshot(db: Database, site_id: int) -> SiteSnapshot:
 
 def build_tree(job: SiteJob, snapshot: SiteSnapshot) -> BuiltTree:
     pages = snapshot.pages
-    fitted = HSClus().fit(
-        (PageFeatures.from_bytes(page.features) for page in pages), aliases=snapshot.aliases
-    )
+    fitted = HSClus(method=job.method).fit(_use_up_records(pages), aliases=snapshot.aliases)
     if not fitted.sections_:
         return BuiltTree(job.site_id, snapshot.changes)
     paths: dict[int | None, list[int]] = {None: []}
@@ -80,3 +79,10 @@ def build_tree(job: SiteJob, snapshot: SiteSnapshot) -> BuiltTree:
         ],
         model=fitted.model_.to_bytes(),
     )
+
+
+def _use_up_records(pages: list[SnapshotPage]) -> Iterator[PageFeatures]:
+    """Let go of each record once it is read, so that clustering can reuse its memory."""
+    for page in pages:
+        record, page.features = page.features, b""
+        yield PageFeatures.from_bytes(record)

@@ -9,6 +9,7 @@ import msgspec
 from sqlite_utils import Database
 
 from formgrove.daemon.rebuild.jobs import BuiltDomains, BuiltTree
+from formgrove.daemon.settings import DEFAULT_SECTION_METHOD, SectionMethod
 from formgrove.daemon.store.access import Store
 from formgrove.daemon.store.live import Verdict
 
@@ -24,6 +25,7 @@ class StagedDomains:
 class StagedTree:
     site_id: int
     changes: int
+    method: SectionMethod
     tree: int | None
 
 
@@ -38,16 +40,18 @@ async def stage_domains(store: Store, built: BuiltDomains) -> StagedDomains:
     return StagedDomains(domain_set)
 
 
-async def stage_tree(store: Store, built: BuiltTree) -> StagedTree:
+async def stage_tree(
+    store: Store, built: BuiltTree, method: SectionMethod = DEFAULT_SECTION_METHOD
+) -> StagedTree:
     if not built.sections:
-        return StagedTree(built.site_id, built.changes, None)
+        return StagedTree(built.site_id, built.changes, method, None)
     tree, ids = await store.write(_add_tree, built)
     rows = (
         (tree, page_id, None if section is None else ids[section], role)
         for page_id, section, role in built.placements
     )
     await _insert(store, "INSERT INTO placements VALUES (?, ?, ?, ?, NULL)", rows)
-    return StagedTree(built.site_id, built.changes, tree)
+    return StagedTree(built.site_id, built.changes, method, tree)
 
 
 def _add_domain_set(db: Database, built: BuiltDomains) -> tuple[int, list[int]]:

@@ -39,13 +39,15 @@ def domains_are_due(db: Database, recipe: Recipe, growth: float) -> bool:
     return bool(state.source_changes - source_changes >= max(_FEWEST_CHANGES, growth * sources))
 
 
-def sites_due(db: Database, growth: float) -> list[ChangedSite]:
-    """The smallest comes first."""
+def sites_due(db: Database, growth: float, method: str | None = None) -> list[ChangedSite]:
+    """The smallest comes first. With a `method`, a site that another one built is due too."""
+    # Unlike `!=`, the two ranges can use the index.
     rows = db.execute(
         """SELECT id, name, pages FROM sites
         WHERE changes > built_changes AND (pages >= 10 OR tree IS NOT NULL)
-            AND changes - built_changes >= max(?, ? * pages)
-        ORDER BY pages""",
-        [_FEWEST_CHANGES if growth else 0, growth],
+            AND changes - built_changes >= max(:fewest, :growth * pages)
+        UNION ALL SELECT id, name, pages FROM sites WHERE built_method < :method
+        UNION ALL SELECT id, name, pages FROM sites WHERE built_method > :method""",
+        {"fewest": _FEWEST_CHANGES if growth else 0, "growth": growth, "method": method},
     )
-    return [ChangedSite(*row) for row in rows]
+    return sorted({ChangedSite(*row) for row in rows}, key=lambda site: (site.pages, site.id))

@@ -13,9 +13,9 @@ from formgrove.daemon.rebuild import builder
 from formgrove.daemon.rebuild.jobs import BuiltDomains, BuiltTree, DomainJob, Recipe, SiteJob
 from formgrove.daemon.rebuild.lanes import Notes, size_class
 from formgrove.daemon.rebuild.publishing import Staged, clear_replaced, publish
-from formgrove.daemon.rebuild.staging import StagedDomains, stage_domains, stage_tree
+from formgrove.daemon.rebuild.staging import stage_domains, stage_tree
 from formgrove.daemon.rebuild.triggers import ChangedSite, sites_due
-from formgrove.daemon.settings import Settings
+from formgrove.daemon.settings import DEFAULT_SECTION_METHOD, Settings
 from formgrove.daemon.store.access import Store
 from formgrove.daemon.store.live import LiveAssigner
 from formgrove.daemon.store.state import read_state
@@ -40,6 +40,7 @@ class Workshop:
         self._live = live
         self._metrics = metrics
         self._staged: dict[int, Staged] = {}
+        self._names: dict[int, str] = {}
         self._building: set[int] = set()
         self._retry_at: dict[int, float] = {}
         self._publishing = asyncio.Lock()
@@ -47,6 +48,9 @@ class Workshop:
     def may_start_unasked(self, subject: int) -> bool:
         is_busy = subject in self._building or subject in self._staged
         return not is_busy and time.monotonic() >= self._retry_at.get(subject, 0)
+
+    async def sites_due(self, growth: float) -> list[ChangedSite]:
+        return await self._store.read(sites_due, growth, self._settings.section_method)
 
     async def rebuild_domains(self, growth: float) -> Notes:
         notes = Notes()
@@ -73,7 +77,7 @@ class Workshop:
         notes = Notes()
         child = Child(builder.__name__, BuiltTree)
         try:
-            for site in await self._store.read(sites_due, growth):
+            for site in await self.sites_due(growth):
                 is_wanted = self.may_start_unasked(site.id) if growth else True
                 if size_class(site.pages) == size and is_wanted:
                     await self._rebuild_site(child, site, notes)
@@ -81,34 +85,40 @@ class Workshop:
             await child.stop()
         return notes
 
-    async def publish(self) -> None:
-        """Swap in whatever is staged, as one generation."""
+    async def publish(self) -> list[str]:
+        """Swap in whatever is staged, as one generation if all goes well. Return the failures."""
         async with self._publishing:
-            staged = dict(self._staged)
-            if not staged:
-                return
-            parts = list(staged.values())
+            subjects = list(self._staged)
             try:
-                generation = await publish(self._store, self._live, parts)
-                sites = sum(not isinstance(part, StagedDomains) for part in parts)
-                new = ["the domains"] * (DOMAINS in staged) + [f"{sites:,} site(s)"] * bool(sites)
-                logger.info("generation %d is serving: rebuilt %s", generation, " and ".join(new))
-                await clear_replaced(self._store, parts)
-            except Exception:
-                retry_at = time.monotonic() + _RETRY_AFTER_SECONDS
-                self._retry_at.update(dict.fromkeys(staged, retry_at))
-                raise
+                return await self._publish(subjects) if subjects else []
             finally:
-                for subject in staged:
+                for subject in subjects:
                     del self._staged[subject]
+
+    async def _publish(self, subjects: list[int]) -> list[str]:
+        parts = [self._staged[subject] for subject in subjects]
+        try:
+            generation = await publish(self._store, self._live, parts)
+        except Exception as error:
+            # Halving finds the part at fault, and lets the others through.
+            if half := len(subjects) // 2:
+                return await self._publish(subjects[:half]) + await self._publish(subjects[half:])
+            return [self._note_failure(subjects[0], error)]
+        sites = sum(subject != DOMAINS for subject in subjects)
+        new = ["the domains"] * (DOMAINS in subjects) + [f"{sites:,} site(s)"] * bool(sites)
+        logger.info("generation %d is serving: rebuilt %s", generation, " and ".join(new))
+        await clear_replaced(self._store, parts)
+        return []
 
     async def _rebuild_site(self, child: Child[BuiltTree], site: ChangedSite, notes: Notes) -> None:
         while site.id in self._building:  # It has grown out of another lane.
             await asyncio.sleep(0.1)
         with self._attempt(site.id, f"the site {site.name}", notes):
             await self._publish_earlier_result(site.id)
-            built = await child.ask(SiteJob(str(self._store.folder), site.id), _timeout(site.pages))
-            self._staged[site.id] = await stage_tree(self._store, built)
+            method = self._settings.section_method or DEFAULT_SECTION_METHOD
+            job = SiteJob(str(self._store.folder), site.id, method)
+            built = await child.ask(job, _timeout(site.pages))
+            self._staged[site.id] = await stage_tree(self._store, built, method)
 
     async def _publish_earlier_result(self, subject: int) -> None:
         """Ids are carried over from what is serving, so that must be the latest."""
@@ -117,27 +127,41 @@ class Workshop:
 
     @contextmanager
     def _attempt(self, subject: int, name: str, notes: Notes) -> Iterator[None]:
-        model = "domains" if subject == DOMAINS else "sections"
         started = time.monotonic()
+        self._names[subject] = name
         self._building.add(subject)
         self._retry_at.pop(subject, None)
         try:
             yield
         except Exception as error:
-            is_foreseen = isinstance(error, (ChildLost, RequestFailed, Unavailable, OSError))
-            notes.failures.append(f"rebuilding {name} failed: {error}")
-            logger.error(notes.failures[-1], exc_info=not is_foreseen)
-            self._retry_at[subject] = time.monotonic() + _RETRY_AFTER_SECONDS
-            self._metrics.rebuilds.labels(model, "failure").inc()
+            notes.failures.append(self._note_failure(subject, error))
         else:
-            self._metrics.rebuilds.labels(model, "success").inc()
+            self._metrics.rebuilds.labels(_model(subject), "success").inc()
         finally:
             self._building.discard(subject)
-            self._metrics.rebuild_seconds.labels(model).inc(time.monotonic() - started)
+            self._metrics.rebuild_seconds.labels(_model(subject)).inc(time.monotonic() - started)
+
+    def _note_failure(self, subject: int, error: Exception) -> str:
+        is_foreseen = isinstance(error, (ChildLost, RequestFailed, Unavailable, OSError))
+        failure = f"rebuilding {self._names[subject]} failed: {error}"
+        logger.error(failure, exc_info=None if is_foreseen else error)
+        self._retry_at[subject] = time.monotonic() + _RETRY_AFTER_SECONDS
+        self._metrics.rebuilds.labels(_model(subject), "failure").inc()
+        return failure
+
+
+def _model(subject: int) -> str:
+    return "domains" if subject == DOMAINS else "sections"
 
 
 def _too_few(sources: int, asked_domains: int | None) -> str:
-    return f"no domains yet: {sources} of {asked_domains or 1} sources needed"
+    if not sources:
+        return "No domains yet: no page with a searchable form has been stored."
+    if asked_domains and sources < asked_domains:
+        return (
+            f"No domains yet: {asked_domains} need as many sources, and only {sources} can be used."
+        )
+    return f"No domains yet: none was found among {sources:,} source(s)."
 
 
 def _timeout(items: int) -> float:

@@ -22,8 +22,10 @@ CREATE TABLE sites (
     pages INTEGER NOT NULL DEFAULT 0,
     changes INTEGER NOT NULL DEFAULT 0,
     built_changes INTEGER NOT NULL DEFAULT 0,
+    built_method TEXT,
     tree INTEGER
 );
+CREATE INDEX sites_by_method ON sites (built_method) WHERE built_method IS NOT NULL;
 -- A site of under 10 pages has no sections, and so costs a rebuild nothing.
 CREATE INDEX changed_sites ON sites (pages)
     WHERE changes > built_changes AND (pages >= 10 OR tree IS NOT NULL);
@@ -186,6 +188,7 @@ CREATE TABLE sections (
     pattern TEXT,
     PRIMARY KEY (tree, id)
 ) WITHOUT ROWID;
+CREATE INDEX sections_by_id ON sections (id);
 
 CREATE TABLE placements (
     tree INTEGER NOT NULL,
@@ -195,6 +198,7 @@ CREATE TABLE placements (
     score REAL,
     PRIMARY KEY (tree, page_id)
 ) WITHOUT ROWID;
+CREATE INDEX placements_by_section ON placements (tree, section_id);
 
 -- Counts are kept as rows change, since counting a large table takes seconds.
 

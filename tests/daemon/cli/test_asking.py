@@ -38,6 +38,7 @@ def test_tables_show_the_same_facts(clustered):
 def test_tree_and_lookup_name_sections(clustered):
     sections = clustered.get(f"/v1/sites/{SAMPLE_SITE}/tree")["sections"]
     drawn = clustered.run("tree", SAMPLE_SITE, "--depth", 1).stdout.splitlines()[1:]
+    drawn = [line for line in drawn if "── " in line]
     for line, section in zip(drawn, sections, strict=True):
         assert line.endswith(f"── {section['label']} ({section['size']} pages, id {section['id']})")
     assert sections[0]["label"] in clustered.run("lookup", sections[0]["front_page"]).stdout
@@ -55,3 +56,13 @@ def test_quick_commands_import_nothing_heavy(clustered):
         loaded = {line.split("|")[-1].strip().split(".")[0] for line in done.stderr.splitlines()}
         assert done.returncode == 0 and "click" in loaded
         assert not loaded & {"sklearn", "faust"}
+
+
+def test_a_section_lists_its_pages_and_the_tree_shows_details_on_request(clustered):
+    top = clustered.get(f"/v1/sites/{SAMPLE_SITE}/tree", depth=1)["sections"][0]
+    assert top["children"] == []
+    drawn = clustered.run("tree", SAMPLE_SITE, "--patterns", "--front-pages").stdout
+    assert f"pattern: {top['pattern']}\n" in drawn and f"front page: {top['front_page']}\n" in drawn
+    section = clustered.get(f"/v1/sections/{top['id']}")
+    rows = clustered.run("section", top["id"]).stdout.splitlines()[-top["size"] :]
+    assert [row.split()[1::2] for row in rows] == [[p["role"], p["url"]] for p in section["pages"]]

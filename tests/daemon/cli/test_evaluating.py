@@ -4,6 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from formgrove.daemon.cli import main
+from formgrove.daemon.demo import SAMPLE_SITE
 from formgrove.daemon.queries.assignments import all_assignments
 from formgrove.daemon.store.opening import open_for_writing, open_snapshot
 from tests.daemon.store.crawling import box, page, redirect, write
@@ -70,3 +71,18 @@ def test_what_cannot_be_scored_is_an_error(unbuilt, evaluate, answers, message):
     done = evaluate(unbuilt, answers)
     assert (done.exit_code, done.stdout, done.stderr.count("\n")) == (1, "", 1)
     assert message in done.stderr
+
+
+def test_one_file_can_score_both_sections_and_domains(clustered, tmp_path):
+    with open_snapshot(clustered.data) as db:
+        rows = [{"url": a.url, "label": a.domain, "path": a.sections} for a in all_assignments(db)]
+    (tmp_path / "answers").write_bytes(json_lines(rows))
+    command = ["evaluate", str(tmp_path / "answers"), "--data", str(clustered.data)]
+    scores = json.loads(CliRunner().invoke(main, [*command, "--json"]).stdout)
+    [site] = scores["sections"]["sites"]
+    assert (scores["f"], site["site"], site["f"]) == (1, SAMPLE_SITE, 1)
+    assert site["sections"] == site["true_sections"] > 1
+    done = CliRunner().invoke(main, command)
+    assert done.stdout.splitlines()[-1].split()[:5] == ["mean", "-", "1.000", "1.000", "1.000"]
+    assert "are left out" in done.stderr
+    assert "no 'trail'" in CliRunner().invoke(main, [*command, "--path-field", "trail"]).stderr

@@ -52,7 +52,7 @@ def test_another_way_to_type_a_label_makes_no_new_class(read, label):
     [
         ("", "holds no answers"),
         ("url,label\n", "holds no answers"),
-        (f"page,topic\n{B},x", "columns 'url' and 'label'; give other names"),
+        (f"page,topic\n{B},x", "columns 'url' and 'label' or 'path'; give other names"),
         (f"url,label,LABEL\n{B},x,y", "line 1 names the field 'label' more than once"),
         (f"Title\n{CSV}\n{B}", "line 6: 'label' is missing or empty"),
         (f"{CSV}b.example,x", "line 4: 'b.example' is not an absolute"),
@@ -65,5 +65,35 @@ def test_another_way_to_type_a_label_makes_no_new_class(read, label):
     ],
 )
 def test_a_mistake_is_named(read, content, message):
+    with pytest.raises(UserError, match=message):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    ("content", "separator"),
+    [
+        (f'{{"url": "{B}", "path": ["Guide", "I/O"]}}\n{{"url": "{B}x", "path": []}}', None),
+        (f"url,path\n{B},Guide > I/O\n{B}x,", None),
+        (f"Title\nURL;Label;Path\r\n{B};; guide>I/O. >\r\n{B}x", None),
+        (f'url,path\n{B},"[""Guide"", ""I/O""]"\n{B}x,[]', None),
+        (f"url,path\n{B},Guide|I/O\n{B}x,", "|"),
+    ],
+)
+def test_paths_as_people_write_them(tmp_path, content, separator):
+    (tmp_path / "answers").write_text(content)
+    answers = read_answers(tmp_path / "answers", "url", "label", "path", separator)
+    assert [(a.label, a.path) for a in answers] == [(None, ("guide", "i/o")), (None, ())]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (f"url,path\n{B},a/b", "line 2: .* give --path-separator '/'"),
+        (f"url,path\n{B},['a']", "line 2: 'path' is not a JSON list"),
+        (f'{{"url": "{B}", "path": [["a"]]}}', "line 1: 'path' must be a list of names"),
+        (f"url,path\n{B},{'a>' * 200}", "limit of 100 levels"),
+    ],
+)
+def test_a_mistake_in_a_path_is_named(read, content, message):
     with pytest.raises(UserError, match=message):
         read(content)

@@ -13,7 +13,7 @@ from formgrove.daemon.engine import running_engine
 from formgrove.daemon.ingest.results import store_arrivals
 from formgrove.daemon.queries.assignments import all_assignments, lookup
 from formgrove.daemon.queries.domains import list_domains
-from formgrove.daemon.queries.sites import site_tree
+from formgrove.daemon.queries.trees import site_tree
 from formgrove.daemon.rebuild.builder import build
 from formgrove.daemon.rebuild.jobs import DomainJob, Recipe, SiteJob
 from formgrove.daemon.rebuild.publishing import clear_replaced, publish
@@ -38,6 +38,13 @@ def copy_of(url, new_url):
 
 def answers(db):
     return list(all_assignments(db)), list_domains(db), site_tree(db, SAMPLE_SITE)
+
+
+def layout_of(sections):
+    """Less the sources, whose ids follow their order of arrival, and their domains."""
+    return [
+        (s.id, s.label, s.size, s.front_page, s.pattern, layout_of(s.children)) for s in sections
+    ]
 
 
 def stored_models(db):
@@ -111,7 +118,8 @@ def test_a_first_rebuild_is_the_same_in_any_order_of_arrival(tmp_path, domains):
         rebuild(folder, domains)
         with open_snapshot(folder) as db:
             pages, listed, tree = answers(db)
-        outcomes.append(([(p.url, p.domain, p.score, p.sections) for p in pages], listed, tree))
+        placed = [(p.url, p.domain, p.score, p.sections) for p in pages]
+        outcomes.append((placed, listed, layout_of(tree.sections)))
     assert outcomes[0] == outcomes[1]
     assert len(listed.domains) > 1 and tree.sections
     if domains:
@@ -201,7 +209,8 @@ def test_only_changed_sites_are_rebuilt_and_ids_last(folder):
         assert not (await (await engine.rebuilder.rebuild())).failures
         after = await read(lookup, SHOP)
         assert (after.domain, after.source, after.generation) == (shop.domain, shop.source, 2)
-        assert (await read(site_tree, SAMPLE_SITE)).sections == old_tree.sections
+        tree = await read(site_tree, SAMPLE_SITE)
+        assert layout_of(tree.sections) == layout_of(old_tree.sections)
         models = await read(stored_models)
         assert (models["trees"], models["domain_sets"]) == ([1, 2], [2])
         section_ids = await read(column, "SELECT id FROM sections")
@@ -250,6 +259,7 @@ def test_too_few_sources_is_a_remark_and_no_failure(tmp_path):
 
     async def scenario(engine):
         notes = await (await engine.rebuilder.rebuild())
-        assert (notes.failures, notes.remarks) == ([], ["no domains yet: 1 of 8 sources needed"])
+        assert not notes.failures
+        assert notes.remarks == ["No domains yet: 8 need as many sources, and only 1 can be used."]
 
     run_engine(tmp_path, scenario, domains=8)

@@ -1,0 +1,141 @@
+"""A site's hierarchy of sections, with the sources and domains that lie in each."""
+
+import functools
+import heapq
+import json
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+from formgrove.daemon.answers import (
+    Home,
+    Kind,
+    SectionDomain,
+    SectionNode,
+    SectionSource,
+    SiteTree,
+    SourceCounts,
+)
+from formgrove.daemon.errors import NotFound
+from formgrove.daemon.queries.assignments import VERDICT_JOINS
+from formgrove.daemon.queries.sites import site_name
+from formgrove.daemon.queries.source_homes import SITE, Outline
+from formgrove.daemon.store.state import read_state
+
+_MOST_LISTED = 10
+_HOME_ORDER = {"here": 0, "below": 1, "above": 2}
+
+
+class _Source(NamedTuple):
+    id: int
+    kind: Kind
+    pages: int
+    domain: int | None
+    domain_label: str | None
+
+
+class _Sighting(NamedTuple):
+    source: _Source
+    pages: int
+    home: Home
+
+
+def site_tree(db: Database, site: str, depth: int | None = None) -> SiteTree:
+    site = site_name(site)
+    found = db.execute(
+        "SELECT id, tree, pages FROM sites WHERE name = ? AND pages", [site]
+    ).fetchone()
+    if found is None:
+        raise NotFound(f"no page of the site {site} is stored")
+    site_id, tree, pages = found
+    answer = SiteTree(site=site, pages=pages, sections=[], generation=read_state(db).generation)
+    nodes, outline = _add_sections(db, answer, tree, depth)
+    action_of = functools.cache(functools.partial(_action_of, db))
+    for section, sightings in _sightings(db, site_id, tree, outline).items():
+        if holder := answer if section == SITE else nodes.get(section):
+            _describe(holder, sightings, action_of)
+    return answer
+
+
+def _add_sections(
+    db: Database, answer: SiteTree, tree: int | None, depth: int | None
+) -> tuple[dict[int, SectionNode], Outline]:
+    """The outline has every section, whatever the depth."""
+    own_sizes = dict(
+        db.execute("SELECT section_id, count(*) FROM placements WHERE tree = ? GROUP BY 1", [tree])
+    )
+    nodes: dict[int, SectionNode] = {}
+    parents: dict[int, int] = {}
+    sizes = Counter({SITE: answer.pages})
+    for section, stored_path, label, front_page, pattern in db.execute(
+        "SELECT id, path, label, front_page, pattern FROM sections WHERE tree = ? "
+        "ORDER BY position",
+        [tree],
+    ):
+        path = json.loads(stored_path)
+        parent = parents[section] = [SITE, *path][-2]
+        sizes.update(dict.fromkeys(path, own_sizes.get(section, 0)))
+        if depth is None or len(path) <= depth:
+            nodes[section] = SectionNode(
+                id=section, label=label, size=0, front_page=front_page, pattern=pattern, children=[]
+            )
+            (answer.sections if parent == SITE else nodes[parent].children).append(nodes[section])
+    for node in nodes.values():
+        node.size = sizes[node.id]
+    return nodes, Outline(parents, sizes)
+
+
+def _sightings(
+    db: Database, site_id: int, tree: int | None, outline: Outline
+) -> dict[int, list[_Sighting]]:
+    own_pages: dict[int, dict[int, int]] = defaultdict(dict)
+    for section, source_id, count in db.execute(
+        """SELECT section_id, source_id, count(*)
+        FROM placements CROSS JOIN source_pages USING (page_id)
+        WHERE tree = ? AND section_id IS NOT NULL GROUP BY 1, 2""",
+        [tree],
+    ):
+        own_pages[source_id][section] = count
+    rows = db.execute(
+        f"""SELECT sources.id, kind, pages, a.domain_id, coalesce(n.name, d.label)
+        FROM sources {VERDICT_JOINS} WHERE site_id = :site AND pages > 0""",
+        {"site": site_id, "domain_set": read_state(db).domain_set},
+    )
+    sightings = defaultdict(list)
+    for source in map(_Source._make, rows):
+        own = own_pages[source.id]
+        if in_no_section := source.pages - sum(own.values()):
+            own[SITE] = in_no_section
+        for section, (pages, home) in outline.locate(own).items():
+            sightings[section].append(_Sighting(source, pages, home))
+    return sightings
+
+
+def _describe(
+    holder: SiteTree | SectionNode, sightings: list[_Sighting], action_of: Callable[[int], str]
+) -> None:
+    listed = heapq.nsmallest(
+        _MOST_LISTED, sightings, key=lambda s: (_HOME_ORDER[s.home], -s.pages, s.source.id)
+    )
+    holder.sources = [
+        SectionSource(s.id, s.kind, action_of(s.id), s.domain, s.domain_label, pages, home)
+        for s, pages, home in listed
+    ]
+    homes = Counter(sighting.home for sighting in sightings)
+    holder.source_counts = SourceCounts(homes["here"], homes["below"], homes["above"])
+    domains = Counter(
+        (source.domain, source.domain_label or "")
+        for source, _, home in sightings
+        if source.domain and home != "above"
+    )
+    largest = heapq.nsmallest(_MOST_LISTED, domains, key=lambda key: (-domains[key], key))
+    holder.domains = [SectionDomain(*domain, domains[domain]) for domain in largest]
+
+
+def _action_of(db: Database, source_id: int) -> str:
+    [(action,)] = db.execute(
+        "SELECT action FROM source_pages WHERE source_id = ? ORDER BY url_hash LIMIT 1", [source_id]
+    )
+    return str(action)
