@@ -5,6 +5,7 @@ import numpy as np
 from formgrove.models.sections.arrays import NONE, Flags, Ints
 
 _NEARLY_ALL = 0.9
+_MOST_UNDER_HOME = 2 / 3
 
 
 def roots_of(parents: Ints) -> Ints:
@@ -15,29 +16,58 @@ def roots_of(parents: Ints) -> Ints:
     return roots
 
 
+def depths_of(parents: Ints) -> Ints:
+    """Return each page's number of ancestors."""
+    above = np.where(parents == NONE, np.arange(len(parents)), parents)
+    depths: Ints = (parents != NONE).astype(np.int64)
+    for _ in range(len(parents).bit_length()):
+        depths, above = depths + depths[above], above[above]
+    return depths
+
+
 def parents_among(parents: Ints, pages: Ints) -> Ints:
     """Return the parents of sorted `pages` as positions among them, or NONE."""
     at = np.searchsorted(pages, parents[pages]).clip(max=len(pages) - 1)
     return np.where(pages[at] == parents[pages], at, NONE)
 
 
-def branches_of(parents: Ints, smallest: int) -> tuple[Ints, Flags]:
+def with_unfetched_ancestors(parents: Ints, pages: Ints, fetched: int) -> Ints:
+    """Return `pages`, then the unfetched pages just above them, numbered from `fetched`."""
+    found = [pages]
+    while len(above := np.unique(parents[found[-1]])) and above[-1] >= fetched:
+        found.append(above[above >= fetched])
+    return np.unique(np.concatenate(found))
+
+
+def branches_of(parents: Ints, pages: Ints, in_menu: Flags, smallest: int) -> tuple[Ints, Flags]:
     """Return each page's branch below the trunk, and whether it is in a tree at all.
 
     The trunk is the pages that head nearly everything, or most pages with no rival of `smallest`.
+    Only another menu item is a rival to a menu item.
     """
-    parents = parents.copy()
+    count = len(pages)
+    parents = parents_among(parents, with_unfetched_ancestors(parents, pages, len(in_menu)))
     in_tree = parents != NONE
-    is_root = True
-    while True:
-        branches = roots_of(parents)
-        sizes = np.bincount(branches)
-        share = 0.5 if is_root and (sizes >= smallest).sum() == 1 else _NEARLY_ALL
-        if sizes.max() < max(share * len(parents), 2):
-            return branches, in_tree
-        in_tree[sizes.argmax()] = True
-        parents[parents == sizes.argmax()] = NONE
-        is_root = False
+    sizes = _pages_headed(parents, count)
+    is_trunk = sizes >= max(_NEARLY_ALL * count, 2)
+    if (~in_tree & (sizes >= smallest)).sum() == 1:
+        is_trunk |= ~in_tree & (sizes >= max(count / 2, 2))
+    menu_heads = np.flatnonzero((~in_tree & (sizes >= smallest))[:count] & in_menu[pages])
+    if len(menu_heads) == 1:
+        is_trunk[menu_heads] |= sizes[menu_heads] >= _MOST_UNDER_HOME * count
+    parents[is_trunk[parents]] = NONE
+    return roots_of(parents)[:count], (in_tree | is_trunk)[:count]
+
+
+def _pages_headed(parents: Ints, count: int) -> Ints:
+    """Return how many of the first `count` pages are each page or lie below it."""
+    sizes = (np.arange(len(parents)) < count).astype(np.int64)
+    above = parents
+    for _ in range(len(parents).bit_length()):
+        has = above != NONE
+        sizes += np.bincount(above[has], sizes[has], len(parents)).astype(np.int64)
+        above = np.where(has, above[above], NONE)
+    return sizes
 
 
 def break_cycles(parents: Ints) -> None:

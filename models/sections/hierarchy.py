@@ -10,7 +10,7 @@ from formgrove.models.sections.attachment import hubs_and_outliers
 from formgrove.models.sections.folders import as_folder
 from formgrove.models.sections.forest import branches_of, parents_among
 from formgrove.models.sections.outline import infer_parents
-from formgrove.models.sections.similarity import Similarity
+from formgrove.models.sections.similarity import Similarity, membership, menu_items
 from formgrove.models.sections.site import Site
 from formgrove.models.sections.splits import (
     SMALLEST_SECTION,
@@ -21,6 +21,7 @@ from formgrove.models.sections.splits import (
 )
 from formgrove.models.sections.stated_splits import (
     complete,
+    gains_by_grouping,
     rivals,
     split_by_folders,
     split_by_outline,
@@ -59,11 +60,26 @@ class Hierarchy:
         self.nodes: list[Node] = []
         self.labels = np.full(len(site), NONE)
         self.roles = ["member"] * len(site)
-        self.parents = infer_parents(site.links)
+        self.parents = infer_parents(site.links, site.unfetched_links)
+        self._in_menu = menu_items(site.links)
         home = self._home_pages()
         self.home_pages: list[int] = np.flatnonzero(home).tolist()
-        self.parents[home] = NONE
+        self.parents[self.home_pages] = NONE
         self._split_recursively(np.flatnonzero(~home), None, 0)
+
+    def unfold(self, site: Site, firsts: Ints) -> None:
+        """Go from a site that `fold` made back to the whole one. A series stays together."""
+        kept, folded = np.unique(firsts, return_inverse=True)
+        if len(kept) == len(site):
+            return
+        members = membership(folded)
+        for node in self.nodes:
+            node.pages = np.sort(members[node.pages].indices)
+        self._site = site
+        self.keys = [match_key(url) for url in site.urls]
+        self.labels = self.labels[folded]
+        self.roles = [self.roles[page] for page in folded]
+        self.home_pages = kept[self.home_pages].tolist()
 
     def _home_pages(self) -> Flags:
         """The page at the folder that holds all others heads the site, and no section of it."""
@@ -97,20 +113,34 @@ class Hierarchy:
         return nodes
 
     def _follow_outline(self, vectors: Sparse, pages: Ints, depth: int) -> Split | None:
-        branches, in_tree = branches_of(parents_among(self.parents, pages), SMALLEST_SECTION)
+        branches, in_tree = branches_of(self.parents, pages, self._in_menu, SMALLEST_SECTION)
         stated = split_by_outline(vectors, branches, in_tree)
         if not stated and depth and in_tree.mean() > 0.5 and len(pages) <= _LONGEST_PLAIN_LIST:
             return None
         clustered = self._cluster(vectors, np.arange(len(pages)), depth)
-        # Tag pages list and are linked back as parents are, but cut across everything else.
-        if not stated or (clustered and not rivals(vectors, stated, clustered)):
+        if not stated:
             return clustered
-        if stated.parts.max() >= _MOST_SIBLINGS and (
-            grouped := self._cluster(vectors, branches, depth)
-        ):
+        grouped = self._group(vectors, pages, branches, stated, depth)
+        # Tag pages list and are linked back as parents are, but cut across everything else.
+        if clustered and not rivals(vectors, grouped or stated, clustered):
+            return clustered
+        if grouped:
             return grouped
         # Below the top, a page that fits no part well still has a section to stay in.
         return complete(vectors, stated, clustered, least_share=0.5 if depth else 0.0)
+
+    def _group(
+        self, vectors: Sparse, pages: Ints, branches: Ints, stated: Split, depth: int
+    ) -> Split | None:
+        """Cluster whole branches, where the outline seems to lack a level."""
+        if stated.parts.max() >= _MOST_SIBLINGS:
+            return self._cluster(vectors, branches, depth)
+        # A menu on every page does not show which of its items stand under which.
+        heads = branches[(stated.parts != NONE) & (branches < len(pages))]
+        if depth or self._in_menu[pages[heads]].sum() <= len(heads) / 2:
+            return None
+        grouped = self._cluster(vectors, branches, depth)
+        return grouped if grouped and gains_by_grouping(vectors, stated, grouped) else None
 
     def _cluster(self, vectors: Sparse, units: Ints, depth: int) -> Split | None:
         if depth and len(units) < _FEWEST_TO_CLUSTER_AGAIN:

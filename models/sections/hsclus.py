@@ -13,8 +13,9 @@ from formgrove.models.sections.hierarchy import FEWEST_TO_SPLIT, Hierarchy, Meth
 from formgrove.models.sections.labels import Labeller
 from formgrove.models.sections.model import SectionModel
 from formgrove.models.sections.section import Section
+from formgrove.models.sections.series import first_pages, fold
 from formgrove.models.sections.similarity import Similarity
-from formgrove.models.sections.site import Site, read_site
+from formgrove.models.sections.site import read_site
 
 
 class HSClus:
@@ -76,14 +77,22 @@ class HSClus:
         self.model_ = SectionModel()
         if len(site) < FEWEST_TO_SPLIT:
             return self
+        firsts = first_pages(site)
+        folded = fold(site, firsts)
         similarity = Similarity(
-            site,
+            folded,
             parallel_weight=self.parallel_weight if self.parallel_links else 0.0,
             text_weight=self.text_weight,
         )
-        hierarchy = Hierarchy(site, similarity, self.method, self.random_state)
+        hierarchy = Hierarchy(folded, similarity, self.method, self.random_state)
+        del similarity
         if hierarchy.nodes:
-            self.sections_ = _describe(site, hierarchy)
+            labeller = Labeller(folded, hierarchy.parents, hierarchy.keys)
+            kept = np.unique(firsts)
+            names = [(int(kept[page]), name) for page, name in labeller.describe(hierarchy.nodes)]
+            del folded, labeller
+            hierarchy.unfold(site, firsts)
+            self.sections_ = _describe(hierarchy, names)
             self.labels_, self.roles_ = hierarchy.labels, hierarchy.roles
             front_pages = [section.front_page for section in self.sections_]
             self.model_ = build_model(site, hierarchy, front_pages)
@@ -104,8 +113,7 @@ class HSClus:
         return path[::-1]
 
 
-def _describe(site: Site, hierarchy: Hierarchy) -> list[Section]:
-    names = Labeller(site, hierarchy.parents, hierarchy.keys).describe(hierarchy.nodes)
+def _describe(hierarchy: Hierarchy, names: list[tuple[int, str]]) -> list[Section]:
     keys = [as_prefixed(key) for key in hierarchy.keys]
     sorted_keys = sorted(keys)
     return [

@@ -9,9 +9,10 @@ from urllib.parse import unquote
 import numpy as np
 
 from formgrove.models.sections.arrays import NONE, Ints
-from formgrove.models.sections.forest import parents_among, roots_of
+from formgrove.models.sections.forest import parents_among, roots_of, with_unfetched_ancestors
 from formgrove.models.sections.hierarchy import Node
 from formgrove.models.sections.site import Site
+from formgrove.models.sections.splits import SMALLEST_SECTION
 from formgrove.models.sections.titles import distinctive_phrases, without_boilerplate
 
 _LONGEST_LABEL = 80
@@ -24,6 +25,7 @@ class Labeller:
     def __init__(self, site: Site, parents: Ints, keys: list[str]) -> None:
         self._site = site
         self._parents = parents
+        self._children = np.bincount(parents + 1, minlength=len(parents) + 1)[1:]
         self._keys = keys
         self._titles = without_boilerplate(site.titles)
         self._title_counts = Counter(self._titles)
@@ -32,15 +34,19 @@ class Labeller:
         self._group_sizes = np.bincount(site.groups.indices, minlength=site.groups.shape[1])
         self._links_to = site.links.T.tocsr()
         self._anchors_to = site.anchors.T.tocsr()
-        self._anchor_uses = np.bincount(site.anchors.data, minlength=len(site.texts))
+        self._anchors_to_unfetched = site.unfetched_anchors.T.tocsr()
+        anchors = np.append(site.anchors.data, site.unfetched_anchors.data)
+        self._anchor_uses = np.bincount(anchors, minlength=len(site.texts))
         self._heading_uses = np.bincount(site.group_headings, minlength=len(site.texts))
         self._phrases = distinctive_phrases(self._titles, site.language)
 
     def describe(self, nodes: list[Node]) -> Iterator[tuple[int, str]]:
         """Yield each section's front page and label. No label repeats a sibling's or a parent's."""
         taken: defaultdict[int | None, set[str]] = defaultdict(set)
+        heads_above: dict[int | None, list[int]] = {None: []}
         for section, node in enumerate(nodes):
-            front, heads = self._front_page(node)
+            front, heads = self._front_page(node, heads_above[node.parent])
+            heads_above[section] = heads_above[node.parent] + [front] * heads
             offers: Iterator[str] = (
                 _shorten(offer) for offer in self._offers(node, front, heads) if offer
             )
@@ -52,7 +58,7 @@ class Labeller:
             taken[section].add(label.casefold())
             yield front, label
 
-    def _front_page(self, node: Node) -> tuple[int, bool]:
+    def _front_page(self, node: Node, taken: list[int]) -> tuple[int, bool]:
         """Return the best way into a section, and whether it stands for the whole of it."""
         pages = node.pages
         for page in pages.tolist() if node.folder else ():
@@ -66,7 +72,14 @@ class Labeller:
         # A site map lists this section too, among all the others.
         lists_most &= listed > self._specific_links[pages] / 2
         heads_most = headed > len(pages) / 2
+        heads_most &= (headed > _NEARLY_ALL * len(pages)) | ((headed >= SMALLEST_SECTION).sum() < 2)
+        # A page with most of its children elsewhere heads more than this section.
+        parents = parents_among(self._parents, pages)
+        children = np.bincount(parents + 1, minlength=len(pages) + 1)[1:]
+        heads_most &= children > self._children[pages] / 2
         best = np.lexsort((self._cited[pages], listed, mutual, headed, lists_most, heads_most))[-1]
+        if not heads_most[best] and (entrance := self._entrance(node, taken)) != NONE:
+            return entrance, True
         if heads_most[best] or lists_most[best]:
             return int(pages[best]), True
         lister, count = self._main_lister(pages)
@@ -74,6 +87,29 @@ class Labeller:
             places = self._site.links[[lister]][:, pages]
             best = places.indices[places.data.argmin()]
         return int(pages[best]), False
+
+    def _entrance(self, node: Node, taken: list[int]) -> int:
+        """Return the first page that the whole section links to, and that leads mainly into it."""
+        places = self._site.links[node.pages][:, node.pages]
+        is_specific = self._cited[node.pages] < len(self._site) / 2
+        cited = np.bincount(places.indices, minlength=len(node.pages))
+        leads_in = (places > 0) @ is_specific.astype(np.int32)
+        fits = (cited >= _NEARLY_ALL * len(node.pages)) & ~np.isin(node.pages, taken)
+        fits &= leads_in > np.maximum(self._specific_links[node.pages] / 2, 1)
+        if not 0 < fits.sum() <= len(node.pages) / 4:
+            return NONE
+        # Menus and breadcrumbs put a parent before its children.
+        place = np.bincount(places.indices, places.data, len(node.pages))[fits] / cited[fits]
+        return int(node.pages[fits][place.argmin()])
+
+    def _unfetched_head(self, pages: Ints) -> str:
+        """What links call a page that heads most of the section and has not been fetched."""
+        family = with_unfetched_ancestors(self._parents, pages, len(self._site))
+        roots = roots_of(parents_among(self._parents, family))[: len(pages)]
+        head = family[np.bincount(roots).argmax()] - len(self._site)
+        if head < 0 or np.bincount(roots).max() <= len(pages) / 2:
+            return ""
+        return self._usual_anchor(self._anchors_to_unfetched[[head]].data)
 
     def _main_lister(self, pages: Ints) -> tuple[int, int]:
         """Return the page, in the section or not, that links to most of it, and to how much."""
@@ -88,6 +124,7 @@ class Labeller:
             yield self._name_of(front)
         if node.folder:
             yield re.sub(r"[-_+]+", " ", unquote(node.folder.split("/")[-2])).strip()
+        yield self._unfetched_head(node.pages)
         yield self._list_heading(node.pages)
         lister, count = self._main_lister(node.pages)
         if count > _NEARLY_ALL * max(len(node.pages) / 2, self._specific_links[lister]):
@@ -100,9 +137,12 @@ class Labeller:
         """A page's title if no other has it, else the commonest anchor that means this page."""
         if self._titles[page] and self._title_counts[self._titles[page]] <= 2:
             return self._titles[page]
-        anchors, counts = np.unique(self._anchors_to[[page]].data, return_counts=True)
+        return self._usual_anchor(self._anchors_to[[page]].data) or self._titles[page]
+
+    def _usual_anchor(self, uses: Ints) -> str:
+        anchors, counts = np.unique(uses, return_counts=True)
         counts[counts <= self._anchor_uses[anchors] / 2] = 0
-        return self._site.texts[anchors[counts.argmax()]] if counts.any() else self._titles[page]
+        return self._site.texts[anchors[counts.argmax()]] if counts.any() else ""
 
     def _list_heading(self, pages: Ints) -> str:
         """The heading of a list of parallel links that is much the same as the section."""

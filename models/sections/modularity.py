@@ -23,6 +23,17 @@ def assortativity(vectors: Sparse, parts: Ints) -> float:
     return (inside - by_chance) / max(covered - by_chance, 1e-3)
 
 
+def cohesion(vectors: Sparse, parts: Ints) -> tuple[Floats, Floats]:
+    """Return the share of each part's similarity that stays in it, and the share by chance."""
+    members = membership(parts)
+    own = members @ vectors.multiply(vectors).sum(axis=1)
+    degrees = vectors @ vectors.sum(axis=0)
+    sums = members @ vectors
+    volumes = np.maximum(members @ degrees - own, 1e-6)
+    total = max(degrees.sum() - np.square(vectors.data).sum(), 1e-6)
+    return (sums.multiply(sums).sum(axis=1) - own) / volumes, volumes / total
+
+
 def louvain(weights: Floats, random: np.random.Generator) -> Ints:
     """Return each node's part, given a symmetric matrix of edge weights."""
     parts: Ints = np.arange(len(weights))

@@ -1,10 +1,11 @@
 """The outline that a site's own navigation states: each page's parent."""
 
 import numpy as np
+from scipy import sparse
 
 from formgrove.models.sections.arrays import NONE, Flags, Ints, Sparse
-from formgrove.models.sections.forest import break_cycles
-from formgrove.models.sections.similarity import membership
+from formgrove.models.sections.forest import break_cycles, depths_of, roots_of
+from formgrove.models.sections.similarity import SITE_WIDE_SHARE, membership, menu_items
 from formgrove.models.sections.ways_up import (
     FEWEST_CHILDREN,
     Links,
@@ -13,24 +14,28 @@ from formgrove.models.sections.ways_up import (
     ways_up,
 )
 
-_SITE_WIDE_SHARE = 0.8
 
-
-def infer_parents(places: Sparse) -> Ints:
-    """Return each page's parent, or NONE, given `Site.links`. The result has no cycles."""
-    count = places.shape[0]
+def infer_parents(fetched_links: Sparse, unfetched_links: Sparse) -> Ints:
+    """Return the parent, or NONE, of each page and then of each unfetched URL. It has no cycles."""
+    fetched = fetched_links.shape[0]
+    count = fetched + unfetched_links.shape[1]
     parents = np.full(count, NONE)
-    if not places.nnz:
+    if not fetched_links.nnz:
         return parents
-    in_menu = np.bincount(places.indices, minlength=count) > _SITE_WIDE_SHARE * count
-    is_site_map = np.diff(places.indptr) > _SITE_WIDE_SHARE * count
-    links = in_reading_order(places, in_menu | is_site_map)
+    places = sparse.hstack([fetched_links, unfetched_links], format="csr")
+    places.resize(count, count)
+    in_menu = np.append(menu_items(fetched_links), menu_items(unfetched_links))
+    is_site_map = np.zeros(count, bool)
+    is_site_map[:fetched] = np.diff(fetched_links.indptr) > SITE_WIDE_SHARE * fetched
+    links = in_reading_order(places, in_menu | is_site_map, fetched)
     _follow_breadcrumbs(parents, links, places)
-    if np.mean(parents != NONE) < 0.5:
+    if np.mean(parents[:fetched] != NONE) < 0.5:
         _follow_footers(parents, links)
         _follow_tables_of_contents(parents, links, places)
     break_cycles(parents)
+    _adopt_unfetched_parents(parents, links)
     _adopt_first_children(parents, links, places)
+    break_cycles(parents)
     _adopt_by_menu_items(parents, links, in_menu, is_site_map)
     break_cycles(parents)
     return parents
@@ -40,16 +45,20 @@ def _follow_breadcrumbs(parents: Ints, links: Links, places: Sparse) -> None:
     """Take a page's first way up, then each adjoining one that leads back to the last."""
     likely, usual = ways_up(links, links.place, len(parents))
     back = places[links.target, np.roll(links.target, 1)]
-    leads_back = (back > 0) & (back <= links.place)
-    columns = (links.source, links.target, links.place, usual, leads_back)
+    leads_back = ((back > 0) & (back <= links.place)) | ~links.is_fetched
+    columns = (links.source, links.target, links.place, usual, leads_back, links.is_fetched)
     last = (NONE, 0)
-    for page, above, place, starts, goes_on in zip(
+    for page, above, place, starts, goes_on, is_fetched in zip(
         *(column[likely].tolist() for column in columns), strict=True
     ):
-        if (goes_on and last == (page, place - 1)) or (starts and last[0] != page):
+        goes_on &= last == (page, place - 1)
+        if goes_on and not is_fetched:
+            parents[above] = parents[page]
+        if goes_on or (starts and last[0] != page):
             parents[page], last = above, (page, place)
     # A top page has no breadcrumb, so its text starts where other pages have theirs.
-    heads = np.intersect1d(parents, np.flatnonzero(parents != NONE))
+    heads = np.intersect1d(parents, np.intersect1d(links.source, np.flatnonzero(parents != NONE)))
+    heads = heads[np.diff(places.indptr)[parents[heads]] > 0]
     if len(heads):
         parents[heads[places[parents[heads], heads] == 0]] = NONE
 
@@ -91,15 +100,55 @@ def _adopt_first_children(parents: Ints, links: Links, places: Sparse) -> None:
     _adopt(parents, links, is_first, preference=links.place)
 
 
+def _adopt_unfetched_parents(parents: Ints, links: Links) -> None:
+    """An unfetched page with children goes under a page that lists it beside its own offspring."""
+    has_children = np.bincount(parents + 1, minlength=len(parents) + 1)[1:] > 0
+    at = np.flatnonzero(~links.is_fetched & has_children[links.target])
+    # Its first child has it as "previous", just beside the place where the others have it.
+    slots = links.target[at].astype(np.int64) * (int(links.place.max()) + 2) + links.place[at]
+    of_children = slots[parents[links.source[at]] == links.target[at]]
+    leads_up = np.isin(slots, np.concatenate([of_children - 1, of_children, of_children + 1]))
+    first = at[leads_up & (parents[links.source[at]] == NONE)]
+    parents[links.source[first]] = links.target[first]
+    break_cycles(parents)
+    at = at[~leads_up & (parents[links.target[at]] == NONE)]
+    lister, orphan = links.source[at], links.target[at]
+    beside = (at + np.array([[-1], [1], [-2], [2]])) % len(links.source)
+    above = np.where(links.source[beside] == lister, parents[links.target[beside]], NONE)
+    offspring = (above != NONE) & ((above == lister) | (parents[above] == lister))
+    # A table of contents with two levels goes on with the page's own children.
+    own = (above == orphan).sum(axis=0)
+    is_unfetched = np.isin(above, links.target[~links.is_fetched]) & (above != orphan)
+    votes = (offspring | is_unfetched).sum(axis=0) + 2 * own
+    votes[roots_of(parents)[lister] == orphan] = 0
+    # Among the children of another unfetched page, it is one of them.
+    sibling_of = np.where(is_unfetched[:2], above[:2], NONE).max(axis=0)
+    offered = np.where((sibling_of != NONE) & (own == 0), sibling_of, lister)
+    # Every ancestor may list it, and the deepest is its parent.
+    order = np.lexsort((-votes, -depths_of(parents)[lister], -votes.clip(max=4)))
+    order = order[votes[order] >= 2]
+    orphans, best = np.unique(orphan[order], return_index=True)
+    parents[orphans] = offered[order[best]]
+
+
 def _adopt_by_menu_items(parents: Ints, links: Links, in_menu: Flags, is_site_map: Flags) -> None:
     """A menu on every page hides the breadcrumb, so go by which of its items lists a page."""
+    count = len(parents)
     is_free = (parents == NONE) & ~in_menu & ~is_site_map
-    listed = links.is_mutual & (in_menu & ~is_site_map)[links.target] & is_free[links.source]
-    lengths = np.bincount(links.source, ~in_menu[links.target], len(parents))
-    offered = np.bincount(links.target[listed], minlength=len(parents))
+    at = np.flatnonzero((in_menu & ~is_site_map)[links.source] & ~in_menu[links.target])
+    roots = roots_of(parents)
+    has_children = np.bincount(roots, minlength=count) > 1
+    at = at[links.is_fetched[at] | has_children[links.target[at]]]
+    item, entry = links.source[at], links.target[at]
+    is_offer = is_free[entry] & (links.is_mutual | ~links.is_fetched)[at]
+    offers = item[is_offer].astype(np.int64) * count + entry[is_offer]
     # A page that mostly links to other pages' children is an index or a glossary.
-    listed &= (offered > lengths / 2)[links.target]
-    _adopt(parents, links, listed, preference=-offered[links.target])
+    is_own = np.isin(item.astype(np.int64) * count + roots[entry], offers)
+    is_offer &= (np.bincount(item, is_own) > np.bincount(item) / 2)[item]
+    item, entry = item[is_offer], entry[is_offer]
+    order = np.argsort(-np.bincount(item)[item], kind="stable")
+    orphans, first = np.unique(entry[order], return_index=True)
+    parents[orphans] = item[order[first]]
 
 
 def _adopt(parents: Ints, links: Links, allowed: Flags, *, preference: Ints) -> None:

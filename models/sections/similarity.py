@@ -7,8 +7,10 @@ The functions here return those vectors, a row to a page, and never the n × n p
 import numpy as np
 from scipy import sparse
 
-from formgrove.models.sections.arrays import NONE, Floats, Ints, Sparse
+from formgrove.models.sections.arrays import NONE, Flags, Floats, Ints, Sparse
 from formgrove.models.sections.site import Site
+
+SITE_WIDE_SHARE = 0.8
 
 
 class Similarity:
@@ -34,8 +36,8 @@ class Similarity:
 
 def co_citation(site: Site) -> Sparse:
     """Pages are alike when the same pages link to them. A page counts as citing itself."""
-    cited_by = (site.links.T + sparse.eye_array(len(site))) > 0
-    return cited_by.tocsr().astype(np.float32)
+    cited_by = _without_menu_items((site.links.T > 0).tocsr(), site)
+    return cited_by + sparse.eye_array(len(site), dtype=np.float32, format="csr")
 
 
 def bibliographic_coupling(site: Site) -> Sparse:
@@ -45,12 +47,26 @@ def bibliographic_coupling(site: Site) -> Sparse:
 
 def parallel_link_similarity(site: Site) -> Sparse:
     """Pages are alike when the same groups of parallel links list them."""
-    return site.groups.astype(np.float32)
+    return _without_menu_items(site.groups, site)
 
 
 def content_similarity(site: Site) -> Sparse:
     """Pages are alike when they use the same stems."""
     return site.terms
+
+
+def menu_items(links: Sparse) -> Flags:
+    """Return whether nearly every page links to each target."""
+    cited = np.bincount(links.indices, minlength=links.shape[1])
+    return np.asarray(cited > SITE_WIDE_SHARE * links.shape[0])
+
+
+def _without_menu_items(features: Sparse, site: Site) -> Sparse:
+    """Standing in the same menu on every page says nothing of what two pages are about."""
+    kept = features.astype(np.float32)
+    kept.data[np.repeat(menu_items(site.links), np.diff(kept.indptr))] = 0
+    kept.eliminate_zeros()
+    return kept
 
 
 def inverse_frequency(pages_with_feature: Ints, pages: int) -> Floats:

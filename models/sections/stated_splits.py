@@ -7,11 +7,15 @@ import numpy as np
 from formgrove.models.sections.arrays import NONE, Flags, Ints, Sparse
 from formgrove.models.sections.attachment import attach
 from formgrove.models.sections.folders import group_by_folder
-from formgrove.models.sections.modularity import assortativity
+from formgrove.models.sections.modularity import assortativity, cohesion, modularity
 from formgrove.models.sections.splits import SMALLEST_SECTION, Split, without_small
 
 _LEAST_AGREEMENT = 0.05
 _LEAST_COVER = 0.5
+_LONGEST_FLAT_MENU = 12
+_LEAST_COHESION = 0.15
+_LEAST_COHESION_ALONE = 0.25
+_LEAST_GAIN_BY_GROUPING = 1.05
 
 
 def split_by_outline(vectors: Sparse, branches: Ints, in_tree: Flags) -> Split | None:
@@ -25,6 +29,14 @@ def split_by_outline(vectors: Sparse, branches: Ints, in_tree: Flags) -> Split |
 def rivals(vectors: Sparse, stated: Split, clustered: Split) -> bool:
     """Whether stated parts hold similar pages together at least half as well as clusters do."""
     return assortativity(vectors, stated.parts) >= assortativity(vectors, clustered.parts) / 2
+
+
+def gains_by_grouping(vectors: Sparse, stated: Split, grouped: Split) -> bool:
+    """Whether stated parts fall into groups, as the categories of a menu do into departments."""
+    if stated.parts.max() >= _LONGEST_FLAT_MENU:
+        return True
+    parts = np.where(stated.parts == NONE, NONE, grouped.parts)
+    return modularity(vectors, parts) > _LEAST_GAIN_BY_GROUPING * modularity(vectors, stated.parts)
 
 
 def complete(vectors: Sparse, stated: Split, clustered: Split | None, least_share: float) -> Split:
@@ -56,6 +68,11 @@ def split_by_folders(vectors: Sparse, paths: list[str], parents: Ints) -> Split 
     strays = np.bincount(parts[crossing] + 1, minlength=len(folders) + 1)[1:]
     children_outside = np.bincount(parts[parents[crossing]] + 1, minlength=len(folders) + 1)[1:]
     kept = strays + children_outside / 3 <= np.bincount(parts + 1)[1:] / 3
+    inside, by_chance = cohesion(vectors, parts)
+    kept &= inside >= np.minimum(2 * by_chance, by_chance + _LEAST_COHESION * (1 - by_chance))
+    # Where most pages lie in no folder, a folder is often a section's few list pages.
+    if np.append(kept, False)[parts].mean() < _LEAST_COVER:
+        kept &= inside >= _LEAST_COHESION_ALONE
     parts = np.append(np.where(kept, np.cumsum(kept) - 1, NONE), NONE)[parts]
     if not _agrees(vectors, parts):
         return None

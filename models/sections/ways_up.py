@@ -5,6 +5,7 @@ parent lists each child at a different place. So of two pages that link to each 
 is the one that many pages link to from the same place.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,15 +29,18 @@ class Links:
     is_mutual: Flags
     is_specific: Flags
     """Whether neither end is a menu item or a site map."""
+    is_fetched: Flags
+    """Whether the target's own links are known."""
 
 
-def in_reading_order(places: Sparse, is_general: Flags) -> Links:
+def in_reading_order(places: Sparse, is_general: Flags, fetched: int) -> Links:
     """Turn `Site.links` into columns."""
     edges = places.tocoo()
     order = np.lexsort((edges.data, edges.row))
     source, target = edges.row[order], edges.col[order]
     is_specific = ~is_general[source] & ~is_general[target]
-    return Links(source, target, edges.data[order], places[target, source] > 0, is_specific)
+    is_mutual = places[target, source] > 0
+    return Links(source, target, edges.data[order], is_mutual, is_specific, target < fetched)
 
 
 def places_from_the_end(links: Links) -> Ints:
@@ -48,23 +52,48 @@ def places_from_the_end(links: Links) -> Ints:
 def ways_up(links: Links, place: Ints, count: int) -> tuple[Flags, Flags]:
     """Return the links that look like ways up, and those of them at the template's usual place."""
     slots = links.target.astype(np.int64) * (int(place.max()) + 2) + place
-    support = _count_near(slots, slots)
+    count_near = _counter_near(slots)
+    support = count_near(slots)
     supports = sparse.csr_array((support, (links.source, links.target)), shape=(count, count))
     climbs = links.is_mutual & (support >= _LEAST_IMBALANCE * supports[links.target, links.source])
     # A child that is listed only on a later page of results still links from the same place.
-    likely: Flags = links.is_specific & (_count_near(slots, slots[climbs]) >= FEWEST_CHILDREN)
+    likely: Flags = links.is_specific & (count_near(slots[climbs]) >= FEWEST_CHILDREN)
     likely &= climbs | ~links.is_mutual
     # A page that is merely popular is linked to from all sorts of places.
-    likely &= support >= _LEAST_CONCENTRATION * np.bincount(links.target)[links.target]
+    lines_up = support >= _LEAST_CONCENTRATION * np.bincount(links.target)[links.target]
+    likely &= lines_up
+    likely &= ~_is_tag(links, likely, supports)[links.target]
     # Cross-references line up by chance, at places where most pages have no way up.
-    share = np.bincount(place, likely) / (np.bincount(place) + 5)
-    usual = likely & (share[place] >= _LEAST_SHARE_OF_PLACE)
-    return likely, usual | (likely & (_count_near(slots, slots[usual]) >= FEWEST_CHILDREN))
+    share = np.bincount(place, likely) / (np.bincount(place, links.is_fetched) + 5)
+    at_usual_place = share[place] >= _LEAST_SHARE_OF_PLACE
+    # An unfetched page cannot be seen to list its children, so its place must speak for it.
+    unseen = ~links.is_fetched & links.is_specific & lines_up & (support >= FEWEST_CHILDREN)
+    likely |= unseen & at_usual_place
+    usual = likely & at_usual_place
+    return likely, usual | (likely & (count_near(slots[usual]) >= FEWEST_CHILDREN))
 
 
-def _count_near(slots: Ints, among: Ints) -> Ints:
+def _is_tag(links: Links, likely: Flags, linked: Sparse) -> Flags:
+    """A page has one parent but several tags, which come in any order and are not linked."""
+    at = np.flatnonzero(likely[:-1] & likely[1:] & (np.diff(links.source) == 0))
+    first, second = links.target[at], links.target[at + 1]
+    count = linked.shape[0]
+    if not len(at):
+        return np.zeros(count, bool)
+    apart = linked[first, second] + linked[second, first] == 0
+    before, after = (np.bincount(side[apart], minlength=count) for side in (first, second))
+    uses = np.bincount(links.target[likely], minlength=count)
+    is_tag: Flags = (np.minimum(before, after) > 0) & (before + after > uses / 2)
+    return is_tag
+
+
+def _counter_near(slots: Ints) -> Callable[[Ints], Ints]:
     """Count links to the same page from the same place, give or take one."""
-    among = np.sort(among)
     distinct, inverse = np.unique(slots, return_inverse=True)
-    counts = np.searchsorted(among, distinct + 1, "right") - np.searchsorted(among, distinct - 1)
-    return counts[inverse]
+
+    def count(among: Ints) -> Ints:
+        among = np.sort(among)
+        ends = np.searchsorted(among, distinct + 1, "right")
+        return (ends - np.searchsorted(among, distinct - 1))[inverse]
+
+    return count

@@ -8,7 +8,8 @@ from tests.models.sections.sites import ROOT, book, page, shop
 
 def parents_of(pages):
     paths = [each.url.removeprefix(ROOT) for each in pages]
-    parents = infer_parents(read_site(pages, {}).links)
+    site = read_site(pages, {})
+    parents = infer_parents(site.links, site.unfetched_links)[: len(pages)]
     return {path: paths[parent] for path, parent in zip(paths, parents, strict=True) if parent >= 0}
 
 
@@ -56,3 +57,11 @@ def test_a_cycle_is_broken_at_the_page_with_most_children():
     parents = np.array([1, 2, 0, 1])
     break_cycles(parents)
     assert list(parents) == [1, -1, 0, 1]
+
+
+def test_an_unfetched_parent_still_holds_its_children_together():
+    pages = [each for each in book() if each.url != ROOT + "a1"]
+    site = read_site(pages, {})
+    parents = infer_parents(site.links, site.unfetched_links)
+    children = [at for at, each in enumerate(pages) if each.url.startswith(ROOT + "a1")]
+    assert list(parents[children]) == [len(pages)] * 4
