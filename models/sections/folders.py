@@ -61,12 +61,14 @@ def url_pattern(keys: list[str], sorted_site_keys: list[str]) -> str | None:
         return None
     _, is_folder, _, prefix = max(fits)
     ending = r"(?:[/?]|$)" if is_folder else ""
-    return r"^https?://(?:www\.)?" + re.escape(prefix.removesuffix("/")) + ending
+    start = re.escape(prefix.removesuffix("/")).replace(r"/\?", r"/?\?")
+    return r"^https?://(?:www\.)?" + start + ending
 
 
 def as_prefixed(key: str) -> str:
-    """Spell a match key as `url_pattern` compares it."""
-    return key if "?" in key else key + "/"
+    """Spell a match key as `url_pattern` compares it, so that `a?page=2` lies in `a/`."""
+    path, mark, query = key.partition("?")
+    return f"{path}/{mark}{query}"
 
 
 def _count_starting(keys: list[str], prefix: str) -> int:
