@@ -10,10 +10,12 @@ from formgrove.models.sections.attachment import attach
 from formgrove.models.sections.modularity import louvain, modularity
 from formgrove.models.sections.scan import search_parameters
 from formgrove.models.sections.similarity import membership, pairwise
+from formgrove.models.sections.sketch import sketched_parts
 
 SMALLEST_SECTION = 4
 # Bounds the only square matrices. A larger set is split by a sample, and the rest attached.
 _LARGEST_SAMPLE = 1_500
+_MOST_FOR_A_PLAIN_SAMPLE = 100_000
 _LEAST_MODULARITY = 0.1
 _LEAST_GAIN_OVER_CHANCE = 1.75
 
@@ -43,6 +45,9 @@ def split_by_modularity(vectors: Sparse, units: Ints, random: np.random.Generato
     units = np.unique(units, return_inverse=True)[1]
     members = membership(units)
     sample = _sample(np.bincount(units), random)
+    if members.shape[0] > _MOST_FOR_A_PLAIN_SAMPLE:
+        parts = sketched_parts(vectors, members, sample, random)[units]
+        return _if_modular(vectors, parts, np.arange(len(parts)))
     weights = pairwise(members[sample] @ vectors)
     own = (members @ vectors.multiply(vectors).sum(axis=1))[sample]
     np.fill_diagonal(weights, np.maximum(weights.diagonal() - own, 0))

@@ -1,0 +1,42 @@
+"""Splitting so many pages that two of a sample rarely share a link."""
+
+import numpy as np
+
+from formgrove.models.sections.arrays import NONE, Floats, Ints, Sparse
+from formgrove.models.sections.modularity import louvain
+from formgrove.models.sections.similarity import membership
+
+_DIMENSIONS = 24
+_POWER_STEPS = 8
+
+
+def sketched_parts(
+    vectors: Sparse, members: Sparse, sample: Ints, random: np.random.Generator
+) -> Ints:
+    """Cluster a sample of the units in `members` by their sketches, and attach the others."""
+    units = _unit_rows(members @ _sketch(vectors, random))
+    weights = np.maximum(units[sample] @ units[sample].T, 0)
+    np.fill_diagonal(weights, 0)
+    centres = _unit_rows(membership(louvain(weights, random)) @ units[sample])
+    # A unit that is like nothing has an empty sketch, and makes a part of its own in the sample.
+    centres = centres[centres.any(axis=1)]
+    if not len(centres):
+        return np.full(len(units), NONE)
+    return np.where(units.any(axis=1), (units @ centres.T).argmax(axis=1), NONE)
+
+
+def _sketch(vectors: Sparse, random: np.random.Generator) -> Floats:
+    """Approach the leading eigenvectors of the modularity matrix, which every page shapes."""
+    own = vectors.multiply(vectors).sum(axis=1)[:, None]
+    degrees = (vectors @ vectors.sum(axis=0))[:, None] - own
+    shares = degrees / max(degrees.sum(), 1e-12)
+    sketch: Floats = random.standard_normal((vectors.shape[0], _DIMENSIONS), dtype=np.float32)
+    for _ in range(_POWER_STEPS):
+        basis = np.linalg.qr(sketch)[0]
+        sketch = vectors @ (vectors.T @ basis) - own * basis - degrees @ (shares.T @ basis)
+    return sketch
+
+
+def _unit_rows(rows: Floats) -> Floats:
+    scaled: Floats = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
+    return scaled
