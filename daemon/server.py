@@ -5,16 +5,16 @@ import errno
 import logging
 import signal
 import socket
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from aiohttp import web
 
 from formgrove.daemon.api.app import build_app
-from formgrove.daemon.engine import Engine, in_background, running_engine
+from formgrove.daemon.engine import Engine, running_engine
 from formgrove.daemon.errors import UserError
+from formgrove.daemon.kafka import start_kafka
 from formgrove.daemon.settings import Settings
-from formgrove.streams import Record
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ async def serving(settings: Settings) -> AsyncIterator[tuple[Engine, str]]:
         listener = stack.enter_context(_listen(settings.port))
         engine = await stack.enter_async_context(running_engine(settings))
         if settings.kafka:
-            await _start_kafka(stack, engine)
+            await start_kafka(stack, engine)
         runner = web.AppRunner(build_app(engine), access_log=None, shutdown_timeout=_DRAIN_SECONDS)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
@@ -53,24 +53,3 @@ def _listen(port: int) -> socket.socket:
     except OSError as error:
         cause = "is in use" if error.errno == errno.EADDRINUSE else f"can't be used: {error}"
         raise UserError(f"port {port} {cause}; choose another with --port") from error
-
-
-async def _start_kafka(stack: AsyncExitStack, engine: Engine) -> None:
-    from formgrove.streams.kafka import KafkaInlet, KafkaSettings  # Faust is slow to import.
-
-    async def ingest(records: Sequence[Record]) -> None:
-        for result in await engine.pipeline.ingest(records, "kafka"):
-            if result.status == "rejected":
-                logger.warning("rejected %s: %s", result.position, result.reason)
-
-    settings = engine.settings
-    assert settings.kafka and settings.topic
-    try:
-        kafka = KafkaSettings(
-            settings.kafka, settings.topic, settings.group, settings.data / "kafka"
-        )
-    except ValueError as error:
-        raise UserError(str(error)) from error
-    inlet = KafkaInlet(kafka, ingest)
-    engine.checks.append(lambda: inlet.problem)
-    await stack.enter_async_context(in_background(inlet.run))

@@ -139,8 +139,3 @@ schedule = options(
         help="Rebuild sooner once this share of the sources, or of a site's pages, has changed.",
     ),
 )
-kafka = options(
-    setting("--kafka", metavar="BROKERS", help="Kafka brokers, as host:port with commas between."),
-    setting("--topic", help="The Kafka topic that the crawler writes."),
-    setting("--group", default=Settings.group, help="The Kafka consumer group."),
-)

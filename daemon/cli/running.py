@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from formgrove.daemon.cli import options
+from formgrove.daemon.cli import kafka_options, options
 from formgrove.daemon.errors import UserError
 from formgrove.daemon.settings import Settings
 
@@ -29,7 +29,7 @@ def demo(port: int) -> None:
 @click.command()
 @options.data(required=True)
 @options.port
-@options.kafka
+@kafka_options.kafka
 @options.engine
 @options.schedule
 def serve(**given: Any) -> None:
