@@ -1,6 +1,7 @@
 """Everything that the operator can set. The command line validates and documents each."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
@@ -21,6 +22,7 @@ class Settings:
     uniform_weights: bool = False
     paper: bool = False
     section_method: SectionMethod | None = None
+    fields: Mapping[str, str] | None = None
     kafka: str | None = None
     topic: str | None = None
     group: str = "formgrove"

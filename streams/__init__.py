@@ -3,9 +3,10 @@
 The Kafka inlet is in `formgrove.streams.kafka`, apart, because Faust is slow to import.
 """
 
-from formgrove.streams.files import list_files, read_files
+from formgrove.streams.files import list_files, read_file, read_files
 from formgrove.streams.formats import read_stream
 from formgrove.streams.limits import MAX_JSON_DEPTH, MAX_PAGE_BYTES, MAX_RECORD_BYTES
+from formgrove.streams.mapping import FieldMapping, parse_fields
 from formgrove.streams.native import to_native
 from formgrove.streams.records import BadRecord, CrawlRecord, Record
 
@@ -15,8 +16,11 @@ __all__ = [
     "MAX_RECORD_BYTES",
     "BadRecord",
     "CrawlRecord",
+    "FieldMapping",
     "Record",
     "list_files",
+    "parse_fields",
+    "read_file",
     "read_files",
     "read_stream",
     "to_native",

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from formgrove.streams.formats import read_stream
+from formgrove.streams.mapping import FieldMapping
 from formgrove.streams.records import BadRecord, Record
 from formgrove.streams.text import valid_unicode
 
@@ -30,18 +31,36 @@ def list_files(paths: Iterable[Path]) -> list[Path]:
 
 
 def read_files(
-    paths: Iterable[Path], on_bytes: Callable[[int], None] | None = None
+    paths: Iterable[Path],
+    on_bytes: Callable[[int], None] | None = None,
+    *,
+    fields: FieldMapping | None = None,
 ) -> Iterator[Record]:
     """Read each of `list_files(paths)`. A file that can't be read gives a BadRecord.
 
     `on_bytes` is told how many bytes were just taken from disk. They add up to the files' sizes.
     """
-    for path in list_files(paths):
-        try:
-            yield from _read_file(path, on_bytes or (lambda _: None))
-        except OSError as error:
-            reason = f"the file can't be read: {error.strerror}"
-            yield BadRecord(reason=reason, position=valid_unicode(str(path)))
+    for root in paths:
+        for path in list_files([root]):
+            yield from read_file(path, root=root, fields=fields, on_bytes=on_bytes)
+
+
+def read_file(
+    path: Path,
+    *,
+    root: Path | None = None,
+    fields: FieldMapping | None = None,
+    on_bytes: Callable[[int], None] | None = None,
+) -> Iterator[Record]:
+    """Read one file of any format. `root` is the folder that it was found under.
+
+    A saved HTML page takes its URL from its path, and a saved site's other files give nothing.
+    """
+    try:
+        yield from _read_file(path, fields, on_bytes or (lambda _: None))
+    except OSError as error:
+        reason = f"the file can't be read: {error.strerror}"
+        yield BadRecord(reason=reason, position=valid_unicode(str(path)))
 
 
 def _walk(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
@@ -57,10 +76,12 @@ def _walk(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
             yield path
 
 
-def _read_file(path: Path, on_bytes: Callable[[int], None]) -> Iterator[Record]:
+def _read_file(
+    path: Path, fields: FieldMapping | None, on_bytes: Callable[[int], None]
+) -> Iterator[Record]:
     with path.open("rb", buffering=0) as file:
         meter = _Meter(file, on_bytes)
-        yield from read_stream(BufferedReader(meter), str(path))
+        yield from read_stream(BufferedReader(meter), str(path), fields=fields)
         # A file in a foreign format is left after its first bytes.
         if (unread := os.fstat(file.fileno()).st_size - meter.total) > 0:
             on_bytes(unread)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from formgrove.streams.cursor import Cursor, read_chunks
 from formgrove.streams.gunzip import GZIP_MAGIC, gunzip
 from formgrove.streams.json_lines import read_json
+from formgrove.streams.mapping import FieldMapping
 from formgrove.streams.records import BadRecord, Record
 from formgrove.streams.text import valid_unicode
 from formgrove.streams.warc import read_warc
@@ -27,7 +28,9 @@ _FOREIGN = {
 }
 
 
-def read_stream(stream: BinaryIO, name: str = "") -> Iterator[Record]:
+def read_stream(
+    stream: BinaryIO, name: str = "", *, fields: FieldMapping | None = None
+) -> Iterator[Record]:
     """Read JSON lines, JSON objects, a JSON array or WARC, plain or gzipped.
 
     Records come in order, one at a time, and the stream need not seek. Input that can't be

@@ -30,6 +30,18 @@ class _Folder(click.Path):
         return super().convert(os.path.expanduser(value), param, ctx)  # noqa: PTH111
 
 
+class _Fields(click.ParamType):
+    name = "mapping"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        from formgrove.streams import parse_fields
+
+        try:
+            return parse_fields(value)
+        except ValueError as error:
+            self.fail(f"{error}.", param, ctx)
+
+
 _POSITIVE = _Positive(min=0, min_open=True)
 
 
@@ -61,6 +73,12 @@ port = setting(
     type=click.IntRange(0, 65535),
     default=DEFAULT_PORT,
     help="The port to listen on. 0 takes any free one.",
+)
+fields = setting(
+    "--fields",
+    type=_Fields(),
+    metavar="FIELD=PATH,...",
+    help="Where JSON of your own shape holds each field, as in url=link,html=page.body.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 engine = options(
