@@ -13,18 +13,19 @@ from formgrove.daemon.cli.batches import in_batches
 from formgrove.daemon.cli.output import printable
 from formgrove.daemon.cli.progress import Activity
 from formgrove.daemon.errors import UserError
-from formgrove.streams import Record, list_files, read_files, read_stream
+from formgrove.streams import FieldMapping, Record, list_files, read_files, read_stream
 
 _STANDARD_INPUT = Path("-")
 _REASONS_SHOWN = 8
 
 
 class Load:
-    def __init__(self, paths: Sequence[Path]) -> None:
+    def __init__(self, paths: Sequence[Path], fields: FieldMapping | None = None) -> None:
         if not paths and sys.stdin.isatty():
             raise UserError("name the files to read, or pipe records in")
         self.activity = Activity("Reading")
         self._paths = paths or [_STANDARD_INPUT]
+        self._fields = fields
         files = list_files(path for path in self._paths if path != _STANDARD_INPUT)
         self._total_bytes = sum(file.stat().st_size for file in files)
         self._read_bytes = 0
@@ -65,9 +66,9 @@ class Load:
             if path == _STANDARD_INPUT:
                 # A reader of its own, since Python aborts if a thread holds sys.stdin at exit.
                 with open(sys.stdin.fileno(), "rb", closefd=False) as stream:
-                    yield from read_stream(stream, "standard input")
+                    yield from read_stream(stream, "standard input", fields=self._fields)
             else:
-                yield from read_files([path], self._count_bytes)
+                yield from read_files([path], self._count_bytes, fields=self._fields)
 
     def _count_bytes(self, count: int) -> None:
         self._read_bytes += count

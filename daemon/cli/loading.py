@@ -1,7 +1,7 @@
 """Commands that take crawl files."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,16 +25,19 @@ _files = click.argument(
 
 @click.command()
 @_files
+@options.fields
 @options.daemon
 @options.as_json
-def feed(files: Sequence[Path], client: Client, as_json: bool) -> None:
+def feed(
+    files: Sequence[Path], fields: Mapping[str, str] | None, client: Client, as_json: bool
+) -> None:
     """Send files, folders or standard input to a running daemon.
 
     Example: formgrove feed crawl.warc.gz more-pages.jsonl
     """
     from formgrove.daemon.cli.load import Load
 
-    load = Load(files)
+    load = Load(files, fields)
     client.call("GET", "/healthz", Health)
     with load.activity:
         for batch in load.batches():
@@ -48,6 +51,7 @@ def feed(files: Sequence[Path], client: Client, as_json: bool) -> None:
 
 @click.command()
 @_files
+@options.fields
 @options.data(required=True)
 @options.engine
 @options.as_json
@@ -61,7 +65,7 @@ def cluster(files: Sequence[Path], as_json: bool, **given: Any) -> None:
     from formgrove.daemon.cli.load import Load
 
     logging.getLogger("formgrove").setLevel(logging.CRITICAL)
-    load = Load(files)
+    load = Load(files, given["fields"])
     found = asyncio.run(_cluster(Settings(**given, auto_rebuild=False), load, quiet=as_json))
     if as_json:
         output.print_json(load.counts | {"domains": found.domains, "generation": found.generation})

@@ -30,6 +30,7 @@ def demo(port: int) -> None:
 @options.data(required=True)
 @options.port
 @kafka_options.kafka
+@options.fields
 @options.engine
 @options.schedule
 def serve(**given: Any) -> None:
