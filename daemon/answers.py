@@ -296,6 +296,42 @@ class SectionDetail(Struct, kw_only=True):
     generation: int
 
 
+class Deletion(Struct):
+    deleted: int
+
+
+class DeadLetter(Struct):
+    """A rejected record. It is `replayable` if its bytes were kept."""
+
+    id: int
+    received_at: str
+    inlet: str
+    position: str
+    url: str | None
+    reason: str
+    replayable: bool
+
+
+class DeadLetterDetail(DeadLetter):
+    """In `record`, a byte that is not UTF-8 shows as an escape."""
+
+    record: str
+
+
+class DeadLetterList(Struct):
+    """`dropped` counts those that have ever gone to make room."""
+
+    dead_letters: list[DeadLetter]
+    total: int
+    dropped: int
+    next_cursor: str | None
+
+
+class Replay(Struct):
+    accepted: int = 0
+    rejected: int = 0
+
+
 class RebuildAnswer(Struct):
     """`generation` is the one now serving. `notes` says what could not be built, and why."""
 

@@ -3,7 +3,8 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable, Coroutine
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import TypeAlias
 
 from formgrove.daemon.errors import Unavailable
 from formgrove.daemon.ingest.pipeline import Pipeline
@@ -12,10 +13,13 @@ from formgrove.daemon.rebuild.rebuilder import Rebuilder
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.store.access import Store
 from formgrove.daemon.store.live import LiveAssigner
+from formgrove.daemon.store.retention import keep_ageing_out
 
 logger = logging.getLogger(__name__)
 
 _RESTART_AFTER_SECONDS = 5
+
+Loop: TypeAlias = Callable[[], Coroutine[None, None, object]]
 
 
 class Engine:
@@ -32,6 +36,16 @@ class Engine:
     def problems(self) -> list[str]:
         return [problem for check in self.checks if (problem := check())]
 
+    def loops(self) -> list[Loop]:
+        loops: list[Loop] = [
+            self.pipeline.parsers.run,
+            self.rebuilder.run,
+            self.store.probe_while_failing,
+        ]
+        if retain := self.settings.retain:
+            loops.append(lambda: keep_ageing_out(self.store, retain))
+        return loops
+
 
 @asynccontextmanager
 async def running_engine(settings: Settings) -> AsyncIterator[Engine]:
@@ -39,12 +53,14 @@ async def running_engine(settings: Settings) -> AsyncIterator[Engine]:
         engine = Engine(settings, store)
         with suppress(Unavailable):  # On a full disk, queries can still be answered.
             await engine.rebuilder.recover()
-        async with in_background(engine.pipeline.parsers.run), in_background(engine.rebuilder.run):
+        async with AsyncExitStack() as stack:
+            for loop in engine.loops():
+                await stack.enter_async_context(in_background(loop))
             yield engine
 
 
 @asynccontextmanager
-async def in_background(run: Callable[[], Coroutine[None, None, object]]) -> AsyncIterator[None]:
+async def in_background(run: Loop) -> AsyncIterator[None]:
     """Keep a loop running for the length of the block, starting it again if it fails."""
 
     async def keep_running() -> None:

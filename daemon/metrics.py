@@ -7,10 +7,11 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from sqlite_utils import Database
 
 from formgrove.daemon.answers import Status
+from formgrove.daemon.queries.dead_letters import list_dead_letters
 from formgrove.daemon.queries.status import store_status
 from formgrove.daemon.store.state import read_state
 
-_INLETS = ("http", "kafka", "file")
+_INLETS = ("http", "kafka", "file", "replay")
 _MODELS = ("domains", "sections")
 
 
@@ -29,6 +30,9 @@ class Metrics:
         )
         self.last_record = self._gauge(
             "last_record_timestamp_seconds", "When the last record was taken in."
+        )
+        self.kafka_lag = self._gauge(
+            "kafka_lag", "Kafka offsets that the group has yet to commit, summed over partitions."
         )
         self.workers_lost = self._counter(
             "workers_lost", "Parsing processes that crashed or were killed for hanging."
@@ -54,6 +58,7 @@ class Metrics:
         self._last_rebuild = self._gauge(
             "last_rebuild_timestamp_seconds", "When the serving generation was swapped in."
         )
+        self._dead_letters = self._gauge("dead_letters", "Rejected records that are kept.")
         self._status = {
             "generation": self._gauge("generation", "The serving generation's number."),
             "pages": self._gauge("pages", "Pages stored."),
@@ -67,6 +72,7 @@ class Metrics:
         status = store_status(db)
         for field, gauge in self._status.items():
             gauge.set(getattr(status, field))
+        self._dead_letters.set(list_dead_letters(db, limit=1).total)
         self._last_rebuild.set(read_state(db).built_at or 0)
 
     def _counter(self, name: str, meaning: str, **labels: tuple[str, ...]) -> Counter:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -26,8 +26,18 @@ class Settings:
     kafka: str | None = None
     topic: str | None = None
     group: str = "formgrove"
+    kafka_tls: bool = False
+    kafka_ca: Path | None = None
+    kafka_cert: Path | None = None
+    kafka_key: Path | None = None
+    kafka_sasl: str | None = None
+    kafka_user: str | None = None
+    kafka_password: str | None = field(default=None, repr=False)
+    kafka_password_file: Path | None = None
+    kafka_stall_timeout: float = 60
     workers: int = min(os.cpu_count() or 1, 8)
     keep_html: bool = True
+    retain: float | None = None
     page_timeout: float = 60
     auto_rebuild: bool = True
     rebuild_every: float = 3600

@@ -34,6 +34,8 @@ class BadRecord(msgspec.Struct, frozen=True, kw_only=True):
     url: str | None = None
     raw: bytes = b""
     """The input itself, when it is small enough to keep."""
+    fetched_at: float | None = None
+    """The date of its envelope, in seconds since the epoch."""
 
 
 Record: TypeAlias = CrawlRecord | BadRecord

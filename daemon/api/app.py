@@ -8,7 +8,7 @@ from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
 from formgrove.daemon.answers import Error
-from formgrove.daemon.api import catalogue, operations, pages, steering
+from formgrove.daemon.api import catalogue, operations, pages, steering, upkeep
 from formgrove.daemon.api.bodies import Intake
 from formgrove.daemon.api.openapi import openapi_document
 from formgrove.daemon.api.routing import ENGINE, Routes, json_response
@@ -19,7 +19,9 @@ logger = logging.getLogger(__name__)
 
 _CLIENT_FAULTS = (web.RequestPayloadError, HttpProcessingError, ConnectionError)
 
-routes = Routes([*pages.routes, *catalogue.routes, *steering.routes, *operations.routes])
+routes = Routes(
+    [*pages.routes, *catalogue.routes, *steering.routes, *upkeep.routes, *operations.routes]
+)
 
 
 @routes.add("GET", "/openapi.json")

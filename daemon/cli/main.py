@@ -19,6 +19,7 @@ from formgrove.daemon.cli import (
     running,
     steering,
     trees,
+    upkeep,
 )
 from formgrove.daemon.cli.config import config_option
 from formgrove.daemon.cli.output import printable
@@ -79,6 +80,7 @@ for _command in (
     *trees.COMMANDS,
     *inspecting.COMMANDS,
     *steering.COMMANDS,
+    *upkeep.COMMANDS,
     *exporting.COMMANDS,
     *evaluating.COMMANDS,
 ):

@@ -11,6 +11,7 @@ import click
 
 from formgrove.daemon.cli.client import Client
 from formgrove.daemon.cli.config import F, options, setting
+from formgrove.daemon.cli.durations import Duration
 from formgrove.daemon.settings import DEFAULT_PORT, DEFAULT_SECTION_METHOD, SectionMethod, Settings
 
 
@@ -79,6 +80,11 @@ fields = setting(
     type=_Fields(),
     metavar="FIELD=PATH,...",
     help="Where JSON of your own shape holds each field, as in url=link,html=page.body.",
+)
+retain = setting(
+    "--retain",
+    type=Duration(),
+    help="Delete pages that were last fetched longer ago than this, as in 90d or 12h.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 engine = options(

@@ -33,6 +33,7 @@ def demo(port: int) -> None:
 @options.fields
 @options.engine
 @options.schedule
+@options.retain
 def serve(**given: Any) -> None:
     """Run the daemon.
 

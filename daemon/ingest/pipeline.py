@@ -5,20 +5,25 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 
+from sqlite_utils import Database
+
 from formgrove.daemon.answers import Result
 from formgrove.daemon.ingest.parser import ParseRequest
 from formgrove.daemon.ingest.parsers import ParserPool
-from formgrove.daemon.ingest.results import classify_arrivals, store_arrivals
+from formgrove.daemon.ingest.results import classify_arrivals, keep_rejected, store_arrivals
 from formgrove.daemon.ingest.triage import Arrival, triage
 from formgrove.daemon.metrics import Metrics
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.store.access import Store
-from formgrove.daemon.store.live import LiveAssigner
+from formgrove.daemon.store.live import LiveAssigner, Verdict
 from formgrove.streams import CrawlRecord, Record
 
 # A large batch is written in parts while the rest is parsed, and other writers get their turn.
 _RECORDS_PER_TRANSACTION = 32
 _CLOCK_STEP = 1e-6
+
+REPLAY = "replay"
+"""The inlet of records that are dead letters already."""
 
 
 class Pipeline:
@@ -29,6 +34,7 @@ class Pipeline:
     ) -> None:
         self.parsers = ParserPool(settings.workers, settings.page_timeout, metrics)
         self._keep_html = settings.keep_html
+        self._retain = settings.retain
         self._store = store
         self._live = live
         self._metrics = metrics
@@ -37,7 +43,7 @@ class Pipeline:
     async def ingest(self, records: Sequence[Record], inlet: str) -> list[Result]:
         """Return once every record is on disk. After an exception, sending them again is safe."""
         started = time.monotonic()
-        arrivals = [triage(record, self._next_receipt_time()) for record in records]
+        arrivals = [triage(record, self._next_receipt_time(), self._retain) for record in records]
         parts = [
             arrivals[start : start + _RECORDS_PER_TRANSACTION]
             for start in range(0, len(arrivals), _RECORDS_PER_TRANSACTION)
@@ -81,7 +87,13 @@ class Pipeline:
                 fetch.page = outcome
 
     async def _write(self, arrivals: Sequence[Arrival], inlet: str) -> list[Result]:
-        results, verdicts = await self._store.write(store_arrivals, self._live, arrivals)
+        def write(db: Database) -> tuple[list[Result], list[Verdict]]:
+            outcome = store_arrivals(db, self._live, arrivals)
+            if inlet != REPLAY:
+                keep_rejected(db, arrivals, inlet)
+            return outcome
+
+        results, verdicts = await self._store.write(write)
         metrics = self._metrics
         for status, count in Counter(result.status for result in results).items():
             metrics.records.labels(inlet, status).inc(count)

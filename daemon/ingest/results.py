@@ -13,6 +13,7 @@ from formgrove.daemon.queries.assignments import assignment_of
 from formgrove.daemon.queries.classification import classify
 from formgrove.daemon.store.access import is_store_fault
 from formgrove.daemon.store.aliases import find_page
+from formgrove.daemon.store.dead_letters import keep_letter
 from formgrove.daemon.store.fetches import Fetch
 from formgrove.daemon.store.live import LiveAssigner, Verdict
 from formgrove.daemon.store.pages import write_fetch
@@ -49,6 +50,12 @@ def store_arrivals(
             results.append(_refusal(arrival, state))
         db.execute("RELEASE arrival")
     return results, verdicts
+
+
+def keep_rejected(db: Database, arrivals: Sequence[Arrival], inlet: str) -> None:
+    for arrival in arrivals:
+        if arrival.fetch is None:
+            keep_letter(db, arrival.record, arrival.reason, inlet, arrival.received_at)
 
 
 def classify_arrivals(

@@ -20,6 +20,7 @@ class Arrival:
     """A record on its way through the pipeline."""
 
     record: Record
+    received_at: float
     fetch: Fetch | None = None
     """None if the record is rejected."""
     reason: str = ""
@@ -33,13 +34,16 @@ class Arrival:
         self.fetch, self.reason = None, reason
 
 
-def triage(record: Record, received_at: float) -> Arrival:
+def triage(record: Record, received_at: float, retain: float | None = None) -> Arrival:
     if isinstance(record, BadRecord):
-        return Arrival(record, reason=record.reason)
+        return Arrival(record, received_at, reason=record.reason)
     try:
         url = normalise_url(record.url)
     except ValueError as error:
-        return Arrival(record, reason=str(error))
+        return Arrival(record, received_at, reason=str(error))
+    if retain and record.fetched_at is not None and record.fetched_at < received_at - retain:
+        no_change = Fetch(url=url, fetched_at=record.fetched_at)
+        return Arrival(record, received_at, no_change, "the fetch is older than --retain allows")
     fetch = Fetch(
         url=url,
         fetched_at=record.fetched_at,
@@ -51,7 +55,7 @@ def triage(record: Record, received_at: float) -> Arrival:
     if record.status in _REDIRECTS and record.location:
         target = resolver(url)(record.location)
         fetch.redirect = target if target != url else None
-    return Arrival(record, fetch, _reason_to_skip(record, fetch))
+    return Arrival(record, received_at, fetch, _reason_to_skip(record, fetch))
 
 
 def _reason_to_skip(record: CrawlRecord, fetch: Fetch) -> str:

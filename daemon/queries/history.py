@@ -41,7 +41,7 @@ def source_history(db: Database, source_id: int) -> SourceHistory:
     """A source that has been removed keeps its history."""
     found = db.execute("SELECT first_seen FROM sources WHERE id = ?", [source_id]).fetchone()
     if found is None:
-        raise NotFound(f"there has never been a source {source_id}")
+        raise NotFound(f"there is no source {source_id}")
     rows = db.execute(
         "SELECT at, generation, domain_id, pinned, score, cause FROM source_events "
         "WHERE source_id = ? ORDER BY id",

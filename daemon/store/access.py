@@ -1,23 +1,28 @@
 """The store, as the event loop uses it: one writing thread, and a few that read."""
 
 import asyncio
+import logging
+import shutil
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, NoReturn, ParamSpec, TypeVar
 
 from sqlite_utils import Database
 
 from formgrove.daemon.errors import Unavailable
 from formgrove.daemon.store.opening import connect, open_for_writing
 
+logger = logging.getLogger(__name__)
+
 P = ParamSpec("P")
 T = TypeVar("T")
 
 _READERS = 4
+_PROBE_EVERY_SECONDS = 1
 _STORE_FAULTS = {
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_CANTOPEN,
@@ -32,6 +37,10 @@ _STORE_FAULTS = {
 def is_store_fault(error: Exception) -> bool:
     """Whether the file or its disk is to blame, and not what was being written."""
     return getattr(error, "sqlite_errorcode", 0) & 0xFF in _STORE_FAULTS
+
+
+def _run(db: Database, sql: str) -> None:
+    db.execute(sql)
 
 
 class Store:
@@ -69,6 +78,15 @@ class Store:
         job = self._readers.submit(self._read, lambda db: query(db, *args, **kwargs))
         return await asyncio.wrap_future(job)
 
+    async def probe_while_failing(self) -> NoReturn:
+        """A producer that waits for `/readyz` sends no write that would show the fault is over."""
+        while True:
+            await asyncio.sleep(_PROBE_EVERY_SECONDS)
+            if self.problem:
+                with suppress(Unavailable):
+                    await self.write(_run, "INSERT INTO write_probe VALUES (zeroblob(1 << 20))")
+                    await self.write(_run, "DELETE FROM write_probe")
+
     def _write(self, change: Callable[[Database], T]) -> T:
         changes_before = self._db.conn.total_changes
         try:
@@ -79,11 +97,16 @@ class Store:
         except sqlite3.DatabaseError as error:
             if not is_store_fault(error):
                 raise
-            self.problem = f"the store can't be written: {error}"
-            raise Unavailable(self.problem) from error
+            free = shutil.disk_usage(self.folder).free / 1e6 if self.folder.exists() else 0
+            problem = f"the store can't be written: {error} ({free:,.0f} MB free on its disk)"
+            if not self.problem:
+                logger.error(problem)
+            self.problem = problem
+            raise Unavailable(problem) from error
         finally:
             self._db.rollback()
-        if self._db.conn.total_changes > changes_before:
+        if self.problem and self._db.conn.total_changes > changes_before:
+            logger.info("the store can be written again")
             self.problem = None
         return result
 

@@ -23,7 +23,8 @@ CREATE TABLE sites (
     changes INTEGER NOT NULL DEFAULT 0,
     built_changes INTEGER NOT NULL DEFAULT 0,
     built_method TEXT,
-    tree INTEGER
+    tree INTEGER,
+    emptied_at REAL
 );
 CREATE INDEX sites_by_method ON sites (built_method) WHERE built_method IS NOT NULL;
 -- A site of under 10 pages has no sections, and so costs a rebuild nothing.
@@ -57,7 +58,8 @@ CREATE TABLE tombstones (
     match_key TEXT NOT NULL,
     fetched_at REAL NOT NULL,
     digest INTEGER NOT NULL,
-    redirect TEXT
+    redirect TEXT,
+    deleted INTEGER NOT NULL -- by the operator; such a row never ages out
 ) WITHOUT ROWID;
 CREATE INDEX aliases ON tombstones (match_key) WHERE redirect IS NOT NULL;
 
@@ -70,6 +72,7 @@ CREATE TABLE outside_links (page_id INTEGER PRIMARY KEY, targets TEXT NOT NULL);
 CREATE TABLE backlinks (
     cited TEXT NOT NULL, -- both are match keys
     hub TEXT NOT NULL,
+    fetched_at REAL NOT NULL, -- of the latest record that reported it
     PRIMARY KEY (cited, hub)
 ) WITHOUT ROWID;
 
@@ -200,6 +203,31 @@ CREATE TABLE placements (
 ) WITHOUT ROWID;
 CREATE INDEX placements_by_section ON placements (tree, section_id);
 
+-- Rejected records.
+CREATE TABLE dead_letters (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    digest INTEGER NOT NULL UNIQUE,
+    received_at REAL NOT NULL,
+    fetched_at REAL,
+    inlet TEXT NOT NULL,
+    position TEXT NOT NULL,
+    url TEXT,
+    reason TEXT NOT NULL,
+    is_native INTEGER NOT NULL, -- it was read, and is kept in Formgrove's own format
+    size INTEGER NOT NULL,
+    record BLOB -- compressed with zstd
+);
+
+CREATE TABLE dead_letter_counts (
+    letters INTEGER NOT NULL,
+    bytes INTEGER NOT NULL,
+    dropped INTEGER NOT NULL
+);
+INSERT INTO dead_letter_counts VALUES (0, 0, 0);
+
+-- Filled and emptied to learn whether a full disk has room again.
+CREATE TABLE write_probe (filler BLOB);
+
 -- Counts are kept as rows change, since counting a large table takes seconds.
 
 CREATE TRIGGER page_added AFTER INSERT ON pages BEGIN
@@ -225,6 +253,8 @@ END;
 CREATE TRIGGER site_came_or_went AFTER UPDATE OF pages ON sites
 WHEN (old.pages = 0) != (new.pages = 0) BEGIN
     UPDATE state SET sites = sites + iif(new.pages, 1, -1);
+    UPDATE sites SET emptied_at = (julianday('now') - 2440587.5) * 86400
+        WHERE id = new.id AND new.pages = 0;
 END;
 
 CREATE TRIGGER source_page_added AFTER INSERT ON source_pages BEGIN
@@ -242,7 +272,28 @@ WHEN (old.pages = 0) != (new.pages = 0) BEGIN
         WHERE domain_set = (SELECT domain_set FROM state) AND source_id = new.id AND new.pages = 0;
 END;
 
+CREATE TRIGGER letter_added AFTER INSERT ON dead_letters BEGIN
+    UPDATE dead_letter_counts SET letters = letters + 1, bytes = bytes + new.size;
+END;
+
+CREATE TRIGGER letter_removed AFTER DELETE ON dead_letters BEGIN
+    UPDATE dead_letter_counts SET letters = letters - 1, bytes = bytes - old.size;
+END;
+
+CREATE TRIGGER backlink_removed AFTER DELETE ON backlinks BEGIN
+    UPDATE state SET page_changes = page_changes + 1;
+END;
+
 -- A source's history between rebuilds.
+
+CREATE TRIGGER history_trimmed AFTER INSERT ON source_events BEGIN
+    DELETE FROM source_events WHERE id = (SELECT id FROM source_events
+        WHERE source_id = new.source_id ORDER BY id DESC LIMIT 1 OFFSET 100);
+END;
+
+CREATE TRIGGER source_forgotten AFTER DELETE ON sources BEGIN
+    DELETE FROM source_events WHERE source_id = old.id;
+END;
 
 CREATE TRIGGER source_assigned AFTER INSERT ON assignments
 WHEN new.live AND new.domain_set = (SELECT domain_set FROM state) BEGIN

@@ -20,6 +20,10 @@ _WAL_BYTES_KEPT = 64 * 1024 * 1024
 @contextmanager
 def open_for_writing(folder: Path) -> Iterator[Database]:
     """Create or migrate the store, and hold the lock that keeps other writers out."""
+    if (folder / STORE_FILE).is_file():
+        # Checked before the lock file is written. On closing, a writer would fold a log that it
+        # found into the file, and a reader would leave an empty log behind.
+        connect(folder, writable=not (folder / f"{STORE_FILE}-wal").exists()).close()
     with _locked(folder), closing(connect(folder, writable=True)) as db:
         try:
             db.enable_wal()
@@ -36,8 +40,7 @@ def open_for_writing(folder: Path) -> Iterator[Database]:
 @contextmanager
 def open_snapshot(folder: Path) -> Iterator[Database]:
     """Read the store as it is at this moment, whether or not a daemon is writing it."""
-    if not (folder / STORE_FILE).is_file():
-        raise UserError(f"{folder} holds no store; `formgrove cluster` or `serve` makes one")
+    require_store(folder)
     with closing(connect(folder)) as db:
         if format_of(db) < FORMAT_VERSION:
             with open_for_writing(folder):
@@ -45,6 +48,11 @@ def open_snapshot(folder: Path) -> Iterator[Database]:
         db.begin()
         format_of(db)  # SQLite takes the snapshot at the first read.
         yield db
+
+
+def require_store(folder: Path) -> None:
+    if not (folder / STORE_FILE).is_file():
+        raise UserError(f"{folder} holds no store; `formgrove cluster` or `serve` makes one")
 
 
 def connect(folder: Path, *, writable: bool = False) -> Database:

@@ -21,11 +21,17 @@ def write_fetch(db: Database, fetch: Fetch) -> bool:
     return changed
 
 
-def _date_if_latest(db: Database, fetch: Fetch, url: str, digest: int) -> float | None:
+def _date_unless_replayed(db: Database, fetch: Fetch, digest: int) -> float | None:
     is_new = db.execute("INSERT OR IGNORE INTO seen VALUES (?)", [digest]).rowcount
-    if fetch.fetched_at is None and not is_new:
+    if fetch.fetched_at is not None:
+        return fetch.fetched_at
+    return fetch.received_at if is_new else None
+
+
+def _date_if_latest(db: Database, fetch: Fetch, url: str, digest: int) -> float | None:
+    date = _date_unless_replayed(db, fetch, digest)
+    if date is None:
         return None
-    date = fetch.received_at if fetch.fetched_at is None else fetch.fetched_at
     held = db.execute(
         "SELECT fetched_at, digest FROM pages WHERE url = :url "
         "UNION ALL SELECT fetched_at, digest FROM tombstones WHERE url = :url",
@@ -73,14 +79,21 @@ def _vacate(db: Database, fetch: Fetch, url: str, redirect: str | None) -> bool:
     if redirect != (held and held[0]):
         _count_link_change(db)
     tombstone = [url, match_key(url), date, digest, redirect]
-    db.execute("REPLACE INTO tombstones VALUES (?, ?, ?, ?, ?)", tombstone)
+    db.execute("REPLACE INTO tombstones VALUES (?, ?, ?, ?, ?, FALSE)", tombstone)
     return bool(db.execute("DELETE FROM pages WHERE url = ?", [url]).rowcount)
 
 
 def _add_backlinks(db: Database, fetch: Fetch) -> bool:
     """Backlinks add up over fetches, since a crawler reports only the way that it came."""
-    rows = [(match_key(fetch.url), match_key(hub)) for hub in fetch.backlinks]
-    added = db.conn.executemany("INSERT OR IGNORE INTO backlinks VALUES (?, ?)", rows).rowcount
+    content = str(fetch.page.digest) if fetch.page else ""
+    digest = digest_of(*map(str.encode, (fetch.url, "cited", content, *fetch.backlinks)))
+    date = _date_unless_replayed(db, fetch, digest)
+    if date is None:
+        return False
+    rows = [(match_key(fetch.url), match_key(hub), date) for hub in fetch.backlinks]
+    renew = "UPDATE backlinks SET fetched_at = ?3 WHERE cited = ?1 AND hub = ?2 AND fetched_at < ?3"
+    db.conn.executemany(renew, rows)
+    added = db.conn.executemany("INSERT OR IGNORE INTO backlinks VALUES (?, ?, ?)", rows).rowcount
     if added:
         _count_link_change(db)
     return bool(added)

@@ -1,0 +1,64 @@
+"""Routes for deleting pages and sites, and for rejected records."""
+
+from formgrove.daemon.answers import DeadLetterDetail, DeadLetterList, Deletion, Replay
+from formgrove.daemon.api.routing import Id, Limit, Routes
+from formgrove.daemon.engine import Engine
+from formgrove.daemon.ingest.replay import replay_letters
+from formgrove.daemon.queries import dead_letters
+from formgrove.daemon.queries.assignments import checked_url
+from formgrove.daemon.queries.sites import site_name
+from formgrove.daemon.store import deleting
+from formgrove.daemon.store.dead_letters import clear_letters
+
+routes = Routes()
+
+
+@routes.add("DELETE", "/v1/pages")
+async def delete_page(engine: Engine, url: str) -> Deletion:
+    """Delete the page that `GET` finds. Only a newer fetch brings it back."""
+    await engine.store.write(deleting.delete_page, checked_url(url))
+    return Deletion(1)
+
+
+@routes.add("DELETE", "/v1/sites/{site}")
+async def delete_site(engine: Engine, site: str) -> Deletion:
+    """Delete each of a site's pages, while ingestion goes on. Answers once all are gone."""
+    return Deletion(await deleting.delete_site(engine.store, site_name(site)))
+
+
+@routes.add("GET", "/v1/dead-letters")
+async def list_dead_letters(
+    engine: Engine, cursor: str | None = None, limit: Limit = 100
+) -> DeadLetterList:
+    """Rejected records with their causes, the oldest first, paged by cursor."""
+    return await engine.store.read(dead_letters.list_dead_letters, cursor=cursor, limit=limit)
+
+
+@routes.add("DELETE", "/v1/dead-letters")
+async def clear_dead_letters(engine: Engine) -> Deletion:
+    """Delete every dead letter."""
+    return Deletion(await engine.store.write(clear_letters, None))
+
+
+@routes.add("POST", "/v1/dead-letters/replay")
+async def replay_dead_letters(engine: Engine) -> Replay:
+    """Take every dead letter in again. Those that are rejected again stay."""
+    return await replay_letters(engine, None)
+
+
+@routes.add("GET", "/v1/dead-letters/{id}")
+async def get_dead_letter(engine: Engine, id: Id) -> DeadLetterDetail:
+    """One dead letter, with its record."""
+    return await engine.store.read(dead_letters.dead_letter_detail, id)
+
+
+@routes.add("DELETE", "/v1/dead-letters/{id}")
+async def clear_dead_letter(engine: Engine, id: Id) -> Deletion:
+    """Delete one dead letter."""
+    return Deletion(await engine.store.write(clear_letters, id))
+
+
+@routes.add("POST", "/v1/dead-letters/{id}/replay")
+async def replay_dead_letter(engine: Engine, id: Id) -> Replay:
+    """Take one dead letter in again."""
+    return await replay_letters(engine, id)

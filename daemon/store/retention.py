@@ -1,0 +1,90 @@
+"""Ageing out pages, and the rows that outlive them.
+
+What ages out needs no tombstone: a dated replay is too old to be let in, and `seen` knows an
+undated one.
+"""
+
+import asyncio
+import json
+import logging
+import time
+from contextlib import suppress
+from typing import NamedTuple, NoReturn
+
+from sqlite_utils import Database
+
+from formgrove.daemon.errors import Unavailable
+from formgrove.daemon.store.access import Store
+
+logger = logging.getLogger(__name__)
+
+_KEYS_PER_TRANSACTION = 200
+# Ids outlast a pause in the crawl, and any rebuild that began while they were in use.
+_IDS_KEPT_SECONDS = 30 * 86_400
+_LONGEST_PAUSE_SECONDS = 3600
+
+
+class _Sweep(NamedTuple):
+    table: str
+    key: str
+    is_expired: str
+
+
+_SWEEPS = (
+    _Sweep("pages", "id", "fetched_at < :horizon"),
+    _Sweep("tombstones", "url", "fetched_at < :horizon AND NOT deleted"),
+    _Sweep("backlinks", "cited", "fetched_at < :horizon"),
+    _Sweep(
+        "sources",
+        "id",
+        """pages = 0 AND id NOT IN (SELECT source_id FROM pins) AND NOT EXISTS
+        (SELECT 1 FROM source_events WHERE source_id = sources.id AND at >= :id_horizon)""",
+    ),
+    _Sweep(
+        "sites",
+        "id",
+        """pages = 0 AND emptied_at < :id_horizon
+        AND NOT EXISTS (SELECT 1 FROM sources WHERE site_id = sites.id)
+        AND NOT EXISTS (SELECT 1 FROM trees WHERE site_id = sites.id)""",
+    ),
+)
+
+
+async def keep_ageing_out(store: Store, retain: float) -> NoReturn:
+    while True:
+        with suppress(Unavailable):  # The store reports its own problem.
+            if pages := (await age_out(store, retain, time.time()))["pages"]:
+                logger.info("%d page(s) aged out", pages)
+        await asyncio.sleep(min(max(retain / 10, 1), _LONGEST_PAUSE_SECONDS))
+
+
+async def age_out(store: Store, retain: float, now: float) -> dict[str, int]:
+    """Return the rows that each table lost. Readers do the searching, so ingestion goes on."""
+    horizons = {"horizon": now - retain, "id_horizon": now - max(retain, _IDS_KEPT_SECONDS)}
+    removed = dict.fromkeys((sweep.table for sweep in _SWEEPS), 0)
+    for sweep in _SWEEPS:
+        keys: list[int | str] = [0]  # In SQLite, 0 sorts before every id and every text.
+        while keys := await store.read(_expired_keys, sweep, horizons, keys[-1]):
+            removed[sweep.table] += await store.write(_remove, sweep, horizons, keys)
+    return removed
+
+
+def _expired_keys(
+    db: Database, sweep: _Sweep, horizons: dict[str, float], after: int | str
+) -> list[int | str]:
+    table, key, is_expired = sweep
+    rows = db.execute(
+        f"SELECT DISTINCT {key} FROM {table} WHERE {key} > :after AND {is_expired} "
+        f"ORDER BY {key} LIMIT {_KEYS_PER_TRANSACTION}",
+        {"after": after, **horizons},
+    )
+    return [value for (value,) in rows]
+
+
+def _remove(db: Database, sweep: _Sweep, horizons: dict[str, float], keys: list[int | str]) -> int:
+    """A row that was renewed since it was listed stays."""
+    table, key, is_expired = sweep
+    return db.execute(
+        f"DELETE FROM {table} WHERE {key} IN (SELECT value FROM json_each(:keys)) AND {is_expired}",
+        {"keys": json.dumps(keys), **horizons},
+    ).rowcount
