@@ -47,7 +47,8 @@ def split_by_modularity(vectors: Sparse, units: Ints, random: np.random.Generato
     sample = _sample(np.bincount(units), random)
     if members.shape[0] > _MOST_FOR_A_PLAIN_SAMPLE:
         parts = sketched_parts(vectors, members, sample, random)[units]
-        return _if_modular(vectors, parts, np.arange(len(parts)))
+        # The faint likeness of all pages adds up with their number, and dilutes modularity.
+        return _if_modular(vectors, parts, np.arange(len(parts)), _LEAST_MODULARITY / 3)
     weights = pairwise(members[sample] @ vectors)
     own = (members @ vectors.multiply(vectors).sum(axis=1))[sample]
     np.fill_diagonal(weights, np.maximum(weights.diagonal() - own, 0))
@@ -70,12 +71,14 @@ def beats_chance(vectors: Sparse, parts: Ints, random: np.random.Generator) -> b
     return modularity(vectors, parts) >= _LEAST_GAIN_OVER_CHANCE * by_chance
 
 
-def _if_modular(vectors: Sparse, parts: Ints, clustered: Ints) -> Split | None:
+def _if_modular(
+    vectors: Sparse, parts: Ints, clustered: Ints, least: float = _LEAST_MODULARITY
+) -> Split | None:
     parts = without_small(parts)
     if parts.max() < 1:
         return None
     attached = attach(vectors, parts, np.flatnonzero(parts == NONE))
-    if modularity(vectors, attached) < _LEAST_MODULARITY:
+    if modularity(vectors, attached) < least:
         return None
     return Split(attached, clustered[parts[clustered] == NONE])
 
