@@ -15,7 +15,10 @@ DEFAULT_SECTION_METHOD: SectionMethod = "outline"
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     data: Path
+    host: str = "127.0.0.1"
     port: int = DEFAULT_PORT
+    token: str | None = field(default=None, repr=False)
+    read_token: str | None = field(default=None, repr=False)
     domains: int | None = None
     domain_method: Literal["cafc-ch", "cafc-c", "hac"] = "cafc-ch"
     domain_text: Literal["both", "form", "page"] = "both"
@@ -23,6 +26,8 @@ class Settings:
     paper: bool = False
     section_method: SectionMethod | None = None
     fields: Mapping[str, str] | None = None
+    watch: tuple[Path, ...] = ()
+    watch_patience: float = 600
     kafka: str | None = None
     topic: str | None = None
     group: str = "formgrove"

@@ -23,6 +23,19 @@ _FOLDER_ENDING = re.compile(r"/(?:(?:index|default)\.(?:s?html?|php|aspx?|jsp))?
 # A path that the URL standard would leave exactly as it is.
 _PLAIN_PATH = re.compile(r"(?:/[\w~-][\w.~-]*)*/?", re.ASCII)
 
+# Between `//` and `@`. A password may hold what would end an authority, unless it reads as a port.
+_USER_INFO = re.compile(r"(?<=//)(?:[^\s/?#:\[]*:(?!\d*[/?#])(?:(?!//)\S)*|[^\s/?#]*)@")
+_PASSWORD_WITHOUT_SCHEME = re.compile(r"(?<=:)[^\s/:@]+@")
+
+
+def without_credentials(text: str) -> str:
+    """Hide the user name and password of each URL in `text`, be it a valid URL or not.
+
+    >>> without_credentials("no ftp://me:secret@a.example/ here")
+    'no ftp://***@a.example/ here'
+    """
+    return _PASSWORD_WITHOUT_SCHEME.sub("***@", _USER_INFO.sub("***@", text))
+
 
 def normalise_url(url: str) -> str:
     """Return the form of `url` that keys a page. Raises ValueError unless it is http(s).
@@ -37,7 +50,7 @@ def normalise_url(url: str) -> str:
     except ValueError:
         normalised = None
     if normalised is None:
-        raise ValueError(f"{url[:200]!r} is not an absolute http or https URL")
+        raise ValueError(f"{without_credentials(url)[:200]!r} is not an absolute http or https URL")
     if len(normalised) > MAX_URL_LENGTH:
         raise ValueError(
             f"escaped, the URL is longer than the limit of {MAX_URL_LENGTH} characters"

@@ -1,1 +1,1 @@
-pytest_plugins = ["tests.daemon_process", "tests.kafka_broker"]
+pytest_plugins = ["tests.browser", "tests.daemon_process", "tests.kafka_broker"]

@@ -1,77 +1,115 @@
-"""Reading a request's records, within limits, before any of them is stored."""
+"""Reading a request's body, within limits, before any of it is stored."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from io import BytesIO
 
 import msgspec
 from aiohttp import web
 
-from formgrove.daemon.errors import TooLarge, UserError
-from formgrove.streams import BadRecord, CrawlRecord, Record, read_stream
+from formgrove.daemon.api.budget import MIB, SMALL_BYTES, Budget, Claim, size_of
+from formgrove.daemon.errors import TooLarge, TooSlow, UserError
+from formgrove.streams import BadRecord, FieldMapping, Record, read_stream
 
-_MIB = 1024 * 1024
-MAX_REQUEST_BYTES = 128 * _MIB
+MAX_REQUEST_BYTES = 128 * MIB
 MAX_REQUEST_RECORDS = 50_000
-_BYTES_IN_FLIGHT = 256 * _MIB
+STALL_SECONDS = 30.0
+UPLOAD_SECONDS = 300.0
 _TOO_LARGE = (
-    f"the request is over the limit of {MAX_REQUEST_BYTES // _MIB} MiB, once decompressed; "
+    f"the request is over the limit of {MAX_REQUEST_BYTES // MIB} MiB, once decompressed; "
     "send it in parts, as `formgrove feed` does"
 )
 
 
 class Intake:
-    """Bounds the bytes that all requests together hold in memory."""
+    """Admits requests of records while the budget has room for them."""
 
-    def __init__(self) -> None:
-        self._bytes = 0
-        self._freed = asyncio.Condition()
+    def __init__(self, fields: FieldMapping | None = None) -> None:
+        self.budget = Budget()
+        self._fields = fields
+        # A request is in memory twice while it is decoded, so they take turns. Small ones have
+        # a queue of their own.
+        self._turn = {is_small: asyncio.Lock() for is_small in (True, False)}
 
     @asynccontextmanager
     async def records_of(self, request: web.Request) -> AsyncIterator[list[Record]]:
-        if (request.content_length or 0) > MAX_REQUEST_BYTES:
-            raise TooLarge(_TOO_LARGE)
-        async with self._freed:
-            await self._freed.wait_for(lambda: self._bytes < _BYTES_IN_FLIGHT)
-        held = request.content_length or _MIB
-        self._bytes += held
-        try:
-            body = BytesIO()
-            async for chunk in request.content.iter_any():
-                if body.tell() + len(chunk) > MAX_REQUEST_BYTES:
-                    raise TooLarge(_TOO_LARGE)
-                body.write(chunk)
-                if body.tell() > held:  # A chunked or compressed body outgrows its stated length.
-                    self._bytes += body.tell() - held
-                    held = body.tell()
-            records, size = await asyncio.to_thread(_decode, body, request.content_type)
-            self._bytes += size - held
-            held = size
-            body.close()
+        stated = request.content_length or 0
+        _require_within_limit(stated)
+        with self.budget.claim() as claim:
+            claim.check(stated)
+
+            def count(size: int) -> None:
+                """Only bytes that have come are held, so a stalled upload keeps no one out."""
+                _require_within_limit(size)
+                claim.grow(size)
+
+            count(0)
+            with await _receive(request, count) as body:
+                async with self._turn[body.tell() <= SMALL_BYTES]:
+                    records = await asyncio.to_thread(
+                        self._decode, body, request.content_type, claim
+                    )
             yield records
-        finally:
-            self._bytes -= held
-            async with self._freed:
-                self._freed.notify_all()
+
+    def _decode(self, body: BytesIO, content_type: str, claim: Claim) -> list[Record]:
+        body.seek(0)
+        records: list[Record] = []
+        size = 0
+        try:
+            for record in read_stream(body, fields=self._fields):
+                records.append(record)
+                size += size_of(record)
+                _require_within_limit(size)
+                if len(records) > MAX_REQUEST_RECORDS:
+                    raise TooLarge(
+                        f"the request has more than the limit of {MAX_REQUEST_RECORDS:,} records"
+                    )
+                claim.grow(size, len(records))
+            if content_type == "application/json" and all(
+                isinstance(r, BadRecord) for r in records
+            ):
+                _require_json(body.getvalue(), records)
+        except UserError:
+            records.clear()  # The traceback would keep them until the next garbage collection.
+            raise
+        return records
 
 
-def _decode(body: BytesIO, content_type: str) -> tuple[list[Record], int]:
-    body.seek(0)
-    records: list[Record] = []
-    size = 0
-    for record in read_stream(body):
-        records.append(record)
-        size += len(record.html if isinstance(record, CrawlRecord) else record.raw)
-        if size > MAX_REQUEST_BYTES:
-            raise TooLarge(_TOO_LARGE)
-        if len(records) > MAX_REQUEST_RECORDS:
-            raise TooLarge(
-                f"the request has more than the limit of {MAX_REQUEST_RECORDS:,} records"
-            )
-    if content_type == "application/json" and all(isinstance(r, BadRecord) for r in records):
-        _require_json(body.getvalue(), records)
-    return records, size
+async def read_small_body(request: web.Request) -> bytes:
+    def count(size: int) -> None:
+        if size > MIB:
+            raise TooLarge("the request's body is over the limit of 1 MiB")
+
+    return (await _receive(request, count)).getvalue()
+
+
+async def _receive(request: web.Request, count: Callable[[int], None]) -> BytesIO:
+    """`count` is told the size so far, before each piece is kept."""
+    clock = asyncio.get_running_loop().time
+    deadline = clock() + UPLOAD_SECONDS
+    body = BytesIO()
+    try:
+        async with asyncio.timeout(STALL_SECONDS) as timeout:
+            async for chunk in request.content.iter_any():
+                count(body.tell() + len(chunk))
+                body.write(chunk)
+                timeout.reschedule(min(deadline, clock() + STALL_SECONDS))
+    except TimeoutError:
+        body.close()
+        raise TooSlow(
+            f"the upload passed the limit of {STALL_SECONDS:g} s with no data, "
+            f"or of {UPLOAD_SECONDS:g} s in all"
+        ) from None
+    except BaseException:
+        body.close()
+        raise
+    return body
+
+
+def _require_within_limit(size: int) -> None:
+    if size > MAX_REQUEST_BYTES:
+        raise TooLarge(_TOO_LARGE)
 
 
 def _require_json(body: bytes, records: list[Record]) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from formgrove.daemon.answers import Error
+from formgrove.daemon.answers import Error, Results
 from formgrove.daemon.api.routing import Parameter, Route
 
 _RECORD = {
@@ -30,8 +30,29 @@ _RECORDS = {
     },
 }
 
+_TOKEN = {
+    "type": "http",
+    "scheme": "bearer",
+    "description": "Needed if the daemon was started with one. "
+    "The read-only token is good for every GET, and for `POST /v1/classify`.",
+}
+_MEANING_OF_STATUS = {
+    400: "A parameter or the body can't be used.",
+    401: "The daemon has a token, and the request has none or a wrong one.",
+    403: "The request comes from another origin or names another host, or its token is read-only.",
+    404: "What the request names is not in the store.",
+    408: "The body came too slowly.",
+    409: "The edit conflicts with what the store holds.",
+    413: "The request is past a limit, which the error names.",
+    429: "The daemon is busy, and stored nothing. Send the request again.",
+    500: "A fault in Formgrove.",
+    503: "The daemon can't do this now. It is safe to try again.",
+}
+_RETRY_AFTER = {"description": "Seconds to wait.", "required": True, "schema": {"type": "integer"}}
+_NOT_READY = ("/readyz", 503)
 
-def openapi_document(routes: Sequence[Route]) -> dict[str, Any]:
+
+def openapi_document(routes: Sequence[Route], needs_token: bool = False) -> dict[str, Any]:
     types = [Error, *(route.answer for route in routes), *(r.body for r in routes if r.body)]
     schemas, components = msgspec.json.schema_components(
         types, ref_template="#/components/schemas/{name}"
@@ -40,6 +61,8 @@ def openapi_document(routes: Sequence[Route]) -> dict[str, Any]:
     schema_of = dict(zip(map(id, types), schemas, strict=True))
     for route in routes:
         operation = _operation(route, schema_of[id(route.answer)], schema_of[id(Error)])
+        if needs_token:
+            operation["security"] = [{"token": []}, *[{}] * (route.access == "open")]
         if route.body:
             content = {"application/json": {"schema": schema_of[id(route.body)]}}
             operation["requestBody"] = {"required": True, "content": content}
@@ -48,13 +71,12 @@ def openapi_document(routes: Sequence[Route]) -> dict[str, Any]:
         "openapi": "3.1.0",
         "info": {"title": "Formgrove", "version": version("formgrove")},
         "paths": paths,
-        "components": {"schemas": components},
+        "components": {"schemas": components, "securitySchemes": {"token": _TOKEN}},
     }
 
 
 def _operation(route: Route, answer: dict[str, Any], error: dict[str, Any]) -> dict[str, Any]:
     media_type = "text/plain" if route.answer is str else "application/json"
-    failure = answer if route.path == "/readyz" else error
     operation = {
         "operationId": route.handler.__name__,
         "description": route.summary,
@@ -69,13 +91,41 @@ def _operation(route: Route, answer: dict[str, Any], error: dict[str, Any]) -> d
         ],
         "responses": {
             "200": {"description": "Done.", "content": {media_type: {"schema": answer}}},
-            "default": {
-                "description": "Refused, with the cause.",
-                "content": {"application/json": {"schema": failure}},
+            **{
+                str(status): _refusal(
+                    status, answer if (route.path, status) == _NOT_READY else error
+                )
+                for status in _refusals(route)
             },
         },
     }
-    return operation | {"requestBody": _RECORDS} if route.takes_request else operation
+    return operation | {"requestBody": _RECORDS} if _takes_records(route) else operation
+
+
+def _takes_records(route: Route) -> bool:
+    return route.takes_request and route.answer is Results
+
+
+def _refusals(route: Route) -> list[int]:
+    has_body = bool(route.body) or _takes_records(route)
+    applies = {
+        400: has_body or bool(route.parameters),
+        401: route.access != "open",
+        404: bool(route.body or route.parameters),
+        408: has_body,
+        409: route.access == "write" and not _takes_records(route),
+        413: has_body,
+        429: _takes_records(route),
+    }
+    return [status for status in _MEANING_OF_STATUS if applies.get(status, True)]
+
+
+def _refusal(status: int, schema: dict[str, Any]) -> dict[str, Any]:
+    response = {
+        "description": _MEANING_OF_STATUS[status],
+        "content": {"application/json": {"schema": schema}},
+    }
+    return response | {"headers": {"Retry-After": _RETRY_AFTER}} if status == 429 else response
 
 
 def _schema(parameter: Parameter) -> dict[str, Any]:

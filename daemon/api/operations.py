@@ -6,6 +6,7 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from formgrove.daemon.answers import Health, RebuildAnswer, StoreStatus
+from formgrove.daemon.api.guard import access_of
 from formgrove.daemon.api.routing import Routes, json_response
 from formgrove.daemon.engine import Engine
 from formgrove.daemon.errors import Unavailable
@@ -47,14 +48,16 @@ async def get_metrics(engine: Engine) -> web.Response:
     return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
 
-@routes.add("GET", "/healthz")
+@routes.add("GET", "/healthz", access="open")
 async def get_health(engine: Engine) -> Health:
     """200 while the process answers."""
     return Health(ok=True, problems=[])
 
 
-@routes.add("GET", "/readyz", answer=Health)
-async def get_readiness(engine: Engine) -> web.Response:
-    """200 while every inlet is consuming and the store can be written. Else 503, with why."""
+@routes.add("GET", "/readyz", answer=Health, access="open")
+async def get_readiness(engine: Engine, request: web.Request) -> web.Response:
+    """200 while every inlet is consuming and the store can be written. Else 503, with why,
+    unless the daemon has a token and the request has none."""
     problems = engine.problems()
-    return json_response(Health(not problems, problems), 503 if problems else 200)
+    shown = [] if access_of(request, engine.settings) == "open" else problems
+    return json_response(Health(not problems, shown), 503 if problems else 200)

@@ -21,7 +21,7 @@ async def post_pages(engine: Engine, request: web.Request) -> Results:
         return Results(await engine.pipeline.ingest(records, "http"))
 
 
-@routes.add("POST", "/v1/classify")
+@routes.add("POST", "/v1/classify", access="read")
 async def classify_pages(engine: Engine, request: web.Request) -> Results:
     """Assign records as `POST /v1/pages` would, and store nothing. A page's `status` is
     `unchanged`, and a source that is not stored has no id."""

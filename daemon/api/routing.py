@@ -9,8 +9,11 @@ from typing import Annotated, Any, TypeAlias, TypeVar, get_type_hints
 import msgspec
 from aiohttp import web
 
+from formgrove.daemon.api.bodies import read_small_body
+from formgrove.daemon.api.guard import Access
 from formgrove.daemon.engine import Engine
-from formgrove.daemon.errors import NotFound, TooLarge, UserError
+from formgrove.daemon.errors import NotFound, UserError
+from formgrove.models.urls import without_credentials
 
 ENGINE = web.AppKey("engine", Engine)
 
@@ -44,6 +47,7 @@ class Route:
     takes_request: bool
     body: Any
     answer: Any
+    access: Access
 
     @property
     def summary(self) -> str:
@@ -64,8 +68,12 @@ class Route:
 
 
 class Routes(list[Route]):
-    def add(self, method: str, path: str, answer: object = None) -> Callable[[H], H]:
-        """Give `answer` when the handler builds its own response."""
+    def add(
+        self, method: str, path: str, answer: object = None, access: Access | None = None
+    ) -> Callable[[H], H]:
+        """Give `answer` when the handler builds its own response. Unless `access` says otherwise,
+        a GET needs a token that reads, and any other method one that writes."""
+        needed: Access = access or ("read" if method == "GET" else "write")
 
         def register(handler: H) -> H:
             hints = get_type_hints(handler, include_extras=True)
@@ -77,7 +85,9 @@ class Routes(list[Route]):
                 if p.name not in ("request", "body")
             ]
             returns, body = answer or hints["return"], hints.get("body")
-            self.append(Route(method, path, handler, parameters, "request" in hints, body, returns))
+            self.append(
+                Route(method, path, handler, parameters, "request" in hints, body, returns, needed)
+            )
             return handler
 
         return register
@@ -90,9 +100,7 @@ def json_response(answer: object, status: int = 200) -> web.Response:
 
 async def _read_body(request: web.Request, shape: Any) -> object:
     try:
-        return msgspec.json.decode(await request.read(), type=shape)
-    except web.HTTPRequestEntityTooLarge:
-        raise TooLarge("the request's body is over the limit of 1 MiB") from None
+        return msgspec.json.decode(await read_small_body(request), type=shape)
     except (ValueError, RecursionError) as error:
         raise UserError(f"the request's body can't be used: {error}") from None
 
@@ -103,4 +111,6 @@ def _convert(parameter: Parameter, text: str) -> object:
         return msgspec.convert(text, parameter.type, strict=False)
     except (msgspec.ValidationError, UnicodeError) as error:
         fault = NotFound if parameter.in_path else UserError
-        raise fault(f"`{parameter.name}` can't be {text[:100]!a}: {error}") from None
+        raise fault(
+            f"`{parameter.name}` can't be {without_credentials(text)[:100]!a}: {error}"
+        ) from None

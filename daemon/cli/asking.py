@@ -86,7 +86,14 @@ def rebuild(client: Client, as_json: bool) -> None:
     if as_json:
         output.print_json(answer)
     else:
-        click.echo("\n".join([*answer.notes, f"Generation {answer.generation} is serving."]))
+        click.echo(
+            "\n".join(
+                [
+                    *map(output.printable, answer.notes),
+                    f"Generation {answer.generation} is serving.",
+                ]
+            )
+        )
 
 
 COMMANDS = (status, domains, sites, lookup, rebuild)

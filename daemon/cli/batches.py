@@ -3,7 +3,8 @@
 import threading
 from collections.abc import Iterable, Iterator
 
-from formgrove.streams import CrawlRecord, Record
+from formgrove.daemon.api.budget import size_of
+from formgrove.streams import Record
 
 _BATCH_RECORDS = 256
 _BATCH_BYTES = 8 * 1024 * 1024
@@ -28,7 +29,7 @@ def in_batches(records: Iterable[Record]) -> Iterator[list[Record]]:
                 with changed:
                     changed.wait_for(lambda: not is_full())
                     waiting.append(record)
-                    size += len(record.html if isinstance(record, CrawlRecord) else record.raw)
+                    size += size_of(record)
                     if is_full():
                         changed.notify()
             outcome.append(None)

@@ -1,6 +1,7 @@
 """Printing the whole store, for other programs."""
 
 import csv
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -10,8 +11,10 @@ import msgspec
 
 from formgrove.daemon.answers import Assignment, SourceAssignment
 from formgrove.daemon.cli import options
+from formgrove.daemon.cli.output import printable, printable_json
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+# Where the decimal mark is a comma, a spreadsheet starts a new cell at each semicolon.
+_BEFORE_FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[-=+@＝＋－＠])')
 
 
 @click.command()
@@ -37,7 +40,7 @@ def export(data: Path, file_format: str) -> None:
         if file_format == "csv":
             _print_csv(rows, Assignment.__struct_fields__)
         else:
-            sys.stdout.buffer.writelines(msgspec.json.encode(row) + b"\n" for row in rows)
+            sys.stdout.buffer.writelines(printable_json(row) + b"\n" for row in rows)
     sys.stdout.flush()
 
 
@@ -52,8 +55,8 @@ def _cell(value: object) -> object:
         return str(value).lower()
     if isinstance(value, list):
         value = " ".join(str(v.id if isinstance(v, SourceAssignment) else v) for v in value)
-    if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS):
-        return "'" + value  # A spreadsheet then shows it as text.
+    if isinstance(value, str):
+        return _BEFORE_FORMULA.sub("'", printable(value))  # A spreadsheet then shows it as text.
     return value
 
 

@@ -2,12 +2,13 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from formgrove.daemon.answers import DomainList, Health, Result, Results
+from formgrove.daemon.answers import DomainList, Health, Result
 from formgrove.daemon.cli import options, output
 from formgrove.daemon.cli.client import Client
 from formgrove.daemon.cli.progress import Activity
@@ -36,12 +37,13 @@ def feed(
     Example: formgrove feed crawl.warc.gz more-pages.jsonl
     """
     from formgrove.daemon.cli.load import Load
+    from formgrove.daemon.cli.sending import send_overlapped
 
     load = Load(files, fields)
     client.call("GET", "/healthz", Health)
     with load.activity:
-        for batch in load.batches():
-            load.note(batch, _send(client, batch))
+        for batch, results in send_overlapped(load.batches(), partial(_send, client, load)):
+            load.note(batch, results)
     if as_json:
         output.print_json(load.counts)
     else:
@@ -73,11 +75,11 @@ def cluster(files: Sequence[Path], as_json: bool, **given: Any) -> None:
         output.print_domains(found)
 
 
-def _send(client: Client, batch: Sequence["Record"]) -> list[Result]:
+def _send(client: Client, load: "Load", batch: Sequence["Record"]) -> list[Result]:
     from formgrove.streams import CrawlRecord, to_native
 
     body = b"".join(to_native(record) for record in batch if isinstance(record, CrawlRecord))
-    answers = iter(client.call("POST", "/v1/pages", Results, body=body).results if body else [])
+    answers = iter(client.post_pages(body, load.activity.say) if body else [])
     return [
         next(answers)
         if isinstance(record, CrawlRecord)

@@ -1,6 +1,5 @@
 """The `formgrove` command."""
 
-import logging
 import sqlite3
 import sys
 from collections.abc import Iterator
@@ -22,8 +21,10 @@ from formgrove.daemon.cli import (
     upkeep,
 )
 from formgrove.daemon.cli.config import config_option
+from formgrove.daemon.cli.logs import start_logging
 from formgrove.daemon.cli.output import printable
 from formgrove.daemon.errors import UserError
+from formgrove.models.urls import without_credentials
 
 
 class _Commands(click.Group):
@@ -47,11 +48,15 @@ def _mistakes_as_one_line(ctx: click.Context) -> Iterator[None]:
         raise
     except click.UsageError as error:
         advice = f"See `{(error.ctx or ctx).command_path} --help`."
-        mistake = click.ClickException(printable(f"{error.format_message()} {advice}"))
+        mistake = click.ClickException(_safe(f"{error.format_message()} {advice}"))
         mistake.exit_code = error.exit_code
         raise mistake from error
     except (UserError, OSError, sqlite3.DatabaseError) as error:
-        raise click.ClickException(printable(_one_line(error))) from error
+        raise click.ClickException(_safe(_one_line(error))) from error
+
+
+def _safe(message: str) -> str:
+    return printable(without_credentials(message))
 
 
 def _one_line(error: Exception) -> str:
@@ -69,8 +74,7 @@ def main() -> None:
     """
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # Labels come in any script, and terminals don't.
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%F %T")
-    logging.getLogger("formgrove").setLevel(logging.INFO)
+    start_logging()
 
 
 for _command in (

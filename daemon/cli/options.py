@@ -12,6 +12,7 @@ import click
 from formgrove.daemon.cli.client import Client
 from formgrove.daemon.cli.config import F, options, setting
 from formgrove.daemon.cli.durations import Duration
+from formgrove.daemon.cli.tokens import token_setting
 from formgrove.daemon.settings import DEFAULT_PORT, DEFAULT_SECTION_METHOD, SectionMethod, Settings
 
 
@@ -44,6 +45,7 @@ class _Fields(click.ParamType):
 
 
 _POSITIVE = _Positive(min=0, min_open=True)
+_TOKEN_HELP = "The daemon's token. With one set, every request but a health check needs it."
 
 
 def data(**attributes: Any) -> Callable[[F], F]:
@@ -59,12 +61,14 @@ def daemon(command: Callable[..., None]) -> Callable[..., None]:
     @setting(
         "--url",
         default=f"http://127.0.0.1:{DEFAULT_PORT}",
+        show_default=f"http://127.0.0.1:{DEFAULT_PORT}",  # Never what a TOML file says.
         metavar="URL",
         help="The daemon's address.",
     )
+    @token_setting("--token", _TOKEN_HELP)
     @functools.wraps(command)
-    def run(url: str, **arguments: Any) -> None:
-        command(client=Client(url), **arguments)
+    def run(url: str, token: str | None, **arguments: Any) -> None:
+        command(client=Client(url, token), **arguments)
 
     return run
 
@@ -85,6 +89,16 @@ retain = setting(
     "--retain",
     type=Duration(),
     help="Delete pages that were last fetched longer ago than this, as in 90d or 12h.",
+)
+access = options(
+    setting(
+        "--host",
+        default=Settings.host,
+        metavar="ADDRESS",
+        help="The address to listen on. Any but a loopback address needs a token.",
+    ),
+    token_setting("--token", _TOKEN_HELP),
+    token_setting("--read-token", "A second token, which can only query and classify."),
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 engine = options(
@@ -140,6 +154,22 @@ engine = options(
         default=Settings.page_timeout,
         metavar="SECONDS",
         help="Reject a page that takes longer than this to parse.",
+    ),
+)
+watch = options(
+    setting(
+        "--watch",
+        type=_Folder(file_okay=False, readable=False, path_type=Path),
+        multiple=True,
+        metavar="DIR",
+        help="Read the files in this folder as they are written. Repeat it for more folders.",
+    ),
+    setting(
+        "--watch-patience",
+        type=_POSITIVE,
+        default=Settings.watch_patience,
+        metavar="SECONDS",
+        help="Report a half-written record once its file has not changed for this long.",
     ),
 )
 schedule = options(

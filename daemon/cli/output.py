@@ -20,8 +20,14 @@ def printable(text: object) -> str:
     return _CONTROL.sub(" ", str(text))
 
 
+def printable_json(answer: object) -> bytes:
+    """JSON must escape only the first 32 control codes, and a terminal obeys others too."""
+    text = msgspec.json.encode(answer).decode()
+    return _CONTROL.sub(lambda code: f"\\u{ord(code[0]):04x}", text).encode()
+
+
 def print_json(answer: object) -> None:
-    click.echo(msgspec.json.format(msgspec.json.encode(answer), indent=2))
+    click.echo(msgspec.json.format(printable_json(answer), indent=2))
 
 
 def print_table(rows: Iterable[Sequence[object]], header: Sequence[str] = ()) -> None:

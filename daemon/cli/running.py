@@ -29,6 +29,8 @@ def demo(port: int) -> None:
 @click.command()
 @options.data(required=True)
 @options.port
+@options.access
+@options.watch
 @kafka_options.kafka
 @options.fields
 @options.engine

@@ -18,7 +18,7 @@ from formgrove.daemon.store.fetches import Fetch
 from formgrove.daemon.store.live import LiveAssigner, Verdict
 from formgrove.daemon.store.pages import write_fetch
 from formgrove.daemon.store.state import StoreState, read_state
-from formgrove.models.urls import site_of
+from formgrove.models.urls import MAX_URL_LENGTH, site_of, without_credentials
 
 logger = logging.getLogger(__name__)
 
@@ -87,12 +87,12 @@ def _result(assignment: Assignment, status: Status) -> Result:
 
 
 def _refusal(arrival: Arrival, state: StoreState) -> Result:
-    fetch = arrival.fetch
+    fetch, written = arrival.fetch, arrival.record.url
     return Result(
-        url=fetch.url if fetch else arrival.record.url,
+        url=fetch.url if fetch else written and without_credentials(written)[:MAX_URL_LENGTH],
         site=site_of(fetch.url) if fetch else None,
         generation=state.generation,
         status="skipped" if fetch else "rejected",
-        reason=arrival.reason,
+        reason=without_credentials(arrival.reason),
         position=arrival.record.position,
     )

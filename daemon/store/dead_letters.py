@@ -7,6 +7,7 @@ from sqlite_utils import Database
 
 from formgrove.daemon.errors import NotFound
 from formgrove.daemon.store.fetches import digest_of
+from formgrove.models.urls import without_credentials
 from formgrove.streams import CrawlRecord, Record, to_native
 
 MAX_LETTERS = 10_000
@@ -91,4 +92,4 @@ def clear_letters(db: Database, letter_id: int | None) -> int:
 
 
 def _brief(text: str) -> str:
-    return text.encode(errors="replace")[:_TEXT_BYTES].decode(errors="ignore")
+    return without_credentials(text).encode(errors="replace")[:_TEXT_BYTES].decode(errors="ignore")

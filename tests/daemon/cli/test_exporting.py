@@ -21,8 +21,8 @@ def test_both_formats_hold_every_page_s_assignment(clustered):
         assert [int(id) for id in row["sources"].split()] == [s["id"] for s in page["sources"]]
 
 
-def test_csv_keeps_crawled_text_from_being_a_formula(clustered, tmp_path):
-    labels = ["=1+1", " @sum(1)", '+"a",\rb']
+def test_csv_keeps_crawled_text_from_being_a_formula_or_a_control_code(clustered, tmp_path):
+    labels = ["=1+1", "\t@sum(1);-2", '+"a",\r\x1b[2Jb\x9b']
     with (
         closing(sqlite3.connect(clustered.data / "formgrove.db")) as original,
         closing(sqlite3.connect(tmp_path / "formgrove.db")) as copy,
@@ -33,4 +33,7 @@ def test_csv_keeps_crawled_text_from_being_a_formula(clustered, tmp_path):
         copy.commit()
     table = formgrove("export", "--data", tmp_path, "--format", "csv").stdout
     shown = {row["domain_label"] for row in csv.DictReader(io.StringIO(table, newline=""))}
-    assert shown == {"", *("'" + label for label in labels)}
+    assert shown == {"", "'=1+1", "' @sum(1);'-2", '\'+"a",  [2Jb '}
+    lines = formgrove("export", "--data", tmp_path).stdout
+    assert {json.loads(line)["domain_label"] for line in lines.splitlines()} == {None, *labels}
+    assert lines.replace("\n", "").isprintable()
