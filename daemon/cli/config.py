@@ -11,6 +11,7 @@ from click.core import ParameterSource
 F = TypeVar("F", bound=Callable[..., Any])
 
 SETTING_NAMES: set[str] = set()
+_REPEATABLE: set[str] = set()
 _STRONGEST_FIRST = (
     ParameterSource.COMMANDLINE,
     ParameterSource.ENVIRONMENT,
@@ -23,6 +24,8 @@ def setting(flag: str, **attributes: Any) -> Callable[[F], F]:
     """An option that can also be set as `FORMGROVE_NAME`, or as `name` in the file."""
     name = flag.partition("/")[0].removeprefix("--").replace("-", "_")
     SETTING_NAMES.add(name)
+    if attributes.get("multiple"):
+        _REPEATABLE.add(name)
     attributes.setdefault("show_default", True)
     return click.option(flag, envvar=f"FORMGROVE_{name.upper()}", **attributes)
 
@@ -66,7 +69,13 @@ def _load(ctx: click.Context, _: click.Parameter, path: Path | None) -> None:
     values = {key.lower().replace("-", "_"): value for key, value in written.items()}
     if unknown := sorted(values.keys() - SETTING_NAMES):
         raise click.BadParameter(f"{path} has no such setting as {unknown[0]!r}.")
-    if several := [key for key, value in values.items() if isinstance(value, list | dict)]:
-        raise click.BadParameter(f"in {path}, {several[0]!r} takes one value, as its flag does.")
-    # As text, values get the same checks as flags do.
-    ctx.default_map = {key: str(value) for key, value in values.items()}
+    ctx.default_map = {key: _as_text(path, key, value) for key, value in values.items()}
+
+
+def _as_text(path: Path, key: str, value: object) -> str | list[str]:
+    """As text, values get the same checks as flags do."""
+    items = value if key in _REPEATABLE and isinstance(value, list) else [value]
+    if any(isinstance(item, list | dict) for item in items):
+        takes = "a value or a list of them" if key in _REPEATABLE else "one value, as its flag does"
+        raise click.BadParameter(f"in {path}, {key!r} takes {takes}.")
+    return [str(item) for item in items] if key in _REPEATABLE else str(value)

@@ -284,6 +284,12 @@ CREATE TRIGGER backlink_removed AFTER DELETE ON backlinks BEGIN
     UPDATE state SET page_changes = page_changes + 1;
 END;
 
+-- How far each watched file has been read. A path is bytes, since it need not be valid text.
+CREATE TABLE watched_files (
+    path BLOB PRIMARY KEY,
+    position TEXT NOT NULL
+) WITHOUT ROWID;
+
 -- A source's history between rebuilds.
 
 CREATE TRIGGER history_trimmed AFTER INSERT ON source_events BEGIN
