@@ -23,9 +23,9 @@ class Duration(click.ParamType):
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         written = re.fullmatch(r"\s*(\d{1,9}(?:\.\d+)?)\s*([a-z]+)\s*", str(value).lower())
-        if written:
-            unit = written[2].removesuffix("s") if len(written[2]) > 2 else written[2]
-            if seconds := float(written[1]) * _SECONDS.get(unit, 0):
-                return seconds
-        advice = "give a number above 0 and a unit: s, min, h, d, w or y, as in 90d."
-        self.fail(f"{value!r} is not a duration; {advice}", param, ctx)
+        number, unit = written.groups() if written else (0, "")
+        seconds = float(number) * _SECONDS.get(unit.removesuffix("s") if unit[2:] else unit, 0)
+        if not seconds:
+            advice = "give a number above 0 and a unit: s, min, h, d, w or y, as in 90d."
+            self.fail(f"{value!r} is not a duration; {advice}", param, ctx)
+        return seconds
