@@ -12,12 +12,17 @@ from typing import BinaryIO
 
 from msgspec.structs import replace
 
-from formgrove.streams.cursor import CHUNK_BYTES
 from formgrove.streams.files import read_file
 from formgrove.streams.formats import read_stream
 from formgrove.streams.mapping import FieldMapping
 from formgrove.streams.records import Record
 from formgrove.streams.text import valid_unicode
+from formgrove.streams.watch_kinds import (
+    SETTLE_SECONDS,
+    leading_zeros,
+    record_starts,
+    seconds_to_settle,
+)
 from formgrove.streams.watch_positions import Position, Restart, Stamp
 from formgrove.streams.watch_reading import (
     BATCH_BYTES,
@@ -26,7 +31,6 @@ from formgrove.streams.watch_reading import (
     Reading,
     weight,
 )
-from formgrove.streams.watch_restarts import likely_starts
 from formgrove.streams.watch_tree import Tree
 
 logger = logging.getLogger(__name__)
@@ -34,8 +38,6 @@ logger = logging.getLogger(__name__)
 POLL_SECONDS = 0.5
 _OPEN_FILES = 64
 _FILES_PER_BATCH = 1000
-_SETTLE_SECONDS = 1.0
-_UNCLOSED_PAGE_SECONDS = 30.0
 _RETRY_SECONDS = 5.0
 # A reader keeps its place in a quiet file one second longer for each so many bytes that it would
 # have to read again.
@@ -192,16 +194,16 @@ class Watcher:
         position = self._positions.get(path)
         if position is None or not position.holds_for(file.fileno(), stamp):
             self._close(path)
-            position = Position(stamp, Restart(_leading_zeros(file)))
+            position = Position(stamp, Restart(leading_zeros(file)))
         position = replace(position, stamp=stamp, done=False)
         if path not in self._readings and (wait := self._open(path, file, position, quiet)):
             return wait
         reading = self._readings[path] = self._readings.pop(path)
 
         to_read_again = stamp.size - reading.position.restart.offset
-        hold = min(_SETTLE_SECONDS + to_read_again / _BYTES_WORTH_A_SECOND, self._patience)
+        hold = min(SETTLE_SECONDS + to_read_again / _BYTES_WORTH_A_SECOND, self._patience)
         if not reading.position.taken:  # Perhaps a single record, which only the end completes.
-            hold = min(_SETTLE_SECONDS, self._patience)
+            hold = min(SETTLE_SECONDS, self._patience)
         self._hand_over(path, reading, reading.advance(may_end=quiet >= hold))
         position = replace(reading.position, stamp=stamp)
         if reading.ended:
@@ -220,29 +222,23 @@ class Watcher:
             self._queue.move_to_end(path)
         return 0
 
-    def _open(self, path: str, file: BinaryIO, position: Position, quiet: float) -> float:
+    def _open(self, name: str, file: BinaryIO, position: Position, quiet: float) -> float:
         """Start a reading, or return how long to wait first."""
-        head = os.pread(
-            file.fileno(), CHUNK_BYTES, 0 if position.taken else position.restart.offset
-        )
-        starts = likely_starts(head if head.strip(b"\0") else b"{" * position.taken)
-        if starts:
+        path = Path(name)
+        root = next(root for root in self._roots if path.is_relative_to(root))
+        if starts := record_starts(path, root, file, position, self._read_stream):
             reading: Reading = GrowingReading(file.fileno(), position, self._read_stream, starts)
+        elif quiet < (delay := min(seconds_to_settle(path, file), self._patience)):
+            return delay - quiet
         else:
-            is_archive = head.startswith(b"PK\x03\x04")
-            is_whole = zipfile.is_zipfile(file) if is_archive else _closes_page(file)
-            delay = _SETTLE_SECONDS if is_whole else _UNCLOSED_PAGE_SECONDS
-            if quiet < (delay := min(delay, self._patience)):
-                return delay - quiet
-            root = next(root for root in self._roots if Path(path).is_relative_to(root))
             reading = Reading(
                 position,
-                lambda: read_file(Path(path), root=root, fields=self._fields),
-                at_end=not (is_archive and is_whole),
+                lambda: read_file(path, root=root, fields=self._fields),
+                at_end=not zipfile.is_zipfile(file),
             )
         if len(self._readings) >= _OPEN_FILES:
             self._close(next(iter(self._readings)))
-        self._readings[path] = reading
+        self._readings[name] = reading
         return 0
 
     def _read_stream(self, stream: BinaryIO) -> Iterator[Record]:
@@ -273,19 +269,3 @@ class Watcher:
         elif self.problem and not problem:
             logger.info("every watched folder can be read again")
         self.problem = problem
-
-
-def _leading_zeros(file: BinaryIO) -> int:
-    """A writer that keeps its offset while its file is truncated leaves these behind."""
-    offset = 0
-    while chunk := os.pread(file.fileno(), CHUNK_BYTES, offset):
-        rest = chunk.lstrip(b"\0")
-        offset += len(chunk) - len(rest)
-        if rest:
-            break
-    return offset
-
-
-def _closes_page(file: BinaryIO) -> bool:
-    file.seek(max(0, file.seek(0, os.SEEK_END) - 4096))
-    return b"</html" in file.read().lower()

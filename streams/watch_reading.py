@@ -150,6 +150,9 @@ class GrowingReading(Reading):
                 self.starved = False
         return b""
 
+    def seekable(self) -> bool:
+        return False
+
     def _records(self) -> Iterator[Record]:
         for record in self._read(cast(BinaryIO, self)):
             yield renumbered(record, self._first_restart)
@@ -169,7 +172,9 @@ class GrowingReading(Reading):
         last, self._last, self._tried_at = self._last, None, self._offset
         if not isinstance(last, CrawlRecord):
             return
-        starts = reversed(self._starts)
+        # Each is tried once, but for the newest, whose record may not be whole yet.
+        starts = [at for at in reversed(self._starts) if at > self.position.restart.offset]
+        self._starts = deque(starts[:1], maxlen=_STARTS_KEPT)
         if found := find_restart(self.descriptor, self._read, starts, self._offset, last):
             restart, self._seen = found
             self.position = replace(self.position, restart=restart, taken=self._seen)

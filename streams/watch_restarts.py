@@ -19,22 +19,7 @@ from formgrove.streams.watch_positions import Restart
 Reader: TypeAlias = Callable[[BinaryIO], Iterator[Record]]
 
 _NUMBER = re.compile(r"(line|item|record) (\d+)")
-_TEXT = rb"(?:\xef\xbb\xbf)?\s*"
-# How each kind of file that can grow begins, and what begins again inside it.
-_STARTS = {
-    _TEXT + rb"[{\[]": rb'\{\s*"',
-    _TEXT + rb"WARC/": rb"WARC/1\.",
-    rb"\x1f\x8b": rb"\x1f\x8b\x08",
-    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": rb"\x28\xb5\x2f\xfd",
-    rb"\x78[\x01\x5e\x9c\xda]": rb"\A(?!)",
-    # JSON lines whose first line is broken.
-    rb'[^\0-\x08<\n]*\n\s*\{\s*"': rb'\{\s*"',
-}
-
-
-def likely_starts(head: bytes) -> re.Pattern[bytes] | None:
-    """What a record may start with, or None for a file that makes sense only as a whole."""
-    return next((re.compile(s) for first, s in _STARTS.items() if re.match(first, head)), None)
+_ARRAY = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[")
 
 
 def renumbered(record: Record, restart: Restart) -> Record:
@@ -52,7 +37,7 @@ def find_restart(
     wanted = _NUMBER.search(last.position)
     if wanted is None:
         return None
-    in_array = re.match(_TEXT + rb"\[", os.pread(descriptor, 256, 0)) is not None
+    in_array = _ARRAY.match(os.pread(descriptor, 256, 0)) is not None
     for start in starts:
         if end - start > 2 * MAX_PAGE_BYTES:
             break
