@@ -18,7 +18,8 @@ IN_SECTION = """placements.tree = :tree AND section_id IN (
 def serving_tree_of(db: Database, section_id: int) -> int:
     found = db.execute(
         """SELECT sections.tree FROM sections JOIN trees ON trees.id = sections.tree
-        JOIN sites ON sites.id = site_id AND sites.tree = trees.id WHERE sections.id = ?""",
+        JOIN sites ON sites.id = site_id AND sites.tree = trees.id
+        WHERE sections.id = ? AND sites.pages""",
         [section_id],
     ).fetchone()
     if found is None:

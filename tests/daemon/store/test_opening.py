@@ -1,4 +1,5 @@
 import os
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -79,6 +80,26 @@ def test_a_failed_migration_is_one_line_and_the_store_still_opens(folder, monkey
 def test_a_newer_store_is_refused(folder, opener):
     run_sql(folder, f"PRAGMA user_version = {FORMAT_VERSION + 1}")
     assert_refused_untouched(opener, folder, "upgrade Formgrove")
+
+
+@pytest.mark.parametrize("was_killed", [False, True])
+def test_a_writer_changes_no_file_of_a_newer_store(folder, tmp_path_factory, was_killed):
+    copy = tmp_path_factory.mktemp("newer")
+    with closing(sqlite3.connect(folder / STORE_FILE)) as connection:
+        connection.execute(f"PRAGMA user_version = {FORMAT_VERSION + 1}")
+        if not was_killed:
+            connection.close()
+        shutil.copytree(folder, copy, dirs_exist_ok=True)
+    (copy / "formgrove.lock").write_text("1")
+
+    def files():
+        """Any reader may write to the shared index, which holds no data."""
+        return {p.name: p.read_bytes() for p in copy.iterdir() if not p.name.endswith("-shm")}
+
+    before = files()
+    assert (f"{STORE_FILE}-wal" in before) == was_killed
+    assert_refused_untouched(open_for_writing, copy, "upgrade Formgrove")
+    assert files() == before
 
 
 @either_opener
