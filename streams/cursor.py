@@ -1,5 +1,6 @@
 """Bounded reads and look-ahead over input that can't seek."""
 
+import re
 from collections.abc import Iterator
 from typing import BinaryIO, TypeAlias
 
@@ -78,6 +79,13 @@ class Cursor:
             if end:
                 break
         return line if size <= limit else None
+
+    def skip_lines(self, lines: re.Pattern[bytes]) -> int:
+        """Pass what matches of the bytes at hand, far faster than a line at a time. Counts them."""
+        end = match.end() if (match := lines.match(self._buffer)) else 0
+        count = self._buffer.count(b"\n", 0, end)
+        del self._buffer[:end]
+        return count
 
     def unread(self, data: bytes | bytearray) -> None:
         self._buffer[:0] = data

@@ -5,15 +5,34 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from io import BufferedReader, RawIOBase
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
+from msgspec.structs import replace
+
+from formgrove.streams.cursor import Cursor, read_chunks
+from formgrove.streams.dates import parse_date
+from formgrove.streams.errors import Unreadable
 from formgrove.streams.formats import read_stream
 from formgrove.streams.mapping import FieldMapping
 from formgrove.streams.records import BadRecord, Record
+from formgrove.streams.responses import read_body
+from formgrove.streams.saved_pages import (
+    SNIFF_BYTES,
+    is_asset,
+    is_backup,
+    is_page,
+    may_be_asset,
+    page_url,
+)
 from formgrove.streams.text import valid_unicode
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
+
+_NO_HOST = (
+    "this HTML file has no URL; put it under a folder named after its host, "
+    'as `wget --mirror` does, or send it as {"url", "html"}'
+)
 
 
 def list_files(paths: Iterable[Path]) -> list[Path]:
@@ -57,7 +76,7 @@ def read_file(
     A saved HTML page takes its URL from its path, and a saved site's other files give nothing.
     """
     try:
-        yield from _read_file(path, fields, on_bytes or (lambda _: None))
+        yield from _read_file(path, root or path, fields, on_bytes or (lambda _: None))
     except OSError as error:
         reason = f"the file can't be read: {error.strerror}"
         yield BadRecord(reason=reason, position=valid_unicode(str(path)))
@@ -77,14 +96,36 @@ def _walk(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
 
 
 def _read_file(
-    path: Path, fields: FieldMapping | None, on_bytes: Callable[[int], None]
+    path: Path, root: Path, fields: FieldMapping | None, on_bytes: Callable[[int], None]
 ) -> Iterator[Record]:
     with path.open("rb", buffering=0) as file:
+        status = os.fstat(file.fileno())
         meter = _Meter(file, on_bytes)
-        yield from read_stream(BufferedReader(meter), str(path), fields=fields)
-        # A file in a foreign format is left after its first bytes.
-        if (unread := os.fstat(file.fileno()).st_size - meter.total) > 0:
+        stream = BufferedReader(meter, SNIFF_BYTES)
+        if is_page(path, stream.peek()):
+            if not is_backup(path):
+                yield _read_page(stream, path, root, status.st_mtime)
+        elif not is_asset(path, root):
+            records = read_stream(stream, str(path), fields=fields)
+            first = next(records, None)
+            if first and not (isinstance(first, BadRecord) and may_be_asset(path, root)):
+                yield first
+                yield from records
+        # An asset, or a file in a foreign format, is left after its first bytes.
+        if (unread := status.st_size - meter.total) > 0:
             on_bytes(unread)
+
+
+def _read_page(stream: BinaryIO, path: Path, root: Path, modified_at: float) -> Record:
+    position = valid_unicode(str(path))
+    url = page_url(path, root)
+    if url is None:
+        return BadRecord(reason=_NO_HOST, position=position)
+    try:
+        page = read_body(Cursor(read_chunks(stream)), url, {"content-type": "text/html"})
+        return replace(page, fetched_at=parse_date(modified_at, "mtime"), position=position)
+    except Unreadable as error:
+        return BadRecord(reason=str(error), position=position, url=url)
 
 
 class _Meter(RawIOBase):
@@ -96,8 +137,17 @@ class _Meter(RawIOBase):
     def readable(self) -> bool:
         return True
 
+    def seekable(self) -> bool:
+        return self._file.seekable()
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        return self._file.seek(offset, whence)
+
     def readinto(self, buffer: "WriteableBuffer") -> int | None:
         if size := self._file.readinto(buffer):
-            self.total += size
-            self._on_bytes(size)
+            # A zip is read out of order, and partly twice.
+            end = self._file.tell() if self._file.seekable() else self.total + size
+            fresh = max(0, min(size, end - self.total))
+            self.total += fresh
+            self._on_bytes(fresh)
         return size

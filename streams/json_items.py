@@ -9,8 +9,9 @@ from collections.abc import Iterator
 
 from formgrove.streams.cursor import Cursor
 from formgrove.streams.errors import Unreadable
-from formgrove.streams.json_record import decode_record
+from formgrove.streams.json_record import decode_records
 from formgrove.streams.limits import MAX_RECORD_BYTES, RECORD_TOO_LARGE
+from formgrove.streams.mapping import FieldMapping
 from formgrove.streams.records import BadRecord, Record
 
 _BETWEEN_ITEMS = b" \t\r\n,\x1a\xef\xbb\xbf"
@@ -20,7 +21,7 @@ _OUTER_TOKEN = re.compile(rb'"|[\[{]+|[\],\n]')
 _STEP_BYTES = 8192
 
 
-def read_items(cursor: Cursor) -> Iterator[Record]:
+def read_items(cursor: Cursor, mapping: FieldMapping) -> Iterator[Record]:
     number = 1
     in_array = False
     try:
@@ -33,7 +34,7 @@ def read_items(cursor: Cursor) -> Iterator[Record]:
             if item is None:
                 yield BadRecord(reason=RECORD_TOO_LARGE, position=f"item {number}")
             else:
-                yield decode_record(item, f"item {number}")
+                yield from decode_records(item, f"item {number}", mapping)
             number += 1
         if in_array:
             raise Unreadable('the array is cut short: it has no closing "]"')

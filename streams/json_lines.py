@@ -3,23 +3,26 @@
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
-from itertools import count
 
 from formgrove.streams.cursor import Cursor
 from formgrove.streams.errors import Damaged
 from formgrove.streams.json_items import read_items
-from formgrove.streams.json_record import decode_record
+from formgrove.streams.json_record import decode_records
 from formgrove.streams.limits import MAX_RECORD_BYTES, RECORD_TOO_LARGE
+from formgrove.streams.mapping import FieldMapping
 from formgrove.streams.records import BadRecord, Record
 
 _BLANK = re.compile(rb"(?:\xef\xbb\xbf)?[\s\x1a]*")
+_BLANK_LINES = re.compile(rb"[\s\x1a\xef\xbb\xbf]*\n")
 _NEXT_MEMBER = re.compile(rb'\s*(?:[,}]|"[^"\n]*"\s*:)')
 
 
-def read_json(cursor: Cursor) -> Iterator[Record]:
+def read_json(cursor: Cursor, mapping: FieldMapping) -> Iterator[Record]:
     """Give one record for each line that isn't blank, unless the first shows another layout."""
     first = True
-    for number in count(1):
+    number = 0
+    while True:
+        number += 1
         position = f"line {number}"
         try:
             if first and _opens_array(cursor):
@@ -33,15 +36,16 @@ def read_json(cursor: Cursor) -> Iterator[Record]:
         elif not line:
             return
         elif _BLANK.fullmatch(line):
+            number += cursor.skip_lines(_BLANK_LINES)
             continue
         elif first and _opens_object(line, cursor):
             cursor.unread(line)
             break
         else:
             # Files that were joined with cat each bring their own byte order mark.
-            yield decode_record(line.removeprefix(BOM_UTF8), position)
+            yield from decode_records(line.removeprefix(BOM_UTF8), position, mapping)
         first = False
-    yield from read_items(cursor)
+    yield from read_items(cursor, mapping)
 
 
 def _opens_array(cursor: Cursor) -> bool:

@@ -1,10 +1,14 @@
-"""The text of one JSON value, as a record."""
+"""The text of one JSON value, as records."""
 
 import json
+from collections.abc import Iterator
+from typing import Any
 
 from formgrove.streams.errors import Unreadable, quote
+from formgrove.streams.json_paths import Item
 from formgrove.streams.limits import JSON_TOO_DEEP, MAX_JSON_DEPTH, MAX_RAW_BYTES
-from formgrove.streams.native import from_native, native_url
+from formgrove.streams.mapping import FieldMapping, explain_missing, native_fields
+from formgrove.streams.native import Missing, from_native, native_url
 from formgrove.streams.records import BadRecord, Record
 
 # Not strict, because crawlers that build JSON by hand leave tabs and NULs in their strings.
@@ -12,20 +16,55 @@ from formgrove.streams.records import BadRecord, Record
 _DECODER = json.JSONDecoder(
     strict=False, parse_constant=lambda name: None if name == "NaN" else float(name)
 )
+# Firecrawl's API, Crawl4AI's server and Elasticsearch each put their pages under one of these.
+_WRAPPERS = ("data", "results", "_source")
 
 
-def decode_record(raw: bytearray, position: str) -> Record:
-    fields: dict[str, object] = {}
+def decode_records(raw: bytearray, position: str, mapping: FieldMapping) -> Iterator[Record]:
+    """One record, or those in an API's answer."""
     try:
-        fields = _parse_object(raw)
-        return from_native(fields, position)
+        item = _parse_object(raw)
     except Unreadable as error:
-        return BadRecord(
-            reason=str(error),
+        yield BadRecord(reason=str(error), position=position, raw=_kept(raw))
+    else:
+        yield from _read_item(item, position, mapping, raw)
+
+
+def _read_item(
+    item: Item, position: str, mapping: FieldMapping, raw: bytearray | None = None
+) -> Iterator[Record]:
+    fields: Item = {}
+    try:
+        fields = native_fields(item, mapping)
+        pages = None if fields["url"] else _unwrap(item)
+        if pages is None or (not pages and fields.get("failed")):
+            yield from_native(fields, position)
+            return
+    except Unreadable as error:
+        missing = isinstance(error, Missing)
+        yield BadRecord(
+            reason=explain_missing(str(error), item, mapping) if missing else str(error),
             position=position,
-            url=native_url(fields),
-            raw=bytes(raw.strip()) if len(raw) <= MAX_RAW_BYTES else b"",
+            url=native_url(fields or item),
+            raw=_kept(raw or json.dumps(item).encode()),
         )
+        return
+    for number, page in enumerate(pages, 1):
+        place = f"{position}, page {number}" if len(pages) > 1 else position
+        yield from _read_item(page, place, mapping)
+
+
+def _unwrap(item: Item) -> list[Item] | None:
+    for name in _WRAPPERS:
+        inner = item.get(name)
+        pages: list[Any] = inner if isinstance(inner, list) else [inner]
+        if all(isinstance(page, dict) for page in pages):
+            return pages
+    return None
+
+
+def _kept(raw: bytes | bytearray) -> bytes:
+    return bytes(raw.strip()) if len(raw) <= MAX_RAW_BYTES else b""
 
 
 def _parse_object(raw: bytearray) -> dict[str, object]:

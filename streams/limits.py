@@ -17,6 +17,16 @@ MAX_HEADER_BYTES = _MIB
 MAX_RAW_BYTES = _MIB
 """The largest input that a BadRecord keeps."""
 
+MAX_EXPANSION = 500
+"""How many times its own size compressed input may give. HTML gives about 5 to 50."""
+
+FREE_EXPANSION_BYTES = MAX_RECORD_BYTES
+"""What compressed input may give however small it is."""
+
+EXPANDS_TOO_FAR = (
+    f"the compressed data expands past the limit of {MAX_EXPANSION} times its size, "
+    "and the rest is not read; if it is a real crawl, decompress it first"
+)
 PAGE_TOO_LARGE = f"the HTML is over the limit of {MAX_PAGE_BYTES // _MIB} MiB for one page"
 RECORD_TOO_LARGE = f"the record is over the limit of {MAX_RECORD_BYTES // _MIB} MiB for one record"
 JSON_TOO_DEEP = f"the JSON is nested deeper than the limit of {MAX_JSON_DEPTH} levels"

@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Mapping
-from itertools import islice
 
 import msgspec
 
 from formgrove.streams.dates import parse_date
 from formgrove.streams.errors import Unreadable, quote
+from formgrove.streams.json_paths import single
 from formgrove.streams.limits import MAX_PAGE_BYTES, PAGE_TOO_LARGE
 from formgrove.streams.records import CrawlRecord
 from formgrove.streams.text import is_html, media_type, valid_unicode
 
-_WORD_BREAKS = re.compile(r"[\s_-]")
 _FLAGS = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -27,25 +26,38 @@ def to_native(record: CrawlRecord) -> bytes:
         "location": record.location,
         "backlinks": record.backlinks or None,
         "searchable": record.searchable,
+        "error": record.error,
         "html": record.html.decode(),
     }
     present = {name: value for name, value in fields.items() if value is not None}
     return msgspec.json.encode(present) + b"\n"
 
 
+class Missing(Unreadable):
+    """A required field is absent. Its only argument is the field's name."""
+
+
 def from_native(fields: Mapping[str, object], position: str) -> CrawlRecord:
-    url = _text(fields, "url")
-    if not url:
-        raise _missing("url", fields)
-    status = _status(fields)
-    content_type = media_type(_text(fields, "content_type") or "")
+    """Check fields that have their native names.
+
+    `failed` marks a fetch as failed, even with HTML. `mapped` marks the user's own JSON, whose
+    `status` the mapping doesn't vouch for.
+    """
+    url = _text(fields, "url") or ""
     html = _text(fields, "html")
+    error = None
+    if fields.get("failed") or (fields.get("error") and not html):
+        error, html = _summary(fields.get("error")), ""
+    if not url and not error:
+        raise Missing("url")
+    status = _status(fields, lenient=bool(error or fields.get("mapped")))
+    content_type = media_type(_text(fields, "content_type") or "")
     if html is None and status == 200 and is_html(content_type or "text/html"):
-        raise _missing("html", fields)
+        raise Missing("html")
     body = (html or "").encode()
     if len(body) > MAX_PAGE_BYTES:
         raise Unreadable(PAGE_TOO_LARGE)
-    date = _find(fields, "fetched_at")
+    date = single(fields.get("fetched_at"))
     return CrawlRecord(
         url=url,
         html=body,
@@ -57,39 +69,25 @@ def from_native(fields: Mapping[str, object], position: str) -> CrawlRecord:
         location=(_text(fields, "location") or None) if 300 <= status < 400 else None,
         backlinks=_urls(fields, "backlinks"),
         searchable=_searchable(fields),
+        error=error,
         position=position,
     )
 
 
 def native_url(fields: Mapping[str, object]) -> str | None:
     """The URL of a record that is otherwise unreadable."""
-    url = _find(fields, "url")
+    url = single(fields.get("url"))
     return valid_unicode(url) if url and isinstance(url, str) else None
 
 
-def _find(fields: Mapping[str, object], name: str) -> object:
-    """A field by its exact name, else by another spelling: `URL`, `fetchedAt`, `Content-Type`."""
-    if name in fields:
-        return fields[name]
-    letters = name.replace("_", "")
-    for key, value in fields.items():
-        if _WORD_BREAKS.sub("", key).lower() == letters:
-            return value
-    return None
-
-
-def _missing(name: str, fields: Mapping[str, object]) -> Unreadable:
-    names = [
-        quote(key) + (" (empty)" if value in (None, "") else "")
-        for key, value in islice(fields.items(), 20)
-    ]
-    if len(fields) > len(names):
-        names.append(f"and {len(fields) - len(names)} more")
-    return Unreadable(f'the record has no "{name}"; its fields are: {", ".join(names) or "none"}')
+def _summary(error: object) -> str:
+    """Crawlers put whole tracebacks here."""
+    text = error if isinstance(error, str) else quote(error) if error else ""
+    return " ".join(valid_unicode(text[:200]).split()) or "no reason given"
 
 
 def _text(fields: Mapping[str, object], name: str) -> str | None:
-    value = _find(fields, name)
+    value = single(fields.get(name))
     if value is None:
         return None
     if not isinstance(value, str):
@@ -98,25 +96,27 @@ def _text(fields: Mapping[str, object], name: str) -> str | None:
 
 
 def _urls(fields: Mapping[str, object], name: str) -> tuple[str, ...]:
-    value = _find(fields, name)
+    value = fields.get(name)
     urls = value if isinstance(value, list) else [value]
     if not all(url is None or isinstance(url, str) for url in urls):
         raise Unreadable(f'"{name}" must be a list of URLs, not {quote(value)}')
     return tuple(valid_unicode(url) for url in urls if url and isinstance(url, str))
 
 
-def _status(fields: Mapping[str, object]) -> int:
-    value = _find(fields, "status")
+def _status(fields: Mapping[str, object], lenient: bool) -> int:
+    value = single(fields.get("status"))
     if value in (None, ""):
         return 200
     # Data frames write 404 as 404.0, and exports from CSV as "404".
     if code := re.fullmatch(r"\s*([1-9][0-9]{2})(?:\.0+)?\s*", str(value)):
         return int(code[1])
+    if lenient:  # A status of the crawler's own, such as "failed" or "new".
+        return 200
     raise Unreadable(f'"status" must be an HTTP status code such as 200, not {quote(value)}')
 
 
 def _searchable(fields: Mapping[str, object]) -> bool | None:
-    value = _find(fields, "searchable")
+    value = single(fields.get("searchable"))
     if value in (None, ""):
         return None
     flag = _FLAGS.get(str(value).strip().lower())

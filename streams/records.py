@@ -22,6 +22,8 @@ class CrawlRecord(msgspec.Struct, frozen=True, kw_only=True):
     """Where a 3xx response points. It may be relative to `url`."""
     backlinks: tuple[str, ...] = ()
     searchable: bool | None = None
+    error: str | None = None
+    """Why the fetch failed, in the crawler's words. There is then no HTML, and maybe no URL."""
     position: str = ""
     """Where the record stood in its input, in words: "crawl.jsonl, line 12"."""
 

@@ -18,6 +18,10 @@ from formgrove.streams.responses import read_body, read_response
 from formgrove.streams.text import is_html, media_type
 
 _VERSION_LINE = re.compile(rb"WARC/\d\.\d+\s*")
+_BLANK_LINES = re.compile(rb"\s*\n")
+_OTHER_LINES = re.compile(rb"(?:[\r\n]+|(?!WARC/\d\.\d+\s*\n).*\n)*+")
+# Heritrix records its look-ups as responses, and others their own notes as resources.
+_NOT_FETCHES = ("dns:", "whois:", "urn:", "metadata:")
 _CUT_SHORT = "the WARC is cut short inside this record; is it still being written?"
 _WRONG_LENGTH = (
     "the WARC record does not end where its Content-Length says; was the file edited as text?"
@@ -56,6 +60,7 @@ def _find_record(cursor: Cursor, lost: bool) -> bool:
             raise Unreadable(
                 _CUT_SHORT if cursor.at_end() else "no WARC record starts here; skipped to the next"
             )
+        cursor.skip_lines(_OTHER_LINES if lost else _BLANK_LINES)
     return False
 
 
@@ -96,7 +101,7 @@ def _read_fetch(block: Cursor, headers: dict[str, str], url: str | None) -> Craw
         return None
     if url is None:
         raise Unreadable("the WARC record has no WARC-Target-URI")
-    if url.startswith("dns:"):  # Heritrix records its name look-ups as responses.
+    if url.startswith(_NOT_FETCHES):
         return None
     if kind == "response" and (
         media_type(content_type) in (None, "application/http") or block.peek(5) == b"HTTP/"
@@ -105,4 +110,9 @@ def _read_fetch(block: Cursor, headers: dict[str, str], url: str | None) -> Craw
     else:
         record = read_body(block, url, {"content-type": content_type})
     date = headers.get("warc-date")
-    return replace(record, fetched_at=parse_date(date, "WARC-Date") if date else None)
+    requested = headers.get("ache-requested-url") or url
+    return replace(
+        record,
+        fetched_at=parse_date(date, "WARC-Date") if date else None,
+        redirected_from=() if requested == url else (requested,),
+    )

@@ -87,12 +87,13 @@ def _result(assignment: Assignment, status: Status) -> Result:
 
 
 def _refusal(arrival: Arrival, state: StoreState) -> Result:
-    fetch, written = arrival.fetch, arrival.record.url
+    fetch = arrival.fetch if arrival.fetch and arrival.fetch.url else None
+    written = arrival.record.url or None
     return Result(
         url=fetch.url if fetch else written and without_credentials(written)[:MAX_URL_LENGTH],
         site=site_of(fetch.url) if fetch else None,
         generation=state.generation,
-        status="skipped" if fetch else "rejected",
+        status="skipped" if arrival.fetch else "rejected",
         reason=without_credentials(arrival.reason),
         position=arrival.record.position,
     )

@@ -40,6 +40,9 @@ def triage(record: Record, received_at: float, retain: float | None = None) -> A
     try:
         url = normalise_url(record.url)
     except ValueError as error:
+        if record.error:  # It may have failed for want of a good URL.
+            nothing = Fetch(url="", fetched_at=None)
+            return Arrival(record, received_at, nothing, _reason_to_skip(record, nothing))
         return Arrival(record, received_at, reason=str(error))
     if retain and record.fetched_at is not None and record.fetched_at < received_at - retain:
         no_change = Fetch(url=url, fetched_at=record.fetched_at)
@@ -65,6 +68,8 @@ def _reason_to_skip(record: CrawlRecord, fetch: Fetch) -> str:
         return f"HTTP status {record.status}: the page is gone"
     if record.status not in _WHOLE_PAGE:
         return f"HTTP status {record.status}"
+    if record.error:
+        return f"the crawler reported a failure: {record.error}"
     if record.content_type not in _MAYBE_HTML:
         return f"not HTML, but {record.content_type}"
     if record.html.startswith(_OTHER_FILES):

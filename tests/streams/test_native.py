@@ -68,10 +68,10 @@ def test_a_fetch_with_no_page_is_still_a_record(fields):
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        (b'{"link": "x", "body": ""}', 'no "url"; its fields are: "link", "body" (empty)'),
+        (b'{"at": "x", "body": ""}', 'no "url"; its fields are: "at", "body" (empty)'),
         (line(html=None), 'the record has no "html"'),
         (line(url=7), '"url" must be a string, not 7'),
-        (line(html=["<p>"]), '"html" must be a string, not ["<p>"]'),
+        (line(html=["<p>", "<b>"]), '"html" must be a string, not ["<p>", "<b>"]'),
         (line(status="ok"), '"status" must be an HTTP status code such as 200, not "ok"'),
         (line(backlinks=[1]), '"backlinks" must be a list of URLs, not [1]'),
         (line(searchable="maybe"), '"searchable" must be true or false, not "maybe"'),

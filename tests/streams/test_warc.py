@@ -1,14 +1,11 @@
 import gzip
-import os
-import shutil
 import subprocess
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from formgrove.streams import CrawlRecord, read_files
+from tests.streams.local_site import needs_wget, serving
 from tests.streams.samples import URL, outline, read, read_one, response, warc
 
 A, B, C = (warc(response(), url) for url in "abc")
@@ -84,20 +81,13 @@ SITE = {
 }
 
 
-class Site(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.wfile.write(SITE[self.path])
-
-
 @pytest.fixture
 def site():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Site) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
+    with serving(SITE) as url:
+        yield url
 
 
-@pytest.mark.skipif(not shutil.which("wget") and not os.environ.get("CI"), reason="needs wget")
+@needs_wget
 @pytest.mark.parametrize("options", [[], ["--no-warc-compression"]], ids=["gzipped", "plain"])
 def test_reads_a_real_wget_crawl(site, tmp_path, options):
     started = int(time.time())
