@@ -46,7 +46,7 @@ def build_app(engine: Engine) -> web.Application:
     app.on_response_prepare.append(add_protective_headers)
     app[ENGINE] = engine
     app[pages.INTAKE] = Intake(engine.settings.fields)
-    app.add_routes(web.route(route.method, route.path, route.respond) for route in routes)
+    app.add_routes(web.route(route.method, route.pattern, route.respond) for route in routes)
     return app
 
 

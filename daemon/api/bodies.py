@@ -16,6 +16,7 @@ MAX_REQUEST_BYTES = 128 * MIB
 MAX_REQUEST_RECORDS = 50_000
 STALL_SECONDS = 30.0
 UPLOAD_SECONDS = 300.0
+_EMPTY = "the request's body is empty"
 _TOO_LARGE = (
     f"the request is over the limit of {MAX_REQUEST_BYTES // MIB} MiB, once decompressed; "
     "send it in parts, as `formgrove feed` does"
@@ -46,6 +47,8 @@ class Intake:
 
             count(0)
             with await _receive(request, count) as body:
+                if not body.tell():
+                    raise UserError(_EMPTY)
                 async with self._turn[body.tell() <= SMALL_BYTES]:
                     records = await asyncio.to_thread(
                         self._decode, body, request.content_type, claim
@@ -57,7 +60,7 @@ class Intake:
         records: list[Record] = []
         size = 0
         try:
-            for record in read_stream(body, fields=self._fields):
+            for record in read_stream(body, fields=self._fields, on_growth=_require_within_limit):
                 records.append(record)
                 size += size_of(record)
                 _require_within_limit(size)
@@ -117,4 +120,4 @@ def _require_json(body: bytes, records: list[Record]) -> None:
         msgspec.json.decode(body, type=msgspec.Raw)
     except (msgspec.DecodeError, RecursionError):
         causes = [f"{r.position}: {r.reason}" for r in records if isinstance(r, BadRecord)]
-        raise UserError(causes[0] if causes else "the request's body is empty") from None
+        raise UserError(causes[0] if causes else _EMPTY) from None

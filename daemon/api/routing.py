@@ -50,6 +50,11 @@ class Route:
     access: Access
 
     @property
+    def pattern(self) -> str:
+        """The path for aiohttp, where a word such as `replay` must not pass for an id."""
+        return self.path.replace("{id}", "{id:[^/a-z]+}")
+
+    @property
     def summary(self) -> str:
         return " ".join((self.handler.__doc__ or "").split())
 
@@ -57,6 +62,8 @@ class Route:
         arguments: dict[str, object] = {"request": request} if self.takes_request else {}
         for parameter in self.parameters:
             given = request.match_info if parameter.in_path else request.query
+            if not parameter.in_path and len(request.query.getall(parameter.name, ())) > 1:
+                raise UserError(f"the query parameter `{parameter.name}` is given more than once")
             if parameter.name in given:
                 arguments[parameter.name] = _convert(parameter, given[parameter.name])
             elif parameter.required:
@@ -108,7 +115,9 @@ async def _read_body(request: web.Request, shape: Any) -> object:
 def _convert(parameter: Parameter, text: str) -> object:
     try:
         text.encode()  # A bad percent escape arrives as a lone surrogate.
-        return msgspec.convert(text, parameter.type, strict=False)
+        if (value := msgspec.convert(text, parameter.type, strict=False)) is None:
+            raise msgspec.ValidationError("leave it out instead")
+        return value
     except (msgspec.ValidationError, UnicodeError) as error:
         fault = NotFound if parameter.in_path else UserError
         raise fault(
