@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import shutil
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
@@ -14,7 +13,7 @@ from typing import Concatenate, NoReturn, ParamSpec, TypeVar
 from sqlite_utils import Database
 
 from formgrove.daemon.errors import Unavailable
-from formgrove.daemon.store.opening import connect, open_for_writing
+from formgrove.daemon.store.opening import connect, explain, open_for_writing
 
 logger = logging.getLogger(__name__)
 
@@ -97,8 +96,7 @@ class Store:
         except sqlite3.DatabaseError as error:
             if not is_store_fault(error):
                 raise
-            free = shutil.disk_usage(self.folder).free / 1e6 if self.folder.exists() else 0
-            problem = f"the store can't be written: {error} ({free:,.0f} MB free on its disk)"
+            problem = f"the store can't be written: {explain(error, self.folder)}"
             if not self.problem:
                 logger.error(problem)
             self.problem = problem

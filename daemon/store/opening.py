@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -33,7 +34,8 @@ def open_for_writing(folder: Path) -> Iterator[Database]:
             db.execute("PRAGMA cache_size = -32768")
             migrate(db)
         except sqlite3.DatabaseError as error:
-            raise UserError(f"the store in {folder} can't be set up: {error}") from error
+            cause = explain(error, folder)
+            raise UserError(f"the store in {folder} can't be set up: {cause}") from error
         yield db
 
 
@@ -66,9 +68,18 @@ def connect(folder: Path, *, writable: bool = False) -> Database:
             db = Database(conn, execute_plugins=False)
             _check_format(db, path)
         except sqlite3.DatabaseError as error:
-            raise UserError(f"{path} can't be opened as a store: {error}") from error
+            cause = explain(error, folder)
+            raise UserError(f"{path} can't be opened as a store: {cause}") from error
         unless_usable.pop_all()
     return db
+
+
+def explain(error: sqlite3.DatabaseError, folder: Path) -> str:
+    """SQLite often reports a full disk as a bare I/O error."""
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) and folder.is_dir():
+        return f"{error} ({shutil.disk_usage(folder).free / 1e6:,.0f} MB free on its disk)"
+    return str(error)
 
 
 def _check_format(db: Database, path: Path) -> None:

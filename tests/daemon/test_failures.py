@@ -64,7 +64,7 @@ def fill_and_free(daemon, limit, lift, cause):
             break
         stored.add(answer["results"][0]["url"])
     assert status == 503 and f"the store can't be written: {cause}" in answer["error"]
-    assert daemon.request("GET", "/readyz")[0] == 503
+    assert "MB free" in answer["error"] and daemon.request("GET", "/readyz")[0] == 503
     assert daemon.get("/v1/status")["pages"] == len(stored)
     assert daemon.get("/v1/pages", url=page("first")["url"])["site"] == "shop.example"
     assert "formgrove_pages" in daemon.get("/metrics")
