@@ -2,32 +2,33 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable, Iterator
 from itertools import count
 from typing import NoReturn
 
-from aiokafka import AIOKafkaConsumer
-from aiokafka.errors import KafkaError
 from faust.types import Message
 
 from formgrove.streams.kafka_app import TopicReader
 from formgrove.streams.kafka_batches import read_batches
+from formgrove.streams.kafka_connection import KafkaConnection
+from formgrove.streams.kafka_progress import (
+    KafkaUnavailable,
+    Progress,
+    StallClock,
+    TopicReplaced,
+    measure_progress,
+)
 from formgrove.streams.kafka_settings import KafkaSettings
 from formgrove.streams.records import Record
 
-__all__ = ["KafkaInlet", "KafkaSettings"]
+__all__ = ["KafkaConnection", "KafkaInlet", "KafkaSettings"]
 
 logger = logging.getLogger(__name__)
 
 # Faust waits for a lost broker in silence, so the inlet asks for itself.
 _CHECK_EVERY_SECONDS = 5.0
-# Long enough that a busy broker isn't taken for a lost one.
-_CHECK_TIMEOUT_SECONDS = 15.0
 _NOT_RUNNING = "the Kafka inlet is not running"
-
-
-class _Unavailable(Exception):
-    """The topic can't be read now."""
 
 
 class KafkaInlet:
@@ -40,26 +41,45 @@ class KafkaInlet:
     def __init__(
         self, settings: KafkaSettings, sink: Callable[[list[Record]], Awaitable[object]]
     ) -> None:
-        self.problem: str | None = _NOT_RUNNING
-        """Why the inlet is not consuming now, or None when it is."""
         self._settings = settings
         self._sink = sink
         self._delays = _backoff()
+        self._failure: str | None = _NOT_RUNNING
+        self._progress: Progress = {}
+        self._stall_clock = StallClock()
+        self._stall: str | None = None
+        self._stored_seconds = 0.0
+        self._storing_since: float | None = None
+
+    @property
+    def problem(self) -> str | None:
+        """Why the inlet is not consuming now, or None when it is."""
+        return self._failure or self._stall
+
+    @property
+    def lag(self) -> int:
+        """The offsets that the group has yet to commit, in all partitions, when last measured."""
+        return sum(place.lag for place in self._progress.values())
 
     async def run(self) -> NoReturn:
         """Consume until cancelled, starting again after any failure."""
         _quiet_libraries()
-        self.problem = f"connecting to Kafka at {self._settings.brokers}"
+        connection = self._settings.connection
+        if connection.sasl and not connection.encrypted:
+            logger.warning(
+                "the Kafka login and pages are not encrypted: SASL is on, but TLS is not"
+            )
+        self._failure = f"connecting to Kafka at {connection.brokers}"
         try:
             while True:
                 try:
-                    await self._check_topic()
+                    self._progress = await measure_progress(self._settings, self._progress)
                     await self._consume()
                 except Exception as error:
                     self._report_failure(error)
                 await asyncio.sleep(next(self._delays))
         finally:
-            self.problem = _NOT_RUNNING
+            self._failure = _NOT_RUNNING
 
     async def _consume(self) -> None:
         reader = TopicReader(self._settings, self._store)
@@ -78,32 +98,51 @@ class KafkaInlet:
             await reader.stop()
 
     async def _watch(self, reader: TopicReader) -> NoReturn:
+        timeout = self._settings.stall_timeout
+        started = checked = self._free_time()
         while True:
-            await asyncio.sleep(_CHECK_EVERY_SECONDS)
-            await self._check_topic()
+            await asyncio.sleep(min(_CHECK_EVERY_SECONDS, timeout / 4))
+            await self._measure()
             reader.raise_if_crashed()
+            now = self._free_time()
+            stalled = self._stall_clock.add(self._progress, now - checked) >= timeout
+            checked = now
+            # It outlasts the restart: only a commit shows that the restart helped.
+            self._stall = (
+                f"the Kafka consumer has stalled: messages wait in {self._settings.topic}, "
+                f"and none was taken for {timeout:g} s"
+                if stalled
+                else None
+            )
+            if self._stall and now - started >= timeout:
+                raise KafkaUnavailable(self._stall)
             if self.problem is None:
                 self._delays = _backoff()
 
-    async def _check_topic(self) -> None:
-        """Ask for all topics, since asking for one by name can create it."""
-        brokers, topic = self._settings.brokers, self._settings.topic
-        client = AIOKafkaConsumer(bootstrap_servers=self._settings.servers, client_id="formgrove")
-        try:
-            async with asyncio.timeout(_CHECK_TIMEOUT_SECONDS):
-                await client.start()
-                topics = await client.topics()
-        except (KafkaError, OSError):
-            raise _Unavailable(f"no Kafka broker answers at {brokers}") from None
-        finally:
-            await client.stop()
-        if topic not in topics:
-            raise _Unavailable(f"the Kafka topic {topic} does not exist yet at {brokers}")
+    async def _measure(self) -> None:
+        before = self._progress
+        self._progress = await measure_progress(self._settings, before)
+        for number, place in self._progress.items():
+            if (
+                place.committed is None
+                and number in before
+                and before[number].committed is not None
+            ):
+                raise TopicReplaced
+
+    def _free_time(self) -> float:
+        """A clock that stands still while the sink works, since a slow sink is not a stall."""
+        return (self._storing_since or time.monotonic()) - self._stored_seconds
 
     async def _store(self, messages: list[Message]) -> None:
-        batches = read_batches(messages)
-        while batch := await asyncio.to_thread(lambda: next(batches, None)):
-            await self._deliver(batch)
+        self._storing_since = since = time.monotonic()
+        try:
+            batches = read_batches(messages, self._settings.fields)
+            while batch := await asyncio.to_thread(lambda: next(batches, None)):
+                await self._deliver(batch)
+        finally:
+            self._stored_seconds += time.monotonic() - since
+            self._storing_since = None
 
     async def _deliver(self, batch: list[Record]) -> None:
         for delay in _backoff():
@@ -117,18 +156,18 @@ class KafkaInlet:
                 return
 
     def _report_failure(self, error: BaseException | None) -> None:
-        known = isinstance(error, _Unavailable)
+        known = isinstance(error, KafkaUnavailable)
         self._report(str(error) if known else f"the Kafka consumer failed: {error!r}")
 
     def _report(self, problem: str) -> None:
-        if problem != self.problem:
+        if problem != self._failure:
             logger.warning("%s; will keep trying", problem)
-        self.problem = problem
+        self._failure = problem
 
     def _report_consuming(self) -> None:
-        if self.problem:
+        if self._failure:
             logger.info("reading the Kafka topic %s", self._settings.topic)
-        self.problem = None
+        self._failure = None
 
 
 def _backoff() -> Iterator[float]:

@@ -8,10 +8,12 @@ from typing import Any, NoReturn, cast
 import faust
 from faust.app.base import BootStrategy
 from faust.types import TP, Message, StreamT
+from faust.types.auth import CredentialsT
 from mode import CrashingSupervisor
 
 from formgrove.streams.kafka_batches import Backlog
 from formgrove.streams.kafka_driver import Consumer, Transport
+from formgrove.streams.kafka_progress import TopicReplaced
 from formgrove.streams.kafka_settings import KafkaSettings
 
 # Both fit in the time that a supervisor gives a process to stop.
@@ -40,6 +42,7 @@ class TopicReader:
         self._store = store
         self._backlog = Backlog()
         self._uncommitted: dict[TP, int] = {}
+        self._marked: set[TP] = set()
         self._app = _build_app(settings)
         topic = self._app.topic(settings.topic, acks=False)
         self._app.agent(topic, name="pages")(self._receive)
@@ -51,6 +54,7 @@ class TopicReader:
             on_started()
         while True:
             messages = await self._backlog.take()
+            await self._mark_starts(messages)
             await self._store(messages)
             self._uncommitted.update({message.tp: message.offset + 1 for message in messages})
             await self._commit()
@@ -72,19 +76,49 @@ class TopicReader:
         async for event in cast(AsyncIterator[faust.EventT[Any]], stream.events()):
             await self._backlog.put(event.message)
 
+    @property
+    def _consumer(self) -> Consumer:
+        return cast(Consumer, self._app.consumer)
+
+    async def _mark_starts(self, messages: list[Message]) -> None:
+        """Commit where each partition starts, so that its offset is there to be missed later."""
+        starts = {m.tp: m.offset for m in reversed(messages) if m.tp not in self._marked}
+        if starts and await self._consumer.commit_offsets(starts):
+            self._marked |= starts.keys() & self._consumer.assignment()
+
     async def _commit(self) -> None:
-        if self._uncommitted:
-            # After a rebalance this commits nothing, and the messages come again.
-            await cast(Consumer, self._app.consumer).commit_offsets(dict(self._uncommitted))
+        if not self._uncommitted:
+            return
+        # Kafka drops a deleted topic's offsets. Ours would skip the start of its successor.
+        marked = self._marked & self._uncommitted.keys()
+        if not all(await asyncio.gather(*map(self._consumer.has_commit, marked))):
             self._uncommitted.clear()
+            raise TopicReplaced
+        # After a rebalance this commits nothing, and the messages come again.
+        await self._consumer.commit_offsets(dict(self._uncommitted))
+        self._uncommitted.clear()
+
+
+def _credentials(options: dict[str, Any]) -> CredentialsT | None:
+    context = options["ssl_context"]
+    if "sasl_mechanism" not in options:
+        return faust.SSLCredentials(context) if context else None
+    return faust.SASLCredentials(
+        mechanism=options["sasl_mechanism"],
+        username=options["sasl_plain_username"],
+        password=options["sasl_plain_password"],
+        ssl_context=context,
+    )
 
 
 def _build_app(settings: KafkaSettings) -> faust.App:
+    options = settings.connection.client_options()
     app = _App(
         settings.group,
         loop=asyncio.get_running_loop(),
-        broker=[f"kafka://{server}" for server in settings.servers],
-        broker_client_id="formgrove",
+        broker=[f"kafka://{server}" for server in options["bootstrap_servers"]],
+        broker_credentials=_credentials(options),
+        broker_client_id=options["client_id"],
         datadir=settings.state_folder,
         # Otherwise a BROKER_URL that was meant for another program overrides ours.
         env_prefix="FORMGROVE_FAUST_",

@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import Iterable, Iterator
+from http import HTTPStatus
 from io import BytesIO
 
 from faust.types import Message
 from msgspec.structs import replace
 
 from formgrove.streams.formats import read_stream
+from formgrove.streams.mapping import FieldMapping
 from formgrove.streams.records import CrawlRecord, Record
 
 BATCH_RECORDS = 256
@@ -40,12 +42,14 @@ class Backlog:
         return messages
 
 
-def read_batches(messages: Iterable[Message]) -> Iterator[list[Record]]:
+def read_batches(
+    messages: Iterable[Message], fields: FieldMapping | None = None
+) -> Iterator[list[Record]]:
     """Bound the batches anew, since one message may be compressed or hold many records."""
     batch: list[Record] = []
     total = 0
     for message in messages:
-        for record in _read_message(message):
+        for record in _read_message(message, fields):
             size = len(record.html if isinstance(record, CrawlRecord) else record.raw)
             if batch and (len(batch) == BATCH_RECORDS or total + size > BATCH_BYTES):
                 yield batch
@@ -56,11 +60,19 @@ def read_batches(messages: Iterable[Message]) -> Iterator[list[Record]]:
         yield batch
 
 
-def _read_message(message: Message) -> Iterator[Record]:
+def _read_message(message: Message, fields: FieldMapping | None) -> Iterator[Record]:
     name = f"topic {message.topic}, partition {message.partition}, offset {message.offset}"
-    # A tombstone's value is None, and a message with no timestamp has a negative one.
+    # A message with no timestamp has a negative one.
     sent_at = message.timestamp if (message.timestamp or 0) > 0 else None
-    for record in read_stream(BytesIO(message.value or b""), name):
-        if isinstance(record, CrawlRecord) and record.fetched_at is None:
+    if message.value is None:
+        # A JSON key serializer puts the URL in quotes.
+        key = (message.key or b"").decode(errors="replace").strip('"')
+        if key.lower().startswith(("http://", "https://")):
+            yield CrawlRecord(
+                url=key, status=HTTPStatus.GONE.value, fetched_at=sent_at, position=name
+            )
+        return
+    for record in read_stream(BytesIO(message.value), name, fields=fields):
+        if record.fetched_at is None:
             record = replace(record, fetched_at=sent_at)
         yield replace(record, position=record.position.removesuffix(", line 1"))

@@ -3,14 +3,21 @@
 import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
+from aiokafka import AIOKafkaConsumer, TopicPartition
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 from mode.threads import WorkerThread
 
 # Leaving a group takes milliseconds, or the whole request timeout when the broker is gone.
 _LEAVE_SECONDS = 1.0
+
+
+def never_create_topics(consumer: AIOKafkaConsumer) -> None:
+    """Make it ask about all topics. Asking by name creates one, even one just deleted."""
+    update = consumer._client._metadata_update
+    consumer._client._metadata_update = lambda cluster, _topics: update(cluster, [])
 
 
 class _Thread(WorkerThread):
@@ -29,6 +36,16 @@ class _Thread(WorkerThread):
 
 class _ConsumerThread(driver.AIOKafkaConsumerThread):
     Worker = _Thread
+
+    def _create_consumer(self, loop: asyncio.AbstractEventLoop) -> AIOKafkaConsumer:
+        consumer = super()._create_consumer(loop)
+        # Faust reads aborted transactions too, unless it writes transactions itself.
+        consumer._isolation_level = "read_committed"
+        never_create_topics(consumer)
+        return consumer
+
+    async def committed(self, tp: TP) -> int | None:
+        return await self._ensure_consumer().committed(TopicPartition(*tp))  # type: ignore[no-any-return]
 
     def on_crash(self, msg: str, *fmt: Any, **kwargs: Any) -> None:
         """Log what Faust would print, with its traceback, on standard error."""
@@ -49,6 +66,10 @@ class Consumer(driver.Consumer):
 
     def on_buffer_full(self, tp: TP) -> None:
         """Don't pause: a full buffer already blocks the fetcher, and each pause costs a second."""
+
+    async def has_commit(self, tp: TP) -> bool:
+        thread = cast(_ConsumerThread, self._thread)
+        return await thread.call_thread(thread.committed, tp) is not None
 
     async def commit_offsets(self, offsets: Mapping[TP, int]) -> bool:
         """Commit exactly these offsets. False if a rebalance or a crash prevented it."""

@@ -6,34 +6,89 @@ import shutil
 import socket
 import subprocess
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from aiokafka import AIOKafkaProducer
+from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
 from formgrove.streams import MAX_RECORD_BYTES
 
 LOCAL_KAFKA = Path(__file__).parents[1] / "ops" / "kafka" / "local-kafka"
+USER, PASSWORD = "reader", "seven-green-herons"
+_PROTOCOLS = ("PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL")
+_PROPERTIES = """\
+listeners={listeners},CONTROLLER://127.0.0.1:{controller_port}
+advertised.listeners={listeners}
+listener.security.protocol.map={protocols},CONTROLLER:PLAINTEXT
+ssl.keystore.type=PEM
+ssl.keystore.location={folder}/broker.pem
+ssl.truststore.type=PEM
+ssl.truststore.location={folder}/ca.crt
+listener.name.ssl.ssl.client.auth=required
+sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-256,SCRAM-SHA-512
+listener.name.sasl_plaintext.sasl.enabled.mechanisms=PLAIN
+listener.name.sasl_plaintext.plain.sasl.jaas.config={plain}
+listener.name.sasl_ssl.plain.sasl.jaas.config={plain}
+listener.name.sasl_ssl.scram-sha-256.sasl.jaas.config={scram}
+listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config={scram}
+log.cleaner.backoff.ms=100
+"""
+_SECURITY = "org.apache.kafka.common.security"
+
+
+def make_certificate(folder: Path, name: str, signer: str | None = None) -> None:
+    """Write NAME.crt, NAME.key, and NAME.pem with both. With no signer, it is a CA."""
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -days 2"
+    command += f" -subj /CN={name} -keyout {name}.key -out {name}.crt"
+    if signer:
+        command += f" -CA {signer}.crt -CAkey {signer}.key"
+        command += " -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE"
+    else:
+        command += " -addext keyUsage=critical,keyCertSign"
+    subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
+    parts = [(folder / f"{name}.{kind}").read_text() for kind in ("key", "crt")]
+    (folder / f"{name}.pem").write_text("".join(parts))
 
 
 class KafkaBroker:
+    """One node, with a listener for each protocol. SSL demands a client certificate."""
+
     def __init__(self, folder: Path) -> None:
-        with socket.socket() as clients, socket.socket() as controller:
-            clients.bind(("127.0.0.1", 0))
-            controller.bind(("127.0.0.1", 0))
-            self.port: int = clients.getsockname()[1]
-            self._controller_port: int = controller.getsockname()[1]
-        self.address = f"127.0.0.1:{self.port}"
-        self._folder = folder
+        with ExitStack() as stack:
+            held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(5)]
+            self._controller_port, *ports = (listener.getsockname()[1] for listener in held)
+        self.port: int = ports[0]
+        self.addresses = {
+            protocol: f"127.0.0.1:{port}" for protocol, port in zip(_PROTOCOLS, ports, strict=True)
+        }
+        self.address = self.addresses["PLAINTEXT"]
+        self.folder = folder
         self._process: subprocess.Popen[bytes] | None = None
+        for name, signer in [("ca", None), ("other", None), ("broker", "ca"), ("client", "ca")]:
+            make_certificate(folder, name, signer)
+        (folder / "secure.properties").write_text(
+            _PROPERTIES.format(
+                listeners=",".join(map("://".join, self.addresses.items())),
+                protocols=",".join(f"{name}:{name}" for name in _PROTOCOLS),
+                controller_port=self._controller_port,
+                folder=folder,
+                plain=f'{_SECURITY}.plain.PlainLoginModule required user_{USER}="{PASSWORD}";',
+                scram=f"{_SECURITY}.scram.ScramLoginModule required;",
+            )
+        )
 
     def start(self) -> None:
         """Start the node, with the topics that it had when it last stopped."""
-        ports = ["--port", str(self.port), "--controller-port", str(self._controller_port)]
-        log = self._folder / "kafka.log"
+        flags = ["--port", str(self.port), "--controller-port", str(self._controller_port)]
+        flags += ["--properties", str(self.folder / "secure.properties")]
+        for bits in (256, 512):
+            flags += ["--add-scram", f"SCRAM-SHA-{bits}=[name={USER},password={PASSWORD}]"]
+        log = self.folder / "kafka.log"
         with log.open("wb") as errors:
             self._process = subprocess.Popen(
-                [LOCAL_KAFKA, "run", *ports, "--data", self._folder],
+                [LOCAL_KAFKA, "run", *flags, "--data", self.folder],
                 stdout=subprocess.PIPE,
                 stderr=errors,
             )
@@ -47,22 +102,43 @@ class KafkaBroker:
             self._process.communicate()
             self._process = None
 
-    def produce(self, topic: str, values: list[bytes]) -> None:
+    def produce(self, topic: str, values: list[bytes | None], **message) -> None:
         """Append messages, making the topic if need be. From a coroutine, use `to_thread`."""
-        asyncio.run(self._produce(topic, values))
+        asyncio.run(self._produce(topic, values, message))
+
+    def create_topic(self, topic: str, partitions: int = 1, config=None) -> None:
+        new = NewTopic(topic, partitions, 1, topic_configs=config)
+        answer = self.ask(lambda admin: admin.create_topics([new]))
+        assert [error[1] for error in answer.topic_errors] == [0], answer
+
+    def delete_topic(self, topic: str) -> None:
+        self.ask(lambda admin: admin.delete_topics([topic]))
+
+    def ask(self, question):
+        """Await `question(admin_client)`."""
+
+        async def ask():
+            admin = AIOKafkaAdminClient(bootstrap_servers=self.address)
+            await admin.start()
+            try:
+                return await question(admin)
+            finally:
+                await admin.close()
+
+        return asyncio.run(ask())
 
     def produce_file(self, topic: str, path: Path) -> None:
         """Append a file's lines, with the command that the manual gives."""
         subprocess.run([LOCAL_KAFKA, "produce", topic, path, "--port", str(self.port)], check=True)
 
-    async def _produce(self, topic: str, values: list[bytes]) -> None:
+    async def _produce(self, topic: str, values: list[bytes | None], message) -> None:
         async with AIOKafkaProducer(
             bootstrap_servers=self.address,
             max_request_size=MAX_RECORD_BYTES,
             enable_idempotence=True,
         ) as producer:
             await producer.partitions_for(topic)
-            await asyncio.gather(*[await producer.send(topic, value) for value in values])
+            await asyncio.gather(*[await producer.send(topic, v, **message) for v in values])
 
 
 def _what_is_missing() -> str | None:

@@ -1,10 +1,56 @@
 """The options that say how to reach Kafka, and what to read there."""
 
-from formgrove.daemon.cli.config import options, setting
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from formgrove.daemon.cli.config import F, options, setting
 from formgrove.daemon.settings import Settings
 
-kafka = options(
+
+def _file(flag: str, meaning: str) -> Callable[[F], F]:
+    # No shell expands a `~` that comes from a file.
+    return setting(
+        flag,
+        callback=lambda _context, _option, name: Path(name).expanduser() if name else None,
+        metavar="FILE",
+        help=meaning,
+    )
+
+
+connection = options(
     setting("--kafka", metavar="BROKERS", help="Kafka brokers, as host:port with commas between."),
+    setting(
+        "--kafka-tls/--no-kafka-tls",
+        default=Settings.kafka_tls,
+        help="Reach Kafka over TLS. A CA or a client certificate also turns it on.",
+    ),
+    _file("--kafka-ca", "Trust these PEM certificates for Kafka, in place of the system's."),
+    _file("--kafka-cert", "A PEM client certificate to show Kafka."),
+    _file("--kafka-key", "That certificate's key, if it is in a file of its own."),
+    setting(
+        "--kafka-sasl",
+        type=click.Choice(["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"], case_sensitive=False),
+        help="Log in to Kafka by this SASL mechanism.",
+    ),
+    setting("--kafka-user", metavar="NAME", help="The user to log in to Kafka as."),
+    setting(
+        "--kafka-password",
+        show_default=False,
+        help="That user's password. Prefer the variable or a file: other users can see a flag.",
+    ),
+    _file("--kafka-password-file", "A file that holds that password."),
+)
+kafka = options(
+    connection,
     setting("--topic", help="The Kafka topic that the crawler writes."),
     setting("--group", default=Settings.group, help="The Kafka consumer group."),
+    setting(
+        "--kafka-stall-timeout",
+        type=click.IntRange(min=1),
+        default=Settings.kafka_stall_timeout,
+        metavar="SECONDS",
+        help="Start the Kafka consumer again when messages wait this long and none is taken.",
+    ),
 )

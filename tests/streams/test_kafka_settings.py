@@ -2,11 +2,12 @@ from pathlib import Path
 
 import pytest
 
+from formgrove.streams.kafka_connection import KafkaConnection
 from formgrove.streams.kafka_settings import KafkaSettings
 
 
 def test_brokers_are_split_at_commas():
-    settings = KafkaSettings("kafka://a:9092, b,[::1]:9093", "pages", "group", Path())
+    settings = KafkaConnection("kafka://a:9092, b,[::1]:9093")
     assert settings.servers == ["a:9092", "b", "[::1]:9093"]
 
 
@@ -21,4 +22,4 @@ def test_brokers_are_split_at_commas():
 )
 def test_what_could_never_work_is_refused_at_once(brokers, topic, group, message):
     with pytest.raises(ValueError, match=message):
-        KafkaSettings(brokers, topic, group, Path())
+        KafkaSettings(KafkaConnection(brokers), topic, group, Path())
