@@ -63,7 +63,7 @@ def test_as_files_and_standard_input(daemon, tmp_path):
     for name, write in WRITERS.items():
         writers.save(tmp_path / "crawl" / name, write(PAGES))
     (tmp_path / "settings.toml").write_text('fields = "url=at,html=markup"')
-    piped = lines({"at": url, "markup": html} for url, html in PAGES).decode()
+    piped = lines({"at": url, "markup": html} for url, html in PAGES)
     flags = ["--config", tmp_path / "settings.toml", "--json"]
     counts = json.loads(daemon.run("feed", tmp_path / "crawl", "-", *flags, stdin=piped).stdout)
     assert counts["records"] == counts["unchanged"] == len(PAGES) * (len(WRITERS) + 1)
