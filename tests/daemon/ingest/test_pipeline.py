@@ -8,10 +8,19 @@ from formgrove.daemon.ingest.results import store_arrivals
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.store.access import Store
 from formgrove.daemon.store.live import LiveAssigner
-from formgrove.daemon.store.opening import STORE_FILE, open_for_writing, open_snapshot
+from formgrove.daemon.store.opening import open_for_writing, open_snapshot
 from formgrove.daemon.store.state import read_state
 from formgrove.streams import BadRecord, CrawlRecord
-from tests.daemon.store.crawling import arrivals_of, box, column, gone, page, redirect, write
+from tests.daemon.store.crawling import (
+    arrivals_of,
+    box,
+    column,
+    gone,
+    make_damaged_store,
+    page,
+    redirect,
+    write,
+)
 
 URL = "https://shop.example/"
 
@@ -97,11 +106,6 @@ def test_a_full_store_refuses_the_whole_batch_and_recovers(tmp_path):
 
 
 def test_a_damaged_store_does_not_blame_the_records(tmp_path):
-    with open_for_writing(tmp_path) as db:
-        [root] = column(db, "SELECT rootpage FROM sqlite_schema WHERE name = 'page_contents'")
-        [size] = column(db, "PRAGMA page_size")
-    with (tmp_path / STORE_FILE).open("r+b") as file:
-        file.seek((root - 1) * size)
-        file.write(b"\xff" * size)
+    make_damaged_store(tmp_path, "page_contents")
     with Store.open(tmp_path) as store, pytest.raises(Unavailable, match="malformed"):
         asyncio.run(store.write(store_arrivals, LiveAssigner(), arrivals_of([page(URL)])))

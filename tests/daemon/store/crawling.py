@@ -7,6 +7,7 @@ from formgrove.daemon.ingest.parser import ParseRequest, parse
 from formgrove.daemon.ingest.results import store_arrivals
 from formgrove.daemon.ingest.triage import triage
 from formgrove.daemon.store.live import LiveAssigner
+from formgrove.daemon.store.opening import STORE_FILE, open_for_writing
 from formgrove.streams import CrawlRecord
 
 
@@ -54,3 +55,12 @@ def write(db, *records):
 
 def column(db, sql):
     return [value for (value,) in db.execute(sql)]
+
+
+def make_damaged_store(folder, table):
+    with open_for_writing(folder) as db:
+        [root] = column(db, f"SELECT rootpage FROM sqlite_schema WHERE name = '{table}'")
+        [size] = column(db, "PRAGMA page_size")
+    with (folder / STORE_FILE).open("r+b") as file:
+        file.seek((root - 1) * size)
+        file.write(b"\xff" * size)

@@ -5,8 +5,8 @@ import pytest
 
 from formgrove.daemon.errors import UserError
 from formgrove.daemon.store.backup import back_up
-from formgrove.daemon.store.opening import STORE_FILE, open_for_writing
-from tests.daemon.store.crawling import box, column, page, write
+from formgrove.daemon.store.opening import open_for_writing
+from tests.daemon.store.crawling import box, make_damaged_store, page, write
 from tests.daemon.store.soundness import sound_urls
 
 
@@ -38,12 +38,7 @@ def test_copies_taken_during_writes_hold_whole_transactions(tmp_path):
 
 def test_a_damaged_store_makes_no_backup(tmp_path):
     store = tmp_path / "store"
-    with open_for_writing(store) as db:
-        [root] = column(db, "SELECT rootpage FROM sqlite_schema WHERE name = 'pages'")
-        [size] = column(db, "PRAGMA page_size")
-    with (store / STORE_FILE).open("r+b") as file:
-        file.seek((root - 1) * size)
-        file.write(b"\xff" * size)
+    make_damaged_store(store, "pages")
     with pytest.raises(UserError, match="no backup was made"):
         back_up(store, tmp_path / "copy")
     assert list(tmp_path.iterdir()) == [store]
