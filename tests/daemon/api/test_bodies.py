@@ -12,6 +12,7 @@ from formgrove.daemon.api import bodies, budget
 from formgrove.daemon.api.app import build_app
 from formgrove.daemon.api.budget import MIB
 from formgrove.daemon.api.pages import INTAKE
+from formgrove.daemon.cli.client import Client
 from formgrove.daemon.settings import Settings
 from tests.daemon_process import json_lines
 
@@ -71,9 +72,13 @@ def test_a_full_budget_refuses_bulk_however_it_is_packed_and_admits_a_small_post
                 assert (status, headers["Retry-After"]) == (429, "1") and "limit of" in text
             held.append(asyncio.create_task(daemon.post(lines(1, 500_000))))
             assert await daemon.arrived.get() == 1
+            client = Client(f"127.0.0.1:{daemon.port}")
+            retrying = asyncio.create_task(asyncio.to_thread(client.post_pages, bulk, print))
+            await asyncio.sleep(0.2)
+            assert daemon.arrived.empty() and not retrying.done()
             daemon.may_store.set()
             assert [answer[0] for answer in await asyncio.gather(*held)] == [200] * 3
-            assert (await daemon.post(bulk))[0] == 200
+            assert await retrying == []
 
     asyncio.run(scenario())
 
