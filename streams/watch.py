@@ -28,6 +28,7 @@ from formgrove.streams.watch_reading import (
     BATCH_BYTES,
     BATCH_RECORDS,
     GrowingReading,
+    HeldReading,
     Reading,
     weight,
 )
@@ -200,10 +201,9 @@ class Watcher:
             return wait
         reading = self._readings[path] = self._readings.pop(path)
 
-        to_read_again = stamp.size - reading.position.restart.offset
-        hold = min(SETTLE_SECONDS + to_read_again / _BYTES_WORTH_A_SECOND, self._patience)
+        hold = self._hold(replace(reading.position, stamp=stamp))
         if not reading.position.taken:  # Perhaps a single record, which only the end completes.
-            hold = min(SETTLE_SECONDS, self._patience)
+            hold = min(hold, SETTLE_SECONDS)
         self._hand_over(path, reading, reading.advance(may_end=quiet >= hold))
         position = replace(reading.position, stamp=stamp)
         if reading.ended:
@@ -227,19 +227,27 @@ class Watcher:
         path = Path(name)
         root = next(root for root in self._roots if path.is_relative_to(root))
         if starts := record_starts(path, root, file, position, self._read_stream):
-            reading: Reading = GrowingReading(file.fileno(), position, self._read_stream, starts)
+            # Holding takes a thread, which costs more than a small, finished file does.
+            is_finished = quiet >= self._hold(position) and position.stamp.size < BATCH_BYTES
+            kind = GrowingReading if is_finished else HeldReading
+            reading: Reading = kind(file.fileno(), position, self._read_stream, starts)
         elif quiet < (delay := min(seconds_to_settle(path, file), self._patience)):
             return delay - quiet
         else:
             reading = Reading(
                 position,
-                lambda: read_file(path, root=root, fields=self._fields),
+                read_file(path, root=root, fields=self._fields),
                 at_end=not zipfile.is_zipfile(file),
             )
         if len(self._readings) >= _OPEN_FILES:
             self._close(next(iter(self._readings)))
         self._readings[name] = reading
         return 0
+
+    def _hold(self, position: Position) -> float:
+        """How long a reader keeps its place in a quiet file."""
+        to_read_again = position.stamp.size - position.restart.offset
+        return min(SETTLE_SECONDS + to_read_again / _BYTES_WORTH_A_SECOND, self._patience)
 
     def _read_stream(self, stream: BinaryIO) -> Iterator[Record]:
         return read_stream(stream, fields=self._fields)

@@ -1,16 +1,11 @@
-"""One file, read by the ordinary readers while it is being written.
-
-The reader runs in a thread of its own, and is held at the end of the file instead of being told
-that it has ended. So it keeps its place, inside compressed data too, and rejects nothing for
-being half-written. The thread runs only while its owner waits for it.
-"""
+"""One file, read in batches by the ordinary readers while it is being written."""
 
 import os
 import re
 import threading
 import zlib
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from queue import SimpleQueue
 from typing import BinaryIO, cast
 
@@ -43,48 +38,38 @@ class Reading:
     """
 
     def __init__(
-        self, position: Position, records: Callable[[], Iterator[Record]], *, at_end: bool = False
+        self, position: Position, records: Iterator[Record], *, at_end: bool = False
     ) -> None:
         self.position = position
         self.tail: list[BadRecord] = []
         self.starved = False
         """Held at the end of the file."""
         self.ended = False
+        self._records = records
         self._at_end = at_end
-        self._may_end = False
         self._seen = 0
         self._last: Record | None = None
         self._batch: list[Record] = []
         self._bytes = 0
-        self._orders: SimpleQueue[bool] = SimpleQueue()
-        self._pauses: SimpleQueue[Exception | None] = SimpleQueue()
-        self._thread = threading.Thread(target=self._run, args=(records,), daemon=True)
-        self._thread.start()
 
     def advance(self, *, may_end: bool) -> list[Record]:
-        """The next batch. `may_end` lets the reader meet the end of the file."""
-        self._may_end = may_end
-        self._orders.put(True)
-        if error := self._pauses.get():
-            raise error
+        """The next batch. Without `may_end`, a reading that can wait for more does."""
+        self._proceed(may_end)
         batch, self._batch, self._bytes = self._batch, [], 0
         return batch
 
     def close(self) -> None:
-        self._orders.put(False)
-        self._thread.join()
+        self._records = iter(())
 
-    def _run(self, records: Callable[[], Iterator[Record]]) -> None:
-        try:
-            if self._orders.get():
-                for record in records():
-                    self._take(record)
-                self.ended = True
-                self._pauses.put(None)
-        except _Closed:
-            pass
-        except Exception as error:
-            self._pauses.put(error)
+    def _proceed(self, may_end: bool) -> None:
+        self._fill()
+
+    def _fill(self) -> None:
+        for record in self._records:
+            self._take(record)
+            if self._bytes >= BATCH_BYTES or len(self._batch) >= BATCH_RECORDS:
+                return
+        self.ended = True
 
     def _take(self, record: Record) -> None:
         self._seen += 1
@@ -97,13 +82,6 @@ class Reading:
             if not self._at_end:
                 self._last = record
                 self.position = replace(self.position, taken=self._seen)
-        if self._bytes >= BATCH_BYTES or len(self._batch) >= BATCH_RECORDS:
-            self._pause()
-
-    def _pause(self) -> None:
-        self._pauses.put(None)
-        if not self._orders.get():
-            raise _Closed
 
 
 class GrowingReading(Reading):
@@ -122,7 +100,7 @@ class GrowingReading(Reading):
         size = min(self._offset, SAMPLE_BYTES)
         self._head = os.pread(descriptor, size, 0)
         self._behind = os.pread(descriptor, size, self._offset - size)
-        super().__init__(position, self._records)
+        super().__init__(position, self._renumbered())
 
     def close(self) -> None:
         super().close()
@@ -135,25 +113,21 @@ class GrowingReading(Reading):
             return prefix
         if self._offset - self._tried_at >= _BYTES_BETWEEN_RESTARTS:
             self._move_restart()
-        if self._bytes >= BATCH_BYTES:
-            self._pause()
         while not self._at_end:
             if chunk := os.pread(self.descriptor, size, self._offset):
                 self._pass(chunk)
                 return chunk
             self._move_restart()
-            if self._may_end:
-                self._at_end = True
-            else:
-                self.starved = True
-                self._pause()
-                self.starved = False
+            self._at_end = not self._wait_for_more()
         return b""
 
     def seekable(self) -> bool:
         return False
 
-    def _records(self) -> Iterator[Record]:
+    def _wait_for_more(self) -> bool:
+        return False
+
+    def _renumbered(self) -> Iterator[Record]:
         for record in self._read(cast(BinaryIO, self)):
             yield renumbered(record, self._first_restart)
 
@@ -178,3 +152,60 @@ class GrowingReading(Reading):
         if found := find_restart(self.descriptor, self._read, starts, self._offset, last):
             restart, self._seen = found
             self.position = replace(self.position, restart=restart, taken=self._seen)
+
+
+class HeldReading(GrowingReading):
+    """A reading that waits at the end of its file, instead of telling the reader that it has ended.
+
+    So the reader keeps its place, inside compressed data too. It needs a thread to wait in, which
+    runs only while the caller of `advance` doesn't.
+    """
+
+    def __init__(
+        self, descriptor: int, position: Position, read: Reader, starts: re.Pattern[bytes]
+    ) -> None:
+        super().__init__(descriptor, position, read, starts)
+        self._may_end = False
+        self._orders: SimpleQueue[bool] = SimpleQueue()
+        self._pauses: SimpleQueue[Exception | None] = SimpleQueue()
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._orders.put(False)
+        self._thread.join()
+        super().close()
+
+    def read(self, size: int = CHUNK_BYTES) -> bytes:
+        if self._bytes >= BATCH_BYTES:  # A long stretch with no page must not hold up a stop.
+            self._pause()
+        return super().read(size)
+
+    def _proceed(self, may_end: bool) -> None:
+        self._may_end = may_end
+        self._orders.put(True)
+        if error := self._pauses.get():
+            raise error
+
+    def _run(self) -> None:
+        try:
+            while self._orders.get():
+                self._fill()
+                self._pauses.put(None)
+        except _Closed:
+            pass
+        except Exception as error:
+            self._pauses.put(error)
+
+    def _wait_for_more(self) -> bool:
+        if self._may_end:
+            return False
+        self.starved = True
+        self._pause()
+        self.starved = False
+        return True
+
+    def _pause(self) -> None:
+        self._pauses.put(None)
+        if not self._orders.get():
+            raise _Closed

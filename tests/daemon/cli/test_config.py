@@ -1,4 +1,8 @@
 import dataclasses
+from pathlib import Path
+
+import click
+import pytest
 
 from formgrove.daemon.cli import main
 from formgrove.daemon.settings import Settings
@@ -30,3 +34,24 @@ def test_the_stronger_of_url_and_data_is_asked(tmp_path, closed_url):
     variable = {"FORMGROVE_URL": closed_url}
     assert closed_url in formgrove("status", "--config", config, env=variable).stderr
     assert "holds no store" in formgrove("status", "--data", tmp_path, env=variable).stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "outcome"),
+    [
+        ('watch = "/a b"', (Path("/a b"),)),
+        ('watch = ["/a", "/b"]', (Path("/a"), Path("/b"))),
+        ("watch = []", ()),
+        ('watch = [["/a"]]', "takes a value or a list of them"),
+        ("port = [1, 2]", "takes one value"),
+    ],
+)
+def test_only_a_repeatable_setting_takes_a_list(tmp_path, text, outcome):
+    config = tmp_path / "settings.toml"
+    config.write_text(text)
+    arguments = ["--config", str(config), "--data", str(tmp_path)]
+    if isinstance(outcome, str):
+        with pytest.raises(click.BadParameter, match=outcome):
+            main.commands["serve"].make_context("serve", arguments)
+    else:
+        assert main.commands["serve"].make_context("serve", arguments).params["watch"] == outcome
