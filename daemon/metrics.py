@@ -7,6 +7,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from sqlite_utils import Database
 
 from formgrove.daemon.answers import Status
+from formgrove.daemon.drift_metrics import DriftMetrics
 from formgrove.daemon.queries.dead_letters import list_dead_letters
 from formgrove.daemon.queries.status import store_status
 from formgrove.daemon.store.state import read_state
@@ -59,6 +60,7 @@ class Metrics:
             "last_rebuild_timestamp_seconds", "When the serving generation was swapped in."
         )
         self._dead_letters = self._gauge("dead_letters", "Rejected records that are kept.")
+        self._drift = DriftMetrics(self.registry)
         self._status = {
             "generation": self._gauge("generation", "The serving generation's number."),
             "pages": self._gauge("pages", "Pages stored."),
@@ -69,6 +71,7 @@ class Metrics:
         }
 
     def refresh(self, db: Database) -> None:
+        self._drift.refresh(db)
         status = store_status(db)
         for field, gauge in self._status.items():
             gauge.set(getattr(status, field))

@@ -8,7 +8,7 @@ from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
 from formgrove.daemon.answers import Error
-from formgrove.daemon.api import catalogue, operations, pages, steering, upkeep
+from formgrove.daemon.api import catalogue, drift, operations, pages, steering, upkeep
 from formgrove.daemon.api.bodies import Intake
 from formgrove.daemon.api.guard import Access, add_protective_headers, admit
 from formgrove.daemon.api.openapi import openapi_document
@@ -27,7 +27,14 @@ _HEADERS_OF_STATUS = {
 }
 
 routes = Routes(
-    [*pages.routes, *catalogue.routes, *steering.routes, *upkeep.routes, *operations.routes]
+    [
+        *pages.routes,
+        *catalogue.routes,
+        *drift.routes,
+        *steering.routes,
+        *upkeep.routes,
+        *operations.routes,
+    ]
 )
 
 

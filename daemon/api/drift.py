@@ -1,0 +1,14 @@
+"""The route for drift."""
+
+from formgrove.daemon.api.routing import Routes
+from formgrove.daemon.drift_answers import Drift
+from formgrove.daemon.engine import Engine
+from formgrove.daemon.queries.drift import drift_report
+
+routes = Routes()
+
+
+@routes.add("GET", "/v1/drift")
+async def get_drift(engine: Engine) -> Drift:
+    """Whether the crawl is drifting and why, past alarms, and what the last rebuild changed."""
+    return await engine.store.read(drift_report)
