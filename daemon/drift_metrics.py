@@ -7,6 +7,7 @@ from prometheus_client import CollectorRegistry, Gauge
 from sqlite_utils import Database
 
 from formgrove.daemon.answers import DomainChange
+from formgrove.daemon.drift_answers import Measure
 from formgrove.daemon.queries.drift import drift_report
 
 
@@ -32,6 +33,11 @@ class DriftMetrics:
         self._site_fit = gauge(
             "worst_site_fit", "Share of new pages that found a section, in the worst site."
         )
+        for measure in get_args(Measure):
+            self._measure.labels(measure)
+            self._evidence.labels(measure)
+        for change in get_args(DomainChange):
+            self._events.labels(change)
 
     def refresh(self, db: Database) -> None:
         drift = drift_report(db)

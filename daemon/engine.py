@@ -32,6 +32,7 @@ class Engine:
         self.rebuilder = Rebuilder(settings, store, self.live, self.metrics)
         self.checks: list[Callable[[], str | None]] = [lambda: store.problem]
         """Each says why the daemon is not ready, or gives None."""
+        self.metrics.ready.set_function(lambda: not self.problems())
 
     def problems(self) -> list[str]:
         return [problem for check in self.checks if (problem := check())]

@@ -1,4 +1,4 @@
-"""What `/metrics` reports. No label takes its values from the crawl, so the series are bounded."""
+"""What `/metrics` reports. Only `DomainMetrics` takes labels from the crawl, and it bounds them."""
 
 from itertools import product
 from typing import get_args
@@ -7,8 +7,10 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from sqlite_utils import Database
 
 from formgrove.daemon.answers import Status
+from formgrove.daemon.domain_metrics import DomainMetrics
 from formgrove.daemon.drift_metrics import DriftMetrics
 from formgrove.daemon.queries.dead_letters import list_dead_letters
+from formgrove.daemon.queries.domains import list_domains
 from formgrove.daemon.queries.status import store_status
 from formgrove.daemon.store.state import read_state
 
@@ -20,6 +22,7 @@ class Metrics:
     def __init__(self) -> None:
         self.registry = CollectorRegistry()
         ProcessCollector(namespace="formgrove", registry=self.registry)
+        self.ready = self._gauge("ready", "1 while `/readyz` answers 200.")
         self.records = self._counter(
             "records", "Records taken in.", inlet=_INLETS, status=get_args(Status)
         )
@@ -61,6 +64,8 @@ class Metrics:
         )
         self._dead_letters = self._gauge("dead_letters", "Rejected records that are kept.")
         self._drift = DriftMetrics(self.registry)
+        self._domains = DomainMetrics()
+        self.registry.register(self._domains)
         self._status = {
             "generation": self._gauge("generation", "The serving generation's number."),
             "pages": self._gauge("pages", "Pages stored."),
@@ -75,6 +80,7 @@ class Metrics:
         status = store_status(db)
         for field, gauge in self._status.items():
             gauge.set(getattr(status, field))
+        self._domains.refresh(list_domains(db).domains)
         self._dead_letters.set(list_dead_letters(db, limit=1).total)
         self._last_rebuild.set(read_state(db).built_at or 0)
 
