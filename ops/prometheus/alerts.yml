@@ -1,0 +1,79 @@
+# After a change: promtool test rules ops/prometheus/alerts.test.yml
+groups:
+  - name: formgrove
+    rules:
+      - alert: FormgroveDown
+        expr: up{job="formgrove"} == 0 or absent(up{job="formgrove"})
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: Prometheus can't scrape Formgrove.
+          action: Read the error on Prometheus's Targets page (401 is a wrong token), then the daemon's log.
+
+      - alert: FormgroveNotReady
+        expr: formgrove_ready == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: An inlet has stopped, or the store can't be written.
+          action: Run `formgrove status` for the cause, and look it up in docs/failures.md.
+
+      - alert: FormgroveStreamStalled
+        expr: >
+          formgrove_kafka_lag > 0
+          and sum without (inlet, status) (increase(formgrove_records_total{inlet="kafka"}[5m])) == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Kafka messages are waiting, and none is being taken.
+          action: Run `formgrove status` for the cause. Check the brokers, the disk and the group's other members.
+
+      # A daemon that only answers queries is not stalled, hence the second half.
+      - alert: FormgroveStreamSilent
+        expr: >
+          sum without (inlet, status) (increase(formgrove_records_total[1h])) == 0
+          and sum without (inlet, status) (increase(formgrove_records_total[1d])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: No record has come by any inlet for an hour.
+          action: Check that the crawler is running and where it writes. If the crawl has ended, this clears in a day.
+
+      - alert: FormgroveLagGrowing
+        expr: formgrove_kafka_lag > 1000 and deriv(formgrove_kafka_lag[10m]) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The crawler writes to Kafka faster than Formgrove reads.
+          action: Raise `--workers` or slow the crawler, before Kafka's retention drops unread messages.
+
+      # The first half catches one bad site among good ones. The second catches slow failures.
+      - alert: FormgroveRebuildsFailing
+        expr: >
+          sum without (result) (round(increase(formgrove_rebuilds_total{result="failure"}[30m]))) >= 3
+          or (
+            sum without (result) (increase(formgrove_rebuilds_total{result="failure"}[6h])) > 0
+            unless sum without (result) (increase(formgrove_rebuilds_total{result="success"}[6h])) > 0
+          )
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Rebuilds of the {{ $labels.model }} are failing, so older ones keep serving.
+          action: Run `formgrove rebuild`, which prints the cause. Check free memory and disk.
+
+      - alert: FormgroveManyRejects
+        expr: >
+          sum without (status) (increase(formgrove_records_total{status="rejected"}[15m])) >= 20
+          > 0.1 * sum without (status) (increase(formgrove_records_total[15m]))
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Over a tenth of the {{ $labels.inlet }} inlet's records are rejected.
+          action: Run `formgrove dead-letters` for the causes. Correct the crawler or `--fields`, then replay them.
+
+      # No `for`: the daemon has already weighed the evidence, and a rebuild may soon end the drift.
+      - alert: FormgroveDrifting
+        expr: max_over_time(formgrove_drifting[15m]) == 1
+        labels: {severity: info}
+        annotations:
+          summary: The crawl has drifted in the last 15 minutes.
+          action: Run `formgrove drift` and `formgrove domains`. Name a new domain that you want, or steer the crawler away.
