@@ -9,6 +9,7 @@ Status: TypeAlias = Literal["stored", "unchanged", "skipped", "rejected"]
 Kind: TypeAlias = Literal["keyword", "structured"]
 Cause: TypeAlias = Literal["arrival", "rebuild", "operator", "removal"]
 DomainChange: TypeAlias = Literal["born", "ended", "split", "merged"]
+Order: TypeAlias = Literal["oldest", "newest"]
 Role: TypeAlias = Literal["member", "hub", "outlier", "live"]
 Home: TypeAlias = Literal["here", "below", "above"]
 
@@ -210,6 +211,40 @@ class SiteSummary(Struct):
 class SiteList(Struct):
     sites: list[SiteSummary]
     next_cursor: str | None
+
+
+class SearchResults(Struct):
+    """Each list has the best match first. `page` is set when the search is a stored page's URL."""
+
+    page: Assignment | None
+    domains: list[DomainSummary]
+    sites: list[SiteSummary]
+    sources: list[SourceSummary]
+    generation: int
+
+
+class Neighbour(Struct):
+    """`similarity` is the cosine of two domains' centroids."""
+
+    id: int
+    similarity: float
+
+
+class MappedDomain(Struct):
+    """`x` and `y` run from 0 to 1. `neighbours` holds up to 5, the nearest first."""
+
+    id: int
+    label: str
+    size: int
+    x: float
+    y: float
+    neighbours: list[Neighbour]
+
+
+class DomainMap(Struct):
+    domains: list[MappedDomain]
+    unassigned: int
+    generation: int
 
 
 class SectionSource(Struct):

@@ -3,8 +3,11 @@
 from formgrove.daemon.answers import (
     DomainDetail,
     DomainList,
+    DomainMap,
     Kind,
+    Order,
     Role,
+    SearchResults,
     SectionDetail,
     SiteList,
     SiteTree,
@@ -13,7 +16,7 @@ from formgrove.daemon.answers import (
 )
 from formgrove.daemon.api.routing import Id, Limit, Routes
 from formgrove.daemon.engine import Engine
-from formgrove.daemon.queries import domains, sections, sites, sources, trees
+from formgrove.daemon.queries import domain_map, domains, search, sections, sites, sources, trees
 
 routes = Routes()
 
@@ -22,6 +25,12 @@ routes = Routes()
 async def list_domains(engine: Engine) -> DomainList:
     """Every domain, the largest first."""
     return await engine.store.read(domains.list_domains)
+
+
+@routes.add("GET", "/v1/domains/map")
+async def get_domain_map(engine: Engine) -> DomainMap:
+    """Every domain, with its nearest neighbours and a position on a plane."""
+    return await engine.store.read(domain_map.domain_map)
 
 
 @routes.add("GET", "/v1/domains/{id}")
@@ -47,16 +56,18 @@ async def list_sources(
     section: Id | None = None,
     kind: Kind | None = None,
     unassigned: bool = False,
+    order: Order = "oldest",
     cursor: str | None = None,
     limit: Limit = 100,
 ) -> SourceList:
-    """All sources, the oldest first, paged by cursor."""
+    """All sources, in the order of their arrival or its reverse, paged by cursor."""
     return await engine.store.read(
         sources.list_sources,
         site=site and sites.site_name(site),
         section=section,
         kind=kind,
         unassigned=unassigned,
+        order=order,
         cursor=cursor,
         limit=limit,
     )
@@ -88,3 +99,9 @@ async def get_section(
     return await engine.store.read(
         sections.section_detail, id, role=role, cursor=cursor, limit=limit
     )
+
+
+@routes.add("GET", "/v1/search")
+async def find(engine: Engine, q: str, limit: Limit = 20) -> SearchResults:
+    """The sources, domains and sites that match every word of `q`, or the page at that URL."""
+    return await engine.store.read(search.search, q, limit)

@@ -7,7 +7,7 @@ from formgrove.daemon.children import answer_requests
 from formgrove.daemon.store.fetches import Extracted, FormSighting, digest_of
 from formgrove.models.forms.source_key import SOURCE_KEY_VERSION
 from formgrove.models.pages.extraction import EXTRACTOR_VERSION, extract
-from formgrove.models.pages.features import PageFeatures
+from formgrove.models.pages.features import Form, PageFeatures
 from formgrove.models.urls import NORMALISER_VERSION, match_key, site_of
 
 # A page that links to fewer other sites than this is no hub, and rebuilds need not read it.
@@ -26,13 +26,18 @@ def parse(request: ParseRequest) -> Extracted:
     return Extracted(
         digest=digest_of(request.url.encode(), str(request.searchable).encode(), request.html),
         title=page.title,
-        forms=[FormSighting(f.key, f.addressed_key, f.kind, f.action) for f in page.forms],
+        forms=[_sighting(form) for form in page.forms],
         outside_links=_outside_links(page),
         features=page.to_bytes(),
         html=zstandard.compress(request.html, 1) if request.keep_html else None,
         searchable=request.searchable,
         versions=(NORMALISER_VERSION, EXTRACTOR_VERSION, SOURCE_KEY_VERSION),
     )
+
+
+def _sighting(form: Form) -> FormSighting:
+    labels = " ".join(field.label or field.name for field in form.fields if field.asks)
+    return FormSighting(form.key, form.addressed_key, form.kind, form.action, labels)
 
 
 def _outside_links(page: PageFeatures) -> str:

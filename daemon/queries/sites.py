@@ -13,15 +13,20 @@ def site_name(text: str) -> str:
 
 
 def list_sites(db: Database, *, cursor: str | None = None, limit: int = 1000) -> SiteList:
+    where = "name > ? AND pages > 0 ORDER BY name LIMIT ?"
+    sites = site_summaries(db, where, [cursor or "", limit + 1])
+    return SiteList(sites[:limit], sites[limit - 1].site if len(sites) > limit else None)
+
+
+def site_summaries(db: Database, where: str, parameters: list[object]) -> list[SiteSummary]:
     rows = db.execute(
-        """SELECT name, pages,
+        f"""SELECT name, pages,
             (SELECT count(*) FROM sources WHERE site_id = sites.id AND sources.pages > 0),
             (SELECT count(*) FROM sections WHERE sections.tree = sites.tree)
-        FROM sites WHERE name > ? AND pages > 0 ORDER BY name LIMIT ?""",
-        [cursor or "", limit + 1],
+        FROM sites WHERE {where}""",
+        parameters,
     )
-    sites = [SiteSummary(*row) for row in rows]
-    return SiteList(sites[:limit], sites[limit - 1].site if len(sites) > limit else None)
+    return [SiteSummary(*row) for row in rows]
 
 
 def count_sections(db: Database, site: str) -> int:

@@ -9,6 +9,7 @@ from formgrove.daemon.answers import (
     FormField,
     Kind,
     Option,
+    Order,
     SourceDetail,
     SourceList,
     SourceSummary,
@@ -60,13 +61,16 @@ def list_sources(
     section: int | None = None,
     kind: Kind | None = None,
     unassigned: bool = False,
+    order: Order = "oldest",
     cursor: str | None = None,
     limit: int = 100,
 ) -> SourceList:
     # A domain's members are read in the order of its own index.
-    order = "a.source_id" if domain else "sources.id"
+    key = "a.source_id" if domain else "sources.id"
+    beyond, direction = ("<", "DESC") if order == "newest" else (">", "ASC")
     conditions = {
-        f"{order} > :after": True,
+        "sources.pages > 0": True,
+        f"{key} {beyond} :after": cursor,
         "a.domain_id = :domain": domain,
         "sites.name = :site": site,
         f"""sources.id IN (SELECT source_id FROM placements CROSS JOIN source_pages USING (page_id)
@@ -78,7 +82,7 @@ def list_sources(
     values = {"after": id_after(cursor), "domain": domain, "site": site, "kind": kind}
     if section:
         values |= {"section": section, "tree": serving_tree_of(db, section)}
-    sources = list(source_summaries(db, where, values, f"{order} LIMIT {limit + 1}"))
+    sources = list(source_summaries(db, where, values, f"{key} {direction} LIMIT {limit + 1}"))
     next_cursor = str(sources[limit - 1].id) if len(sources) > limit else None
     return SourceList(sources[:limit], next_cursor, read_state(db).generation)
 

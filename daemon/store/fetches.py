@@ -14,6 +14,8 @@ class FormSighting(Struct, array_like=True):
     addressed_key: str
     kind: Kind
     action: str
+    labels: str
+    """Its fields' labels, for searching."""
 
 
 class Extracted(Struct, array_like=True):

@@ -100,6 +100,11 @@ CREATE TABLE source_pages (
 CREATE INDEX sources_by_page ON source_pages (page_id, rank);
 CREATE INDEX self_addressed_forms ON source_pages (addressed_key) WHERE addressed_key IS NOT NULL;
 
+-- What a search matches. The rowid is the id of a source that has pages.
+CREATE VIRTUAL TABLE source_words USING fts5 (
+    site, title, labels, tokenize = 'porter unicode61 remove_diacritics 2'
+);
+
 -- The domains that one rebuild found, and what the store held when it began.
 CREATE TABLE domain_sets (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -270,6 +275,10 @@ WHEN (old.pages = 0) != (new.pages = 0) BEGIN
     UPDATE state SET sources = sources + iif(new.pages, 1, -1), source_changes = source_changes + 1;
     DELETE FROM assignments
         WHERE domain_set = (SELECT domain_set FROM state) AND source_id = new.id AND new.pages = 0;
+END;
+
+CREATE TRIGGER source_unlisted AFTER UPDATE OF pages ON sources WHEN new.pages = 0 BEGIN
+    DELETE FROM source_words WHERE rowid = new.id;
 END;
 
 CREATE TRIGGER letter_added AFTER INSERT ON dead_letters BEGIN

@@ -3,6 +3,9 @@
 from sqlite_utils import Database
 
 from formgrove.daemon.store.fetches import Extracted, Fetch, FormSighting, digest_of
+from formgrove.models.urls import site_of
+
+_LONGEST_SEARCHED_TEXT = 1000
 
 
 def replace_sources(
@@ -31,6 +34,7 @@ def replace_sources(
             [source_id, url_hash, page_id, *sighting, *sighting],
         )
         _adopt_self_addressed(db, source_id, form.key)
+        _make_findable(db, source_id, site_of(fetch.url), page.title, form.labels)
         stale.discard(source_id)
     for source_id in stale:
         db.execute(
@@ -44,6 +48,15 @@ def find_source(db: Database, form: FormSighting) -> int | None:
         if found := db.execute("SELECT id FROM sources WHERE key = ?", [key]).fetchone():
             return int(found[0])
     return None
+
+
+def _make_findable(db: Database, source_id: int, *texts: str) -> None:
+    """Only a source's first page is indexed, so that the rest cost nothing."""
+    if not db.execute("SELECT 1 FROM source_words WHERE rowid = ?", [source_id]).fetchone():
+        db.execute(
+            "INSERT INTO source_words (rowid, site, title, labels) VALUES (?, ?, ?, ?)",
+            [source_id, *(text[:_LONGEST_SEARCHED_TEXT] for text in texts)],
+        )
 
 
 def _rekey_lone_source(db: Database, key: str) -> int | None:

@@ -3,8 +3,9 @@
 import msgspec
 import numpy as np
 import zstandard
+from scipy import sparse
 
-from formgrove.models.domains.arrays import Floats, Integers
+from formgrove.models.domains.arrays import Floats, Integers, Sparse
 from formgrove.models.domains.results import Match
 from formgrove.models.domains.source import Source
 from formgrove.models.domains.vocabulary import Vocabulary
@@ -54,6 +55,12 @@ class DomainModel:
     @property
     def n_domains(self) -> int:
         return len(self.thresholds)
+
+    @property
+    def centroids(self) -> Sparse:
+        """A row for each domain, and a column for each term of the vocabulary."""
+        shape = (self.n_domains, len(self._term_starts) - 1)
+        return sparse.csc_array((self._weights, self._domains, self._term_starts), shape).tocsr()
 
     def match(self, source: Source) -> Match:
         """Find the source's nearest domain, and whether it fits there."""

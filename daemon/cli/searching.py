@@ -1,0 +1,40 @@
+"""Finding things by words or by URL."""
+
+import click
+
+from formgrove.daemon.answers import SearchResults
+from formgrove.daemon.cli.asker import Asker, with_asker
+from formgrove.daemon.cli.output import print_json, print_table, where_it_belongs
+
+
+@click.command()
+@click.argument("words", nargs=-1, required=True)
+@click.option(
+    "--limit",
+    type=click.IntRange(1, 1000),
+    default=20,
+    show_default=True,
+    help="The most domains, sites and sources to show, of each.",
+)
+@with_asker
+def search(asker: Asker, words: tuple[str, ...], limit: int, as_json: bool) -> None:
+    """Find sources, domains and sites by words, or a page by its URL.
+
+    Example: formgrove search departure date
+    """
+    found = asker.ask("/v1/search", "search:search", SearchResults, q=" ".join(words), limit=limit)
+    rows = [
+        *([("page", found.page.url, found.page.state)] if found.page else []),
+        *((f"domain {d.id}", d.label, f"{d.size:,} source(s)") for d in found.domains),
+        *(("site", s.site, f"{s.pages:,} page(s)") for s in found.sites),
+        *((f"source {s.id}", s.url, where_it_belongs(s)) for s in found.sources),
+    ]
+    if as_json:
+        print_json(found)
+    elif rows:
+        print_table(rows)
+    else:
+        click.echo("Nothing matches.")
+
+
+COMMANDS = (search,)

@@ -1,0 +1,113 @@
+"""Finding sources, domains, sites and pages by words or by URL."""
+
+import json
+import re
+import unicodedata
+
+from sqlite_utils import Database
+
+from formgrove.daemon.answers import DomainSummary, SearchResults, SiteSummary, SourceSummary
+from formgrove.daemon.errors import UserError
+from formgrove.daemon.queries.assignments import assignment_of
+from formgrove.daemon.queries.domains import list_domains
+from formgrove.daemon.queries.sites import site_summaries
+from formgrove.daemon.queries.sources import source_summaries
+from formgrove.daemon.store.aliases import find_page
+from formgrove.daemon.store.state import read_state
+from formgrove.models.urls import MAX_URL_LENGTH, normalise_url, site_of
+
+_MOST_WORDS = 32
+_SHORTEST_PREFIX = 3
+# Ranking costs time for each match, and a word such as "search" matches nearly every source.
+_MATCHES_RANKED = 5000
+_ADDRESS = re.compile(r"https?://.+|[^\s/]+\.[^\s/.]+(?:/\S*)?", re.IGNORECASE)
+
+
+def search(db: Database, q: str, limit: int = 20) -> SearchResults:
+    if len(q) > MAX_URL_LENGTH:
+        raise UserError(f"a search has at most {MAX_URL_LENGTH} characters")
+    state, url = read_state(db), _as_url(q.strip())
+    page_id = find_page(db, url) if url else None
+    page = assignment_of(db, state, page_id) if page_id else None
+    words = [site_of(url)] if url else list(dict.fromkeys(q.replace("\0", " ").split()))
+    if len(words) > _MOST_WORDS:
+        raise UserError(f"a search has at most {_MOST_WORDS} words")
+    on_page = [source.id for source in page.sources if source.id] if page else []
+    ids = list(dict.fromkeys(on_page + _matching_sources(db, words, limit)))[:limit]
+    return SearchResults(
+        page=page,
+        domains=_matching_domains(db, words)[:limit],
+        sites=_matching_sites(db, words, limit),
+        sources=_in_order(db, ids),
+        generation=state.generation,
+    )
+
+
+def _as_url(text: str) -> str | None:
+    if not _ADDRESS.fullmatch(text):
+        return None
+    try:
+        return normalise_url(text if re.match("(?i)https?://", text) else f"http://{text}")
+    except ValueError:
+        return None
+
+
+def _matching_sources(db: Database, words: list[str], limit: int) -> list[int]:
+    """In quotes, nothing that was typed is FTS5 syntax."""
+    phrases = [
+        '"' + word.replace('"', '""') + '"' + "*" * _is_prefix(word)
+        for word in words
+        if any(map(str.isalnum, word))
+    ]
+    if not phrases:
+        return []
+    rows = db.execute(
+        """SELECT id FROM (
+            SELECT rowid AS id, bm25(source_words, 2, 2, 1) AS distance FROM source_words
+            WHERE source_words MATCH ? ORDER BY rowid DESC LIMIT ?
+        ) ORDER BY distance, id LIMIT ?""",
+        [" ".join(phrases), _MATCHES_RANKED, limit],
+    )
+    return [source_id for (source_id,) in rows]
+
+
+def _is_prefix(word: str) -> bool:
+    ending = word[-_SHORTEST_PREFIX:]
+    return not word.isascii() or (len(ending) == _SHORTEST_PREFIX and ending.isalnum())
+
+
+def _in_order(db: Database, ids: list[int]) -> list[SourceSummary]:
+    where = "sources.id IN (SELECT value FROM json_each(:ids))"
+    found = {source.id: source for source in source_summaries(db, where, {"ids": json.dumps(ids)})}
+    return [found[source_id] for source_id in ids]
+
+
+def _matching_domains(db: Database, words: list[str]) -> list[DomainSummary]:
+    """Those that match by their label come first."""
+    wanted = _folded(" ".join(words))
+
+    def has_all(*texts: str) -> bool:
+        held = _folded(" ".join(texts))
+        return all(any(w.startswith(word) or f"{w}s" == word for w in held) for word in wanted)
+
+    domains = list_domains(db).domains if wanted else []
+    found = [d for d in domains if has_all(d.label, *d.terms, *d.field_labels)]
+    return sorted(found, key=lambda domain: not has_all(domain.label))
+
+
+def _folded(text: str) -> list[str]:
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return re.findall(r"\w+", "".join(c for c in letters if not unicodedata.combining(c)))
+
+
+def _matching_sites(db: Database, words: list[str], limit: int) -> list[SiteSummary]:
+    """The shortest name comes first, so an exact one does."""
+    if not words:
+        return []
+    has_all = " AND ".join(["instr(name, ?)"] * len(words))
+    return site_summaries(
+        db,
+        f"""id IN (SELECT id FROM sites WHERE {has_all} AND pages > 0
+        ORDER BY length(name), name LIMIT ?) ORDER BY length(name), name""",
+        [*map(str.lower, words), limit],
+    )
