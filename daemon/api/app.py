@@ -8,7 +8,7 @@ from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
 from formgrove.daemon.answers import Error
-from formgrove.daemon.api import catalogue, drift, operations, pages, steering, upkeep
+from formgrove.daemon.api import catalogue, drift, explorer, operations, pages, steering, upkeep
 from formgrove.daemon.api.bodies import Intake
 from formgrove.daemon.api.guard import Access, add_protective_headers, admit
 from formgrove.daemon.api.openapi import openapi_document
@@ -44,6 +44,9 @@ async def get_openapi(engine: Engine) -> dict[str, Any]:
     return openapi_document(routes, needs_token=bool(engine.settings.token))
 
 
+_SERVED = [*routes, *explorer.routes]
+
+
 def build_app(engine: Engine) -> web.Application:
     logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
     # A percent-encoded URL of the longest length must fit in the request line.
@@ -53,7 +56,7 @@ def build_app(engine: Engine) -> web.Application:
     app.on_response_prepare.append(add_protective_headers)
     app[ENGINE] = engine
     app[pages.INTAKE] = Intake(engine.settings.fields)
-    app.add_routes(web.route(route.method, route.pattern, route.respond) for route in routes)
+    app.add_routes(web.route(route.method, route.pattern, route.respond) for route in _SERVED)
     return app
 
 
@@ -65,7 +68,7 @@ def _is_our_fault(entry: logging.LogRecord) -> bool:
 @web.middleware
 async def _guarded(request: web.Request, handler: Handler) -> web.StreamResponse:
     matched = request.match_info.handler
-    needed: Access = next((route.access for route in routes if route.respond == matched), "read")
+    needed: Access = next((route.access for route in _SERVED if route.respond == matched), "read")
     admit(request, needed, request.app[ENGINE].settings)
     return await handler(request)
 

@@ -1,7 +1,8 @@
 """The demo's sample crawl. It is generated from invented text, and every page says so."""
 
 from formgrove.daemon.demo.crawl import sample_crawl
+from formgrove.daemon.demo.later import later_arrivals
 from formgrove.daemon.demo.small_sites import sample_topics
 from formgrove.daemon.demo.university import SAMPLE_SITE
 
-__all__ = ["SAMPLE_SITE", "sample_crawl", "sample_topics"]
+__all__ = ["SAMPLE_SITE", "later_arrivals", "sample_crawl", "sample_topics"]

@@ -11,7 +11,7 @@ from formgrove.daemon.demo import layout
 _SITES_PER_DIRECTORY = 9
 
 
-class _Topic(msgspec.Struct):
+class Topic(msgspec.Struct):
     sites: str
     titles: list[str]
     prompts: list[str]
@@ -28,11 +28,11 @@ class _Topic(msgspec.Struct):
 
 def sample_topics() -> dict[str, str]:
     """Return the topic of each small site, by the URL of the page that has its search form."""
-    return {url: name for name, topic in _topics().items() for url in topic.search_pages()}
+    return {url: name for name, topic in read_topics().items() for url in topic.search_pages()}
 
 
 def small_site_records() -> Iterator[dict[str, object]]:
-    for name, topic in _topics().items():
+    for name, topic in read_topics().items():
         sites = list(topic.search_pages().items())
         directories = {
             f"https://web-directory.example/{name}": sites[:_SITES_PER_DIRECTORY],
@@ -43,12 +43,14 @@ def small_site_records() -> Iterator[dict[str, object]]:
             yield {"url": url, "html": layout.page(f"Directory of {name}", main)}
         for at, (url, brand) in enumerate(sites):
             cited_by = [hub for hub, listed in directories.items() if (url, brand) in listed]
-            for record in _site(topic, url, brand, one_box=at % 3 == 2):
+            for record in site_records(topic, url, brand, one_box=at % 3 == 2):
                 reports_backlinks = record["url"] == url and at % 4 == 0
                 yield record | {"backlinks": cited_by} if reports_backlinks else record
 
 
-def _site(topic: _Topic, url: str, brand: str, *, one_box: bool) -> Iterator[dict[str, object]]:
+def site_records(
+    topic: Topic, url: str, brand: str, *, one_box: bool
+) -> Iterator[dict[str, object]]:
     chance = random.Random(url)
     home = url.removesuffix("find")
     menu = layout.link_list([(home, brand), (url, "Search"), ("/help", "Help")])
@@ -67,7 +69,7 @@ def _site(topic: _Topic, url: str, brand: str, *, one_box: bool) -> Iterator[dic
         yield {"url": home, "html": page(chance.choice(["", layout.CONTACT_FORM]))}
 
 
-def _search_form(topic: _Topic, chance: random.Random, *, one_box: bool) -> str:
+def _search_form(topic: Topic, chance: random.Random, *, one_box: bool) -> str:
     if one_box:
         return layout.search_box(chance.choice(topic.prompts), chance.choice(["q", "query", "s"]))
     fields = []
@@ -79,6 +81,6 @@ def _search_form(topic: _Topic, chance: random.Random, *, one_box: bool) -> str:
     return layout.structured_form(action, fields, button, table=chance.random() < 0.4)
 
 
-def _topics() -> dict[str, _Topic]:
-    text = resources.files("formgrove.daemon.demo").joinpath("topics.toml").read_bytes()
-    return msgspec.toml.decode(text, type=dict[str, _Topic])
+def read_topics(file: str = "topics.toml") -> dict[str, Topic]:
+    text = resources.files("formgrove.daemon.demo").joinpath(file).read_bytes()
+    return msgspec.toml.decode(text, type=dict[str, Topic])

@@ -1,0 +1,16 @@
+import { h } from "./dom.js";
+
+const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60]];
+const RELATIVE = new Intl.RelativeTimeFormat("en", { style: "short" });
+
+export const number = (value) => value.toLocaleString("en");
+export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+export const percent = (share) => `${Math.round(100 * share)}%`;
+export const sentence = (text) => text[0].toUpperCase() + text.slice(1).replace(/\.?$/, ".");
+
+export function ago(iso) {
+  const seconds = (Date.now() - Date.parse(iso)) / 1000;
+  const [unit, length] = UNITS.find(([, length]) => seconds >= length) ?? [];
+  const text = unit ? RELATIVE.format(-Math.floor(seconds / length), unit) : "just now";
+  return h("time", { datetime: iso, title: new Date(iso).toLocaleString() }, text);
+}

@@ -1,0 +1,39 @@
+import { queryString } from "./api.js";
+import { go, startRouter } from "./router.js";
+import { domain } from "./views/domain.js";
+import { domains } from "./views/domains.js";
+import { overview } from "./views/overview.js";
+import { search } from "./views/search.js";
+import { section } from "./views/section.js";
+import { site } from "./views/site.js";
+import { sites } from "./views/sites.js";
+import { source } from "./views/source.js";
+import { unassigned } from "./views/unassigned.js";
+
+const searchForm = document.getElementById("search");
+
+searchForm.addEventListener("submit", (event) => {
+  event.preventDefault();
+  go(`#/search${queryString({ q: searchForm.q.value.trim() })}`);
+});
+addEventListener("viewshown", ({ detail: place }) => {
+  if (document.activeElement !== searchForm.q) searchForm.q.value = place.query.q ?? "";
+});
+addEventListener("keydown", (event) => {
+  if (event.key !== "/" || event.target.closest("input, dialog")) return;
+  event.preventDefault();
+  searchForm.q.select();
+});
+document.getElementById("skip").addEventListener("click", () => document.querySelector("h1")?.focus());
+
+startRouter([
+  [/^\/$/, overview, "#/"],
+  [/^\/domains$/, domains, "#/domains"],
+  [/^\/domains\/(\d+)$/, domain, "#/domains"],
+  [/^\/sources\/(\d+)$/, source],
+  [/^\/sites$/, sites, "#/sites"],
+  [/^\/sites\/([^/]+)$/, site, "#/sites"],
+  [/^\/sections\/(\d+)$/, section, "#/sites"],
+  [/^\/unassigned$/, unassigned, "#/unassigned"],
+  [/^\/search$/, search],
+]);

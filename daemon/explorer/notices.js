@@ -1,0 +1,59 @@
+// What to do when there is nothing to show.
+
+import { hasToken, keepToken } from "./api.js";
+import { h } from "./dom.js";
+import { sentence } from "./format.js";
+import { button, card, command, heading, note } from "./parts.js";
+
+export const UNREACHABLE =
+  "The daemon does not answer. Check that formgrove serve is still running, and read its log.";
+
+export function emptyStore() {
+  const address = new URL(".", location).href.replace(/\/$/, "");
+  return card("The store is empty",
+    h("p", "Send it a crawl, as WARC or as JSON lines of url and html:"),
+    command(`formgrove feed crawl.warc.gz --url ${address}${hasToken() ? " --token-file token" : ""}`),
+    h("p", "The daemon can also follow a folder (", h("code", "--watch"), ") or a topic (",
+      h("code", "--kafka"), "). To look around a generated sample first:"),
+    command("formgrove demo --port 8421"));
+}
+
+export function noDomains(status) {
+  if (!status.pages) return emptyStore();
+  return card("No domains yet",
+    h("p", "They are found once there are 10 sources, which are pages' search forms. To find them sooner:"),
+    command("formgrove rebuild"));
+}
+
+export function tokenField() {
+  return h("label", "Token", h("input", {
+    type: "password", name: "token", required: true, autocomplete: "current-password",
+    pattern: "\\s*[!-~]+\\s*", title: "A token is ASCII, with no spaces.",
+  }));
+}
+
+export function failure(error, retry) {
+  if (error.status === 401) return tokenRequest(retry);
+  const title = { 0: "No answer", 404: "Not found" }[error.status] ?? "This can't be shown";
+  return [
+    heading(title),
+    card(null,
+      h("p", error.status === 0 ? UNREACHABLE : sentence(error.message)),
+      h("div.actions", button("Try again", retry), h("a.button", { href: "#/" }, "Go to the overview"))),
+  ];
+}
+
+function tokenRequest(retry) {
+  function submit(event) {
+    event.preventDefault();
+    keepToken(event.target.token.value.trim());
+    retry();
+  }
+  return h("div.gate",
+    heading("This daemon needs a token"),
+    card(null, h("form", { submit },
+      hasToken() && h("p.warning", { role: "alert" }, "That token is wrong."),
+      tokenField(),
+      note("Give the one from --token-file, or the read-only one. It is kept until this tab closes."),
+      h("button.primary", "Open the explorer"))));
+}

@@ -1,0 +1,108 @@
+// The pieces that several views are made of.
+
+import { queryString } from "./api.js";
+import { h } from "./dom.js";
+import { ago, number } from "./format.js";
+import { domainLink, hueOf, sourceLink, standing, tag } from "./links.js";
+
+export const PAGE_SIZE = 50;
+
+export function heading(title, { trail = [], about, actions, domain } = {}) {
+  const crumbs = trail.map((link) => h("li", link));
+  return h("header.heading",
+    h("div",
+      crumbs.length > 0 && h("nav", { "aria-label": "Breadcrumb" }, h("ol.trail", crumbs)),
+      h(domain ? "h1.tinted" : "h1", { tabindex: -1, ...(domain && hueOf(domain)) }, h("bdi", title)),
+      about && h("p.about", about)),
+    actions && h("div.actions", actions));
+}
+
+export const card = (title, ...content) => h("section.card", title && h("h2", title), content);
+export const columns = (wide, narrow) => h("div.columns", h("div", wide), h("div", narrow));
+export const note = (...content) => h("p.note", content);
+export const command = (text) => h("pre", h("code", text));
+export const button = (text, click) => h("button", { type: "button", click }, text);
+
+export function words(list, otherwise = "None.") {
+  return list.length ? h("ul.words", list.map((word) => h("li", h("bdi", word)))) : note(otherwise);
+}
+
+/** Takes `{name: value}`, and leaves out those with no value. */
+export function facts(values) {
+  const given = Object.entries(values).filter(([, value]) => value);
+  return h("dl.facts", given.map(([name, value]) => [h("dt", name), h("dd", value)]));
+}
+
+export function bar(share, domain) {
+  const style = { "--share": share, ...(domain && hueOf(domain)) };
+  return h(domain ? "span.bar.tinted" : "span.bar", { "aria-hidden": "true", ...style });
+}
+
+export function score(value, domain) {
+  if (value === null) return null;
+  return h("span.score", { title: "Similarity, from 0 to 1" }, bar(value, domain), value.toFixed(2));
+}
+
+/** Takes rows of `{id, label, value}`. A full bar is the largest value, unless `full` is given. */
+export function domainBars(rows, { show = number, full } = {}) {
+  const largest = full ?? Math.max(1, ...rows.map((row) => row.value));
+  return h("ul.bars", rows.map(({ id, label, value }) =>
+    h("li", domainLink(id, label), h("span", show(value)), bar(value / largest, id))));
+}
+
+/** Takes `[domain id, similarity]` pairs, and a map of labels. */
+export function similarityBars(pairs, labels) {
+  const rows = pairs.map(([id, value]) => ({ id, label: labels.get(id), value }));
+  return domainBars(rows, { full: 1, show: (value) => value.toFixed(2) });
+}
+
+/** Columns named in `numeric` are set to the right. On a narrow screen, each row is a block. */
+export function table(names, rows, numeric = []) {
+  const kind = (at) => (numeric.includes(names[at]) ? ".number" : "");
+  return h("table",
+    h("thead", h("tr", names.map((name, at) => h(`th${kind(at)}`, { scope: "col" }, name)))),
+    h("tbody", rows.map((cells) =>
+      h("tr", cells.map((cell, at) => h(`td${kind(at)}`, { "data-name": names[at] }, cell))))));
+}
+
+export const titled = (title, below) => h("div.titled", title, h("small", below));
+
+export function sourceList(sources, { withDomain = true } = {}) {
+  return h("ul.sources", sources.map((source) =>
+    h("li",
+      titled(sourceLink(source.id, source.title || source.url), [source.site, " · ", ago(source.first_seen)]),
+      !withDomain && source.state === "pinned" && tag("pinned"),
+      withDomain && h("div.standing", standing(source)),
+      score(source.score, source.domain))));
+}
+
+/** Links that change one query parameter. `choices` is `{value: text}`. */
+export function tabs({ path, query }, name, choices) {
+  return h("nav.tabs", { "aria-label": `Filter by ${name}` }, Object.entries(choices).map(([value, text]) =>
+    h("a", {
+      href: `#${path}${queryString({ ...query, cursor: null, [name]: value })}`,
+      "aria-current": (query[name] ?? "") === value && "true",
+    }, text)));
+}
+
+/** Each page of a list has an address, so Back is "previous" and the document stays small. */
+export function pager({ path, query }, nextCursor) {
+  const link = (cursor, text) =>
+    h("a.button", { href: `#${path}${queryString({ ...query, cursor })}` }, text);
+  if (!query.cursor && !nextCursor) return null;
+  return h("nav.pager", { "aria-label": "Pages" },
+    query.cursor && link(null, "First page"), nextCursor && link(nextCursor, "Next page"));
+}
+
+/** A card that takes the focus when only its page or filter has changed. */
+export function listCard(title, ...content) {
+  return h("section.card", { tabindex: -1, "data-list": true, "aria-label": title }, h("h2", title), content);
+}
+
+/** Takes `{at, generation}` events, the oldest first, and shows the newest first. */
+export function timeline(events, describe) {
+  if (!events.length) return note("Nothing has happened to it yet.");
+  const lines = events.slice(-PAGE_SIZE).reverse().map((event) =>
+    h("li", titled(h("span", describe(event)), [ago(event.at), ` · generation ${event.generation}`])));
+  return [h("ol.timeline", lines), events.length > PAGE_SIZE && note(h("code", "formgrove history"), " has the rest.")];
+}

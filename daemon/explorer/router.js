@@ -1,0 +1,65 @@
+// Shows the view that the address names. A view is an async function from a place to its content.
+
+import { Refusal } from "./api.js";
+import { setChildren } from "./dom.js";
+import { failure } from "./notices.js";
+
+const main = document.querySelector("main");
+const scrollOfEntry = new Map();
+let routes, leaving, shown;
+
+/** Takes `[pattern, view, menu entry]` triples. */
+export function startRouter(given) {
+  routes = given;
+  history.scrollRestoration = "manual";
+  addEventListener("hashchange", show);
+  show();
+}
+
+/** Go to an address, or show it afresh if it is the current one. */
+export function go(hash = location.hash) {
+  if (hash === location.hash) return show();
+  const done = new Promise((resolve) => addEventListener("viewshown", resolve, { once: true }));
+  location.hash = hash;
+  return done;
+}
+
+async function show() {
+  if (shown) scrollOfEntry.set(shown.entry, scrollY);
+  if (!history.state) history.replaceState(Math.random(), "");
+  leaving?.abort();
+  const { signal } = (leaving = new AbortController());
+  const [, path, search] = location.hash.match(/^#?([^?]*)(.*)$/);
+  const query = Object.fromEntries(new URLSearchParams(search));
+  const place = { path: path || "/", query, signal, entry: history.state };
+  const [pattern, view, menu] = routes.find(([pattern]) => pattern.test(place.path)) ?? [];
+
+  main.ariaBusy = "true";
+  let content;
+  try {
+    if (!view) throw new Refusal(404, "the explorer has no page at this address");
+    content = await view(place, place.path.match(pattern)[1]);
+  } catch (error) {
+    if (!(error instanceof Refusal)) console.error(error);
+    content = failure(error, show);
+  }
+  if (signal.aborted) return;
+  setChildren(main, content).ariaBusy = "false";
+  document.title = `${main.querySelector("h1").textContent} · Formgrove`;
+  for (const link of document.querySelectorAll("#top nav a")) {
+    link.ariaCurrent = link.hash === menu ? "page" : null;
+  }
+  settle(place);
+  shown = place;
+  dispatchEvent(new CustomEvent("viewshown", { detail: place }));
+}
+
+function settle(place) {
+  const isNewPageOfList = shown?.path === place.path && shown.entry !== place.entry;
+  const list = isNewPageOfList && main.querySelector("[data-list]");
+  const target = list || main.querySelector("input[type=password]") || main.querySelector("h1");
+  target.focus({ preventScroll: true });
+  if (scrollOfEntry.has(place.entry)) scrollTo(0, scrollOfEntry.get(place.entry));
+  else if (list) list.scrollIntoView();
+  else scrollTo(0, 0);
+}

@@ -1,0 +1,56 @@
+import { get } from "../api.js";
+import { h } from "../dom.js";
+import { alarmCard, driftCard } from "../drift_card.js";
+import { ago, number, sentence } from "../format.js";
+import { poll, region } from "../live.js";
+import { emptyStore, noDomains } from "../notices.js";
+import { card, columns, domainBars, heading, note, sourceList } from "../parts.js";
+
+const ROWS = 8;
+
+export async function overview({ signal }) {
+  const [built, top, drift, arrivals, largest, alarm] = Array.from({ length: 6 }, region);
+  const body = columns([drift.element, arrivals.element], [largest.element, alarm.element]);
+
+  async function update() {
+    const [status, report, { sources }, { domains }] = await Promise.all([
+      get("status"), get("drift"), get("sources", { order: "newest", limit: ROWS }), get("domains"),
+    ]);
+    built.show(generation(status));
+    top.show(
+      status.problems.map((problem) => h("p.warning", sentence(problem))),
+      status.pages ? figures(status) : emptyStore());
+    body.hidden = !status.pages;
+    drift.show(driftCard(report));
+    arrivals.show(card(null,
+      h("div.card-top", h("h2", "Latest arrivals"), h("small.live", "Live")),
+      sources.length ? sourceList(sources) : note("No page with a search form has arrived yet.")));
+    largest.show(domains.length ? largestCard(domains) : status.pages > 0 && noDomains(status));
+    alarm.show(alarmCard(report));
+  }
+
+  await update();
+  poll(signal, update);
+  return [heading("Overview", { about: built.element }), top.element, body];
+}
+
+function generation({ generation, built_at, rebuilding }) {
+  return [
+    built_at ? [`Generation ${generation}, built `, ago(built_at), "."] : "Nothing has been built yet.",
+    rebuilding && " A rebuild is running.",
+  ];
+}
+
+function figures(status) {
+  const figure = (name, href) =>
+    h(href ? "a" : "div", { href }, h("b", number(status[name.toLowerCase()])), name);
+  return h("div.figures",
+    figure("Pages"), figure("Sources"), figure("Sites", "#/sites"),
+    figure("Domains", "#/domains"), figure("Unassigned", "#/unassigned"));
+}
+
+function largestCard(domains) {
+  return card(null,
+    h("div.card-top", h("h2", "Largest domains"), h("a", { href: "#/domains" }, "Map")),
+    domainBars(domains.slice(0, ROWS).map(({ id, label, size }) => ({ id, label, value: size }))));
+}

@@ -1,0 +1,40 @@
+import { get } from "../api.js";
+import { h } from "../dom.js";
+import { count } from "../format.js";
+import { crawledLink, sectionLink, siteLink, sourceLink, tag } from "../links.js";
+import { card, columns, facts, heading, listCard, note, PAGE_SIZE, pager, table, tabs, titled } from "../parts.js";
+
+const ROLES = {
+  member: "One of the group that made the section.",
+  hub: "Lies between several sections.",
+  outlier: "Fitted no group, and joined the nearest.",
+  live: "Came after the last rebuild.",
+};
+
+export async function section(place, id) {
+  const { role, cursor } = place.query;
+  const found = await get(`sections/${id}`, { role, cursor, limit: PAGE_SIZE });
+  const rows = found.pages.map((page) => [
+    titled(h("bdi", page.title || "No title"), crawledLink(page.url)),
+    tag(page.role),
+    page.sources.map((source) => [sourceLink(source, `#${source}`), " "]),
+  ]);
+  return [
+    heading(found.label, {
+      trail: [siteLink(found.site), ...found.path.slice(0, -1).map(sectionLink)],
+      about: `Section ${found.id}. ${count(found.size, "page")}, with those of the sections below it.`,
+    }),
+    columns(
+      listCard("Pages",
+        tabs(place, "role", { "": "All", member: "Members", hub: "Hubs", outlier: "Outliers", live: "Live" }),
+        rows.length ? table(["Page", "Role", "Sources"], rows) : note("It has no such page."),
+        pager(place, found.next_cursor)),
+      [
+        card("For the crawler",
+          h("h3", "Front page"), h("p", crawledLink(found.front_page)),
+          h("h3", "URL pattern"),
+          found.pattern ? h("p", h("code", found.pattern)) : note("Its URLs don't follow the section.")),
+        card("Roles", facts(ROLES)),
+      ]),
+  ];
+}

@@ -1,0 +1,21 @@
+import { get } from "../api.js";
+import { count } from "../format.js";
+import { emptyStore } from "../notices.js";
+import { heading, listCard, note, PAGE_SIZE, pager, sourceList } from "../parts.js";
+
+export async function unassigned(place) {
+  const query = { unassigned: true, order: "newest", cursor: place.query.cursor, limit: PAGE_SIZE };
+  const [status, { sources, next_cursor }] = await Promise.all([get("status"), get("sources", query)]);
+  if (!status.pages) return [heading("Unassigned sources"), emptyStore()];
+  const advice = status.domains
+    ? "Open one to pin it. Many of a kind become a domain at the next rebuild."
+    : "The first rebuild will place them.";
+  return [
+    heading("Unassigned sources", {
+      about: status.unassigned > 0 && `${count(status.unassigned, "source")} with no domain. ${advice}`,
+    }),
+    listCard("Newest first",
+      sources.length ? sourceList(sources) : note("No source is without a domain."),
+      pager(place, next_cursor)),
+  ];
+}
