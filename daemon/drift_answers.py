@@ -93,11 +93,11 @@ class GenerationChange(Struct):
 
 
 class SiteFit(Struct):
-    """How a site's hierarchy suits the latest pages that came after it was built."""
+    """How a site's hierarchy suits pages that arrive between its rebuilds."""
 
     site: str
     new_pages: int
-    fit: Annotated[float, Meta(description="The share of them that found a section.")]
+    fit: Annotated[float, Meta(description="The share of about the last 50 that fit a section.")]
     mean_score: float
 
 

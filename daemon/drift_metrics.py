@@ -31,7 +31,7 @@ class DriftMetrics:
             "domain_events", "What the last rebuild did to the domains.", ["change"]
         )
         self._site_fit = gauge(
-            "worst_site_fit", "Share of new pages that found a section, in the worst site."
+            "worst_site_fit", "Share of new pages that fit a section, in the worst site."
         )
         for measure in get_args(Measure):
             self._measure.labels(measure)

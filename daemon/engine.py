@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import TypeAlias
 
+from formgrove.daemon.drift_monitor import DriftMonitor
 from formgrove.daemon.errors import Unavailable
 from formgrove.daemon.ingest.pipeline import Pipeline
 from formgrove.daemon.metrics import Metrics
@@ -30,6 +31,7 @@ class Engine:
         self.live = LiveAssigner()
         self.pipeline = Pipeline(settings, store, self.live, self.metrics)
         self.rebuilder = Rebuilder(settings, store, self.live, self.metrics)
+        self.drift = DriftMonitor(store, lambda: self.rebuilder.asked_through)
         self.checks: list[Callable[[], str | None]] = [lambda: store.problem]
         """Each says why the daemon is not ready, or gives None."""
         self.metrics.ready.set_function(lambda: not self.problems())
@@ -41,6 +43,7 @@ class Engine:
         loops: list[Loop] = [
             self.pipeline.parsers.run,
             self.rebuilder.run,
+            self.drift.run,
             self.store.probe_while_failing,
         ]
         if retain := self.settings.retain:

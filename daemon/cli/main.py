@@ -11,6 +11,7 @@ import click
 
 from formgrove.daemon.cli import (
     asking,
+    drift,
     evaluating,
     exporting,
     inspecting,
@@ -85,6 +86,7 @@ for _command in (
     *searching.COMMANDS,
     *trees.COMMANDS,
     *inspecting.COMMANDS,
+    *drift.COMMANDS,
     *steering.COMMANDS,
     *upkeep.COMMANDS,
     *exporting.COMMANDS,

@@ -1,5 +1,8 @@
 """Rebuilding the domains."""
 
+import json
+from collections.abc import Sequence
+
 import msgspec
 import zstandard
 from msgspec import Struct
@@ -10,7 +13,7 @@ from formgrove.daemon.rebuild.jobs import BuiltDomain, BuiltDomains, DomainJob
 from formgrove.daemon.store.features import read_source
 from formgrove.daemon.store.state import StoreState, read_state
 from formgrove.daemon.store.steering import STEERED_DOMAINS
-from formgrove.models.domains import CAFC, Source
+from formgrove.models.domains import CAFC, DomainModel, Source
 
 
 class DomainSnapshot(Struct):
@@ -23,6 +26,8 @@ class DomainSnapshot(Struct):
     hubs: list[list[int]]
     pins: dict[int, int]
     kept: list[int]
+    old_model: tuple[bytes, str] | None = None
+    """With its domains' ids, as JSON."""
 
 
 def read_domain_snapshot(db: Database) -> DomainSnapshot:
@@ -46,6 +51,9 @@ def read_domain_snapshot(db: Database) -> DomainSnapshot:
         hubs=[list(hub) for hub in sorted(hubs)],
         pins={at: pin for at, (_, pin, _) in enumerate(rows) if pin},
         kept=[domain_id for (domain_id,) in db.execute(STEERED_DOMAINS)],
+        old_model=db.execute(
+            "SELECT model, domain_ids FROM domain_sets WHERE id = ?", [state.domain_set]
+        ).fetchone(),
     )
 
 
@@ -69,7 +77,17 @@ def build_domains(job: DomainJob, snapshot: DomainSnapshot) -> BuiltDomains:
         BuiltDomain(old_id, d.label, d.terms, d.field_labels, [ids[at] for at in d.typical])
         for old_id, d in zip(fitted.ids_, fitted.domains_, strict=True)
     ]
+    if snapshot.old_model:
+        built.movements = _movements(fitted.model_, fitted.ids_, *snapshot.old_model)
     return built
+
+
+def _movements(
+    model: DomainModel, ids: Sequence[int | None], old_model: bytes, old_ids: str
+) -> dict[int, float]:
+    position = {domain_id: at for at, domain_id in enumerate(json.loads(old_ids))}
+    moved = model.movement(DomainModel.from_bytes(old_model), [position.get(d) for d in ids])
+    return {d: far for d, far in zip(ids, moved, strict=True) if d and d in position}
 
 
 def _pack(source: Source) -> bytes:

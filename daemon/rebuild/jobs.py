@@ -50,6 +50,8 @@ class BuiltDomains(Struct):
     matches: list[Match] = []
     domains: list[BuiltDomain] = []
     model: bytes = b""
+    movements: dict[int, float] = {}
+    """How far the centroid moved, for each domain that carries on."""
 
 
 class BuiltSection(Struct):
@@ -69,3 +71,4 @@ class BuiltTree(Struct):
     """Each page's id, the position of its section, and its role."""
     sections: list[BuiltSection] = []
     model: bytes = b""
+    typical_score: float = 0

@@ -8,6 +8,7 @@ from sqlite_utils import Database
 
 from formgrove.daemon.rebuild.staging import StagedDomains, StagedTree
 from formgrove.daemon.store.access import Store
+from formgrove.daemon.store.drift import record_generation
 from formgrove.daemon.store.history import record_rebuild
 from formgrove.daemon.store.live import LiveAssigner
 from formgrove.daemon.store.state import read_state
@@ -78,21 +79,23 @@ def _swap(db: Database, live: LiveAssigner, staged: Sequence[Staged]) -> int:
     for part in staged:
         _catch_up(db, live, part, _late_arrivals(db, part))
         if isinstance(part, StagedDomains):
-            _swap_domains(db, part.domain_set)
+            _swap_domains(db, part)
         else:
             _swap_tree(db, part)
     return int(generation)
 
 
-def _swap_domains(db: Database, domain_set: int) -> None:
+def _swap_domains(db: Database, part: StagedDomains) -> None:
+    domain_set = part.domain_set
     db.execute(
         "DELETE FROM assignments WHERE domain_set = ? "
         "AND source_id IN (SELECT id FROM sources WHERE pages = 0)",
         [domain_set],
     )
     carry_edits(db, domain_set)
-    record_rebuild(db, read_state(db).domain_set, domain_set)
+    churn = record_rebuild(db, read_state(db).domain_set, domain_set)
     db.execute("UPDATE state SET domain_set = ?", [domain_set])
+    record_generation(db, part.last_source, churn, part.movements)
 
 
 def _swap_tree(db: Database, part: StagedTree) -> None:

@@ -10,10 +10,11 @@ from formgrove.daemon.metrics import Metrics
 from formgrove.daemon.rebuild.jobs import Recipe
 from formgrove.daemon.rebuild.lanes import Lane, Notes, size_class
 from formgrove.daemon.rebuild.publishing import clear_unserved
-from formgrove.daemon.rebuild.triggers import domains_are_due
+from formgrove.daemon.rebuild.triggers import DriftRation, domains_are_due
 from formgrove.daemon.rebuild.workshop import DOMAINS, Workshop
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.store.access import Store
+from formgrove.daemon.store.drift import awaits_rebuild, newest_source
 from formgrove.daemon.store.live import LiveAssigner
 
 logger = logging.getLogger(__name__)
@@ -39,6 +40,9 @@ class Rebuilder:
         ]
         self._running: dict[frozenset[asyncio.Task[Notes]], asyncio.Task[Notes]] = {}
         self._timer_started = time.monotonic()
+        self._drift_ration = DriftRation()
+        self.asked_through = 0
+        """The newest source's id when a whole rebuild was last asked for."""
         metrics.rebuilding.set_function(lambda: self.is_running)
 
     @property
@@ -47,6 +51,7 @@ class Rebuilder:
 
     async def rebuild(self) -> asyncio.Task[Notes]:
         """Start on the domains and every changed site. The task ends when they are serving."""
+        self.asked_through = await self._store.read(newest_source)
         sizes = {size_class(site.pages) for site in await self._workshop.sites_due(_ANY_CHANGE)}
         return self._start([self._domain_lane, *(self._site_lanes[s] for s in sizes)], _ANY_CHANGE)
 
@@ -81,12 +86,17 @@ class Rebuilder:
         may_start = self._workshop.may_start_unasked
         sites = await self._workshop.sites_due(growth)
         lanes = {self._site_lanes[size_class(s.pages)] for s in sites if may_start(s.id)}
-        if may_start(DOMAINS) and await self._store.read(
-            domains_are_due, Recipe.of(self._settings), growth
-        ):
+        if may_start(DOMAINS) and await self._domains_are_due(growth):
             lanes.add(self._domain_lane)
         if lanes := {lane for lane in lanes if on_timer or lane.is_rested}:
             self._start(lanes, growth)
+
+    async def _domains_are_due(self, growth: float) -> bool:
+        return await self._store.read(domains_are_due, Recipe.of(self._settings), growth) or (
+            self._domain_lane.is_rested
+            and await self._store.read(awaits_rebuild)
+            and self._drift_ration.take(time.monotonic())
+        )
 
     def _start(self, lanes: Iterable[Lane], growth: float) -> asyncio.Task[Notes]:
         runs = frozenset(lane.request(growth) for lane in lanes)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from statistics import median
 from typing import cast
 
 from msgspec import Struct
@@ -13,6 +14,8 @@ from formgrove.daemon.store.aliases import follow_redirects
 from formgrove.models.lineage import carry_ids
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.sections import HSClus
+
+_PAGES_SCORED = 30
 
 
 class SnapshotPage(Struct, array_like=True):
@@ -54,6 +57,7 @@ def read_site_snapshot(db: Database, site_id: int) -> SiteSnapshot:
 
 def build_tree(job: SiteJob, snapshot: SiteSnapshot) -> BuiltTree:
     pages = snapshot.pages
+    sample = [page.features for page in pages[:: len(pages) // _PAGES_SCORED + 1]]
     fitted = HSClus(method=job.method).fit(_use_up_records(pages), aliases=snapshot.aliases)
     if not fitted.sections_:
         return BuiltTree(job.site_id, snapshot.changes)
@@ -78,6 +82,7 @@ def build_tree(job: SiteJob, snapshot: SiteSnapshot) -> BuiltTree:
             for at, s in enumerate(fitted.sections_)
         ],
         model=fitted.model_.to_bytes(),
+        typical_score=median(fitted.model_.place(PageFeatures.from_bytes(r)).score for r in sample),
     )
 
 

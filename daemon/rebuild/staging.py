@@ -19,6 +19,8 @@ _ROWS_PER_TRANSACTION = 2_000
 @dataclass(frozen=True)
 class StagedDomains:
     domain_set: int
+    last_source: int
+    movements: dict[int, float]
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ async def stage_domains(store: Store, built: BuiltDomains) -> StagedDomains:
     )
     sql = "INSERT INTO assignments VALUES (?1, ?2, ?3, FALSE, ?3, ?4, ?5, ?6, ?7, FALSE)"
     await _insert(store, sql, rows)
-    return StagedDomains(domain_set)
+    return StagedDomains(domain_set, max(built.source_ids), built.movements)
 
 
 async def stage_tree(
@@ -83,7 +85,12 @@ def _add_domain_set(db: Database, built: BuiltDomains) -> tuple[int, list[int]]:
 
 def _add_tree(db: Database, built: BuiltTree) -> tuple[int, list[int]]:
     ids = _lasting_ids(db, "last_section_id", [section.carried_id for section in built.sections])
-    row = {"site_id": built.site_id, "section_ids": json.dumps(ids), "model": built.model}
+    row = {
+        "site_id": built.site_id,
+        "section_ids": json.dumps(ids),
+        "typical_score": built.typical_score,
+        "model": built.model,
+    }
     tree = db.table("trees").insert(row).last_rowid
     assert tree is not None
     paths: dict[int | None, list[int]] = {None: []}

@@ -1,5 +1,6 @@
 """What has changed enough to be rebuilt. A `growth` of 0 means any change at all."""
 
+from collections import deque
 from typing import NamedTuple
 
 import msgspec
@@ -11,6 +12,8 @@ from formgrove.daemon.store.state import read_state
 FEWEST_SOURCES = 10
 """For a first rebuild that starts by itself, when the number of domains is not given."""
 _FEWEST_CHANGES = 5
+_DRIFT_REBUILDS_AN_HOUR = 3
+_SECONDS_BETWEEN_DRIFT_REBUILDS = 60
 
 
 class ChangedSite(NamedTuple):
@@ -51,3 +54,19 @@ def sites_due(db: Database, growth: float, method: str | None = None) -> list[Ch
         {"fewest": _FEWEST_CHANGES if growth else 0, "growth": growth, "method": method},
     )
     return sorted({ChangedSite(*row) for row in rows}, key=lambda site: (site.pages, site.id))
+
+
+class DriftRation:
+    """However often a crawl turns, drift alone starts few rebuilds."""
+
+    def __init__(self) -> None:
+        self._starts: deque[float] = deque(maxlen=_DRIFT_REBUILDS_AN_HOUR)
+
+    def take(self, now: float) -> bool:
+        starts = self._starts
+        if starts and now - starts[-1] < _SECONDS_BETWEEN_DRIFT_REBUILDS:
+            return False
+        if len(starts) == starts.maxlen and now - starts[0] < 3600:
+            return False
+        starts.append(now)
+        return True

@@ -182,6 +182,7 @@ CREATE TABLE trees (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     site_id INTEGER NOT NULL,
     section_ids TEXT NOT NULL, -- JSON, in the model's order
+    typical_score REAL NOT NULL DEFAULT 0, -- of the pages that it was built on
     model BLOB NOT NULL
 );
 CREATE INDEX trees_by_site ON trees (site_id);
@@ -325,4 +326,70 @@ END;
 CREATE TRIGGER source_removed AFTER UPDATE OF pages ON sources WHEN new.pages = 0 BEGIN
     INSERT INTO source_events (generation, source_id, cause)
     SELECT generation, new.id, 'removal' FROM state;
+END;
+
+-- Drift. Every table is bounded but `site_fit`, which has a row for each site with sections.
+
+CREATE TABLE drift_state (
+    last_source INTEGER NOT NULL DEFAULT 0, -- the last one offered to the detector
+    counted INTEGER NOT NULL DEFAULT 0,
+    alarm_at INTEGER,
+    changed_at INTEGER NOT NULL DEFAULT 0,
+    reading BLOB, -- JSON: the latest
+    movements TEXT -- JSON: each domain's id, and how far the last rebuild moved its centroid
+);
+INSERT INTO drift_state DEFAULT VALUES;
+
+CREATE TABLE drift_arrivals (source_id INTEGER PRIMARY KEY, record BLOB NOT NULL);
+
+CREATE TABLE drift_points (
+    id INTEGER PRIMARY KEY,
+    at REAL NOT NULL,
+    sources INTEGER NOT NULL,
+    share_shift REAL NOT NULL,
+    unassigned_share REAL NOT NULL,
+    similarity_fall REAL NOT NULL,
+    rising_terms REAL NOT NULL,
+    evidence REAL NOT NULL,
+    drifting INTEGER NOT NULL
+);
+
+CREATE TABLE drift_episodes (
+    id INTEGER PRIMARY KEY,
+    started_at REAL NOT NULL,
+    ended_at REAL,
+    first_source INTEGER NOT NULL, -- the one that raised the alarm
+    last_source INTEGER, -- this and the next three are from the reading with most evidence
+    evidence REAL NOT NULL DEFAULT 0,
+    reading BLOB, -- JSON
+    labels TEXT, -- JSON: of the domains that it names
+    rebuilt_in INTEGER
+);
+
+CREATE TABLE drift_rebuilds (
+    id INTEGER PRIMARY KEY,
+    at REAL NOT NULL,
+    sources INTEGER NOT NULL,
+    generation INTEGER NOT NULL,
+    churn REAL NOT NULL,
+    largest_movement REAL NOT NULL,
+    last_source INTEGER NOT NULL -- the newest that it clustered
+);
+CREATE INDEX events_by_generation ON domain_events (generation);
+
+CREATE TABLE site_fit (
+    site_id INTEGER PRIMARY KEY,
+    at REAL NOT NULL,
+    pages INTEGER NOT NULL,
+    fit REAL NOT NULL,
+    score REAL NOT NULL
+);
+CREATE INDEX fit_by_time ON site_fit (at);
+
+CREATE TRIGGER arrival_removed AFTER UPDATE OF pages ON sources WHEN new.pages = 0 BEGIN
+    DELETE FROM drift_arrivals WHERE source_id = new.id;
+END;
+
+CREATE TRIGGER fit_removed AFTER UPDATE OF pages ON sites WHEN new.pages = 0 BEGIN
+    DELETE FROM site_fit WHERE site_id = new.id;
 END;

@@ -22,8 +22,11 @@ def record_domain_event(
     )
 
 
-def record_rebuild(db: Database, old_set: int | None, new_set: int) -> None:
-    """Call once the new generation has its number, and before the old rows go."""
+def record_rebuild(db: Database, old_set: int | None, new_set: int) -> float:
+    """Call once the new generation has its number, and before the old rows go.
+
+    Return the share of the assigned sources that left their domain.
+    """
     sets = {"old": old_set, "new": new_set, "at": time.time()}
     pairs = """assignments AS new
         LEFT JOIN assignments AS old ON old.domain_set = :old AND old.source_id = new.source_id
@@ -47,6 +50,8 @@ def record_rebuild(db: Database, old_set: int | None, new_set: int) -> None:
     for domain_id in sorted(before - after):
         heir = _majority(went_to[domain_id], after)
         record_domain_event(db, "merged" if heir else "ended", domain_id, heir, "rebuild")
+    members = sum(went_to[domain_id].total() for domain_id in before)
+    return 1 - sum(went_to[d][d] for d in before) / members if members else 0
 
 
 def _domain_ids(db: Database, domain_set: int | None) -> set[int]:

@@ -8,6 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from sqlite_utils import Database
 
+from formgrove.daemon.store.drift import record_page_fit
 from formgrove.daemon.store.features import read_features, read_source
 from formgrove.daemon.store.steering import steered
 from formgrove.models.domains import DomainModel, Match, Source
@@ -74,7 +75,7 @@ class LiveAssigner:
             return []
         page_id, domain_set, tree, is_unplaced = page
         if tree and is_unplaced:
-            self.store_placement(db, tree, page_id)
+            record_page_fit(db, tree, *self.store_placement(db, tree, page_id))
         if not domain_set:
             return []
         unassigned = db.execute(
@@ -89,10 +90,11 @@ class LiveAssigner:
         db.execute(_ASSIGN, {"set": domain_set, "source": source_id, **verdict._asdict()})
         return verdict
 
-    def store_placement(self, db: Database, tree: int, page_id: int) -> None:
+    def store_placement(self, db: Database, tree: int, page_id: int) -> tuple[int | None, float]:
         section_id, score = self.place(db, tree, read_features(db, page_id))
         row = [tree, page_id, section_id, score]
         db.execute("INSERT INTO placements VALUES (?, ?, ?, 'live', ?)", row)
+        return section_id, score
 
 
 class _ModelCache(Generic[Model]):

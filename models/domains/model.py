@@ -1,5 +1,9 @@
 """Live assignment: the centroids of one clustering, and their stored form."""
 
+import math
+from collections.abc import Sequence
+from typing import TypeAlias
+
 import msgspec
 import numpy as np
 import zstandard
@@ -13,6 +17,8 @@ from formgrove.models.domains.weighting import Weighting
 
 MODEL_VERSION = 1
 _DECIDING_TERMS = 5
+
+_Centroid: TypeAlias = dict[tuple[str, bool], float]
 
 
 class _Stored(msgspec.Struct):
@@ -90,6 +96,23 @@ class DomainModel:
             terms=list(dict.fromkeys(filter(None, words)))[:_DECIDING_TERMS],
         )
 
+    def movement(self, earlier: "DomainModel", was: Sequence[int | None]) -> list[float]:
+        """Return 1 less the cosine between each centroid and the one that it `was` in `earlier`."""
+        old = earlier._centroids()
+        return [
+            1.0 if at is None else round(max(0, 1 - _cosine(new, old[at])), 4)
+            for new, at in zip(self._centroids(), was, strict=True)
+        ]
+
+    def _centroids(self) -> list[_Centroid]:
+        vocabulary = self.vocabulary
+        terms = [(stem, at < vocabulary.n_page_terms) for at, stem in enumerate(vocabulary.stems)]
+        columns = np.repeat(np.arange(len(terms)), np.diff(self._term_starts))
+        centroids: list[_Centroid] = [{} for _ in range(self.n_domains)]
+        for column, domain, weight in zip(columns, self._domains, self._weights, strict=True):
+            centroids[domain][terms[column]] = float(weight)
+        return centroids
+
     def to_bytes(self) -> bytes:
         """Encode as a version byte, then zstd-compressed MessagePack."""
         vocabulary = self.vocabulary
@@ -132,3 +155,8 @@ class DomainModel:
             np.frombuffer(stored.domains, "<i4"),
             np.frombuffer(stored.weights, "<f4"),
         )
+
+
+def _cosine(one: _Centroid, other: _Centroid) -> float:
+    lengths = math.hypot(*one.values()) * math.hypot(*other.values())
+    return sum(weight * other.get(term, 0) for term, weight in one.items()) / (lengths or 1)

@@ -1,0 +1,68 @@
+"""The command that says whether the crawl is drifting."""
+
+import click
+
+from formgrove.daemon.cli.asker import Asker, with_asker
+from formgrove.daemon.cli.output import print_json, print_table, printable
+from formgrove.daemon.drift_answers import Drift, DriftEpisode, GenerationChange
+
+_EPISODES_SHOWN = 3
+_MOVEMENTS_SHOWN = 3
+
+
+@click.command()
+@with_asker
+def drift(asker: Asker, as_json: bool) -> None:
+    """Say whether the crawl is drifting and why, and what the last rebuild changed.
+
+    Example: formgrove drift
+    """
+    found = asker.ask("/v1/drift", "drift:drift_report", Drift)
+    if as_json:
+        print_json(found)
+        return
+    click.echo(printable(found.summary))
+    for episode in found.episodes[:_EPISODES_SHOWN]:
+        _print_episode(episode)
+    if found.series:
+        click.echo()
+        print_table(
+            (
+                (m.name.replace("_", " "), f"{m.value:.2f}", f"{m.evidence:.2f}")
+                for m in found.measures
+            ),
+            ("measure", "now", "evidence (1 is an alarm)"),
+        )
+    if found.last_rebuild:
+        _print_rebuild(found.last_rebuild)
+    if found.sites:
+        click.echo()
+        rows = ((site.site, site.new_pages, f"{site.fit:.0%}") for site in found.sites)
+        print_table(rows, ("site", "new pages", "fit its sections"))
+
+
+def _print_episode(episode: DriftEpisode) -> None:
+    click.echo()
+    if episode.ended_at:
+        rebuilt = f", taken in by generation {episode.rebuilt_in}" * bool(episode.rebuilt_in)
+        click.echo(printable(f"From {episode.started_at} to {episode.ended_at}{rebuilt}:"))
+    for line in *episode.causes, *(f"Example: {url}" for url in episode.examples):
+        click.echo(f"  {printable(line)}")
+
+
+def _print_rebuild(change: GenerationChange) -> None:
+    click.echo(f"\nGeneration {change.generation} moved {change.churn:.1%} of the sources.")
+    for event in change.events:
+        other = f" {'from' if event.change == 'split' else 'into'} {event.other}" * bool(
+            event.other
+        )
+        click.echo(printable(f"  Domain {event.domain} ({event.label}): {event.change}{other}"))
+    for moved in change.movements[:_MOVEMENTS_SHOWN]:
+        click.echo(
+            printable(
+                f"  Domain {moved.domain} ({moved.label}): centroid moved {moved.movement:.2f}"
+            )
+        )
+
+
+COMMANDS = (drift,)

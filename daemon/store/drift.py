@@ -1,0 +1,183 @@
+"""What is kept about drift: the detector, its readings and alarms, rebuilds, and sites' fit."""
+
+import json
+import time
+from collections.abc import Mapping, Sequence
+
+import msgspec
+from sqlite_utils import Database
+
+from formgrove.daemon.store.features import read_source
+from formgrove.models.drift import Arrival, DriftDetector, Reading
+
+_MOST_ROWS = {"drift_points": 500, "drift_episodes": 20, "drift_rebuilds": 100}
+_LONGEST_BACKLOG = 2000
+_PAGES_IN_FIT = 50
+# Members made their sections' centroids, so a new page is held to a part of their score.
+_FIT_FROM_SHARE_OF_TYPICAL = 0.5
+
+
+class Observation(msgspec.Struct):
+    """A reading, and where the detector stood when it was taken."""
+
+    reading: Reading
+    source_id: int
+    counted: int
+    alarm_at: int | None
+
+
+def load_detector(db: Database) -> tuple[DriftDetector, int]:
+    """Also return the id of the last source that it was offered."""
+    [(last_source, *progress)] = db.execute(
+        "SELECT last_source, counted, alarm_at, changed_at FROM drift_state"
+    )
+    rows = db.execute("SELECT record FROM drift_arrivals ORDER BY source_id")
+    arrivals = [msgspec.msgpack.decode(record, type=Arrival) for (record,) in rows]
+    return DriftDetector(arrivals, *progress), last_source
+
+
+def save_detector(db: Database, detector: DriftDetector, last_source: int) -> None:
+    [(saved,)] = db.execute("SELECT last_source FROM drift_state")
+    db.conn.executemany(
+        "INSERT INTO drift_arrivals SELECT id, ? FROM sources WHERE id = ? AND pages > 0",
+        ((msgspec.msgpack.encode(a), a.id) for a in detector.arrivals if a.id > saved),
+    )
+    if detector.arrivals:
+        db.execute("DELETE FROM drift_arrivals WHERE source_id < ?", [detector.arrivals[0].id])
+    db.execute(
+        "UPDATE drift_state SET last_source = ?, counted = ?, alarm_at = ?, changed_at = ?",
+        [last_source, detector.counted, detector.alarm_at, detector.changed_at],
+    )
+
+
+def newest_source(db: Database) -> int:
+    return int(db.execute("SELECT coalesce(max(id), 0) FROM sources").fetchone()[0])
+
+
+def sources_after(db: Database, last_source: int, limit: int) -> list[tuple[int, str]]:
+    """Ids and sites. The older part of a long backlog is passed over."""
+    return db.execute(
+        """SELECT sources.id, name FROM sources JOIN sites ON sites.id = site_id
+        WHERE sources.id > ? AND sources.pages > 0 ORDER BY sources.id LIMIT ?""",
+        [max(last_source, newest_source(db) - _LONGEST_BACKLOG), limit],
+    ).fetchall()
+
+
+def read_arrival(db: Database, source_id: int, site: str) -> Arrival:
+    """Its score is the one it had on arrival, whatever rebuilds have come since."""
+    first = db.execute(
+        "SELECT domain_id, score, cause FROM source_events WHERE source_id = ? ORDER BY id",
+        [source_id],
+    ).fetchone()
+    verdict = first[:2] if first and first[2] == "arrival" else ()
+    arrival = Arrival.of(source_id, read_source(db, source_id), *verdict)
+    arrival.site, arrival.domain = site, domains_of(db, [source_id]).get(source_id)
+    return arrival
+
+
+def domains_of(db: Database, source_ids: Sequence[int]) -> dict[int, int | None]:
+    return dict(
+        db.execute(
+            """SELECT source_id, found FROM assignments
+            WHERE domain_set = (SELECT domain_set FROM state)
+            AND source_id IN (SELECT value FROM json_each(?))""",
+            [json.dumps(source_ids)],
+        )
+    )
+
+
+def record_observation(db: Database, seen: Observation) -> None:
+    reading, now = seen.reading, time.time()
+    record = msgspec.json.encode(reading)
+    db.execute("UPDATE drift_state SET reading = ?", [record])
+    if seen.alarm_at == seen.counted:
+        db.execute("UPDATE drift_episodes SET ended_at = ? WHERE ended_at IS NULL", [now])
+        _append(db, "drift_episodes", started_at=now, first_source=seen.source_id)
+    if seen.alarm_at is not None:
+        db.execute(
+            """UPDATE drift_episodes SET evidence = ?1, reading = ?2, last_source = ?3, labels = (
+                SELECT json_group_object(id, coalesce(name, label)) FROM domains
+                LEFT JOIN domain_names ON domain_id = id
+                WHERE domain_set = (SELECT domain_set FROM state)
+                AND id IN (SELECT value FROM json_each(?4))), rebuilt_in = NULL
+            WHERE ended_at IS NULL AND evidence < ?1""",
+            [
+                reading.evidence,
+                record,
+                seen.source_id,
+                json.dumps([rise.what for rise in reading.findings["share_shift"].rises]),
+            ],
+        )
+    values = {str(measure): value for measure, value in reading.values.items()}
+    point = {"evidence": reading.evidence, "drifting": open_episode(db) is not None, **values}
+    _append(db, "drift_points", at=now, sources=seen.counted, **point)
+
+
+class OpenEpisode(msgspec.Struct):
+    started_at: float
+    first_source: int
+    rebuilt_in: int | None
+
+
+def open_episode(db: Database) -> OpenEpisode | None:
+    row = db.execute(
+        "SELECT started_at, first_source, rebuilt_in FROM drift_episodes WHERE ended_at IS NULL"
+    ).fetchone()
+    return OpenEpisode(*row) if row else None
+
+
+def end_episode(db: Database, reading: Reading) -> None:
+    db.execute("UPDATE drift_episodes SET ended_at = ? WHERE ended_at IS NULL", [time.time()])
+    db.execute("UPDATE drift_state SET reading = ?", [msgspec.json.encode(reading)])
+
+
+def note_episodes_rebuilt(db: Database) -> None:
+    """A rebuild has taken a drift in once it has clustered the sources that showed it."""
+    db.execute(
+        """UPDATE drift_episodes AS e SET rebuilt_in = (
+            SELECT min(generation) FROM drift_rebuilds WHERE last_source >= e.last_source)
+        WHERE rebuilt_in IS NULL"""
+    )
+
+
+def awaits_rebuild(db: Database) -> bool:
+    episode = open_episode(db)
+    return episode is not None and episode.rebuilt_in is None
+
+
+def record_generation(
+    db: Database, last_source: int, churn: float, movements: Mapping[int, float]
+) -> None:
+    """Call once the new domains are serving."""
+    [(generation, counted)] = db.execute("SELECT generation, counted FROM state, drift_state")
+    db.execute("UPDATE drift_state SET movements = ?", [json.dumps(list(movements.items()))])
+    _append(
+        db,
+        "drift_rebuilds",
+        at=time.time(),
+        sources=counted,
+        generation=generation,
+        churn=churn,
+        largest_movement=max(movements.values(), default=0),
+        last_source=last_source,
+    )
+    note_episodes_rebuilt(db)
+
+
+def record_page_fit(db: Database, tree: int, section_id: int | None, score: float) -> None:
+    """Running means, which carry on across the site's rebuilds."""
+    db.execute(
+        f"""INSERT INTO site_fit SELECT site_id, :now, 1,
+            :section IS NOT NULL AND :score >= {_FIT_FROM_SHARE_OF_TYPICAL} * typical_score, :score
+        FROM trees WHERE id = :tree
+        ON CONFLICT DO UPDATE SET at = :now, pages = pages + 1,
+            fit = fit + (excluded.fit - fit) / min(pages + 1, {_PAGES_IN_FIT}),
+            score = score + (:score - score) / min(pages + 1, {_PAGES_IN_FIT})""",
+        {"tree": tree, "section": section_id, "score": score, "now": time.time()},
+    )
+
+
+def _append(db: Database, table: str, **row: float) -> None:
+    values = ", ".join("?" * len(row))
+    added = db.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({values})", [*row.values()])
+    db.execute(f"DELETE FROM {table} WHERE id <= ? - ?", [added.lastrowid, _MOST_ROWS[table]])
