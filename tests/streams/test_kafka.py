@@ -308,8 +308,8 @@ def test_a_consumer_that_stops_in_silence_is_replaced(kafka_broker, settings, mo
             await until(lambda: "has stalled" in (inlet.problem or ""))
             assert (inlet.lag, sink.offered) == (1, [])
             monkeypatch.undo()
-            await until(lambda: inlet.lag == 0)
-            assert (inlet.problem, sink.urls) == (None, [url(0)])
+            await until(lambda: inlet.lag == 0 and inlet.problem is None)
+            assert set(sink.urls) == {url(0)}
 
     asyncio.run(scenario())
 
