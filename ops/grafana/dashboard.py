@@ -184,6 +184,7 @@ def _drift() -> Panels:
 
 
 def _rebuilds() -> Panels:
+    seconds = "increase(formgrove_rebuild_seconds_total[$__rate_interval])"
     rebuilds = "increase(formgrove_rebuilds_total[$__rate_interval])"
     yield figure(
         "Generation",
@@ -208,7 +209,7 @@ def _rebuilds() -> Panels:
     )
     yield chart(
         "Rebuilds",
-        "Rebuilds that ended around each moment: of the domains, or of one site's sections.",
+        "Rebuilds that ended around each moment: of the domains, or of one site.",
         "short",
         {"{{model}}: {{result}}": f"round({rebuilds})"},
         width=12,
@@ -217,10 +218,7 @@ def _rebuilds() -> Panels:
         "Time for a rebuild",
         "The mean, over those that ended around each moment.",
         "s",
-        {
-            "{{model}}": "sum by (model) (increase(formgrove_rebuild_seconds_total[$__rate_interval])) "
-            f"/ (sum by (model) ({rebuilds}) > 0)"
-        },
+        {"{{model}}": f"sum by (model) ({seconds}) / (sum by (model) ({rebuilds}) > 0)"},
         width=12,
     )
     yield chart(

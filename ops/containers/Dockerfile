@@ -1,0 +1,20 @@
+# From the repository's root: docker build -f ops/containers/Dockerfile -t formgrove .
+ARG BASE=python:3.11.13-slim-bookworm
+
+FROM $BASE AS build
+COPY . /source
+RUN python -m venv /opt/formgrove \
+    && /opt/formgrove/bin/pip install --no-cache-dir -c /source/constraints.txt /source
+
+FROM $BASE
+COPY --from=build /opt/formgrove /opt/formgrove
+RUN useradd --uid 10001 --no-create-home formgrove && install -d -o formgrove /data
+USER 10001
+ENV PATH=/opt/formgrove/bin:$PATH FORMGROVE_PORT=8420
+VOLUME /data
+EXPOSE 8420
+# Not /readyz: a restart cures neither a full disk nor a broker that is down.
+HEALTHCHECK --interval=30s --timeout=10s --start-period=60s \
+    CMD ["python", "-c", "import http.client, os; c = http.client.HTTPConnection('127.0.0.1', int(os.environ['FORMGROVE_PORT'])); c.request('GET', '/healthz'); raise SystemExit(c.getresponse().status != 200)"]
+ENTRYPOINT ["formgrove"]
+CMD ["serve", "--data=/data", "--host=0.0.0.0"]

@@ -1,0 +1,97 @@
+"""What can be checked with no container engine: the files agree, and their commands run."""
+
+import configparser
+import json
+import re
+import shlex
+import socket
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from tests.daemon_process import Daemon, environment
+from tests.prometheus_server import OPS
+
+COMPOSE = yaml.safe_load((OPS / "containers/compose.yaml").read_text())
+SERVICES = COMPOSE["services"]
+DOCKERFILE = (OPS / "containers/Dockerfile").read_text()
+
+
+def compose_command(folder):
+    """The broker's address is left to fill in. The daemon must start though none answers."""
+    for word in SERVICES["formgrove"]["command"]:
+        yield re.sub("=/(run/secrets/)?", f"={folder}/", word).replace("kafka:19092", "{broker}")
+
+
+def unit_command(folder):
+    unit = configparser.ConfigParser(strict=False, interpolation=None)
+    unit.read_string((OPS / "systemd/formgrove.service").read_text().replace("\\\n", ""))
+    line = re.sub("%S|%d|/etc/formgrove", str(folder), unit["Service"]["ExecStart"])
+    return shlex.split(line)[1:]
+
+
+def health_check(port):
+    _, *arguments = json.loads(re.search(r'^ +CMD (\["python".*)', DOCKERFILE, re.MULTILINE)[1])
+    variables = environment(FORMGROVE_PORT=str(port))
+    return subprocess.run(
+        [sys.executable, *arguments], env=variables, capture_output=True
+    ).returncode
+
+
+@pytest.mark.parametrize("command", [compose_command, unit_command])
+def test_the_command_line_serves_with_both_tokens(tmp_path, command):
+    for name in ("token", "read-token"):
+        (tmp_path / name).write_text(f"the-secret-in-{name}\n")
+    (tmp_path / "formgrove.toml").touch()
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        closed_port = closed.getsockname()[1]
+        verb, *flags = (
+            word.format(broker=f"127.0.0.1:{closed_port}") for word in command(tmp_path)
+        )
+        assert verb == "serve"
+        with Daemon(tmp_path / "store", *flags, "--host=127.0.0.1", "--workers=1") as daemon:
+            assert daemon.request("GET", "/metrics")[0] == 401
+            for name, status in {"read-token": 403, "token": 200}.items():
+                daemon.headers = {"Authorization": f"Bearer the-secret-in-{name}"}
+                assert "formgrove_ready" in daemon.get("/metrics")
+                assert daemon.request("POST", "/v1/rebuild")[0] == status
+            assert health_check(daemon.url.rpartition(":")[2]) == 0
+            assert health_check(closed_port) == 1
+            assert daemon.stop() == 0
+
+
+@pytest.mark.parametrize("service", SERVICES.values(), ids=list(SERVICES))
+def test_a_service_is_pinned_on_loopback_and_has_what_it_reads(service):
+    assert "build" in service or re.search(r":v?\d+\.\d+\.\d+$", service["image"])
+    assert all(port.startswith("127.0.0.1:") for port in service.get("ports", []))
+    assert set(re.findall(r"/run/secrets/([\w-]+)", str(service))) <= set(
+        service.get("secrets", [])
+    )
+    for volume in service.get("volumes", []):
+        source = volume.partition(":")[0]
+        assert source in COMPOSE["volumes"] or (OPS / "containers" / source).is_dir()
+
+
+def test_the_services_find_each_other():
+    def address(name):
+        return f"{name}:{SERVICES[name]['ports'][0].rpartition(':')[2]}"
+
+    def load(path):
+        return yaml.safe_load((OPS / path).read_text())
+
+    [job] = load("prometheus/prometheus.yml")["scrape_configs"]
+    assert job["static_configs"] == [{"targets": [address("formgrove")]}]
+    [secret] = SERVICES["prometheus"]["secrets"]
+    assert job["authorization"]["credentials_file"] == f"/run/secrets/{secret}"
+    [source] = load("grafana/provisioning/datasources/prometheus.yaml")["datasources"]
+    assert source["url"] == f"http://{address('prometheus')}"
+    [provider] = load("grafana/provisioning/dashboards/formgrove.yaml")["providers"]
+    assert (
+        f"../grafana/dashboards:{provider['options']['path']}:ro" in SERVICES["grafana"]["volumes"]
+    )
+    flags = dict(word.split("=") for word in SERVICES["formgrove"]["command"][1:])
+    assert flags["--kafka"] in SERVICES["kafka"]["environment"]["KAFKA_ADVERTISED_LISTENERS"]
+    assert f"--topic={flags['--topic']}" in SERVICES["create-topic"]["command"]
