@@ -331,6 +331,66 @@ class SectionDetail(Struct, kw_only=True):
     generation: int
 
 
+class ChangedSource(Struct):
+    id: int
+    state: State
+    domain: int | None
+    score: float | None
+
+
+class Change(Struct, kw_only=True):
+    """A page's assignment from `at` on, or its removal. To resume after it, give its `cursor`."""
+
+    url: str
+    removed: bool
+    site: str
+    searchable: bool = False
+    state: State | None = None
+    source: int | None = None
+    sources: list[ChangedSource] = []
+    domain: int | None = None
+    domain_label: str | None = None
+    score: float | None = None
+    sections: list[int] = []
+    generation: int
+    at: str
+    cursor: str
+
+
+class ChangeList(Struct):
+    """`next_cursor` is never null. While `more` is true, the reader has not caught up."""
+
+    changes: list[Change]
+    next_cursor: str
+    more: bool
+
+
+class SeedHub(Struct):
+    """It cites the domain on `sites` sites. `share` estimates how much of it is on that topic."""
+
+    url: str
+    sites: int
+    share: float
+    crawled: bool
+
+
+class SeedLink(Struct):
+    """`hub` is the best one that links to it. `score` ranks links, and is not a probability."""
+
+    url: str
+    hub: str
+    score: float
+
+
+class Seeds(Struct):
+    """Each list has the best first."""
+
+    domain: int
+    hubs: list[SeedHub]
+    links: list[SeedLink]
+    generation: int
+
+
 class Deletion(Struct):
     deleted: int
 

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import TypeAlias
 
+from formgrove.daemon.change_feed import ChangeFeed
 from formgrove.daemon.drift_monitor import DriftMonitor
 from formgrove.daemon.errors import Unavailable
 from formgrove.daemon.ingest.pipeline import Pipeline
@@ -32,6 +33,7 @@ class Engine:
         self.pipeline = Pipeline(settings, store, self.live, self.metrics)
         self.rebuilder = Rebuilder(settings, store, self.live, self.metrics)
         self.drift = DriftMonitor(store, lambda: self.rebuilder.asked_through)
+        self.changes = ChangeFeed(store, settings.changes_topic)
         self.checks: list[Callable[[], str | None]] = [lambda: store.problem]
         """Each says why the daemon is not ready, or gives None."""
         self.metrics.ready.set_function(lambda: not self.problems())
@@ -45,6 +47,8 @@ class Engine:
             self.rebuilder.run,
             self.drift.run,
             self.store.probe_while_failing,
+            self.changes.keep_up,
+            self.changes.keep_forgetting,
         ]
         if retain := self.settings.retain:
             loops.append(lambda: keep_ageing_out(self.store, retain))

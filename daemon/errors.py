@@ -32,6 +32,10 @@ class Conflict(UserError):
     http_status = 409
 
 
+class Gone(UserError):
+    http_status = 410
+
+
 class TooLarge(UserError):
     http_status = 413
 

@@ -1,4 +1,4 @@
-"""The Kafka inlet, joined to the engine."""
+"""The Kafka inlet and the topic of changes, joined to the engine."""
 
 import logging
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 def kafka_connection(settings: Settings) -> "KafkaConnection":
     """Raises ValueError for settings that could never work."""
-    from formgrove.streams.kafka import KafkaConnection  # Faust is slow to import.
+    from formgrove.streams.kafka_connection import KafkaConnection  # aiokafka is slow to import.
 
     assert settings.kafka
     return KafkaConnection(
@@ -59,3 +59,14 @@ async def start_kafka(stack: AsyncExitStack, engine: Engine) -> None:
     engine.checks.append(lambda: inlet.problem)
     engine.metrics.kafka_lag.set_function(lambda: inlet.lag)
     await stack.enter_async_context(in_background(inlet.run))
+
+
+async def start_change_topic(stack: AsyncExitStack, engine: Engine, topic: str) -> None:
+    from formgrove.daemon.change_topic import ChangeTopic
+
+    try:
+        outlet = ChangeTopic(engine, kafka_connection(engine.settings), topic)
+    except ValueError as error:
+        raise UserError(str(error)) from error
+    engine.checks.append(lambda: outlet.problem)
+    await stack.enter_async_context(in_background(outlet.run))

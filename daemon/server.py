@@ -14,7 +14,7 @@ from aiohttp import web
 from formgrove.daemon.api.app import build_app
 from formgrove.daemon.engine import Engine, running_engine
 from formgrove.daemon.errors import UserError
-from formgrove.daemon.kafka import start_kafka
+from formgrove.daemon.kafka import start_change_topic, start_kafka
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.watching import start_watching
 
@@ -31,8 +31,10 @@ async def serving(settings: Settings) -> AsyncIterator[tuple[Engine, str]]:
         engine = await stack.enter_async_context(running_engine(settings))
         if settings.watch:
             await start_watching(stack, engine)
-        if settings.kafka:
+        if settings.topic:
             await start_kafka(stack, engine)
+        if settings.changes_topic:
+            await start_change_topic(stack, engine, settings.changes_topic)
         runner = web.AppRunner(build_app(engine), access_log=None, shutdown_timeout=_DRAIN_SECONDS)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)

@@ -31,6 +31,7 @@ class Settings:
     kafka: str | None = None
     topic: str | None = None
     group: str = "formgrove"
+    changes_topic: str | None = None
     kafka_tls: bool = False
     kafka_ca: Path | None = None
     kafka_cert: Path | None = None

@@ -8,7 +8,16 @@ from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
 from formgrove.daemon.answers import Error
-from formgrove.daemon.api import catalogue, drift, explorer, operations, pages, steering, upkeep
+from formgrove.daemon.api import (
+    catalogue,
+    drift,
+    explorer,
+    feedback,
+    operations,
+    pages,
+    steering,
+    upkeep,
+)
 from formgrove.daemon.api.bodies import Intake
 from formgrove.daemon.api.guard import Access, add_protective_headers, admit
 from formgrove.daemon.api.openapi import openapi_document
@@ -31,6 +40,7 @@ routes = Routes(
         *pages.routes,
         *catalogue.routes,
         *drift.routes,
+        *feedback.routes,
         *steering.routes,
         *upkeep.routes,
         *operations.routes,
@@ -54,6 +64,7 @@ def build_app(engine: Engine) -> web.Application:
         middlewares=[_errors_as_json, _guarded], handler_args={"max_line_size": 1 << 15}
     )
     app.on_response_prepare.append(add_protective_headers)
+    app.on_shutdown.append(engine.changes.release_readers)
     app[ENGINE] = engine
     app[pages.INTAKE] = Intake(engine.settings.fields)
     app.add_routes(web.route(route.method, route.pattern, route.respond) for route in _SERVED)

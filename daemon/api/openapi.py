@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from formgrove.daemon.answers import Error, Results
+from formgrove.daemon.answers import ChangeList, Error, Results
 from formgrove.daemon.api.routing import Parameter, Route
 
 _RECORD = {
@@ -43,6 +43,7 @@ _MEANING_OF_STATUS = {
     404: "What the request names is not in the store.",
     408: "The body came too slowly.",
     409: "The edit conflicts with what the store holds.",
+    410: "The cursor is too old, or is from another store. Read again with none.",
     413: "The request is past a limit, which the error names.",
     429: "The daemon is busy, and stored nothing. Send the request again.",
     500: "A fault in Formgrove.",
@@ -114,6 +115,7 @@ def _refusals(route: Route) -> list[int]:
         404: bool(route.body or route.parameters),
         408: has_body,
         409: route.access == "write" and not _takes_records(route),
+        410: route.answer is ChangeList,
         413: has_body,
         429: _takes_records(route),
     }

@@ -1,4 +1,4 @@
-"""The options that say how to reach Kafka, and what to read there."""
+"""The options that say how to reach Kafka, and what to read and write there."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -45,6 +45,7 @@ connection = options(
 kafka = options(
     connection,
     setting("--topic", help="The Kafka topic that the crawler writes."),
+    setting("--changes-topic", metavar="TOPIC", help="Send the change feed to this Kafka topic."),
     setting("--group", default=Settings.group, help="The Kafka consumer group."),
     setting(
         "--kafka-stall-timeout",

@@ -14,6 +14,7 @@ from formgrove.daemon.cli import (
     drift,
     evaluating,
     exporting,
+    feedback,
     inspecting,
     loading,
     running,
@@ -90,6 +91,7 @@ for _command in (
     *steering.COMMANDS,
     *upkeep.COMMANDS,
     *exporting.COMMANDS,
+    *feedback.COMMANDS,
     *evaluating.COMMANDS,
 ):
     main.add_command(config_option(_command))

@@ -44,8 +44,10 @@ def serve(**given: Any) -> None:
     import asyncio
 
     settings = Settings(**given)
-    if bool(settings.kafka) != bool(settings.topic):
-        raise UserError("--kafka and --topic go together; give both")
+    if settings.changes_topic and not settings.kafka:
+        raise UserError("--changes-topic needs --kafka, the brokers to send changes to")
+    if bool(settings.kafka) != bool(settings.topic or settings.changes_topic):
+        raise UserError("--kafka and --topic go together; give both, or --changes-topic")
     asyncio.run(_serve(settings))
 
 

@@ -1,7 +1,6 @@
 """Where a page belongs."""
 
 import json
-from collections.abc import Iterator
 from typing import Any
 
 from sqlite_utils import Database
@@ -35,12 +34,6 @@ def checked_url(url: str) -> str:
         return normalise_url(url)
     except ValueError as error:
         raise UserError(str(error)) from None
-
-
-def all_assignments(db: Database) -> Iterator[Assignment]:
-    state = read_state(db)
-    for (page_id,) in db.execute("SELECT id FROM pages ORDER BY url"):
-        yield assignment_of(db, state, page_id)
 
 
 def assignment_of(db: Database, state: StoreState, page_id: int) -> Assignment:

@@ -2,7 +2,7 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from sqlite_utils import Database
 
@@ -13,12 +13,12 @@ from formgrove.models.urls import match_key, owner_of, site_of, site_of_key
 _FEWEST_REDIRECTS_OUT = 3
 
 
-def find_hubs(db: Database) -> dict[str, set[int]]:
-    """Map each hub's match key to the ids of the sources that it cites."""
+def find_hubs(db: Database, wanted: Callable[[str], bool] | None = None) -> dict[str, set[int]]:
+    """Map each hub's match key to the ids of the sources that it cites, by `wanted` links."""
     cited = functools.lru_cache(1 << 18)(functools.partial(sources_cited_by, db))
     hubs: dict[str, set[int]] = defaultdict(set)
     for hub, targets in _citations(db):
-        for target in targets:
+        for target in filter(wanted, targets):
             for source_id, site in cited(target):
                 if owner_of(site) != owner_of(site_of_key(hub)):
                     hubs[hub].add(source_id)

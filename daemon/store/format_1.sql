@@ -12,6 +12,7 @@ CREATE TABLE state (
     sources INTEGER NOT NULL DEFAULT 0,
     page_changes INTEGER NOT NULL DEFAULT 0,
     source_changes INTEGER NOT NULL DEFAULT 0,
+    forgotten_change INTEGER NOT NULL DEFAULT 0, -- the last removal that the feed has dropped
     guidance INTEGER NOT NULL DEFAULT 0 -- counts the edits that only a rebuild can complete
 );
 INSERT INTO state DEFAULT VALUES;
@@ -61,7 +62,7 @@ CREATE TABLE tombstones (
     redirect TEXT,
     deleted INTEGER NOT NULL -- by the operator; such a row never ages out
 ) WITHOUT ROWID;
-CREATE INDEX aliases ON tombstones (match_key) WHERE redirect IS NOT NULL;
+CREATE INDEX tombstones_by_match_key ON tombstones (match_key);
 
 -- A hash of each URL and content ever received, by which an undated replay is known.
 CREATE TABLE seen (digest INTEGER PRIMARY KEY);
@@ -73,8 +74,10 @@ CREATE TABLE backlinks (
     cited TEXT NOT NULL, -- both are match keys
     hub TEXT NOT NULL,
     fetched_at REAL NOT NULL, -- of the latest record that reported it
+    hub_url TEXT NOT NULL, -- as that record had it
     PRIMARY KEY (cited, hub)
 ) WITHOUT ROWID;
+CREATE INDEX backlinks_by_hub ON backlinks (hub);
 
 -- A source with no pages keeps its row, so that it has the same id if it comes back.
 CREATE TABLE sources (
@@ -392,4 +395,81 @@ END;
 
 CREATE TRIGGER fit_removed AFTER UPDATE OF pages ON sites WHEN new.pages = 0 BEGIN
     DELETE FROM site_fit WHERE site_id = new.id;
+END;
+
+-- The change feed: the latest change of each page.
+
+CREATE TABLE changes (
+    position INTEGER PRIMARY KEY AUTOINCREMENT,
+    url TEXT NOT NULL UNIQUE,
+    at REAL NOT NULL,
+    generation INTEGER NOT NULL,
+    entry BLOB -- MessagePack; null for a removal
+);
+CREATE INDEX removals ON changes (at) WHERE entry IS NULL;
+
+-- Which run of the daemon wrote the changes from `first` on.
+CREATE TABLE change_runs (first INTEGER PRIMARY KEY, run TEXT NOT NULL);
+
+-- The cursor up to which Kafka has acknowledged the feed.
+CREATE TABLE change_topics (
+    topic TEXT PRIMARY KEY,
+    position INTEGER NOT NULL,
+    start INTEGER NOT NULL,
+    run TEXT NOT NULL
+);
+
+-- What may differ from the feed: single pages, and those of a site, a source or every source.
+CREATE TABLE touched_pages (id INTEGER PRIMARY KEY, url TEXT NOT NULL UNIQUE);
+
+CREATE TABLE touched_groups (
+    id INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL,
+    key INTEGER NOT NULL,
+    after INTEGER -- how far it has been compared. If touched again meanwhile, it gets another row.
+);
+CREATE UNIQUE INDEX waiting_groups ON touched_groups (kind, key) WHERE after IS NULL;
+
+CREATE TRIGGER touch_new_page AFTER INSERT ON pages BEGIN
+    INSERT INTO touched_pages (url) VALUES (new.url) ON CONFLICT DO NOTHING;
+END;
+
+CREATE TRIGGER touch_removed_page AFTER DELETE ON pages BEGIN
+    INSERT INTO touched_pages (url) VALUES (old.url) ON CONFLICT DO NOTHING;
+END;
+
+CREATE TRIGGER touch_new_form AFTER INSERT ON source_pages BEGIN
+    INSERT INTO touched_pages (url) SELECT url FROM pages WHERE id = new.page_id
+        ON CONFLICT DO NOTHING;
+END;
+
+CREATE TRIGGER touch_moved_form AFTER UPDATE OF rank ON source_pages WHEN new.rank != old.rank BEGIN
+    INSERT INTO touched_pages (url) SELECT url FROM pages WHERE id = new.page_id
+        ON CONFLICT DO NOTHING;
+END;
+
+CREATE TRIGGER touch_removed_form AFTER DELETE ON source_pages BEGIN
+    INSERT INTO touched_pages (url) SELECT url FROM pages WHERE id = old.page_id
+        ON CONFLICT DO NOTHING;
+END;
+
+CREATE TRIGGER touch_steered_source AFTER UPDATE OF domain_id, pinned ON assignments
+WHEN new.domain_set = (SELECT domain_set FROM state) BEGIN
+    INSERT INTO touched_groups (kind, key) VALUES ('source', new.source_id) ON CONFLICT DO NOTHING;
+END;
+
+CREATE TRIGGER touch_rebuilt_site AFTER UPDATE OF tree ON sites WHEN new.tree IS NOT old.tree BEGIN
+    INSERT INTO touched_groups (kind, key) VALUES ('site', new.id) ON CONFLICT DO NOTHING;
+END;
+
+CREATE TRIGGER touch_rebuilt_domains AFTER UPDATE OF domain_set ON state BEGIN
+    INSERT INTO touched_groups (kind, key) VALUES ('searchable', 0) ON CONFLICT DO NOTHING;
+END;
+
+CREATE TRIGGER touch_named_domain AFTER INSERT ON domain_names BEGIN
+    INSERT INTO touched_groups (kind, key) VALUES ('searchable', 0) ON CONFLICT DO NOTHING;
+END;
+
+CREATE TRIGGER touch_unnamed_domain AFTER DELETE ON domain_names BEGIN
+    INSERT INTO touched_groups (kind, key) VALUES ('searchable', 0) ON CONFLICT DO NOTHING;
 END;

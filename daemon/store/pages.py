@@ -90,10 +90,12 @@ def _add_backlinks(db: Database, fetch: Fetch) -> bool:
     date = _date_unless_replayed(db, fetch, digest)
     if date is None:
         return False
-    rows = [(match_key(fetch.url), match_key(hub), date) for hub in fetch.backlinks]
-    renew = "UPDATE backlinks SET fetched_at = ?3 WHERE cited = ?1 AND hub = ?2 AND fetched_at < ?3"
+    rows = [(match_key(fetch.url), match_key(hub), date, hub) for hub in fetch.backlinks]
+    renew = """UPDATE backlinks SET fetched_at = ?3, hub_url = ?4
+        WHERE cited = ?1 AND hub = ?2 AND (fetched_at, hub_url) < (?3, ?4)"""
     db.conn.executemany(renew, rows)
-    added = db.conn.executemany("INSERT OR IGNORE INTO backlinks VALUES (?, ?, ?)", rows).rowcount
+    add = "INSERT OR IGNORE INTO backlinks VALUES (?, ?, ?, ?)"
+    added = db.conn.executemany(add, rows).rowcount
     if added:
         _count_link_change(db)
     return bool(added)

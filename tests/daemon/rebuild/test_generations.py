@@ -11,8 +11,9 @@ import pytest
 from formgrove.daemon.demo import SAMPLE_SITE, sample_topics
 from formgrove.daemon.engine import running_engine
 from formgrove.daemon.ingest.results import store_arrivals
-from formgrove.daemon.queries.assignments import all_assignments, lookup
+from formgrove.daemon.queries.assignments import lookup
 from formgrove.daemon.queries.domains import list_domains
+from formgrove.daemon.queries.exports import all_assignments
 from formgrove.daemon.queries.trees import site_tree
 from formgrove.daemon.rebuild.builder import build
 from formgrove.daemon.rebuild.jobs import DomainJob, Recipe, SiteJob

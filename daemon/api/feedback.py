@@ -1,0 +1,35 @@
+"""Routes that a crawler steers by: the change feed, and seeds."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from formgrove.daemon.answers import ChangeList, Seeds
+from formgrove.daemon.api.routing import Id, Limit, Routes
+from formgrove.daemon.engine import Engine
+from formgrove.daemon.queries.seeds import find_seeds
+
+routes = Routes()
+
+
+@routes.add("GET", "/v1/changes")
+async def list_changes(
+    engine: Engine,
+    cursor: str | None = None,
+    limit: Limit = 1000,
+    wait: Annotated[float, Meta(ge=0, le=60)] = 0,
+) -> ChangeList:
+    """The latest change of each page that has changed since `cursor`. With none to give, it
+    waits up to `wait` seconds for one. A cursor that is too old gets 410."""
+    return await engine.changes.read(cursor, limit, wait)
+
+
+@routes.add("GET", "/v1/domains/{id}/seeds")
+async def get_seeds(
+    engine: Engine,
+    id: Id,
+    hubs: Limit = 20,
+    limit: Annotated[int, Meta(ge=1, le=100_000)] = 1000,
+) -> Seeds:
+    """The domain's best hubs, and up to `limit` of their links that are not yet crawled."""
+    return await engine.store.read(find_seeds, id, hubs, limit)
