@@ -66,10 +66,9 @@ class DriftMonitor:
             self._domain_set = None
         last_saved = self._last_source
         observations = await self._store.read(self._observe, detector)
-        is_over = self._last_source == last_saved and await self._store.read(self._alarm_is_over)
-        has_news = is_over or self._last_source > last_saved
+        has_news = self._last_source > last_saved or await self._store.read(self._alarm_is_over)
         if has_news:
-            await self._store.write(self._save, detector, observations, is_over)
+            await self._store.write(self._save, detector, observations)
         if any(seen.alarm_at == seen.counted for seen in observations):
             logger.warning("the crawl is drifting; `formgrove drift` says why")
         self._detector = detector
@@ -100,16 +99,12 @@ class DriftMonitor:
         return has_lasted or self._acknowledged() >= episode.first_source
 
     def _save(
-        self,
-        db: Database,
-        detector: DriftDetector,
-        observations: list[drift.Observation],
-        is_over: bool,
+        self, db: Database, detector: DriftDetector, observations: list[drift.Observation]
     ) -> None:
         for seen in observations:
             drift.record_observation(db, seen)
         drift.note_episodes_rebuilt(db)
-        if is_over:
+        if self._alarm_is_over(db):
             detector.settle()
             drift.end_episode(db, detector.read())
         drift.save_detector(db, detector, self._last_source)

@@ -34,9 +34,9 @@ _ALARM_SURPRISE = 5.0
 # With a long memory even a trifle is significant, so a change must also be large.
 _LEAST_RISE = 0.12
 _LEAST_FALL = 0.25
-_TERMS_PER_SOURCE = 40
-_LOCATIONS: dict[Location, float] = {"title": 6, "summary": 2, "heading": 2, "margin": 0.5}
-_FORM_WEIGHT = 3
+_TERMS_PER_SOURCE = 20
+_LOCATIONS: dict[Location, float] = {"title": 10, "summary": 2, "heading": 2, "margin": 0.5}
+_FORM_WEIGHT = 10
 _CAUSES_SHOWN = 5
 
 
@@ -96,14 +96,13 @@ class Reading(Struct):
 class DriftDetector(Struct, dict=True):
     """Give it each new source with `update`. It is plain data, which msgspec can store.
 
-    An alarm lasts for 60 sources, or until `settle`. What came before the change is then
+    An alarm lasts for 60 sources, or until `settle`. What came before it is then
     forgotten, so that one change raises one alarm.
     """
 
     arrivals: list[Arrival] = []
     counted: int = 0
     alarm_at: int | None = None
-    changed_at: int = 0
 
     @property
     def drifting(self) -> bool:
@@ -131,8 +130,7 @@ class DriftDetector(Struct, dict=True):
             return None
         reading = self.read()
         if reading.evidence >= 1 and self.alarm_at is None:
-            plainest = max(reading.findings.values(), key=lambda finding: finding.evidence)
-            self.alarm_at, self.changed_at = self.counted, self.counted - plainest.span
+            self.alarm_at = self.counted
         return reading
 
     def relabel(self, domains: Mapping[int, int | None]) -> None:
@@ -141,9 +139,9 @@ class DriftDetector(Struct, dict=True):
             arrival.domain = domains.get(arrival.id)
 
     def settle(self) -> None:
-        """End the alarm, and take the sources since the change as normal."""
-        if self.drifting:
-            self._keep_last(self.counted - self.changed_at)
+        """End the alarm, and take the sources since it began as normal."""
+        if self.alarm_at is not None:
+            self._keep_last(self.counted - self.alarm_at + 1)
             self.alarm_at = None
 
     def read(self) -> Reading:
@@ -226,7 +224,7 @@ def _plainest_rise(
         if evidence > best.evidence:
             top = [mark for mark in top if surprises[mark] >= surprises[top[0]] / 2]
             rises = [Rise(m, (totals[m] - counts[m]) / n_earlier, counts[m] / span) for m in top]
-            borne = {at: len(set(top).intersection(marks[at])) for at in range(-span, 0)}
+            borne = {at: len(set(top).intersection(marks[at])) for at in range(-1, -span - 1, -1)}
             plain = heapq.nlargest(_CAUSES_SHOWN, borne, key=borne.__getitem__)
             examples = _urls(arrivals[at] for at in plain if borne[at])
             best = Finding(evidence, span, rises[0].before, rises[0].recent, rises, examples)

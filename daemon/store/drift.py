@@ -29,7 +29,7 @@ class Observation(msgspec.Struct):
 def load_detector(db: Database) -> tuple[DriftDetector, int]:
     """Also return the id of the last source that it was offered."""
     [(last_source, *progress)] = db.execute(
-        "SELECT last_source, counted, alarm_at, changed_at FROM drift_state"
+        "SELECT last_source, counted, alarm_at FROM drift_state"
     )
     rows = db.execute("SELECT record FROM drift_arrivals ORDER BY source_id")
     arrivals = [msgspec.msgpack.decode(record, type=Arrival) for (record,) in rows]
@@ -45,8 +45,8 @@ def save_detector(db: Database, detector: DriftDetector, last_source: int) -> No
     if detector.arrivals:
         db.execute("DELETE FROM drift_arrivals WHERE source_id < ?", [detector.arrivals[0].id])
     db.execute(
-        "UPDATE drift_state SET last_source = ?, counted = ?, alarm_at = ?, changed_at = ?",
-        [last_source, detector.counted, detector.alarm_at, detector.changed_at],
+        "UPDATE drift_state SET last_source = ?, counted = ?, alarm_at = ?",
+        [last_source, detector.counted, detector.alarm_at],
     )
 
 

@@ -337,7 +337,6 @@ CREATE TABLE drift_state (
     last_source INTEGER NOT NULL DEFAULT 0, -- the last one offered to the detector
     counted INTEGER NOT NULL DEFAULT 0,
     alarm_at INTEGER,
-    changed_at INTEGER NOT NULL DEFAULT 0,
     reading BLOB, -- JSON: the latest
     movements TEXT -- JSON: each domain's id, and how far the last rebuild moved its centroid
 );

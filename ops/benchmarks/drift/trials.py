@@ -1,0 +1,67 @@
+"""One replay under each detector, and a long crawl in which nothing changes."""
+
+import random
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from formgrove.models.domains import CAFC
+from formgrove.models.drift import Arrival, DriftDetector
+from ops.benchmarks.domains.crawls import Crawl, read_crawl
+from ops.benchmarks.drift import detectors
+from ops.benchmarks.drift.replays import Order, Step, assign, seeded_order
+
+DETECTORS = {
+    "Formgrove": detectors.formgrove,
+    "river's ADWIN": detectors.adwin,
+    "Jensen-Shannon over 0.1": detectors.jensen_shannon,
+}
+
+
+@dataclass(frozen=True)
+class Trial:
+    order: Order
+    alarms: dict[str, int | None]
+    created_at_alarm: bool = False
+    created_at_end: bool = False
+
+    def delay(self, detector: str) -> int | None:
+        """An alarm before the change is no detection."""
+        alarm = self.alarms[detector]
+        return alarm - self.order.change if alarm and alarm > self.order.change else None
+
+
+def run_trial(folder: Path, seed: int, *, drifts: bool, grows: bool) -> Trial:
+    crawl = read_crawl(folder, "tel8")
+    order = seeded_order(crawl, seed, drifts=drifts)
+    arrived, steps = crawl.take(order.positions), list(assign(crawl, order, grows=grows))
+    alarms = {name: detect(arrived.sources, steps) for name, detect in DETECTORS.items()}
+    if not (order.withheld and (alarm := alarms["Formgrove"])):
+        return Trial(order, alarms)
+    created = (_creates(arrived, steps[:seen], order.withheld) for seen in (alarm, len(steps)))
+    return Trial(order, alarms, *created)
+
+
+def _creates(arrived: Crawl, steps: list[Step], topic: str) -> bool:
+    """Whether a rebuild makes a domain that is mostly of the topic, and holds most of it."""
+    previous: list[int | None] = []
+    for step in steps:
+        previous = list(step.rebuilt or [*previous, step.domain])
+    labels = list(CAFC().fit(arrived.sources[: len(steps)], previous=previous).labels_)
+    homes = Counter(d for d, t in zip(labels, arrived.topics, strict=False) if t == topic)
+    return any(d >= 0 and 2 * n > max(homes.total(), labels.count(d)) for d, n in homes.items())
+
+
+def alarms_in_a_long_crawl(folder: Path, seed: int, length: int) -> int:
+    """A model is built on half of tel8. The other half is drawn from, each draw as a new site."""
+    crawl = read_crawl(folder, "tel8")
+    built_on, rest = (crawl.take(part).sources for part in crawl.split(0.5, seed))
+    matches = map(CAFC().fit(built_on).model_.match, rest)
+    pool = [Arrival.of(0, s, m.domain, m.score) for s, m in zip(rest, matches, strict=True)]
+    detector, alarms = DriftDetector(), 0
+    for at, arrival in enumerate(random.Random(seed).choices(pool, k=length)):
+        detector.update(msgspec.structs.replace(arrival, id=at, site=str(at)))
+        alarms += detector.alarm_at == detector.counted
+    return alarms

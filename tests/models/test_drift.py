@@ -1,0 +1,99 @@
+import random
+
+import msgspec
+import pytest
+from scipy.stats import hypergeom, mannwhitneyu
+
+from formgrove.models.domains import CAFC, Source
+from formgrove.models.drift import Arrival, DriftDetector
+from formgrove.models.drift_evidence import surprise_of_fall, surprise_of_rise
+
+
+def arrivals(start, count, **changes):
+    chance = random.Random(start)
+    for at in range(start, start + count):
+        terms = {f"w{n}": f"w{n}" for n in chance.sample(range(200), 15)}
+        score = chance.uniform(0.3, 0.6)
+        usual = Arrival(at, f"http://{at}.test/", str(at), terms, chance.randint(1, 5), score, True)
+        yield msgspec.structs.replace(usual, **changes)
+
+
+def alarms(detector, stream):
+    readings = ((detector.update(arrival), detector.alarm_at) for arrival in stream)
+    return [reading for reading, at in readings if reading and at == detector.counted]
+
+
+@pytest.fixture
+def detector():
+    detector = DriftDetector()
+    assert not alarms(detector, arrivals(0, 300))
+    return detector
+
+
+@pytest.mark.parametrize("counts", [(20, 60, 0, 200), (15, 60, 20, 200), (30, 30, 29, 30)])
+def test_the_surprise_of_a_rise_is_close_to_fishers_and_never_more(counts):
+    recent, n_recent, earlier, n_earlier = counts
+    exact = hypergeom.sf(recent - 1, n_recent + n_earlier, recent + earlier, n_recent)
+    assert exact * 0.999 <= 10 ** -surprise_of_rise(*counts) <= exact * 1.1
+
+
+def test_the_surprise_of_a_fall_is_mann_whitneys():
+    recent, earlier = [n + 0.5 for n in range(20)], list(range(5, 60))
+    test = mannwhitneyu(recent, earlier, False, "less", method="asymptotic")
+    assert 10 ** -surprise_of_fall(recent, earlier) == pytest.approx(test.pvalue)
+    assert surprise_of_fall(earlier, recent) == 0
+
+
+@pytest.mark.parametrize(
+    ("measure", "change"),
+    [
+        ("share_shift", {"domain": 2}),
+        ("unassigned_share", {"domain": None, "fitted": False}),
+        ("similarity_fall", {"score": 0.1}),
+        ("rising_terms", {"terms": {"ferri": "ferries"}}),
+    ],
+)
+def test_a_lasting_change_raises_one_alarm_by_its_own_measure(detector, measure, change):
+    [reading] = alarms(detector, arrivals(300, 400, **change))
+    assert [name for name, found in reading.findings.items() if found.evidence >= 1] == [measure]
+    assert reading.values[measure] > 0
+    assert reading.findings[measure].examples[0] >= "http://300.test/"
+    assert not detector.drifting
+
+
+def test_a_burst_from_one_site_raises_none(detector):
+    assert not alarms(detector, arrivals(300, 500, site="one", terms={"x": "x"}, score=0.0))
+    assert detector.counted == 301
+
+
+def test_a_rebuild_that_renumbers_the_domains_raises_none(detector):
+    detector.relabel({a.id: a.domain + 10 for a in detector.arrivals})
+    renumbered = (msgspec.structs.replace(a, domain=a.domain + 10) for a in arrivals(300, 100))
+    assert not alarms(detector, renumbered)
+
+
+def test_members_are_no_yardstick_for_new_arrivals():
+    detector = DriftDetector()
+    assert not alarms(detector, arrivals(0, 300, score=None, fitted=False))
+    assert not alarms(detector, arrivals(300, 100, score=0.2, domain=None, fitted=False))
+
+
+def test_memory_is_bounded_and_a_stored_detector_reads_the_same(detector):
+    assert not alarms(detector, arrivals(300, 900))
+    assert len(detector.arrivals) == 1000
+    stored = msgspec.json.decode(msgspec.json.encode(detector), type=DriftDetector)
+    assert stored.read() == detector.read()
+
+
+def test_only_a_centroid_whose_words_changed_has_moved():
+    def model(*topics):
+        words = [dict.fromkeys(topic.split(), 1) for topic in topics for _ in range(6)]
+        sources = [Source(f"http://{at}.test/", form=form) for at, form in enumerate(words)]
+        fitted = CAFC(n_domains=2).fit(sources)
+        return fitted.model_, fitted.labels_[0], fitted.labels_[-1]
+
+    old, old_books, old_cars = model("author isbn", "sedan mileage")
+    new, books, cars = model("author isbn", "sedan tractor")
+    was = {books: old_books, cars: old_cars}
+    moved = new.movement(old, [was[0], was[1]])
+    assert (moved[books], moved[cars]) == pytest.approx((0, 0.5), abs=0.01)
