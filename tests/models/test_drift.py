@@ -6,7 +6,7 @@ from scipy.stats import hypergeom, mannwhitneyu
 
 from formgrove.models.domains import CAFC, Source
 from formgrove.models.drift import Arrival, DriftDetector
-from formgrove.models.drift_evidence import surprise_of_fall, surprise_of_rise
+from formgrove.models.drift.evidence import surprise_of_fall, surprise_of_rise
 
 
 def arrivals(start, count, **changes):

@@ -1,0 +1,52 @@
+"""What the detector remembers of a source."""
+
+import heapq
+from typing import Self
+
+from msgspec import Struct
+
+from formgrove.models.domains import Source
+from formgrove.models.pages.features import Location
+from formgrove.models.pages.languages import stemmer_of
+
+_TERMS_PER_SOURCE = 20
+_LOCATIONS: dict[Location, float] = {"title": 10, "summary": 2, "heading": 2, "margin": 0.5}
+_FORM_WEIGHT = 10
+
+
+class Arrival(Struct, array_like=True):
+    """One new source. `score` and `fitted` are from its live assignment, if there was a model.
+
+    A member's score won't do: it helped to make its centroid, and so scores higher.
+    """
+
+    id: int
+    url: str
+    site: str
+    terms: dict[str, str]
+    """Its main stems, each with a spelling."""
+    domain: int | None = None
+    score: float | None = None
+    fitted: bool = False
+
+    @classmethod
+    def of(
+        cls, id: int, source: Source, domain: int | None = None, score: float | None = None
+    ) -> Self:
+        site = source.host.removeprefix("www.")
+        return cls(id, source.url, site, _main_terms(source), domain, score, domain is not None)
+
+
+def _main_terms(source: Source) -> dict[str, str]:
+    """These depend on no model, so no rebuild can hide a new topic from them."""
+    stem_of = stemmer_of(source.language)
+    weights: dict[str, float] = {}
+    spellings: dict[str, str] = {}
+    passages = [(w, _LOCATIONS.get(at, 1)) for at, w in source.page.items() if at != "option"]
+    for words, weight in (source.form, _FORM_WEIGHT), *passages:
+        for word, count in words.items():
+            stem = stem_of(word)
+            weights[stem] = weights.get(stem, 0) + weight * count
+            spellings.setdefault(stem, word)
+    main = heapq.nlargest(_TERMS_PER_SOURCE, weights, key=weights.__getitem__)
+    return {stem: spellings[stem] for stem in main}

@@ -1,0 +1,79 @@
+"""Which sources count, and when an alarm starts and ends."""
+
+from collections import Counter
+from collections.abc import Mapping
+from functools import cached_property
+from itertools import chain
+
+from msgspec import Struct
+
+from formgrove.models.drift.arrival import Arrival
+from formgrove.models.drift.measures import SPANS, count_marks, take_reading
+from formgrove.models.drift.results import Reading
+
+_MEMORY = 1000
+_TEST_EVERY = 5
+_SETTLING = 60
+
+
+class DriftDetector(Struct, dict=True):
+    """Give it each new source with `update`. It is plain data, which msgspec can store.
+
+    An alarm lasts for 60 sources, or until `settle`. What came before it is then
+    forgotten, so that one change raises one alarm.
+    """
+
+    arrivals: list[Arrival] = []
+    counted: int = 0
+    alarm_at: int | None = None
+
+    @property
+    def drifting(self) -> bool:
+        return self.alarm_at is not None
+
+    @cached_property
+    def _term_totals(self) -> Counter[int | str]:
+        return count_marks(arrival.terms for arrival in self.arrivals)
+
+    def is_counted(self, site: str) -> bool:
+        """A site has one say among the recent sources, however many it brings."""
+        return all(arrival.site != site for arrival in self.arrivals[-SPANS[-1] :])
+
+    def update(self, arrival: Arrival) -> Reading | None:
+        """Return a reading for every fifth source that counts, once there is a model."""
+        if not self.is_counted(arrival.site):
+            return None
+        self._term_totals.update(arrival.terms.keys())
+        self.arrivals = [*self.arrivals, arrival]
+        self._keep_last(_MEMORY)
+        self.counted += 1
+        if self.alarm_at is not None and self.counted - self.alarm_at > _SETTLING:
+            self.settle()
+        if self.counted % _TEST_EVERY or arrival.score is None:
+            return None
+        reading = self.read()
+        if reading.evidence >= 1 and self.alarm_at is None:
+            self.alarm_at = self.counted
+        return reading
+
+    def relabel(self, domains: Mapping[int, int | None]) -> None:
+        """Give each arrival's domain after a rebuild, so that shares compare like with like."""
+        for arrival in self.arrivals:
+            arrival.domain = domains.get(arrival.id)
+
+    def settle(self) -> None:
+        """End the alarm, and take the sources since it began as normal."""
+        if self.alarm_at is not None:
+            self._keep_last(self.counted - self.alarm_at + 1)
+            self.alarm_at = None
+
+    def read(self) -> Reading:
+        return take_reading(self.arrivals, self._term_totals)
+
+    def _keep_last(self, count: int) -> None:
+        totals = self._term_totals
+        for term in chain.from_iterable(arrival.terms for arrival in self.arrivals[:-count]):
+            totals[term] -= 1
+            if not totals[term]:
+                del totals[term]
+        self.arrivals = self.arrivals[-count:]

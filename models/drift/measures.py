@@ -1,0 +1,130 @@
+"""The four measures, each of recent sources against the earlier ones."""
+
+import heapq
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from statistics import fmean
+
+from formgrove.models.drift.arrival import Arrival
+from formgrove.models.drift.evidence import surprise_of_fall, surprise_of_rise
+from formgrove.models.drift.results import Finding, Reading, Rise
+
+SPANS = 20, 30, 45, 60, 120
+_SHOWN_SPAN = 60
+_FEWEST_EARLIER = 30
+_ALARM_SURPRISE = 5.0
+# With a long memory even a trifle is significant, so a change must also be large.
+_LEAST_RISE = 0.12
+_LEAST_FALL = 0.25
+_CAUSES_SHOWN = 5
+
+
+def take_reading(arrivals: Sequence[Arrival], term_totals: Counter[int | str]) -> Reading:
+    assigned = [arrival for arrival in arrivals if arrival.domain is not None]
+    live = [arrival for arrival in arrivals if arrival.score is not None]
+    terms = _rising_terms(arrivals, term_totals)
+    return Reading(
+        {
+            "share_shift": _total_variation(*_halves(assigned)),
+            "unassigned_share": fmean([not a.fitted for a in live[-_SHOWN_SPAN:]] or [0]),
+            "similarity_fall": _fall(*map(_scores, _halves(live))),
+            "rising_terms": max((r.recent - r.before for r in terms.rises), default=0),
+        },
+        {
+            "share_shift": _share_shift(assigned),
+            "unassigned_share": _unassigned_share(live),
+            "similarity_fall": _similarity_fall(live),
+            "rising_terms": terms,
+        },
+    )
+
+
+def _share_shift(assigned: Sequence[Arrival]) -> Finding:
+    marks = [[a.domain or 0] for a in assigned]
+    return _plainest_rise(assigned, marks, count_marks(marks))
+
+
+def _unassigned_share(live: Sequence[Arrival]) -> Finding:
+    marks = [[] if a.fitted else [0] for a in live]
+    return _plainest_rise(live, marks, count_marks(marks))
+
+
+def _rising_terms(arrivals: Sequence[Arrival], totals: Counter[int | str]) -> Finding:
+    finding = _plainest_rise(arrivals, [a.terms for a in arrivals], totals)
+    for rise in finding.rises:
+        words = Counter(a.terms.get(str(rise.what)) for a in arrivals[-finding.span :])
+        rise.what = next(word for word, _ in words.most_common() if word)
+    return finding
+
+
+def _similarity_fall(live: Sequence[Arrival]) -> Finding:
+    best, scores = Finding(), _scores(live)
+    for span in _spans(live):
+        earlier, recent = scores[:-span], scores[-span:]
+        evidence = surprise_of_fall(recent, earlier) / _ALARM_SURPRISE
+        evidence = min(evidence, evidence * _fall(earlier, recent) / _LEAST_FALL)
+        if evidence > best.evidence:
+            worst = heapq.nsmallest(_CAUSES_SHOWN, live[-span:], key=lambda a: a.score or 0)
+            best = Finding(evidence, span, fmean(earlier), fmean(recent), [], _urls(worst))
+    return best
+
+
+def _plainest_rise(
+    arrivals: Sequence[Arrival], marks: Sequence[Iterable[int | str]], totals: Counter[int | str]
+) -> Finding:
+    """Find which marks, such as words, the recent arrivals bear more often than the earlier."""
+    best = Finding()
+    for span in _spans(arrivals):
+        n_earlier, least = len(arrivals) - span, _LEAST_RISE * span
+        counts = count_marks(marks[-span:])
+        surprises = {
+            mark: surprise_of_rise(count, span, totals[mark] - count, n_earlier)
+            for mark, count in counts.items()
+            if count >= least and count - (totals[mark] - count) * span / n_earlier >= least
+        }
+        if not surprises:
+            continue
+        # Among many marks some rise by chance. One that is too rare to rise is no trial.
+        trials = sum(totals[mark] >= least for mark in counts)
+        top = heapq.nlargest(_CAUSES_SHOWN, surprises, key=surprises.__getitem__)
+        evidence = (surprises[top[0]] - math.log10(trials)) / _ALARM_SURPRISE
+        if evidence > best.evidence:
+            top = [mark for mark in top if surprises[mark] >= surprises[top[0]] / 2]
+            rises = [Rise(m, (totals[m] - counts[m]) / n_earlier, counts[m] / span) for m in top]
+            borne = {at: len(set(top).intersection(marks[at])) for at in range(-1, -span - 1, -1)}
+            plain = heapq.nlargest(_CAUSES_SHOWN, borne, key=borne.__getitem__)
+            examples = _urls(arrivals[at] for at in plain if borne[at])
+            best = Finding(evidence, span, rises[0].before, rises[0].recent, rises, examples)
+    return best
+
+
+def count_marks(marks: Iterable[Iterable[int | str]]) -> Counter[int | str]:
+    return Counter(chain.from_iterable(marks))
+
+
+def _spans(arrivals: Sequence[Arrival]) -> list[int]:
+    return [span for span in SPANS if len(arrivals) - span >= _FEWEST_EARLIER]
+
+
+def _halves(arrivals: Sequence[Arrival]) -> tuple[Sequence[Arrival], Sequence[Arrival]]:
+    cut = len(arrivals) - min(_SHOWN_SPAN, len(arrivals) // 2)
+    return arrivals[:cut], arrivals[cut:]
+
+
+def _total_variation(earlier: Sequence[Arrival], recent: Sequence[Arrival]) -> float:
+    before, now = Counter(a.domain for a in earlier), Counter(a.domain for a in recent)
+    return sum(max(0, n / len(recent) - before[d] / len(earlier)) for d, n in now.items())
+
+
+def _fall(earlier: Sequence[float], recent: Sequence[float]) -> float:
+    return max(0, 1 - fmean(recent) / fmean(earlier)) if recent and any(earlier) else 0
+
+
+def _scores(live: Iterable[Arrival]) -> list[float]:
+    return [arrival.score or 0 for arrival in live]
+
+
+def _urls(arrivals: Iterable[Arrival]) -> list[str]:
+    return [arrival.url for arrival in arrivals]
