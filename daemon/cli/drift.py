@@ -4,10 +4,16 @@ import click
 
 from formgrove.daemon.cli.asker import Asker, with_asker
 from formgrove.daemon.cli.output import print_json, print_table, printable
-from formgrove.daemon.drift_answers import Drift, DriftEpisode, GenerationChange
+from formgrove.daemon.drift_answers import Drift, DriftEpisode, GenerationChange, Measure
 
 _EPISODES_SHOWN = 3
 _MOVEMENTS_SHOWN = 3
+_MEASURES: dict[Measure, str] = {
+    "share_shift": "shift in domain shares",
+    "unassigned_share": "unassigned on arrival",
+    "similarity_fall": "fall in similarity",
+    "rising_terms": "rise of a term",
+}
 
 
 @click.command()
@@ -27,11 +33,8 @@ def drift(asker: Asker, as_json: bool) -> None:
     if found.series:
         click.echo()
         print_table(
-            (
-                (m.name.replace("_", " "), f"{m.value:.2f}", f"{m.evidence:.2f}")
-                for m in found.measures
-            ),
-            ("measure", "now", "evidence (1 is an alarm)"),
+            ((_MEASURES[m.name], f"{m.value:.2f}", f"{m.evidence:.2f}") for m in found.measures),
+            ("recent sources", "0 to 1", "evidence (1 is an alarm)"),
         )
     if found.last_rebuild:
         _print_rebuild(found.last_rebuild)
@@ -51,11 +54,12 @@ def _print_episode(episode: DriftEpisode) -> None:
 
 
 def _print_rebuild(change: GenerationChange) -> None:
-    click.echo(f"\nGeneration {change.generation} moved {change.churn:.1%} of the sources.")
+    click.echo(f"\nThe last rebuild of the domains made generation {change.generation}.")
+    if change.movements or change.churn:
+        click.echo(f"  {change.churn:.1%} of the assigned sources left their domain.")
     for event in change.events:
-        other = f" {'from' if event.change == 'split' else 'into'} {event.other}" * bool(
-            event.other
-        )
+        relation = "from" if event.change == "split" else "into"
+        other = f" {relation} {event.other}" if event.other else ""
         click.echo(printable(f"  Domain {event.domain} ({event.label}): {event.change}{other}"))
     for moved in change.movements[:_MOVEMENTS_SHOWN]:
         click.echo(

@@ -46,6 +46,7 @@ async def give_tour(settings: Settings) -> None:
         elsewhere = f" --url {url}" if settings.port != DEFAULT_PORT else ""
         click.echo(
             f"\nServing at {url} until Ctrl-C. Open that address in a browser to explore.\n"
+            f"The tree above is at {url}/#/sites/{SAMPLE_SITE}\n"
             "More sites keep arriving, some on a new topic. In another terminal, try:\n"
             f"  formgrove lookup {next(iter(sample_topics()))}{elsewhere}\n"
             f"  formgrove drift{elsewhere}\n"

@@ -12,6 +12,7 @@ _PLACES = (
     "larkhill millbrook northgate oakhaven pinecrest quarrytown redcliff stonebay thornton"
 )
 _STEADY_SITES = 90
+_POPULARITY = 8, 3, 5, 2, 1, 1
 _ODDITIES = {
     "tide-tables": ("Tide tables", ["Harbour", "Tide: Ebb, Flood, Neap"]),
     "moth-atlas": ("Moth atlas", ["Genus", "Larval foodplant"]),
@@ -27,7 +28,7 @@ def later_arrivals() -> Iterator[dict[str, object]]:
         if at % 20 == 10 and at // 20 < len(_ODDITIES):
             yield _oddity(list(_ODDITIES)[at // 20])
         topics = new if at >= _STEADY_SITES and chance.random() < 0.4 else old
-        topic = chance.choice(list(topics.values()))
+        [topic] = chance.choices(list(topics.values()), _POPULARITY[: len(topics)])
         name = f"{chance.choice(places)}-{chance.choice(topic.sites.split())}"
         name += f"-{at}" if name in used else ""
         used.add(name)

@@ -46,12 +46,18 @@ function branch(section, sitePages) {
       toggle || h("span.leaf"),
       h("div",
         sectionLink(section),
+        pattern && h("code", { title: pattern }, inBrief(pattern)),
         source_counts.below > 0 && h("span.tag.found", `${count(source_counts.below, "source")} below`),
-        pattern && h("code", pattern),
         livingHere(section)),
       h("span.score", { title: count(size, "page") }, bar(size / sitePages), number(size))));
   if (toggle) setOpen(opened.has(id));
   return item;
+}
+
+/** A pattern for one folder reads as its path. The section's own page has it in full. */
+function inBrief(pattern) {
+  const folder = pattern.match(/^\^https\?:\/\/[^/]+((?:\/(?:[\w%]|\\\W)+)+)\(\?:\[\/\?\]\|\$\)$/)?.[1];
+  return folder ? `${folder.replace(/\\(.)/g, "$1")}/…` : pattern;
 }
 
 function livingHere({ sources, source_counts }) {

@@ -109,6 +109,9 @@ def _spans(arrivals: Sequence[Arrival]) -> list[int]:
 
 
 def _halves(arrivals: Sequence[Arrival]) -> tuple[Sequence[Arrival], Sequence[Arrival]]:
+    """None are recent until there are enough to test, since a few differ widely by chance."""
+    if not _spans(arrivals):
+        return arrivals, []
     cut = len(arrivals) - min(_SHOWN_SPAN, len(arrivals) // 2)
     return arrivals[:cut], arrivals[cut:]
 

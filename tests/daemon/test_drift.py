@@ -59,6 +59,8 @@ def seen(tmp_path_factory):
         daemon.call("DELETE", "/v1/pages", url=seen["rebuilt"]["episodes"][0]["examples"][0])
         daemon.post(crawl("later", ["books", "ferries", "cars"] * 20))
         seen["over"] = wait_for(lambda: counted(daemon, 280))
+        daemon.post(crawl("turned", ["cars"] * 40))
+        seen["turned"] = wait_for(lambda: counted(daemon, 320))
     return seen
 
 
@@ -105,6 +107,14 @@ def test_the_new_mix_becomes_normal_and_the_alarm_stays_on_record(seen):
     assert after["ended_at"]
     assert after["causes"] == before["causes"]
     assert before["examples"][0] not in after["examples"]
+
+
+def test_a_turn_to_a_known_domain_names_it(seen):
+    episode, _ = seen["turned"]["episodes"]
+    [grown] = episode["domains"]
+    assert "cars" in grown["label"]
+    assert grown["before"] < 0.5 < grown["recent"]
+    assert f"Domain {grown['domain']} ({grown['label']}) took" in " ".join(episode["causes"])
 
 
 def test_pages_unlike_their_sections_lower_the_sites_fit(seen):

@@ -72,6 +72,11 @@ def test_a_rebuild_that_renumbers_the_domains_raises_none(detector):
     assert not alarms(detector, renumbered)
 
 
+def test_a_few_sources_show_no_shift():
+    values = DriftDetector(list(arrivals(0, 20))).read().values
+    assert (values["share_shift"], values["similarity_fall"]) == (0, 0)
+
+
 def test_members_are_no_yardstick_for_new_arrivals():
     detector = DriftDetector()
     assert not alarms(detector, arrivals(0, 300, score=None, fitted=False))

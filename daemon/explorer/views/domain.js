@@ -19,7 +19,7 @@ export async function domain(place, asked) {
     ...events.map((event) => [event.domain, event.label]),
     ...map.domains.map(({ id, label }) => [id, label]),
   ]);
-  const near = map.domains.find((other) => other.id === id)?.neighbours ?? [];
+  const near = map.domains.find((other) => other.id === id)?.neighbours.filter(isWorthShowing) ?? [];
   const parts = edits.merges.filter(({ into }) => into === id);
   const typical = found.typical_sources.slice(0, 3);
   return [
@@ -33,7 +33,7 @@ export async function domain(place, asked) {
         map.domains.length > 1 && editButton("Merge…", () => merge(found, near[0]?.id)),
       ],
     }),
-    h("div.pair", card("Terms", words(found.terms)), card("Common fields", words(found.field_labels))),
+    h("div.columns.even", card("Terms", words(found.terms)), card("Common fields", words(found.field_labels))),
     columns(
       [
         typical.length > 0 && card("Most typical", sourceList(typical, { withDomain: false })),
@@ -50,6 +50,8 @@ export async function domain(place, asked) {
       ]),
   ];
 }
+
+const isWorthShowing = ({ similarity }) => similarity >= 0.005;
 
 function describe({ change, domain, other, cause }, id, labels) {
   const link = (to) => domainLink(to, labels.get(to));

@@ -17,7 +17,8 @@ export async function site(place, name) {
   const sections = tree.sections.length
     ? sectionTree(tree)
     : note("It has none. Sections are looked for by a rebuild, once a site has 10 pages.");
-  const sectionCard = card("Sections", sections);
+  const sectionCard = card(null,
+    h("div.card-top", h("h2", "Sections"), tree.sections.length > 0 && h("h3", "Pages")), sections);
   return [
     heading(tree.site, {
       trail: [h("a", { href: "#/sites" }, "Sites")],
