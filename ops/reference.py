@@ -77,12 +77,12 @@ def _commands() -> Iterator[Sequence[str]]:
 
 
 def _options() -> Iterator[tuple[str, click.Option, str]]:
-    """Each option once, as its first command declares it, with the commands that take it."""
-    found: dict[str, tuple[click.Option, list[str]]] = {}
+    """Each meaning of an option once, with the commands that take it."""
+    found: dict[tuple[str, str | None], tuple[click.Option, list[str]]] = {}
     for name, command in main.commands.items():
         for option in command.params:
             if isinstance(option, click.Option):
-                found.setdefault(option.opts[0], (option, []))[1].append(name)
+                found.setdefault((option.opts[0], option.help), (option, []))[1].append(name)
     for option, names in found.values():
         flag = " / ".join([*option.opts, *option.secondary_opts])
         if isinstance(option.type, click.Choice):

@@ -8,7 +8,6 @@ site of its own, until there are 100,000. A FOLDER keeps the large store, for lo
 
 import json
 import random
-import re
 import shutil
 import sqlite3
 import subprocess
@@ -16,15 +15,15 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import Page, sync_playwright
 
+from ops.benchmarks.daemons import FORMGROVE, served
 from ops.benchmarks.tables import print_table
 
-FORMGROVE = str(Path(sys.executable).with_name("formgrove"))
 DOMAINS, FAMILIES, CLUSTERED, SOURCES = 300, 12, 1800, 100_000
 VIEWS = "/ /domains /domains/1 /sources/900 /sites /sites/site-5.example /unassigned /search?q=find"
 
@@ -54,6 +53,11 @@ INSERT INTO assignments (domain_set, source_id, domain_id, pinned, found, score,
         score, terms, 0
     FROM copies JOIN assignments ON source_id = original;
 """
+_SHOW = """async (view) => {
+    location.hash = view;
+    await new Promise((shown) => addEventListener("viewshown", shown, { once: true }));
+    for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame);
+}"""
 
 
 def crawl() -> Iterator[dict[str, object]]:
@@ -74,39 +78,20 @@ def crawl() -> Iterator[dict[str, object]]:
         yield {"url": f"https://site-{at}.example/", "html": html, "searchable": True}
 
 
-@contextmanager
-def served(store: Path) -> Iterator[str]:
-    command = [FORMGROVE, "serve", "--data", str(store), "--port", "0", "--no-auto-rebuild"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as daemon:
-        try:
-            found = (re.search(r"serving .* at (http://\S+)", line) for line in daemon.stderr or [])
-            yield next(filter(None, found))[1]
-        finally:
-            daemon.terminate()
-
-
 def seconds_to_show(page: Page, view: str) -> float:
     """From the change of address until the view has been painted."""
-    page.evaluate("location.hash = '/search'")
-    page.wait_for_selector("h1:text-is('Search')")
+    page.evaluate(_SHOW, "/search")
     started = time.perf_counter()
-    page.evaluate(
-        """async (view) => {
-            location.hash = view;
-            await new Promise((shown) => addEventListener("viewshown", shown, { once: true }));
-            for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame);
-        }""",
-        view,
-    )
+    page.evaluate(_SHOW, view)
     seconds = time.perf_counter() - started
     assert not page.get_by_role("button", name="Try again").count(), page.inner_text("main")
     return seconds
 
 
 def measure(store: Path) -> dict[str, float]:
-    with served(store) as url, sync_playwright() as playwright:
+    with served(store, "--no-auto-rebuild") as daemon, sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.goto(url)
+        page.goto(daemon.url, wait_until="networkidle")
         return {v: median(seconds_to_show(page, v) for _ in range(5)) for v in VIEWS.split()}
 
 

@@ -7,13 +7,14 @@ import asyncio
 import json
 import re
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
 
 import aiohttp
+
+from ops.benchmarks.daemons import served
 
 _SENDERS = 64
 _PAGES_IN_A_POST = 128
@@ -71,13 +72,11 @@ async def _flood(url: str, seconds: float) -> None:
 
 
 def main(seconds: float) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        flags = ["--data", folder, "--port", "0", "--workers", "1", "--no-auto-rebuild"]
-        with subprocess.Popen(["formgrove", "serve", *flags], stderr=subprocess.PIPE) as daemon:
-            try:
-                asyncio.run(_flood(daemon.stderr.readline().split()[-1].decode(), seconds))
-            finally:
-                daemon.kill()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        served(folder, "--workers", 1, "--no-auto-rebuild") as daemon,
+    ):
+        asyncio.run(_flood(daemon.url, seconds))
 
 
 if __name__ == "__main__":
