@@ -11,7 +11,7 @@ from formgrove.daemon.answers import Result
 from formgrove.daemon.ingest.parser import ParseRequest
 from formgrove.daemon.ingest.parsers import ParserPool
 from formgrove.daemon.ingest.results import classify_arrivals, keep_rejected, store_arrivals
-from formgrove.daemon.ingest.triage import Arrival, triage
+from formgrove.daemon.ingest.triage import Arrival, skip_if_old, triage
 from formgrove.daemon.metrics import Metrics
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.store.access import Store
@@ -61,6 +61,30 @@ class Pipeline:
         self._metrics.ingest_seconds.observe(time.monotonic() - started)
         return results
 
+    async def prepare(self, records: Sequence[Record]) -> list[Arrival]:
+        """The first half of `ingest`, for an inlet that parses ahead of what it writes."""
+        arrivals = [triage(record, self._next_receipt_time(), self._retain) for record in records]
+        await self._parse(arrivals, self._keep_html)
+        return arrivals
+
+    def admit(self, arrival: Arrival) -> Arrival:
+        """In place of `prepare`, for a record that a worker has triaged and parsed."""
+        arrival.received_at = self._next_receipt_time()
+        if fetch := arrival.fetch:
+            fetch.received_at = arrival.received_at
+            if fetch.page and not self._keep_html:
+                fetch.page.html = None
+        return skip_if_old(arrival, self._retain)
+
+    async def store(self, arrivals: Sequence[Arrival], inlet: str) -> list[Result]:
+        """The second half of `ingest`."""
+        results = []
+        for start in range(0, len(arrivals), _RECORDS_PER_TRANSACTION):
+            results += await self._write(arrivals[start : start + _RECORDS_PER_TRANSACTION], inlet)
+        if arrivals:
+            self._metrics.ingest_seconds.observe(time.time() - arrivals[0].received_at)
+        return results
+
     async def classify(self, records: Sequence[Record]) -> list[Result]:
         arrivals = [triage(record, 0) for record in records]
         await self._parse(arrivals, keep_html=False)
@@ -72,19 +96,7 @@ class Pipeline:
         return self._clock
 
     async def _parse(self, arrivals: Sequence[Arrival], keep_html: bool) -> None:
-        wanted = [
-            (arrival, arrival.fetch, arrival.record)
-            for arrival in arrivals
-            if arrival.needs_parsing and arrival.fetch and isinstance(arrival.record, CrawlRecord)
-        ]
-        outcomes = await self.parsers.parse(
-            [ParseRequest(f.url, r.html, r.searchable, keep_html) for _, f, r in wanted]
-        )
-        for (arrival, fetch, _), outcome in zip(wanted, outcomes, strict=True):
-            if isinstance(outcome, str):
-                arrival.reject(outcome)
-            else:
-                fetch.page = outcome
+        await parse_arrivals(self.parsers, arrivals, keep_html)
 
     async def _write(self, arrivals: Sequence[Arrival], inlet: str) -> list[Result]:
         def write(db: Database) -> tuple[list[Result], list[Verdict]]:
@@ -105,3 +117,20 @@ class Pipeline:
             metrics.assignments.labels("assigned" if verdict.domain_id else "no_fit").inc()
             metrics.scores.observe(verdict.score)
         return results
+
+
+async def parse_arrivals(parsers: ParserPool, arrivals: Sequence[Arrival], keep_html: bool) -> None:
+    """Give each arrival that needs it its page, or reject it."""
+    wanted = [
+        (arrival, arrival.fetch, arrival.record)
+        for arrival in arrivals
+        if arrival.needs_parsing and arrival.fetch and isinstance(arrival.record, CrawlRecord)
+    ]
+    outcomes = await parsers.parse(
+        [ParseRequest(f.url, r.html, r.searchable, keep_html) for _, f, r in wanted]
+    )
+    for (arrival, fetch, _), outcome in zip(wanted, outcomes, strict=True):
+        if isinstance(outcome, str):
+            arrival.reject(outcome)
+        else:
+            fetch.page = outcome

@@ -44,9 +44,6 @@ def triage(record: Record, received_at: float, retain: float | None = None) -> A
             nothing = Fetch(url="", fetched_at=None)
             return Arrival(record, received_at, nothing, _reason_to_skip(record, nothing))
         return Arrival(record, received_at, reason=str(error))
-    if retain and record.fetched_at is not None and record.fetched_at < received_at - retain:
-        no_change = Fetch(url=url, fetched_at=record.fetched_at)
-        return Arrival(record, received_at, no_change, "the fetch is older than --retain allows")
     fetch = Fetch(
         url=url,
         fetched_at=record.fetched_at,
@@ -58,7 +55,15 @@ def triage(record: Record, received_at: float, retain: float | None = None) -> A
     if record.status in _REDIRECTS and record.location:
         target = resolver(url)(record.location)
         fetch.redirect = target if target != url else None
-    return Arrival(record, received_at, fetch, _reason_to_skip(record, fetch))
+    return skip_if_old(Arrival(record, received_at, fetch, _reason_to_skip(record, fetch)), retain)
+
+
+def skip_if_old(arrival: Arrival, retain: float | None) -> Arrival:
+    fetch, date = arrival.fetch, arrival.record.fetched_at
+    if retain and fetch and date is not None and date < arrival.received_at - retain:
+        arrival.fetch = Fetch(url=fetch.url, fetched_at=date)
+        arrival.reason = "the fetch is older than --retain allows"
+    return arrival
 
 
 def _reason_to_skip(record: CrawlRecord, fetch: Fetch) -> str:
