@@ -7,13 +7,7 @@ from typing import NoReturn
 
 import msgspec
 from aiokafka import AIOKafkaProducer
-from aiokafka.errors import (
-    KafkaConnectionError,
-    KafkaError,
-    NodeNotReadyError,
-    RequestTimedOutError,
-    UnknownTopicOrPartitionError,
-)
+from aiokafka.errors import KafkaError
 from sqlite_utils import Database
 
 from formgrove.daemon.answers import Change
@@ -29,7 +23,6 @@ _CHANGES_PER_BATCH = 1000
 _ANSWER_MILLISECONDS = 10_000
 _IDLE_SECONDS = 2
 _RETRY_SECONDS = 2
-_SILENCE = (KafkaConnectionError, NodeNotReadyError, RequestTimedOutError)
 
 
 class ChangeTopic:
@@ -38,6 +31,8 @@ class ChangeTopic:
             raise UserError(f"--changes-topic has letters, digits and ._- only, not {topic!r}")
         if topic == engine.settings.topic:
             raise UserError("--changes-topic must differ from --topic, which Formgrove reads")
+        if topic == engine.settings.features_topic:
+            raise UserError("--changes-topic must differ from --features-topic")
         self._connection = connection
         self._engine = engine
         self._topic = topic
@@ -48,7 +43,7 @@ class ChangeTopic:
             try:
                 await self._publish()
             except (KafkaError, OSError, ValueError, Unavailable) as error:
-                problem = self._stopped_by(await self._cause_of(error))
+                problem = self._stopped_by(await self._connection.explain(error))
                 if problem != self.problem:
                     logger.warning(problem)
                 self.problem = problem
@@ -93,16 +88,6 @@ class ChangeTopic:
             )
             await self._engine.store.write(_forget_cursor, self._topic)
             return []
-
-    async def _cause_of(self, error: Exception) -> str:
-        if isinstance(error, UnknownTopicOrPartitionError):
-            return "it does not exist; create it"
-        if isinstance(error, _SILENCE) or type(error) is KafkaError:
-            try:
-                return await self._connection.diagnose()
-            except ValueError as bad_file:
-                return str(bad_file)
-        return str(error) or type(error).__name__
 
     def _stopped_by(self, cause: str) -> str:
         return f"changes are not reaching the Kafka topic {self._topic}: {cause}"

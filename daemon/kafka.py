@@ -1,17 +1,18 @@
-"""The Kafka inlet and the topic of changes, joined to the engine."""
+"""The Kafka inlets and the topic of changes, joined to the engine."""
 
 import logging
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
+from functools import partial
 from typing import TYPE_CHECKING
 
 from formgrove.daemon.engine import Engine, in_background
 from formgrove.daemon.errors import UserError
+from formgrove.daemon.ingest.triage import Arrival
 from formgrove.daemon.settings import Settings
-from formgrove.streams import Record
 
 if TYPE_CHECKING:
-    from formgrove.streams.kafka import KafkaConnection
+    from formgrove.streams.kafka import KafkaConnection, KafkaSettings
 
 logger = logging.getLogger(__name__)
 
@@ -34,31 +35,50 @@ def kafka_connection(settings: Settings) -> "KafkaConnection":
     )
 
 
-async def start_kafka(stack: AsyncExitStack, engine: Engine) -> None:
-    from formgrove.streams.kafka import KafkaInlet, KafkaSettings
+def kafka_settings(settings: Settings, topic: str, group: str) -> "KafkaSettings":
+    from formgrove.streams.kafka_settings import KafkaSettings
 
-    async def ingest(records: Sequence[Record]) -> None:
-        for result in await engine.pipeline.ingest(records, "kafka"):
-            if result.status == "rejected":
-                logger.warning("rejected %s: %s", result.position, result.reason)
-
-    settings = engine.settings
-    assert settings.topic
     try:
-        kafka = KafkaSettings(
+        return KafkaSettings(
             kafka_connection(settings),
-            settings.topic,
-            settings.group,
+            topic,
+            group,
             settings.data / "kafka",
             settings.kafka_stall_timeout,
             settings.fields,
         )
     except ValueError as error:
         raise UserError(str(error)) from error
-    inlet = KafkaInlet(kafka, ingest)
-    engine.checks.append(lambda: inlet.problem)
-    engine.metrics.kafka_lag.set_function(lambda: inlet.lag)
-    await stack.enter_async_context(in_background(inlet.run))
+
+
+async def start_kafka(stack: AsyncExitStack, engine: Engine) -> None:
+    from formgrove.daemon.worker.intake import FeaturesIntake, read_parcels
+    from formgrove.streams.kafka import KafkaInlet, Stages
+    from formgrove.streams.kafka_batches import read_batches
+
+    settings, pipeline = engine.settings, engine.pipeline
+    inlets: list[KafkaInlet] = []
+
+    async def store(arrivals: Sequence[Arrival], inlet: str) -> None:
+        for result in await pipeline.store(arrivals, inlet):
+            if result.status == "rejected":
+                logger.warning("rejected %s: %s", result.position, result.reason)
+
+    if settings.topic:
+        read = partial(read_batches, fields=settings.fields)
+        pages = Stages(read, pipeline.prepare, partial(store, inlet="kafka"))
+        inlets.append(KafkaInlet(kafka_settings(settings, settings.topic, settings.group), pages))
+    if settings.features_topic:
+        # A group of its own, so that workers can take over the daemon's group and its offsets.
+        kafka = kafka_settings(settings, settings.features_topic, f"{settings.group}-features")
+        intake = FeaturesIntake(pipeline, settings.page_timeout)
+        stack.push_async_callback(intake.close)
+        features = Stages(read_parcels, intake.unpack, partial(store, inlet="features"))
+        inlets.append(KafkaInlet(kafka, features))
+    engine.metrics.kafka_lag.set_function(lambda: sum(inlet.lag for inlet in inlets))
+    for inlet in inlets:
+        engine.checks.append(partial(getattr, inlet, "problem"))
+        await stack.enter_async_context(in_background(inlet.run))
 
 
 async def start_change_topic(stack: AsyncExitStack, engine: Engine, topic: str) -> None:

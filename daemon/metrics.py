@@ -14,7 +14,7 @@ from formgrove.daemon.queries.domains import list_domains
 from formgrove.daemon.queries.status import store_status
 from formgrove.daemon.store.state import read_state
 
-_INLETS = ("http", "kafka", "file", "replay")
+_INLETS = ("http", "kafka", "features", "file", "replay")
 _MODELS = ("domains", "sections")
 
 

@@ -31,6 +31,7 @@ class Settings:
     kafka: str | None = None
     topic: str | None = None
     group: str = "formgrove"
+    features_topic: str | None = None
     changes_topic: str | None = None
     kafka_tls: bool = False
     kafka_ca: Path | None = None
@@ -45,6 +46,7 @@ class Settings:
     keep_html: bool = True
     retain: float | None = None
     page_timeout: float = 60
+    dask: str | None = None
     auto_rebuild: bool = True
     rebuild_every: float = 3600
     rebuild_growth: float = 0.1

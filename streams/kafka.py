@@ -2,16 +2,14 @@
 
 import asyncio
 import logging
-import time
-from collections.abc import Awaitable, Callable, Iterator
-from itertools import count
-from typing import NoReturn
-
-from faust.types import Message
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any, NoReturn
 
 from formgrove.streams.kafka_app import TopicReader
 from formgrove.streams.kafka_batches import read_batches
 from formgrove.streams.kafka_connection import KafkaConnection
+from formgrove.streams.kafka_conveyor import Conveyor, Stages, backoff
 from formgrove.streams.kafka_progress import (
     KafkaUnavailable,
     Progress,
@@ -22,7 +20,7 @@ from formgrove.streams.kafka_progress import (
 from formgrove.streams.kafka_settings import KafkaSettings
 from formgrove.streams.records import Record
 
-__all__ = ["KafkaConnection", "KafkaInlet", "KafkaSettings"]
+__all__ = ["KafkaConnection", "KafkaInlet", "KafkaSettings", "Stages"]
 
 logger = logging.getLogger(__name__)
 
@@ -30,26 +28,25 @@ logger = logging.getLogger(__name__)
 _CHECK_EVERY_SECONDS = 5.0
 _NOT_RUNNING = "the Kafka inlet is not running"
 
+Sink = Callable[[list[Record]], Awaitable[object]]
+
 
 class KafkaInlet:
     """Reads a topic on the running event loop, and hands batches of records to `sink`.
 
     Offsets are committed only after `sink` returns. If it raises, it gets the same batch again.
     It can be cancelled part-way, and then that batch is read again later.
+    Given `Stages` for a sink, it prepares the next batches while one is stored.
     """
 
-    def __init__(
-        self, settings: KafkaSettings, sink: Callable[[list[Record]], Awaitable[object]]
-    ) -> None:
+    def __init__(self, settings: KafkaSettings, sink: Sink | Stages[Any, Any]) -> None:
         self._settings = settings
-        self._sink = sink
-        self._delays = _backoff()
+        self._stages = sink if isinstance(sink, Stages) else _stages_of(sink, settings)
+        self._delays = backoff()
         self._failure: str | None = _NOT_RUNNING
         self._progress: Progress = {}
         self._stall_clock = StallClock()
         self._stall: str | None = None
-        self._stored_seconds = 0.0
-        self._storing_since: float | None = None
 
     @property
     def problem(self) -> str | None:
@@ -82,10 +79,13 @@ class KafkaInlet:
             self._failure = _NOT_RUNNING
 
     async def _consume(self) -> None:
-        reader = TopicReader(self._settings, self._store)
+        conveyor = Conveyor(self._stages, self._report_attempt)
+        reader = TopicReader(self._settings, conveyor)
         tasks = [
             asyncio.create_task(reader.consume(self._report_consuming)),
-            asyncio.create_task(self._watch(reader)),
+            asyncio.create_task(conveyor.run()),
+            asyncio.create_task(reader.keep_committing()),
+            asyncio.create_task(self._watch(reader, conveyor.free_time)),
         ]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -95,16 +95,17 @@ class KafkaInlet:
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
+            await conveyor.stop()
             await reader.stop()
 
-    async def _watch(self, reader: TopicReader) -> NoReturn:
+    async def _watch(self, reader: TopicReader, free_time: Callable[[], float]) -> NoReturn:
         timeout = self._settings.stall_timeout
-        started = checked = self._free_time()
+        started = checked = free_time()
         while True:
             await asyncio.sleep(min(_CHECK_EVERY_SECONDS, timeout / 4))
             await self._measure()
             reader.raise_if_crashed()
-            now = self._free_time()
+            now = free_time()
             stalled = self._stall_clock.add(self._progress, now - checked) >= timeout
             checked = now
             # It outlasts the restart: only a commit shows that the restart helped.
@@ -117,7 +118,7 @@ class KafkaInlet:
             if self._stall and now - started >= timeout:
                 raise KafkaUnavailable(self._stall)
             if self.problem is None:
-                self._delays = _backoff()
+                self._delays = backoff()
 
     async def _measure(self) -> None:
         before = self._progress
@@ -130,30 +131,13 @@ class KafkaInlet:
             ):
                 raise TopicReplaced
 
-    def _free_time(self) -> float:
-        """A clock that stands still while the sink works, since a slow sink is not a stall."""
-        return (self._storing_since or time.monotonic()) - self._stored_seconds
-
-    async def _store(self, messages: list[Message]) -> None:
-        self._storing_since = since = time.monotonic()
-        try:
-            batches = read_batches(messages, self._settings.fields)
-            while batch := await asyncio.to_thread(lambda: next(batches, None)):
-                await self._deliver(batch)
-        finally:
-            self._stored_seconds += time.monotonic() - since
-            self._storing_since = None
-
-    async def _deliver(self, batch: list[Record]) -> None:
-        for delay in _backoff():
-            try:
-                await self._sink(list(batch))
-            except Exception as error:
-                self._report(f"records from Kafka can't be stored: {str(error) or repr(error)}")
-                await asyncio.sleep(delay)
-            else:
-                self._report_consuming()
-                return
+    def _report_attempt(self, error: Exception | None) -> None:
+        if error is None:
+            self._report_consuming()
+        elif isinstance(error, KafkaUnavailable):
+            self._report(str(error))
+        else:
+            self._report(f"records from Kafka can't be stored: {str(error) or repr(error)}")
 
     def _report_failure(self, error: BaseException | None) -> None:
         known = isinstance(error, KafkaUnavailable)
@@ -170,9 +154,12 @@ class KafkaInlet:
         self._failure = None
 
 
-def _backoff() -> Iterator[float]:
-    """Half a second, doubling up to eight."""
-    return (0.5 * 2.0 ** min(attempt, 4) for attempt in count())
+def _stages_of(sink: Sink, settings: KafkaSettings) -> Stages[list[Record], list[Record]]:
+    async def unchanged(batch: list[Record]) -> list[Record]:
+        return batch
+
+    read = partial(read_batches, fields=settings.fields)
+    return Stages(read, unchanged, lambda batch: sink(list(batch)))
 
 
 def _quiet_libraries() -> None:

@@ -1,17 +1,19 @@
 """One Faust app, from its start to its first failure."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any, NoReturn, cast
 
 import faust
 from faust.app.base import BootStrategy
-from faust.types import TP, Message, StreamT
+from faust.types import TP, StreamT
 from faust.types.auth import CredentialsT
 from mode import CrashingSupervisor
 
 from formgrove.streams.kafka_batches import Backlog
+from formgrove.streams.kafka_conveyor import Conveyor
 from formgrove.streams.kafka_driver import Consumer, Transport
 from formgrove.streams.kafka_progress import TopicReplaced
 from formgrove.streams.kafka_settings import KafkaSettings
@@ -30,18 +32,17 @@ class _App(faust.App):
 
 
 class TopicReader:
-    """Feeds `store` with a topic's messages, and commits their offsets once it has returned.
+    """Loads a topic's messages on a conveyor, and commits their offsets once they are stored.
 
     Faust's own acknowledgements are off. It acknowledges the messages that it skips during a
     rebalance or a stop, which can commit an offset past messages that are not yet stored.
     """
 
-    def __init__(
-        self, settings: KafkaSettings, store: Callable[[list[Message]], Awaitable[None]]
-    ) -> None:
-        self._store = store
+    def __init__(self, settings: KafkaSettings, conveyor: Conveyor[Any, Any]) -> None:
+        self._conveyor = conveyor
         self._backlog = Backlog()
         self._uncommitted: dict[TP, int] = {}
+        self._has_uncommitted = asyncio.Event()
         self._marked: set[TP] = set()
         self._app = _build_app(settings)
         topic = self._app.topic(settings.topic, acks=False)
@@ -54,9 +55,18 @@ class TopicReader:
             on_started()
         while True:
             messages = await self._backlog.take()
-            await self._mark_starts(messages)
-            await self._store(messages)
-            self._uncommitted.update({message.tp: message.offset + 1 for message in messages})
+            starts = {message.tp: message.offset for message in reversed(messages)}
+            ends = {message.tp: message.offset + 1 for message in messages}
+            # Even a start is committed in its turn, since earlier messages may not be stored yet.
+            await self._conveyor.then(partial(self._mark_starts, starts))
+            await self._conveyor.load(messages)
+            await self._conveyor.then(partial(self._note_stored, ends))
+
+    async def keep_committing(self) -> NoReturn:
+        """Run beside `consume`, so that no batch waits for the last one's commit."""
+        while True:
+            await self._has_uncommitted.wait()
+            self._has_uncommitted.clear()
             await self._commit()
 
     def raise_if_crashed(self) -> None:
@@ -80,23 +90,27 @@ class TopicReader:
     def _consumer(self) -> Consumer:
         return cast(Consumer, self._app.consumer)
 
-    async def _mark_starts(self, messages: list[Message]) -> None:
+    async def _note_stored(self, ends: dict[TP, int]) -> None:
+        self._uncommitted.update(ends)
+        self._has_uncommitted.set()
+
+    async def _mark_starts(self, starts: dict[TP, int]) -> None:
         """Commit where each partition starts, so that its offset is there to be missed later."""
-        starts = {m.tp: m.offset for m in reversed(messages) if m.tp not in self._marked}
+        starts = {tp: offset for tp, offset in starts.items() if tp not in self._marked}
         if starts and await self._consumer.commit_offsets(starts):
             self._marked |= starts.keys() & self._consumer.assignment()
 
     async def _commit(self) -> None:
-        if not self._uncommitted:
+        if not (offsets := dict(self._uncommitted)):
             return
         # Kafka drops a deleted topic's offsets. Ours would skip the start of its successor.
-        marked = self._marked & self._uncommitted.keys()
+        marked = self._marked & offsets.keys()
         if not all(await asyncio.gather(*map(self._consumer.has_commit, marked))):
             self._uncommitted.clear()
             raise TopicReplaced
         # After a rebalance this commits nothing, and the messages come again.
-        await self._consumer.commit_offsets(dict(self._uncommitted))
-        self._uncommitted.clear()
+        await self._consumer.commit_offsets(offsets)
+        self._uncommitted = dict(self._uncommitted.items() - offsets.items())
 
 
 def _credentials(options: dict[str, Any]) -> CredentialsT | None:

@@ -60,10 +60,17 @@ def read_batches(
         yield batch
 
 
-def _read_message(message: Message, fields: FieldMapping | None) -> Iterator[Record]:
-    name = f"topic {message.topic}, partition {message.partition}, offset {message.offset}"
+def position_of(message: Message) -> str:
+    return f"topic {message.topic}, partition {message.partition}, offset {message.offset}"
+
+
+def date_of(message: Message) -> float | None:
     # A message with no timestamp has a negative one.
-    sent_at = message.timestamp if (message.timestamp or 0) > 0 else None
+    return message.timestamp if (message.timestamp or 0) > 0 else None
+
+
+def _read_message(message: Message, fields: FieldMapping | None) -> Iterator[Record]:
+    name, sent_at = position_of(message), date_of(message)
     if message.value is None:
         # A JSON key serializer puts the URL in quotes.
         key = (message.key or b"").decode(errors="replace").strip('"')

@@ -9,12 +9,21 @@ from typing import Any, NoReturn
 from urllib.parse import urlsplit
 
 from aiokafka.conn import create_conn
-from aiokafka.errors import KafkaError, SaslAuthenticationFailed, UnsupportedSaslMechanismError
+from aiokafka.errors import (
+    KafkaConnectionError,
+    KafkaError,
+    NodeNotReadyError,
+    RequestTimedOutError,
+    SaslAuthenticationFailed,
+    UnknownTopicOrPartitionError,
+    UnsupportedSaslMechanismError,
+)
 from aiokafka.protocol.metadata import MetadataRequest
 
 _MECHANISMS = ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512")
 _DEFAULT_PORT = 9092
 _ANSWER_MILLISECONDS = 5000
+_SILENCE = (KafkaConnectionError, NodeNotReadyError, RequestTimedOutError)
 
 
 @dataclass(frozen=True)
@@ -91,6 +100,17 @@ class KafkaConnection:
         servers = options.pop("bootstrap_servers")
         refusals = await asyncio.gather(*(self._refusal(server, options) for server in servers))
         return next(filter(None, refusals), f"no Kafka broker answers at {self.brokers}")
+
+    async def explain(self, error: Exception) -> str:
+        """Say why a producer can't write to a topic."""
+        if isinstance(error, UnknownTopicOrPartitionError):
+            return "it does not exist; create it"
+        if isinstance(error, _SILENCE) or type(error) is KafkaError:
+            try:
+                return await self.diagnose()
+            except ValueError as bad_file:
+                return str(bad_file)
+        return str(error) or type(error).__name__
 
     async def _refusal(self, server: str, options: dict[str, Any]) -> str | None:
         address, broker = urlsplit(f"//{server}"), f"the Kafka broker at {server}"

@@ -46,6 +46,8 @@ def json_lines(records):
 class Daemon:
     """`formgrove serve`. It can be stopped and started again on the same store."""
 
+    _announcement = r"serving .* at (http://\S+)"
+
     def __init__(self, data, *flags, env=None):
         self.data = Path(data)
         self.flags = [str(flag) for flag in flags]
@@ -66,14 +68,17 @@ class Daemon:
     def log(self):
         return self._log.read_text()
 
+    def _arguments(self):
+        return ["serve", "--data", self.data, "--port", "0"]
+
     def start(self):
-        command = [FORMGROVE, "serve", "--data", self.data, "--port", "0", *self.flags]
+        command = [FORMGROVE, *self._arguments(), *self.flags]
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(command, stderr=log, env=environment(**self.env))
 
         def address():
             assert self.process.poll() is None, self.log
-            return re.search(r"serving .* at (http://\S+)", self.log)
+            return re.search(self._announcement, self.log)
 
         self.url = wait_for(address)[1]
         return self

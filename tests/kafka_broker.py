@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from aiokafka import AIOKafkaProducer
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
 from formgrove.streams import MAX_RECORD_BYTES
@@ -113,6 +113,16 @@ class KafkaBroker:
 
     def delete_topic(self, topic: str) -> None:
         self.ask(lambda admin: admin.delete_topics([topic]))
+
+    def count_messages(self, topic: str) -> int:
+        [about] = self.ask(lambda admin: admin.describe_topics([topic]))
+        partitions = [TopicPartition(topic, entry["partition"]) for entry in about["partitions"]]
+
+        async def ends():
+            async with AIOKafkaConsumer(bootstrap_servers=self.address) as consumer:
+                return await consumer.end_offsets(partitions)
+
+        return sum(asyncio.run(ends()).values())
 
     def ask(self, question):
         """Await `question(admin_client)`."""

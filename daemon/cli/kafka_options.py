@@ -42,16 +42,35 @@ connection = options(
     ),
     _file("--kafka-password-file", "A file that holds that password."),
 )
+_topic = setting("--topic", help="The Kafka topic that the crawler writes.")
+_features_topic = setting(
+    "--features-topic", metavar="TOPIC", help="The Kafka topic that workers write parsed pages to."
+)
+_stall_timeout = setting(
+    "--kafka-stall-timeout",
+    type=click.IntRange(min=1),
+    default=Settings.kafka_stall_timeout,
+    metavar="SECONDS",
+    help="Start the Kafka consumer again when messages wait this long and none is taken.",
+)
 kafka = options(
     connection,
-    setting("--topic", help="The Kafka topic that the crawler writes."),
+    _topic,
+    _features_topic,
     setting("--changes-topic", metavar="TOPIC", help="Send the change feed to this Kafka topic."),
     setting("--group", default=Settings.group, help="The Kafka consumer group."),
+    _stall_timeout,
+)
+worker = options(
+    connection,
+    _topic,
+    _features_topic,
+    # Not --group: a file that both read would make workers share the daemon's partitions unasked.
     setting(
-        "--kafka-stall-timeout",
-        type=click.IntRange(min=1),
-        default=Settings.kafka_stall_timeout,
-        metavar="SECONDS",
-        help="Start the Kafka consumer again when messages wait this long and none is taken.",
+        "--worker-group",
+        default=f"{Settings.group}-workers",
+        metavar="GROUP",
+        help="The Kafka consumer group in which workers share the crawl topic.",
     ),
+    _stall_timeout,
 )

@@ -3,7 +3,9 @@
 import functools
 import math
 import os
+import re
 from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, get_args
 
@@ -13,6 +15,7 @@ from formgrove.daemon.cli.client import Client
 from formgrove.daemon.cli.config import F, options, setting
 from formgrove.daemon.cli.durations import Duration
 from formgrove.daemon.cli.tokens import token_setting
+from formgrove.daemon.errors import UserError
 from formgrove.daemon.settings import DEFAULT_PORT, DEFAULT_SECTION_METHOD, SectionMethod, Settings
 
 
@@ -42,6 +45,18 @@ class _Fields(click.ParamType):
             return parse_fields(value)
         except ValueError as error:
             self.fail(f"{error}.", param, ctx)
+
+
+class _Scheduler(click.ParamType):
+    name = "address"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        address = re.fullmatch(r"(?:tcp://|tls://)?(?:[\w.-]+|\[[\da-fA-F:.]+\]):(\d{1,5})", value)
+        if not address or not 0 < int(address[1]) < 65536:
+            self.fail(f"{value!r} is neither tcp://HOST:PORT nor tls://HOST:PORT.", param, ctx)
+        if not find_spec("distributed"):
+            raise UserError("--dask needs Dask; install Formgrove with its extra, formgrove[dask]")
+        return value
 
 
 _POSITIVE = _Positive(min=0, min_open=True)
@@ -101,6 +116,20 @@ access = options(
     token_setting("--read-token", "A second token, which can only query and classify."),
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+workers = setting(
+    "--workers",
+    type=click.IntRange(1, 256),
+    default=Settings.workers,
+    show_default="one a core, up to 8",
+    help="Processes that parse HTML.",
+)
+page_timeout = setting(
+    "--page-timeout",
+    type=_POSITIVE,
+    default=Settings.page_timeout,
+    metavar="SECONDS",
+    help="Reject a page that takes longer than this to parse.",
+)
 engine = options(
     setting(
         "--domains",
@@ -136,24 +165,18 @@ engine = options(
         show_default=DEFAULT_SECTION_METHOD,
         help="Split sites by their own outline, by modularity, or by the HSClus paper's SCAN.",
     ),
-    setting(
-        "--workers",
-        type=click.IntRange(1, 256),
-        default=Settings.workers,
-        show_default="one a core, up to 8",
-        help="Processes that parse HTML.",
-    ),
+    workers,
     setting(
         "--keep-html/--no-keep-html",
         default=Settings.keep_html,
         help="Store each page's compressed HTML, so that a later release can read it again.",
     ),
+    page_timeout,
     setting(
-        "--page-timeout",
-        type=_POSITIVE,
-        default=Settings.page_timeout,
-        metavar="SECONDS",
-        help="Reject a page that takes longer than this to parse.",
+        "--dask",
+        type=_Scheduler(),
+        metavar="ADDRESS",
+        help="Rebuild on the Dask cluster with this scheduler, as in tcp://10.0.0.5:8786.",
     ),
 )
 watch = options(

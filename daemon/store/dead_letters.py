@@ -31,7 +31,7 @@ def keep_letter(db: Database, record: Record, reason: str, inlet: str, received_
     """The oldest letters make room for it."""
     is_native = isinstance(record, CrawlRecord)
     body = to_native(record) if isinstance(record, CrawlRecord) else record.raw
-    reason, position, url = map(_brief, (reason, record.position, record.url or ""))
+    reason, position, url = map(brief, (reason, record.position, record.url or ""))
     words = "\n".join((reason, position, url)).encode()
     packed = zstandard.compress(body, 1) if body else None
     db.execute(
@@ -81,7 +81,7 @@ def read_letters(db: Database, ids: range) -> list[Letter]:
 def settle_letters(db: Database, replayed: list[int], failed: dict[int, str]) -> None:
     """Those that were rejected again stay, with their latest cause."""
     db.conn.executemany("DELETE FROM dead_letters WHERE id = ?", [(id_,) for id_ in replayed])
-    causes = [(_brief(reason), id_) for id_, reason in failed.items()]
+    causes = [(brief(reason), id_) for id_, reason in failed.items()]
     db.conn.executemany("UPDATE dead_letters SET reason = ? WHERE id = ?", causes)
 
 
@@ -91,5 +91,5 @@ def clear_letters(db: Database, letter_id: int | None) -> int:
     return db.execute(clear, [ids.start, ids.stop]).rowcount
 
 
-def _brief(text: str) -> str:
+def brief(text: str) -> str:
     return without_credentials(text).encode(errors="replace")[:_TEXT_BYTES].decode(errors="ignore")

@@ -21,7 +21,7 @@ groups:
       - alert: FormgroveStreamStalled
         expr: >
           formgrove_kafka_lag > 0
-          and sum without (inlet, status) (increase(formgrove_records_total{inlet="kafka"}[5m])) == 0
+          and sum without (inlet, status) (increase(formgrove_records_total{inlet=~"kafka|features"}[5m])) == 0
         for: 5m
         labels: {severity: critical}
         annotations:

@@ -1,0 +1,45 @@
+"""A worker's `/healthz`, `/readyz` and `/metrics`. They need no token, so they give no causes."""
+
+import socket
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+
+from aiohttp import web
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from formgrove.daemon.metrics import Metrics
+
+_SHOWN = [
+    f"formgrove_{name}"
+    for name in (
+        *("ready", "kafka_lag", "workers_lost_total", "published_records_total"),
+        *("process_resident_memory_bytes", "process_cpu_seconds_total"),
+    )
+]
+
+
+@asynccontextmanager
+async def answering(
+    listener: socket.socket, metrics: Metrics, is_ready: Callable[[], bool]
+) -> AsyncIterator[None]:
+    async def health(_: web.Request) -> web.Response:
+        return web.json_response({"ok": True})
+
+    async def readiness(_: web.Request) -> web.Response:
+        return web.json_response({"ok": is_ready()}, status=200 if is_ready() else 503)
+
+    async def report(_: web.Request) -> web.Response:
+        body = generate_latest(metrics.registry.restricted_registry(_SHOWN))
+        return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
+
+    app = web.Application()
+    app.add_routes(
+        [web.get("/healthz", health), web.get("/readyz", readiness), web.get("/metrics", report)]
+    )
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
+    await runner.setup()
+    try:
+        await web.SockSite(runner, listener).start()
+        yield
+    finally:
+        await runner.cleanup()

@@ -1,0 +1,127 @@
+"""The daemon's end of the features topic: messages in, arrivals out. Nothing in one is trusted."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from faust.types import Message
+from msgspec import Raw
+
+from formgrove.daemon.children import Child, ChildLost, RequestFailed
+from formgrove.daemon.ingest.pipeline import Pipeline
+from formgrove.daemon.ingest.triage import Arrival
+from formgrove.daemon.worker import checker
+from formgrove.daemon.worker.entries import arrival_of
+from formgrove.daemon.worker.messages import (
+    Foreign,
+    Versions,
+    is_newer,
+    read_entry,
+    read_header,
+    split_entries,
+)
+from formgrove.daemon.worker.packing import MAX_MESSAGE_BYTES
+from formgrove.streams import BadRecord
+from formgrove.streams.kafka_batches import date_of, position_of
+from formgrove.streams.kafka_progress import KafkaUnavailable
+from formgrove.streams.limits import MAX_RAW_BYTES
+
+
+class Parcel(NamedTuple):
+    message: Message
+    header: Versions | ValueError
+
+    @property
+    def is_newer(self) -> bool:
+        return isinstance(self.header, Versions) and is_newer(self.header)
+
+
+def read_parcels(messages: list[Message]) -> Iterator[list[Parcel]]:
+    """A message that must wait for a later release starts a batch, and holds up none before it."""
+    batch: list[Parcel] = []
+    size = 0
+    for message in messages:
+        value = message.value or b""
+        try:
+            parcel = Parcel(message, read_header(value))
+        except ValueError as fault:
+            parcel = Parcel(message, fault)
+        if batch and (parcel.is_newer or size + len(value) > MAX_MESSAGE_BYTES):
+            yield batch
+            batch, size = [], 0
+        batch.append(parcel)
+        size += len(value)
+    if batch:
+        yield batch
+
+
+class FeaturesIntake:
+    def __init__(self, pipeline: Pipeline, timeout: float) -> None:
+        self._pipeline = pipeline
+        self._timeout = timeout
+        self._checker = Child(checker.__name__, dict[int, str])
+        self._in_turn = asyncio.Lock()
+
+    async def unpack(self, parcels: list[Parcel]) -> list[Arrival]:
+        arrivals = []
+        async with self._in_turn:
+            for parcel in parcels:
+                arrivals += await self._unpack(parcel)
+        return [self._pipeline.admit(arrival) for arrival in arrivals]
+
+    async def close(self) -> None:
+        await self._checker.stop()
+
+    async def _unpack(self, parcel: Parcel) -> list[Arrival]:
+        message, header = parcel
+        value = message.value or b""
+        if isinstance(header, ValueError):
+            # A crawl record that was sent to the wrong topic can be replayed.
+            keep = isinstance(header, Foreign) and len(value) <= MAX_RAW_BYTES
+            return [_rejected(message, str(header), raw=value if keep else b"")]
+        if parcel.is_newer:
+            raise KafkaUnavailable(
+                f"the message at {position_of(message)} is from a later release's worker, "
+                "and waits there; upgrade the daemon"
+            )
+        try:
+            faults = await self._find_faults(value)
+        except RequestFailed as fault:
+            return [_rejected(message, str(fault))]
+        return [
+            _rejected_entry(message, index, raw, faults[index])
+            if index in faults
+            else arrival_of(read_entry(raw), header)
+            for index, raw in enumerate(split_entries(value))
+        ]
+
+    async def _find_faults(self, message: bytes) -> dict[int, str]:
+        # The process may have been killed through no fault of this message.
+        for _ in range(2):
+            try:
+                await self._checker.start()  # If this fails, the batch is tried again.
+                try:
+                    return await self._checker.ask(message, self._timeout)
+                except ChildLost as error:
+                    loss = str(error)
+            except asyncio.CancelledError:
+                await self._checker.stop()  # Or its answer would be taken for the next message's.
+                raise
+        raise RequestFailed(f"checking the worker's message {loss}")
+
+
+def _rejected_entry(message: Message, index: int, raw: Raw, fault: str) -> Arrival:
+    url = None
+    with suppress(ValueError):
+        url = read_entry(raw).url
+    reason = f"the worker's entry is damaged: {fault}"
+    return _rejected(message, reason, place=f", entry {index + 1}", url=url)
+
+
+def _rejected(
+    message: Message, reason: str, *, place: str = "", url: str | None = None, raw: bytes = b""
+) -> Arrival:
+    position, date = position_of(message) + place, date_of(message)
+    record = BadRecord(reason=reason, position=position, url=url, raw=raw, fetched_at=date)
+    return Arrival(record, 0, reason=reason)

@@ -1,0 +1,123 @@
+"""The messages of the features topic. docs/workers.md promises this format to later releases.
+
+These types are the wire's own, so that the store's can change without changing it.
+"""
+
+import zlib
+from collections.abc import Sequence
+from typing import Annotated, Literal, NamedTuple, TypeAlias
+
+import msgspec
+from msgspec import Meta, Raw, Struct
+
+from formgrove.models.forms.source_key import SOURCE_KEY_VERSION
+from formgrove.models.pages.extraction import EXTRACTOR_VERSION
+from formgrove.models.pages.features import FEATURES_VERSION
+from formgrove.models.urls import NORMALISER_VERSION
+
+MAGIC = b"\x89FGF"
+_CHECKSUM_END = len(MAGIC) + 4
+
+# Kafka's timestamps end before this. A bound also keeps out NaN and infinity.
+Date: TypeAlias = Annotated[float, Meta(ge=0, le=1e16)]
+Digest: TypeAlias = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
+
+
+class Versions(NamedTuple):
+    message: int
+    features: int
+    normaliser: int
+    extractor: int
+    source_key: int
+
+
+VERSIONS = Versions(1, FEATURES_VERSION, NORMALISER_VERSION, EXTRACTOR_VERSION, SOURCE_KEY_VERSION)
+_HEADER_END = _CHECKSUM_END + len(VERSIONS)
+
+
+class SourceForm(Struct, array_like=True):
+    key: str
+    addressed_key: str
+    kind: Literal["keyword", "structured"]
+    action: str
+    labels: str
+
+
+class Page(Struct, array_like=True):
+    digest: Digest
+    title: str
+    forms: list[SourceForm]
+    outside_links: str
+    features: bytes
+    html: bytes | None
+    searchable: bool | None
+
+
+class Fetched(Struct, array_like=True, tag=0):
+    position: str
+    url: str
+    fetched_at: Date | None
+    skipped: str
+    """Why there is no page."""
+    page: Page | None
+    redirect: str | None
+    gone: bool
+    redirected_from: tuple[str, ...]
+    backlinks: tuple[str, ...]
+
+
+class Rejected(Struct, array_like=True, tag=1):
+    position: str
+    url: str | None
+    fetched_at: Date | None
+    reason: str
+    record: bytes = b""
+    is_native: bool = False
+    """Whether `record` is a native record, and not the crawler's own bytes."""
+
+
+Entry: TypeAlias = Fetched | Rejected
+
+
+class Foreign(ValueError):
+    """No worker wrote this."""
+
+
+def seal(entries: Sequence[bytes]) -> bytes:
+    """A message of entries that are each encoded already."""
+    rest = bytes(VERSIONS) + msgspec.msgpack.encode([Raw(entry) for entry in entries])
+    return MAGIC + zlib.crc32(rest).to_bytes(4) + rest
+
+
+def read_header(message: bytes) -> Versions:
+    """Raises ValueError. Every version has this header, so damage never passes for novelty."""
+    if not message.startswith(MAGIC):
+        raise Foreign("this is not a worker's message; a crawl belongs in --topic")
+    checksum = zlib.crc32(memoryview(message)[_CHECKSUM_END:]).to_bytes(4)
+    if len(message) < _HEADER_END or message[len(MAGIC) : _CHECKSUM_END] != checksum:
+        raise ValueError("the worker's message is damaged: its checksum is wrong")
+    return Versions(*message[_CHECKSUM_END:_HEADER_END])
+
+
+def is_newer(versions: Versions) -> bool:
+    return any(theirs > ours for theirs, ours in zip(versions, VERSIONS, strict=True))
+
+
+def split_entries(message: bytes) -> list[Raw]:
+    """Raises ValueError. Entries are decoded apart, so that a bad one costs only itself."""
+    try:
+        return _entries.decode(memoryview(message)[_HEADER_END:])
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise ValueError(f"the worker's message is damaged: {error}") from error
+
+
+def read_entry(raw: Raw) -> Entry:
+    """Raises ValueError."""
+    try:
+        return _entry.decode(raw)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise ValueError(str(error)) from error
+
+
+_entries = msgspec.msgpack.Decoder(list[Raw])
+_entry: msgspec.msgpack.Decoder[Entry] = msgspec.msgpack.Decoder(Entry)

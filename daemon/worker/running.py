@@ -1,0 +1,88 @@
+"""The worker as a whole: the crawl topic in, the features topic out, and no state between."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import AsyncExitStack
+from functools import partial
+
+from prometheus_client import Counter
+
+from formgrove.daemon.engine import in_background
+from formgrove.daemon.ingest.parsers import ParserPool
+from formgrove.daemon.ingest.pipeline import parse_arrivals
+from formgrove.daemon.ingest.triage import Arrival, triage
+from formgrove.daemon.kafka import kafka_settings
+from formgrove.daemon.listening import listen, resolve, url_of
+from formgrove.daemon.metrics import Metrics
+from formgrove.daemon.server import stop_signal
+from formgrove.daemon.settings import Settings
+from formgrove.daemon.worker.health import answering
+from formgrove.daemon.worker.outlet import FeaturesOutlet
+from formgrove.streams import Record
+from formgrove.streams.kafka import KafkaInlet, Stages
+from formgrove.streams.kafka_batches import read_batches
+
+logger = logging.getLogger(__name__)
+
+
+class Worker:
+    """`settings.keep_html` says whether HTML is forwarded."""
+
+    def __init__(self, settings: Settings) -> None:
+        assert settings.topic and settings.features_topic
+        crawl = kafka_settings(settings, settings.topic, settings.group)
+        features = kafka_settings(settings, settings.features_topic, settings.group)
+        self._forward_html = settings.keep_html
+        self.metrics = Metrics()
+        self.parsers = ParserPool(settings.workers, settings.page_timeout, self.metrics)
+        self.outlet = FeaturesOutlet(features.connection, features.topic, settings.keep_html)
+        read = partial(read_batches, fields=settings.fields)
+        self.inlet = KafkaInlet(crawl, Stages(read, self._parse, self._publish))
+        published = Counter(
+            "formgrove_published_records",
+            "Records that the features topic has taken.",
+            ["status"],
+            registry=self.metrics.registry,
+        )
+        self._published = {s: published.labels(s) for s in ("parsed", "skipped", "rejected")}
+        self.metrics.ready.set_function(self.is_ready)
+        self.metrics.kafka_lag.set_function(lambda: self.inlet.lag)
+
+    def is_ready(self) -> bool:
+        return not (self.inlet.problem or self.outlet.problem)
+
+    async def _parse(self, records: Sequence[Record]) -> list[Arrival]:
+        # The time of receipt and `--retain` are the daemon's to apply.
+        arrivals = [triage(record, 0) for record in records]
+        await parse_arrivals(self.parsers, arrivals, self._forward_html)
+        return arrivals
+
+    async def _publish(self, arrivals: Sequence[Arrival]) -> None:
+        await self.outlet.publish(arrivals)
+        for arrival in arrivals:
+            if arrival.fetch is None:
+                logger.warning("rejected %s: %s", arrival.record.position, arrival.reason)
+                self._published["rejected"].inc()
+            else:
+                self._published["parsed" if arrival.fetch.page else "skipped"].inc()
+
+
+async def work(settings: Settings, health_address: tuple[str, int] | None) -> None:
+    """Run until SIGTERM or Ctrl-C. What is then in hand is left for the group to read again."""
+    stop = stop_signal()
+    worker = Worker(settings)
+    async with AsyncExitStack() as stack:
+        if health_address:
+            listener = listen(*resolve(*health_address, "--health-"), "--health-")
+            stack.enter_context(listener)
+            await stack.enter_async_context(answering(listener, worker.metrics, worker.is_ready))
+            logger.info("answering health checks at %s", url_of(listener))
+        stack.push_async_callback(worker.outlet.close)
+        for loop in (worker.parsers.run, worker.outlet.keep_checking, worker.inlet.run):
+            await stack.enter_async_context(in_background(loop))
+        logger.info(
+            "parsing %s into %s, in the group %s",
+            *(settings.topic, settings.features_topic, settings.group),
+        )
+        await stop.wait()
+        logger.info("stopping")
