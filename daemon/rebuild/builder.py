@@ -1,31 +1,68 @@
-"""The rebuilding process. It only reads the store, and closes it before it clusters."""
+"""The rebuilding process. It only reads the store, and closes it before it clusters.
 
-import os
+On a Dask worker it is given a shipment, and needs no store.
+"""
+
 from pathlib import Path
+from typing import TypeVar, cast
+
+import msgspec
+from msgspec import Raw, Struct
 
 from formgrove.daemon.children import answer_requests
 from formgrove.daemon.rebuild.jobs import BuiltDomains, BuiltTree, DomainJob, SiteJob
+from formgrove.daemon.rebuild.priority import lower_priority
 from formgrove.daemon.store.opening import open_snapshot
 
-_NICENESS = 5
+# A process seldom does both kinds of job, and the other's imports would slow its start.
+# So each is imported where it is used.
+
+Snapshot = TypeVar("Snapshot", bound=Struct)
 
 
-def build(job: DomainJob | SiteJob) -> BuiltDomains | BuiltTree:
-    # Each process does one kind of job, and the other's imports would slow its start.
+class Shipment(Struct, tag=True):
+    """A job, with all that it needs of the store."""
+
+    job: DomainJob | SiteJob
+    snapshot: Raw
+
+
+def pack(job: DomainJob | SiteJob) -> bytes:
+    snapshot = Raw(msgspec.msgpack.encode(_read_snapshot(job)))
+    return msgspec.msgpack.encode(Shipment(msgspec.structs.replace(job, folder=""), snapshot))
+
+
+def build(request: DomainJob | SiteJob | Shipment) -> BuiltDomains | BuiltTree:
+    job = request.job if isinstance(request, Shipment) else request
     if isinstance(job, DomainJob):
-        from formgrove.daemon.rebuild.domains import build_domains, read_domain_snapshot
+        from formgrove.daemon.rebuild.domains import DomainSnapshot, build_domains
+
+        return build_domains(job, _snapshot(request, DomainSnapshot))
+
+    from formgrove.daemon.rebuild.sites import SiteSnapshot, build_tree
+
+    return build_tree(job, _snapshot(request, SiteSnapshot))
+
+
+def _snapshot(request: DomainJob | SiteJob | Shipment, kind: type[Snapshot]) -> Snapshot:
+    if isinstance(request, Shipment):
+        return msgspec.msgpack.decode(request.snapshot, type=kind)
+    return cast(Snapshot, _read_snapshot(request))
+
+
+def _read_snapshot(job: DomainJob | SiteJob) -> Struct:
+    if isinstance(job, DomainJob):
+        from formgrove.daemon.rebuild.domains import read_domain_snapshot
 
         with open_snapshot(Path(job.folder)) as db:
-            sources = read_domain_snapshot(db)
-        return build_domains(job, sources)
+            return read_domain_snapshot(db)
 
-    from formgrove.daemon.rebuild.sites import build_tree, read_site_snapshot
+    from formgrove.daemon.rebuild.sites import read_site_snapshot
 
     with open_snapshot(Path(job.folder)) as db:
-        pages = read_site_snapshot(db, job.site_id)
-    return build_tree(job, pages)
+        return read_site_snapshot(db, job.site_id)
 
 
 if __name__ == "__main__":
-    os.nice(_NICENESS)
-    answer_requests(DomainJob | SiteJob, build)  # type: ignore[arg-type]
+    lower_priority()
+    answer_requests(DomainJob | SiteJob | Shipment, build)  # type: ignore[arg-type]

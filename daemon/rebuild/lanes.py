@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 # Rebuilds that start by themselves take at most a quarter of a lane's time.
 _REST_PER_SECOND_OF_WORK = 3
 _SHORTEST_REST_SECONDS = 2
+_REST_AFTER_OUTAGE_SECONDS = 30
 
 
 def size_class(pages: int) -> int:
@@ -25,6 +26,8 @@ class Notes:
 
     failures: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    is_cut_short: bool = False
+    """The cluster failed, and the rest of the run was not tried."""
 
 
 class Lane:
@@ -36,6 +39,8 @@ class Lane:
         self._next: asyncio.Task[Notes] | None = None
         self._next_growth = 0.0
         self._rested_at = 0.0
+        self.owed_growth: float | None = None
+        """That of a run which was cut short, until another makes up for it."""
 
     @property
     def is_rested(self) -> bool:
@@ -52,8 +57,15 @@ class Lane:
         async with self._lock:
             self._next = None
             started = time.monotonic()
+            growth = self._next_growth
+            if self.owed_growth is not None:
+                growth, self.owed_growth = min(growth, self.owed_growth), None
             try:
-                return await self._job(self._next_growth)
+                notes = await self._job(growth)
             finally:
                 rest = _REST_PER_SECOND_OF_WORK * (time.monotonic() - started)
                 self._rested_at = time.monotonic() + max(rest, _SHORTEST_REST_SECONDS)
+            if notes.is_cut_short:
+                self.owed_growth = growth
+                self._rested_at = time.monotonic() + _REST_AFTER_OUTAGE_SECONDS
+            return notes

@@ -88,6 +88,8 @@ class Rebuilder:
         lanes = {self._site_lanes[size_class(s.pages)] for s in sites if may_start(s.id)}
         if may_start(DOMAINS) and await self._domains_are_due(growth):
             lanes.add(self._domain_lane)
+        every_lane = (self._domain_lane, *self._site_lanes)
+        lanes.update(lane for lane in every_lane if lane.owed_growth is not None)
         if lanes := {lane for lane in lanes if on_timer or lane.is_rested}:
             self._start(lanes, growth)
 

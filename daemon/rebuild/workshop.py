@@ -1,17 +1,17 @@
-"""Running rebuilds in child processes, and holding their results until they are swapped in."""
+"""Running rebuilds outside the daemon, and holding their results until they are swapped in."""
 
 import asyncio
 import logging
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import aclosing, contextmanager
 
-from formgrove.daemon.children import Child, ChildLost, RequestFailed
+from formgrove.daemon.children import ChildLost, RequestFailed
 from formgrove.daemon.errors import Unavailable
 from formgrove.daemon.metrics import Metrics
-from formgrove.daemon.rebuild import builder
 from formgrove.daemon.rebuild.jobs import BuiltDomains, BuiltTree, DomainJob, Recipe, SiteJob
 from formgrove.daemon.rebuild.lanes import Notes, size_class
+from formgrove.daemon.rebuild.places import ClusterOutage, Place, place_for
 from formgrove.daemon.rebuild.publishing import Staged, clear_replaced, publish
 from formgrove.daemon.rebuild.staging import stage_domains, stage_tree
 from formgrove.daemon.rebuild.triggers import ChangedSite, sites_due
@@ -26,6 +26,7 @@ _RETRY_AFTER_SECONDS = 300
 # Far beyond what any rebuild needs. They only free a lane from one that hangs.
 _BASE_TIMEOUT_SECONDS = 600
 _TIMEOUT_SECONDS_PER_ITEM = 0.1
+_LOOK_FOR_ROOM_EVERY_SECONDS = 0.1
 
 DOMAINS = 0
 """Stands where a site's id would, since those start at 1."""
@@ -59,30 +60,32 @@ class Workshop:
         if sources < (asked or 1):
             notes.remarks.append(_too_few(sources, asked))
             return notes
-        child = Child(builder.__name__, BuiltDomains)
-        try:
+        async with aclosing(place_for(BuiltDomains, self._settings.dask)) as place:
             with self._attempt(DOMAINS, "the domains", notes):
                 await self._publish_earlier_result(DOMAINS)
                 job = DomainJob(str(self._store.folder), Recipe.of(self._settings))
-                built = await child.ask(job, _timeout(sources))
+                built = await place.build(job, _timeout(sources))
                 if built.domains:
                     self._staged[DOMAINS] = await stage_domains(self._store, built)
                 else:
                     notes.remarks.append(_too_few(len(built.source_ids), asked))
-        finally:
-            await child.stop()
         return notes
 
     async def rebuild_sites(self, size: int, growth: float) -> Notes:
         notes = Notes()
-        child = Child(builder.__name__, BuiltTree)
-        try:
-            for site in await self.sites_due(growth):
-                is_wanted = self.may_start_unasked(site.id) if growth else True
-                if size_class(site.pages) == size and is_wanted:
-                    await self._rebuild_site(child, site, notes)
-        finally:
-            await child.stop()
+        sites = [site for site in await self.sites_due(growth) if size_class(site.pages) == size]
+        place = place_for(BuiltTree, self._settings.dask)
+        running: list[asyncio.Task[None]] = []
+        async with aclosing(place), asyncio.TaskGroup() as group:
+            for site in sites:
+                while len(running) >= place.most_at_once(site.pages):
+                    await asyncio.wait(running[:1], timeout=_LOOK_FOR_ROOM_EVERY_SECONDS)
+                    running = [task for task in running if not task.done()]
+                if notes.is_cut_short:
+                    break
+                if not growth or self.may_start_unasked(site.id):
+                    rebuild = self._rebuild_site(place, site, notes, after=running[-1:])
+                    running.append(group.create_task(rebuild))
         return notes
 
     async def publish(self) -> list[str]:
@@ -110,14 +113,22 @@ class Workshop:
         await clear_replaced(self._store, parts)
         return []
 
-    async def _rebuild_site(self, child: Child[BuiltTree], site: ChangedSite, notes: Notes) -> None:
+    async def _rebuild_site(
+        self,
+        place: Place[BuiltTree],
+        site: ChangedSite,
+        notes: Notes,
+        after: list[asyncio.Task[None]],
+    ) -> None:
         while site.id in self._building:  # It has grown out of another lane.
             await asyncio.sleep(0.1)
         with self._attempt(site.id, f"the site {site.name}", notes):
             await self._publish_earlier_result(site.id)
             method = self._settings.section_method or DEFAULT_SECTION_METHOD
             job = SiteJob(str(self._store.folder), site.id, method)
-            built = await child.ask(job, _timeout(site.pages))
+            built = await place.build(job, _timeout(site.pages))
+            if after:  # Staging gives sections their ids, which must not depend on who ends first.
+                await asyncio.wait(after)
             self._staged[site.id] = await stage_tree(self._store, built, method)
 
     async def _publish_earlier_result(self, subject: int) -> None:
@@ -133,6 +144,11 @@ class Workshop:
         self._retry_at.pop(subject, None)
         try:
             yield
+        except ClusterOutage as outage:
+            if not notes.is_cut_short:
+                notes.is_cut_short = True
+                notes.failures.append(self._note_failure(subject, outage))
+                del self._retry_at[subject]  # Its whole lane is tried again, and sooner.
         except Exception as error:
             notes.failures.append(self._note_failure(subject, error))
         else:

@@ -55,7 +55,7 @@ def test_quick_commands_import_nothing_heavy(clustered):
         done = formgrove(*command, env={"PYTHONPROFILEIMPORTTIME": "1"})
         loaded = {line.split("|")[-1].strip().split(".")[0] for line in done.stderr.splitlines()}
         assert done.returncode == 0 and "click" in loaded
-        assert not loaded & {"sklearn", "faust"}
+        assert not loaded & {"sklearn", "faust", "dask", "distributed"}
 
 
 def test_a_section_lists_its_pages_and_the_tree_shows_details_on_request(clustered):

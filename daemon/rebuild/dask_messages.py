@@ -1,0 +1,37 @@
+"""What the daemon, its Dask client and the workers say to each other."""
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from formgrove.daemon.rebuild.jobs import DomainJob, SiteJob
+
+
+class Order(Struct):
+    key: str
+    job: DomainJob | SiteJob
+    timeout: float
+
+
+class Round(Struct):
+    """New orders, if any, and a request for the outcomes of earlier ones."""
+
+    address: str
+    orders: list[Order]
+
+
+class Outcome(Struct):
+    key: str
+    failure: str = ""
+    built: bytes = b""
+
+
+class Progress(Struct):
+    threads: int
+    outcomes: list[Outcome]
+    outage: str = ""
+    """Why the cluster as a whole can't be used. Every open order is then lost."""
+
+
+TaskResult: TypeAlias = tuple[Literal["built", "failed", "unfit"], str, bytes]
+"""How a task ended, why, and what it built. Any two versions must agree on this."""
