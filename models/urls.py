@@ -20,8 +20,12 @@ _SESSION_IN_PATH = re.compile(r";jsessionid=[^/]*|/\((?:[A-Z]\([\w-]+\))+\)(?=/)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9_~-]")
 _FOLDER_ENDING = re.compile(r"/(?:(?:index|default)\.(?:s?html?|php|aspx?|jsp))?$", re.IGNORECASE)
-# A path that the URL standard would leave exactly as it is.
-_PLAIN_PATH = re.compile(r"(?:/[\w~-][\w.~-]*)*/?", re.ASCII)
+# Most links are written as the URL standard would leave them, and need not be parsed.
+_PLAIN_LINK = re.compile(
+    r"(?:(?P<host>https?://(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++)(?=/)|(?P<relative>[\w~-][\w.~-]*+))?"
+    r"(?:/[\w~+,=-][\w.~+,=-]*+)*+/?(?P<query>\?[\w.~+,=&%/:-]*+)?",
+    re.ASCII,
+)
 
 # Between `//` and `@`. A password may hold what would end an authority, unless it reads as a port.
 _USER_INFO = re.compile(r"(?<=//)(?:[^\s/?#:\[]*:(?!\d*[/?#])(?:(?!//)\S)*|[^\s/?#]*)@")
@@ -61,12 +65,15 @@ def normalise_url(url: str) -> str:
 def resolver(base: str) -> Callable[[str], str | None]:
     """Return a function from an href to its normalised URL, or to None if it has none."""
     origin = base[: base.index("/", 8)]
+    folder = base[: base.partition("?")[0].rindex("/") + 1]
 
     def resolve(href: str) -> str | None:
         if len(href) > MAX_URL_LENGTH:
             return None
-        if href and _PLAIN_PATH.fullmatch(href):
-            return origin + href
+        if (plain := _PLAIN_LINK.fullmatch(href)) and href[:1] not in "?":
+            host, relative, query = plain.groups()
+            url = href if host else (folder if relative else origin) + href
+            return _tidy(url) if query else url
         try:
             return _tidy(ada_url.join_url(base, href))
         except ValueError:

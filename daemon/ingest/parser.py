@@ -12,6 +12,7 @@ from formgrove.models.urls import NORMALISER_VERSION, match_key, site_of
 
 # A page that links to fewer other sites than this is no hub, and rebuilds need not read it.
 _FEWEST_OUTSIDE_SITES = 3
+_compress = zstandard.ZstdCompressor(level=1).compress
 
 
 class ParseRequest(Struct, array_like=True):
@@ -29,7 +30,7 @@ def parse(request: ParseRequest) -> Extracted:
         forms=[_sighting(form) for form in page.forms],
         outside_links=_outside_links(page),
         features=page.to_bytes(),
-        html=zstandard.compress(request.html, 1) if request.keep_html else None,
+        html=_compress(request.html) if request.keep_html else None,
         searchable=request.searchable,
         versions=(NORMALISER_VERSION, EXTRACTOR_VERSION, SOURCE_KEY_VERSION),
     )

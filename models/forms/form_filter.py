@@ -3,9 +3,11 @@
 import functools
 import json
 import math
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from importlib import resources
+from itertools import islice
+from typing import TypeAlias
 
 from formgrove.models.forms.candidates import Candidate
 from formgrove.models.pages.features import BUTTON_TYPES, TEXT_TYPES
@@ -14,80 +16,93 @@ from formgrove.models.pages.words import split_identifier, split_words
 _MOST_FIELDS = 30
 _MOST_WORDS = 60
 _LONGEST_ATTRIBUTE = 120
+_STRUCTURE = 0.3
+
+Weights: TypeAlias = dict[str, dict[str, float]]
+"""By family, then by clue."""
 
 
 def clues_of(candidate: Candidate) -> dict[str, float]:
     """Describe a form as named numbers. Each family of clues has length 1."""
+    clues = dict.fromkeys((f"{kind}:{clue}" for kind, clue in _structure(candidate)), _STRUCTURE)
+    for family, members in _families(candidate).items():
+        clues |= dict.fromkeys((f"{family}:{m}" for m in members), max(len(members), 1) ** -0.5)
+    return clues
+
+
+def by_family(named_weights: Mapping[str, float]) -> Weights:
+    """Arrange the weights of `clues_of`, and the bias, so that scoring need not name each clue."""
+    weights: Weights = defaultdict(dict)
+    for name, weight in named_weights.items():
+        family, _, clue = name.partition(":")
+        weights[family][clue] = weight
+    return weights
+
+
+def search_likeness(candidate: Candidate, weights: Weights | None = None) -> float:
+    """Return the probability that the form searches a database."""
+    weights = weights or _shipped_weights()
+    score = weights["bias"][""]
+    score += _STRUCTURE * sum(weights[kind].get(clue, 0) for kind, clue in _structure(candidate))
+    for family, members in _families(candidate).items():
+        if members:
+            score += sum(filter(None, map(weights[family].get, members))) * len(members) ** -0.5
+    return 0.5 + 0.5 * math.tanh(score / 2)
+
+
+def _families(candidate: Candidate) -> dict[str, set[str]]:
     form, group = candidate.form, candidate.group
     fields = form.fields[:_MOST_FIELDS]
     outer = group.element.attributes if group.element else {}
     asked = [field for field in fields if field.asks]
-    said = [field.label for field in fields] + [f.value for f in asked if f.type in TEXT_TYPES]
     markup = [
-        attributes.get(name, "")
+        attributes[name]
         for attributes in (outer, *(c.attributes for c in group.controls[:_MOST_FIELDS]))
         for name in ("id", "class", "role")
+        if name in attributes
     ]
     markup += [outer.get("name", ""), outer.get("action", "").split("//")[-1].partition("/")[2]]
     markup += [outer.get("action", "").rpartition("/")[2]]
-    families: dict[str, Iterable[str]] = {
-        "name": _pieces(field.name for field in asked),
-        "exact": [field.name.lower()[:40] for field in asked],
-        "said": _pieces(said),
-        "button": _pieces(field.label for field in fields if field.type in BUTTON_TYPES),
-        "markup": _pieces(markup),
-        "any": _pieces([*markup, *said, *(field.name for field in fields)]),
-        "word": list(form.words)[:_MOST_WORDS],
-        "option": [
-            w for field in asked for _, text in field.options[:3] for w in split_words(text)
-        ],
+    prompts = [field.value for field in asked if field.type in TEXT_TYPES]
+    name, marked = _pieces([field.name for field in asked]), _pieces(markup)
+    button = _pieces([field.label for field in fields if field.type in BUTTON_TYPES])
+    said = button | _pieces([field.label for field in asked] + prompts)
+    options = [text for field in asked for _, text in field.options[:3]]
+    return {
+        "name": name,
+        "exact": {field.name.lower()[:40] for field in asked},
+        "said": said,
+        "button": button,
+        "markup": marked,
+        "any": marked.union(said, name, _pieces([f.name for f in fields if not f.asks])),
+        "word": set(islice(form.words, _MOST_WORDS)),
+        "option": set(split_words(" ".join(options))),
     }
-    clues = dict.fromkeys(_structure(candidate), 0.3)
-    for family, members in families.items():
-        distinct = set(members)
-        clues |= dict.fromkeys((f"{family}:{m}" for m in distinct), max(len(distinct), 1) ** -0.5)
-    return clues
 
 
-def search_likeness(candidate: Candidate, weights: Mapping[str, float] | None = None) -> float:
-    """Return the probability that the form searches a database."""
-    weights = weights or _shipped_weights()
-    score = weights["bias"] + sum(v * weights.get(c, 0.0) for c, v in clues_of(candidate).items())
-    return 0.5 + 0.5 * math.tanh(score / 2)
-
-
-def _structure(candidate: Candidate) -> list[str]:
+def _structure(candidate: Candidate) -> list[tuple[str, str]]:
     form = candidate.form
-    types = Counter(field.type for field in form.fields)
-    asked = sorted(field.type for field in form.fields if field.asks)
+    types = Counter([field.type for field in form.fields])
+    asked = sorted([field.type for field in form.fields if field.asks])
     return [
-        f"method:{form.method}",
-        f"asks:{min(len(asked), 8)}",
-        f"types:{'+'.join(asked[:4])}",
-        f"declared:{candidate.declares_search}",
-        *(f"has:{kind}" for kind in types),
-        *(f"count:{kind}:{min(count, 4)}" for kind, count in types.items()),
-        *(f"lacks:{k}" for k in ("password", "email", "textarea", "text") if k not in types),
+        ("method", form.method),
+        ("asks", str(min(len(asked), 8))),
+        ("types", "+".join(asked[:4])),
+        ("declared", str(candidate.declares_search)),
+        *[("has", kind) for kind in types],
+        *[("count", f"{kind}:{min(count, 4)}") for kind, count in types.items()],
+        *[("lacks", k) for k in ("password", "email", "textarea", "text") if k not in types],
     ]
 
 
-def _pieces(texts: Iterable[str]) -> set[str]:
-    pieces: set[str] = set()
-    for text in set(texts):
-        if text:
-            pieces.update(_pieces_of(text[:_LONGEST_ATTRIBUTE]))
-    return pieces
-
-
-@functools.lru_cache(maxsize=256)
-def _pieces_of(text: str) -> list[str]:
+def _pieces(texts: list[str]) -> set[str]:
     """Runs of five letters, which find "search" in "txtsearchbox" and need no stemmer."""
-    words = [f"<{word}>" for word in split_identifier(text)]
-    return [word[at : at + 5] for word in words for at in range(max(1, len(word) - 4))]
+    words = split_identifier(" ".join([text[:_LONGEST_ATTRIBUTE] for text in texts]))
+    marked = [f"<{word}>" for word in set(words)]
+    return {word[at : at + 5] for word in marked for at in range(max(1, len(word) - 4))}
 
 
 @functools.cache
-def _shipped_weights() -> Mapping[str, float]:
+def _shipped_weights() -> Weights:
     model = resources.files("formgrove.models.forms").joinpath("form_filter.json")
-    weights: dict[str, float] = json.loads(model.read_bytes())["weights"]
-    return weights
+    return by_family(json.loads(model.read_bytes())["weights"])

@@ -7,9 +7,9 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from formgrove.models.forms.candidates import Candidate, find_candidates
-from formgrove.models.forms.form_filter import clues_of, search_likeness
+from formgrove.models.forms.form_filter import by_family, clues_of, search_likeness
 from formgrove.models.pages.extraction import link_resolver
-from formgrove.models.pages.markup import read_markup
+from formgrove.models.pages.parsing import read_markup
 from formgrove.models.urls import normalise_url, site_of
 
 # A clue seen on one site says nothing about the next, and would only swell the model.
@@ -49,9 +49,10 @@ class FormFilter:
 
     def predict(self, pages: Iterable[tuple[str, bytes]]) -> list[list[bool]]:
         """Say for each page which of its forms hold a search."""
+        weights = by_family(self.weights_)
         return [
             [
-                any(search_likeness(box, self.weights_) >= 0.5 for box in boxes)
+                any(search_likeness(box, weights) >= 0.5 for box in boxes)
                 for boxes in _boxes_by_form(url, html)
             ]
             for url, html in pages

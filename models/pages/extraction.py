@@ -7,7 +7,8 @@ from formgrove.models.forms.sources import choose_sources
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.pages.languages import language_of
 from formgrove.models.pages.links import links_and_groups
-from formgrove.models.pages.markup import Markup, read_markup
+from formgrove.models.pages.markup import Markup
+from formgrove.models.pages.parsing import read_markup
 from formgrove.models.pages.text import words_by_location
 from formgrove.models.pages.words import one_line
 from formgrove.models.urls import normalise_url, resolver

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable
 
 import Stemmer
@@ -34,10 +34,11 @@ def language_of(words: WordCounts, declared: str) -> str:
     if declared not in stop_words.LANGUAGE_MAPPING:
         return declared
     index = _languages_by_stop_word()
-    votes: Counter[str] = Counter()
-    for word in words.keys() & index.keys():
+    votes: dict[str, int] = defaultdict(int)
+    for word in filter(index.__contains__, words):
+        vote = min(words[word], 3) if len(word) > 2 else 1
         for language in index[word]:
-            votes[language] += min(words[word], 3) if len(word) > 2 else 1
+            votes[language] += vote
     best = max(sorted(votes), key=votes.__getitem__, default=declared)
     needed = max(2 * votes[declared] + _ENOUGH_VOTES, len(words) // 10)
     return best if votes[best] >= needed else declared

@@ -2,6 +2,7 @@
 
 import bisect
 from collections.abc import Callable
+from operator import attrgetter
 
 from formgrove.models.pages.features import Link, LinkGroup
 from formgrove.models.pages.markup import Markup
@@ -16,43 +17,41 @@ def links_and_groups(
 ) -> tuple[list[Link], list[LinkGroup]]:
     """Return the links in order of first appearance. Bad links and self-links are dropped."""
     links: list[Link] = []
-    place_of_url: dict[str, int] = {}
-    place_of_href: dict[str, int | None] = {}
+    place_of_url: dict[str | None, int | None] = {None: None, url: None}
+    place_of_href: dict[str, int | None] = {"": None}
     places = []
     for element in markup.links:
         attributes = element.attributes
         href = (attributes.get("href") or attributes.get("src", "")).partition("#")[0]
-        if href not in place_of_href:
-            target = resolve(href) if href else None
-            if target is None or target == url:
-                place_of_href[href] = None
-            else:
-                place_of_href[href] = place_of_url.setdefault(target, len(links))
-                if place_of_href[href] == len(links):
-                    links.append(Link(target, "", in_margin=True))
-        place = place_of_href[href]
+        if href in place_of_href:
+            place = place_of_href[href]
+        elif (target := resolve(href)) in place_of_url:
+            place = place_of_href[href] = place_of_url[target]
+        else:
+            place = place_of_href[href] = place_of_url[target] = len(links)
+            links.append(Link(target or "", "", True))
         places.append(place)
         if place is not None:
             link = links[place]
-            link.in_margin = link.in_margin and element.in_margin
-            link.anchor = link.anchor or one_line(markup.text_of(element), _LONGEST_ANCHOR)
+            if element.margin is None or not element.in_margin:
+                link.in_margin = False
+            if not link.anchor:
+                link.anchor = one_line(markup.text_of(element), _LONGEST_ANCHOR)
     return links, _groups(markup, places)
 
 
 def _groups(markup: Markup, places: list[int | None]) -> list[LinkGroup]:
     groups: dict[frozenset[int], LinkGroup] = {}
     for members in markup.link_groups:
-        distinct = [
-            place for place in dict.fromkeys(places[m] for m in members) if place is not None
-        ]
-        if len(distinct) >= SMALLEST_GROUP and frozenset(distinct) not in groups:
+        distinct = [p for p in dict.fromkeys(map(places.__getitem__, members)) if p is not None]
+        if len(distinct) >= SMALLEST_GROUP and (key := frozenset(distinct)) not in groups:
             heading = _heading_above(markup, markup.links[members[0]].start)
-            groups[frozenset(distinct)] = LinkGroup(distinct, heading)
+            groups[key] = LinkGroup(distinct, heading)
     return list(groups.values())
 
 
 def _heading_above(markup: Markup, position: int) -> str:
-    before = bisect.bisect_left(markup.headings, position, key=lambda heading: heading.start)
+    before = bisect.bisect_left(markup.headings, position, key=attrgetter("start"))
     if not before or markup.headings[before - 1].end > position:
         return ""
     return one_line(markup.text_of(markup.headings[before - 1]), _LONGEST_ANCHOR)

@@ -41,6 +41,9 @@ class Margin:
             margin = margin.outer
         return None
 
+    def spans_most_of(self, page_chunks: int) -> bool:
+        return not self.is_dialog and 2 * (self.end - self.start) > page_chunks
+
     def mark_as_content(self) -> None:
         """Record that the page's content is in here, and so in every margin around it."""
         margin: Margin | None = self
@@ -55,8 +58,10 @@ def marks_margin(tag: str, attributes: Mapping[str, str], *, in_content: bool) -
         return True
     if attributes.get("role") in _MARGIN_ROLES:
         return True
-    if tag not in ("div", "section"):
-        return False
+    return tag in ("div", "section") and names_a_banner(attributes)
+
+
+def names_a_banner(attributes: Mapping[str, str]) -> bool:
     names = f"{attributes.get('id', '')} {attributes.get('class', '')}".lower()
     suspect = "cookie" in names or "consent" in names or "gdpr" in names
     return suspect and bool(_CONSENT_BANNER.search(names))
@@ -66,9 +71,8 @@ def marks_dialog(tag: str, attributes: Mapping[str, str]) -> bool:
     return tag == "dialog" or attributes.get("role") in _DIALOG_ROLES
 
 
-def release_page_wide_margin(margins: list[Margin], body_prose: int, page_chunks: int) -> None:
+def release_page_wide_margin(wide: list[Margin], body_prose: int) -> None:
     """Mark as content a margin that spans most of the page and has nearly all of its prose."""
-    wide = (m for m in margins if not m.is_dialog and 2 * (m.end - m.start) > page_chunks)
-    fullest = max(wide, key=lambda margin: margin.prose, default=None)
-    if fullest and fullest.prose > max(_PARAGRAPH_CHARACTERS, _TIMES_THE_BODY * body_prose):
+    fullest = max(wide, key=lambda margin: margin.prose)
+    if fullest.prose > max(_PARAGRAPH_CHARACTERS, _TIMES_THE_BODY * body_prose):
         fullest.mark_as_content()

@@ -1,8 +1,9 @@
 """A page's text, by location."""
 
-import bisect
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from itertools import compress
 
 from formgrove.models.pages.consent import banners, is_notice
 from formgrove.models.pages.features import Location, WordCounts
@@ -11,6 +12,7 @@ from formgrove.models.pages.words import count_words
 
 # Keeps the record of a book-length page small. The rarest words go first.
 _MOST_WORDS_PER_LOCATION = 2_000
+_RUNNING_TEXT = frozenset({"body", "link", "heading", "margin"})
 
 
 def words_by_location(markup: Markup) -> dict[Location, WordCounts]:
@@ -27,33 +29,34 @@ def words_by_location(markup: Markup) -> dict[Location, WordCounts]:
 
 def text_between(markup: Markup, start: int, end: int) -> str:
     """Return the visible text of a range of chunks, without options."""
-    passages = _passages(markup, start, end)
-    return "".join(text for location, text in passages if location not in ("option", "title"))
+    locations, texts = _passages(markup, start, end)
+    return "".join(compress(texts, map(_RUNNING_TEXT.__contains__, locations)))
 
 
-def _passages(markup: Markup, start: int, end: int) -> Iterator[tuple[Location, str]]:
-    changes = markup.location_changes
-    at = bisect.bisect_right(changes, start, key=lambda change: change[0]) - 1
-    while start < end:
-        location = changes[at][1]
-        at += 1
-        stop = min(changes[at][0], end) if at < len(changes) else end
-        if location:
-            yield location, "".join(markup.chunks[start:stop])
-        start = stop
+def _passages(markup: Markup, start: int, end: int) -> tuple[list[Location | None], Iterable[str]]:
+    """Return the locations and the texts of the passages in a range of chunks."""
+    if start >= end:
+        return [], []
+    starts = markup.passage_starts
+    first, last = bisect_right(starts, start), bisect_left(starts, end)
+    cuts = starts[first:last]
+    slices = map(slice, [start, *cuts], [*cuts, end])
+    texts = map("".join, map(markup.chunks.__getitem__, slices))
+    return markup.passage_locations[first - 1 : last], texts
 
 
 def _texts(markup: Markup, margins: Iterable[tuple[int, int]]) -> dict[Location, str]:
     """Join the text of each location. `margins` are further ranges of chunks, in order."""
-    pieces: dict[Location, list[str]] = defaultdict(list, {"body": [], "margin": []})
+    pieces: dict[Location | None, list[str]] = defaultdict(list, {"body": [], "margin": []})
     pieces["summary"] += markup.summaries
     done = 0
     for start, end in (*margins, (len(markup.chunks), len(markup.chunks))):
-        for location, text in _passages(markup, done, start):
+        for location, text in zip(*_passages(markup, done, start), strict=True):
             pieces[location].append(text)
-        pieces["margin"] += (text for _, text in _passages(markup, start, end))
+        locations, texts = _passages(markup, start, end)
+        pieces["margin"] += compress(texts, locations)
         done = end
-    return {location: " ".join(parts) for location, parts in pieces.items()}
+    return {location: " ".join(parts) for location, parts in pieces.items() if location}
 
 
 def _blocks(text: str) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from itertools import filterfalse
 
 from formgrove.models.pages.features import WordCounts
 
@@ -14,6 +15,7 @@ _ASCII_LETTERS_ONLY = bytes(
 _HAN = "\u3400-\u9fff"
 _THAI_AND_LAO = "\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ecd"
 _KANA = "\u3040-\u30ff"
+_UNSPACED = re.compile(f"[{_HAN}{_THAI_AND_LAO}{_KANA}]")
 # Python's \w leaves out the vowel signs of Indic scripts.
 _WORD = re.compile(
     rf"([{_HAN}]+|[{_THAI_AND_LAO}]+)"
@@ -32,15 +34,28 @@ def split_words(text: str) -> list[str]:
     >>> split_words("Cheap flights, 2 adults: 航空券")
     ['cheap', 'flights', 'adults', '航空', '空券']
     """
-    return [word for run in _runs(text) for word in _words_in(run)]
+    runs = _runs(text)
+    if text.isascii():
+        return [run for run in runs if 1 < len(run) <= _LONGEST_WORD]
+    return [word for run in runs for word in _words_in(_folded(run))]
 
 
 def count_words(text: str) -> WordCounts:
     """Count what `split_words` returns."""
+    runs = Counter(_runs(text))
+    if text.isascii():
+        return {run: n for run, n in runs.items() if 1 < len(run) <= _LONGEST_WORD}
+    # One call folds them all, and most are then a word as they stand.
+    others = _folded("\n".join(filterfalse(str.isascii, runs)))
+    is_spaced, folded = not _UNSPACED.search(others), iter(others.split("\n"))
     counts: WordCounts = {}
-    for run, count in Counter(_runs(text)).items():
-        for word in _words_in(run):
-            counts[word] = counts.get(word, 0) + count
+    for run, count in runs.items():
+        if run.isascii() or ((run := next(folded)).isalpha() and is_spaced):
+            if 1 < len(run) <= _LONGEST_WORD:
+                counts[run] = counts[run] + count if run in counts else count
+        else:
+            for word in _words_in(run):
+                counts[word] = counts.get(word, 0) + count
     return counts
 
 
@@ -51,18 +66,19 @@ def split_identifier(identifier: str) -> list[str]:
 
 def one_line(text: str, limit: int = 200) -> str:
     """Collapse white space and cut to `limit` characters."""
-    return " ".join(text.split(None, limit)[:limit])[:limit]
+    return " ".join(text.split(None, limit))[:limit]
 
 
 def _runs(text: str) -> list[str]:
     return text.encode(errors="replace").translate(_ASCII_LETTERS_ONLY).decode().split()
 
 
+def _folded(text: str) -> str:
+    return _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKC", text).lower())
+
+
 def _words_in(run: str) -> list[str]:
-    if run.isascii():
-        return [run] if 1 < len(run) <= _LONGEST_WORD else []
     words = []
-    run = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKC", run).lower())
     for unspaced, word in _WORD.findall(run):
         if unspaced:
             words += [unspaced[at : at + 2] for at in range(max(1, len(unspaced) - 1))]

@@ -1,3 +1,7 @@
+import random
+from contextlib import suppress
+
+import ada_url
 import pytest
 
 from formgrove.models.urls import (
@@ -59,6 +63,19 @@ def test_length_is_limited_before_and_after_escaping(path):
 )
 def test_resolving(href, target):
     assert resolver("https://example.org/a/b")(href) == target
+
+
+@pytest.mark.parametrize("base", ["https://example.org/", "http://example.org:81/a/b?c=/d"])
+def test_the_shortcut_for_plain_links_agrees_with_the_url_standard(base):
+    pieces = "/ / / . .. a B 1 0x - _ ~ + , = & ? % %2e %7e : @ ; xn-- .org http:// https://a.org"
+    chance, resolve = random.Random(0), resolver(base)
+    for _ in range(20_000):
+        start = chance.choice(["", "/", "http://"])
+        href = start + "".join(chance.choices(pieces.split(), k=chance.randint(0, 6)))
+        expected = None
+        with suppress(ValueError):
+            expected = normalise_url(ada_url.join_url(base, href))
+        assert resolve(href) == expected, href
 
 
 def test_matching_ignores_scheme_www_and_folder_endings_but_not_the_query():

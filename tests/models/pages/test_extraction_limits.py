@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from formgrove.models.pages.extraction import extract
 from formgrove.models.pages.features import PageFeatures
-from formgrove.models.pages.markup import MAX_CONTROLS, MAX_DEPTH, MAX_FORMS, MAX_LINKS
+from formgrove.models.pages.listener import MAX_CONTROLS, MAX_FORMS, MAX_LINKS
+from formgrove.models.pages.parsing import MAX_DEPTH
 
 URL = "https://a.example/"
 TAGS = """form input select option button label textarea a base span font div table tr td header

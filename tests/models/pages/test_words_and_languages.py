@@ -1,3 +1,6 @@
+import random
+from collections import Counter
+
 import pytest
 
 from formgrove.models.pages.languages import language_of, stemmer_of, stop_words_of
@@ -55,3 +58,18 @@ def test_stop_words_include_english_and_no_topic_words():
 
 def test_a_language_without_a_stemmer_keeps_its_words():
     assert (stemmer_of("en")("flights"), stemmer_of("zz")("flights")) == ("flight", "flights")
+
+
+def test_counting_agrees_with_splitting_in_any_mix_of_scripts():
+    pieces = [
+        *"aB é ЖΣς İ ﬁ²½ 航空カーの กिक 한—",
+        "\xa0",
+        "\xad",
+        "\u0301",
+        "\n",
+        "x" * 29,
+    ]
+    chance = random.Random(0)
+    for _ in range(3000):
+        text = "".join(chance.choices(pieces, k=chance.randint(1, 12)))
+        assert count_words(text) == Counter(split_words(text)), text

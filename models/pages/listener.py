@@ -1,0 +1,263 @@
+"""The target of lxml's events.
+
+`start` and `end` run some 1,500 times a page, and are the largest cost of ingestion. So they deal
+with the commonest tags themselves, and make no call that they can avoid.
+"""
+
+from bisect import bisect
+from collections.abc import Mapping
+
+from formgrove.models.pages.features import Location
+from formgrove.models.pages.locations import LOCATION_OF_TAG, STRENGTH, settle_margins
+from formgrove.models.pages.margins import (
+    MARGIN_TAGS,
+    Margin,
+    marks_dialog,
+    marks_margin,
+    names_a_banner,
+)
+from formgrove.models.pages.markup import Element, Markup
+from formgrove.models.pages.parallel_links import SMALLEST_GROUP, parallel_links
+
+MAX_LINKS = 100_000
+MAX_FORMS = 2_000
+MAX_CONTROLS = 20_000
+
+_FORMATTING_TAGS = frozenset(
+    {"abbr", "b", "big", "cite", "code", "em", "font", "i", "kbd", "mark", "nobr", "s", "small"}
+    | {"span", "strike", "strong", "sub", "sup", "tt", "u", "var"}
+)
+_CONTROL_TAGS = frozenset({"input", "select", "textarea", "button"})
+_NOTABLE_TAGS = frozenset(
+    {*LOCATION_OF_TAG, *_CONTROL_TAGS, *MARGIN_TAGS, "main", "article", "svg", "div", "section"}
+    | {"form", "label", "wbr", "base", "html", "meta", "img", "area", "frame", "search"}
+)
+
+
+class Listener:
+    """An element is known by its place: where its tag stands in `_tags`."""
+
+    def __init__(self) -> None:
+        self.markup = markup = Markup(passage_starts=[0], passage_locations=["body"])
+        self.data = markup.chunks.append
+        self._chunks = markup.chunks
+        self._tags: list[str] = []
+        self._open: list[int] = []
+        self._open_spans: list[bool] = []
+        self._open_boxes: list[int] = []
+        self._watched: dict[int, Element] = {}
+        self._link_places: list[int] = []
+        self._last_link = -1
+        self._linked: list[int] = [-1, -1]
+        """The closed elements that hold links, and whose parents are still open."""
+        self._ends: dict[int, int] = {}
+        self._location: Location | None = "body"
+        self._margin: Margin | None = None
+        self._margins: list[Margin] = []
+        self._margin_changes: list[tuple[int, Margin | None]] = []
+        self._content: Element | None = None
+        self._svg: Element | None = None
+        self._form: Element | None = None
+        self._label: Element | None = None
+        self._select: Element | None = None
+        self._search_region: Element | None = None
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        chunks = self._chunks
+        if tag in _FORMATTING_TAGS:
+            if tag != "span":
+                return
+            is_landmark = "role" in attributes and attributes["role"] == "search"
+            self._open_spans.append(is_landmark)
+            if not is_landmark:
+                chunks.append(" ")
+                return
+        place = len(self._tags)
+        self._open.append(place)
+        self._tags.append(tag)
+        if tag not in _NOTABLE_TAGS:
+            chunks.append("\n")
+            if "role" in attributes:
+                self._enter(place, tag, attributes)
+        elif tag == "a":
+            chunks.append(" ")
+            if "href" in attributes or "src" in attributes:
+                self._enter_link(place, tag, attributes)
+        elif tag == "div" or tag == "section":
+            self._open_boxes.append(len(chunks))
+            chunks.append("\n")
+            if attributes and ("role" in attributes or names_a_banner(attributes)):
+                self._enter(place, tag, attributes)
+        else:
+            chunks.append("\n")
+            if tag != "img":
+                self._enter(place, tag, attributes)
+            elif self._margin or self._location in ("link", "heading"):
+                chunks.append(attributes.get("alt", ""))
+
+    def end(self, tag: str) -> None:
+        if tag in _FORMATTING_TAGS and not (tag == "span" and self._open_spans.pop()):
+            return
+        if not self._open:
+            return
+        place, chunks = self._open.pop(), self._chunks
+        self._tags.append("/")
+        if place in self._watched:
+            element = self._watched.pop(place)
+            if tag == "a" or tag == "option":
+                element.end = len(chunks)
+            else:
+                self._leave(element)
+            if element.outer is not self._location:
+                self._move_to(element.outer)
+        if tag == "div" or tag == "section":
+            self.markup.boxes.append((self._open_boxes.pop(), len(chunks)))
+        chunks.append(" " if tag == "a" else "\n")
+        if self._last_link >= place:
+            self._ends[place] = len(self._tags)
+            linked = self._linked
+            if linked[-1] < place:
+                linked.append(place)
+            elif linked[-2] < place:
+                linked[-1] = place
+            else:
+                self._group_children(place)
+
+    def close(self) -> Markup:
+        settle_margins(self.markup, self._margins, self._margin_changes)
+        return self.markup
+
+    def _enter_link(self, place: int, tag: str, attributes: Mapping[str, str]) -> None:
+        links, outer = self.markup.links, self._location
+        if len(links) >= MAX_LINKS:
+            raise _too_many(MAX_LINKS, "links")
+        link = Element(tag, attributes, len(self._chunks), self._margin, outer)
+        links.append(link)
+        self._watched[place] = link
+        self._link_places.append(place)
+        self._last_link = place
+        if outer == "body" and tag == "a":
+            self._move_to("link")
+
+    def _group_children(self, place: int) -> None:
+        first = bisect(self._linked, place)
+        if len(children := self._linked[first:]) >= SMALLEST_GROUP:
+            spans = zip(children, map(self._ends.__getitem__, children), strict=True)
+            self.markup.link_groups += parallel_links(spans, self._tags, self._link_places)
+        self._linked[first:] = [place]
+
+    def _enter(self, place: int, tag: str, attributes: Mapping[str, str]) -> None:
+        if tag in ("area", "frame"):
+            if "href" in attributes or "src" in attributes:
+                self._enter_link(place, tag, attributes)
+            return
+        outer = self._location
+        element = Element(tag, attributes, len(self._chunks), self._margin, outer)
+        self._watched[place] = element
+        location = LOCATION_OF_TAG.get(tag, outer)
+        if tag == "option":
+            if self._select:
+                self._select.options.append(element)
+        elif tag == "wbr":
+            self._note_end_tag(attributes.get("formgrove-end", "").lower(), element.start)
+        elif tag == "svg":
+            self._svg = self._svg or element
+        elif tag == "title" and self._svg:
+            location = None
+        elif location == "heading" and tag in LOCATION_OF_TAG:
+            self.markup.headings.append(element)
+        elif tag != "script":
+            self._note(element)
+            self._note_region(element)
+        if STRENGTH[location] > STRENGTH[outer]:
+            self._move_to(location)
+
+    def _note_region(self, element: Element) -> None:
+        tag, attributes = element.tag, element.attributes
+        if tag == "main" or attributes.get("role") == "main":
+            self._content = self._content or element
+            if self._margin:
+                self._margin.mark_as_content()
+        elif tag == "article":
+            self._content = self._content or element
+        elif tag != "form":
+            in_content = self._content is not None and not element.in_margin
+            if marks_margin(tag, attributes, in_content=in_content):
+                depth, is_dialog = len(self._open), marks_dialog(tag, attributes)
+                self._margins.append(Margin(self._margin, tag, depth, is_dialog, element.start))
+                self._move_to_margin(self._margins[-1])
+
+    def _note_end_tag(self, tag: str, position: int) -> None:
+        if tag == "form" and self._form:
+            self._form.end = position
+            self._form = None
+        elif self._margin and (margin := self._margin.closed_by(tag)):
+            self._end_margin(margin)
+
+    def _note(self, element: Element) -> None:
+        markup, tag, attributes = self.markup, element.tag, element.attributes
+        element.links_before = len(markup.links)
+        if tag in _CONTROL_TAGS:
+            element.form, element.label = self._form, self._label
+            element.search_region = self._search_region
+            if attributes.get("type", "").lower() != "hidden":
+                self._label = None  # A label names only the first control inside it.
+            if markup.controls and markup.controls[-1].end < 0:
+                markup.controls[-1].end = element.start  # An unclosed one stops at the next.
+            if len(markup.controls) >= MAX_CONTROLS:
+                raise _too_many(MAX_CONTROLS, "form fields")
+            markup.controls.append(element)
+            if tag == "select":
+                self._select = element
+        elif tag == "form":
+            if len(markup.forms) >= MAX_FORMS:
+                raise _too_many(MAX_FORMS, "forms")
+            self._form = element
+            markup.forms.append(element)
+        elif tag == "label":
+            self._label = element
+            markup.labels.append(element)
+        elif tag == "search" or attributes.get("role", "").lower() == "search":
+            self._search_region = element
+        elif tag == "title" and self._location is not None:
+            markup.title = markup.title or element
+        elif tag == "base":
+            markup.base = markup.base or attributes.get("href", "")
+        elif tag == "html":
+            markup.language = markup.language or attributes.get("lang", "")
+        elif tag == "meta" and attributes.get("name", "").lower() in ("description", "keywords"):
+            markup.summaries.append(attributes.get("content", ""))
+
+    def _leave(self, element: Element) -> None:
+        if element.tag != "form" and element.end < 0:
+            element.end = len(self._chunks)
+        if self._margin and self._margin.depth > len(self._open):
+            self._end_margin(self._margin)
+        if element is self._content:
+            self._content = None
+        elif element is self._svg:
+            self._svg = None
+        if element is self._label:
+            self._label = None
+        elif element is self._select:
+            self._select = None
+        elif element is self._search_region:
+            self._search_region = None
+
+    def _end_margin(self, margin: Margin) -> None:
+        margin.end = len(self._chunks)
+        self._move_to_margin(margin.outer)
+
+    def _move_to_margin(self, margin: Margin | None) -> None:
+        self._margin = margin
+        self._margin_changes.append((len(self.markup.passage_starts), margin))
+        self._move_to(self._location)
+
+    def _move_to(self, location: Location | None) -> None:
+        self._location = location
+        self.markup.passage_starts.append(len(self._chunks))
+        self.markup.passage_locations.append(location)
+
+
+def _too_many(limit: int, what: str) -> ValueError:
+    return ValueError(f"the page has more than the limit of {limit:,} {what}")
