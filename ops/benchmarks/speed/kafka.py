@@ -1,0 +1,64 @@
+"""A local Kafka node, and the rate at which the daemon empties a topic."""
+
+import socket
+import subprocess
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from ops.benchmarks.daemons import FORMGROVE, Served, served
+
+_LOCAL_KAFKA = Path(__file__).parents[2] / "kafka" / "local-kafka"
+# The daemon parses ahead of what it has stored, so a topic's first and last pages are not timed.
+_UNTIMED_PAGES = 600
+_PATIENCE_SECONDS = 900
+
+
+@contextmanager
+def local_kafka() -> Iterator[str]:
+    with ExitStack() as stack:
+        held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(2)]
+        port, controller = (str(listener.getsockname()[1]) for listener in held)
+    command = [_LOCAL_KAFKA, "run", "--port", port, "--controller-port", controller]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as node:
+        try:
+            if not any(b"is listening" in line for line in node.stdout or ()):
+                raise SystemExit(f"Kafka did not start; try `{_LOCAL_KAFKA} run`")
+            yield f"127.0.0.1:{port}"
+        finally:
+            node.terminate()
+
+
+def produce(broker: str, topic: str, lines: Iterable[bytes]) -> None:
+    command = [_LOCAL_KAFKA, "produce", topic, "--port", broker.rpartition(":")[2]]
+    subprocess.run(command, input=b"\n".join(lines), check=True, capture_output=True)
+
+
+def parse_topic(broker: str, topic: str, features_topic: str, pages: int, scratch: Path) -> None:
+    """Run a worker until all its output has reached a daemon."""
+    topics = ["--kafka", broker, "--features-topic", features_topic]
+    command = [FORMGROVE, "worker", *topics, "--topic", topic]
+    with (
+        subprocess.Popen(command, stderr=subprocess.DEVNULL) as worker,
+        served(scratch, *topics, "--no-auto-rebuild") as daemon,
+    ):
+        try:
+            _wait_for(daemon, pages, pause=1)
+        finally:
+            worker.terminate()
+
+
+def consuming_rate(daemon: Served, stored_before: int, pages: int) -> float:
+    started, first = _wait_for(daemon, stored_before + 1, pause=0.1)
+    ended, last = _wait_for(daemon, stored_before + pages - _UNTIMED_PAGES, pause=0.1)
+    return (last - first) / (ended - started)
+
+
+def _wait_for(daemon: Served, pages: int, pause: float) -> tuple[float, int]:
+    deadline = time.perf_counter() + _PATIENCE_SECONDS
+    while (stored := daemon.ask("/v1/status")["pages"]) < pages:
+        if time.perf_counter() > deadline:
+            raise SystemExit(f"only {stored} of {pages} pages came through Kafka")
+        time.sleep(pause)
+    return time.perf_counter(), stored

@@ -1,0 +1,38 @@
+"""Stores that hold some rounds of the crawl, and models built on them."""
+
+import itertools
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ops.benchmarks.daemons import Served, served
+from ops.benchmarks.speed.crawl import RepeatedCrawl
+from ops.benchmarks.speed.sending import as_posts, post_all
+
+_copies = itertools.count()
+
+
+def build_store(folder: Path, crawl: RepeatedCrawl, rounds: int, *flags: str) -> int:
+    """Return the number of pages in it."""
+    with served(folder, "--no-auto-rebuild", *flags) as daemon:
+        for _ in range(rounds):
+            post_all(daemon, as_posts(crawl.next_rounds(1)))
+        daemon.ask("/v1/rebuild?wait=true", {})
+        return daemon.ask("/v1/status")["pages"]
+
+
+@contextmanager
+def serving_a_copy(store: Path, *flags: str) -> Iterator[Served]:
+    """No rebuild starts by itself. Each copy reads Kafka in a group of its own."""
+    name = f"copy-{next(_copies)}"
+    copy = shutil.copytree(store, store.with_name(name))
+    try:
+        with served(copy, "--no-auto-rebuild", "--group", name, *flags) as daemon:
+            yield daemon
+    finally:
+        shutil.rmtree(copy)
+
+
+def bytes_of(store: Path) -> int:
+    return sum(file.stat().st_size for file in store.glob("formgrove.db*"))
