@@ -8,6 +8,7 @@ from contextlib import aclosing
 
 import psutil
 import pytest
+from msgspec.structs import replace
 
 from formgrove.daemon.children import RequestFailed
 from formgrove.daemon.queries.exports import all_assignments
@@ -76,7 +77,8 @@ def without(module, folder):
 def result_in(folder):
     with open_snapshot(folder) as db:
         models = [column(db, f"SELECT model FROM {table}") for table in ("domain_sets", "trees")]
-        return list(all_assignments(db)), models
+        # A slow rebuild is swapped in as several generations.
+        return [replace(page, generation=0) for page in all_assignments(db)], models
 
 
 def test_the_result_is_the_local_one_though_the_command_never_imports_dask(cluster, folder):
