@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+import msgspec
+
 from formgrove.streams.errors import Unreadable, quote
 from formgrove.streams.json_paths import Item
 from formgrove.streams.limits import JSON_TOO_DEEP, MAX_JSON_DEPTH, MAX_RAW_BYTES
@@ -69,7 +71,7 @@ def _kept(raw: bytes | bytearray) -> bytes:
 
 def _parse_object(raw: bytearray) -> dict[str, object]:
     try:
-        value = _DECODER.decode(raw.decode("utf-8", "surrogatepass"))
+        value = _decode(raw)
     except UnicodeDecodeError as error:
         raise Unreadable(f"byte {error.start + 1} is not UTF-8; write JSON as UTF-8") from None
     except json.JSONDecodeError as error:
@@ -82,6 +84,14 @@ def _parse_object(raw: bytearray) -> dict[str, object]:
     if not isinstance(value, dict):
         raise Unreadable(f'a record is a JSON object with "url" and "html", not {quote(value)}')
     return value
+
+
+def _decode(raw: bytearray) -> object:
+    """The fast decoder is strict. What it refuses is forgiven, or explained, by the other."""
+    try:
+        return msgspec.json.decode(raw)
+    except ValueError:
+        return _DECODER.decode(raw.decode("utf-8", "surrogatepass"))
 
 
 def _explain(error: json.JSONDecodeError) -> str:

@@ -84,7 +84,8 @@ class TopicReader:
 
     async def _receive(self, stream: StreamT[Any]) -> None:
         async for event in cast(AsyncIterator[faust.EventT[Any]], stream.events()):
-            await self._backlog.put(event.message)
+            for message in self._consumer.unbundle(event.message):
+                await self._backlog.put(message)
 
     @property
     def _consumer(self) -> Consumer:
@@ -144,8 +145,9 @@ def _build_app(settings: KafkaSettings) -> faust.App:
         # Faust would skip what it can't decode. Raw bytes let us say what was wrong.
         key_serializer="raw",
         value_serializer="raw",
-        # This buffer counts messages of any size. The backlog, bounded in bytes, is the real one.
-        stream_buffer_maxsize=4,
+        # This buffer counts bundles of any size. The backlog, bounded in bytes, is the real one.
+        stream_buffer_maxsize=2,
+        broker_max_poll_records=64,
         stream_wait_empty=False,
         agent_supervisor=CrashingSupervisor,
         table_standby_replicas=0,

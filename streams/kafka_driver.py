@@ -3,11 +3,13 @@
 import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, cast
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
+from faust.transport.consumer import RecordMap
 from faust.transport.drivers import aiokafka as driver
-from faust.types import TP
+from faust.types import TP, Message
 from mode.threads import WorkerThread
 
 # Leaving a group takes milliseconds, or the whole request timeout when the broker is gone.
@@ -63,6 +65,14 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
 class Consumer(driver.Consumer):
     def _new_consumer_thread(self) -> driver.AIOKafkaConsumerThread:
         return _ConsumerThread(self, loop=self.loop, beacon=self.beacon)
+
+    async def _getmany(self, active_partitions: set[TP] | None, timeout: float) -> RecordMap:
+        """Hand Faust each partition's messages as one, since it spends two tasks on each."""
+        fetched = await super()._getmany(active_partitions, timeout)
+        return {tp: [replace(run[-1], value=run)] for tp, run in fetched.items() if run}
+
+    def unbundle(self, bundle: Message) -> list[Message]:
+        return [self._to_message(bundle.tp, record) for record in cast(list[Any], bundle.value)]
 
     def on_buffer_full(self, tp: TP) -> None:
         """Don't pause: a full buffer already blocks the fetcher, and each pause costs a second."""

@@ -10,7 +10,7 @@ from formgrove.streams.errors import Unreadable, quote
 from formgrove.streams.json_paths import single
 from formgrove.streams.limits import MAX_PAGE_BYTES, PAGE_TOO_LARGE
 from formgrove.streams.records import CrawlRecord
-from formgrove.streams.text import is_html, media_type, valid_unicode
+from formgrove.streams.text import is_html, media_type, to_utf8, valid_unicode
 
 _FLAGS = {"true": True, "1": True, "false": False, "0": False}
 
@@ -44,7 +44,7 @@ def from_native(fields: Mapping[str, object], position: str) -> CrawlRecord:
     `status` the mapping doesn't vouch for.
     """
     url = _text(fields, "url") or ""
-    html = _text(fields, "html")
+    html = _raw_text(fields, "html")
     error = None
     if fields.get("failed") or (fields.get("error") and not html):
         error, html = _summary(fields.get("error")), ""
@@ -54,7 +54,7 @@ def from_native(fields: Mapping[str, object], position: str) -> CrawlRecord:
     content_type = media_type(_text(fields, "content_type") or "")
     if html is None and status == 200 and is_html(content_type or "text/html"):
         raise Missing("html")
-    body = (html or "").encode()
+    body = to_utf8(html or "")
     if len(body) > MAX_PAGE_BYTES:
         raise Unreadable(PAGE_TOO_LARGE)
     date = single(fields.get("fetched_at"))
@@ -87,12 +87,17 @@ def _summary(error: object) -> str:
 
 
 def _text(fields: Mapping[str, object], name: str) -> str | None:
+    text = _raw_text(fields, name)
+    return text and valid_unicode(text)
+
+
+def _raw_text(fields: Mapping[str, object], name: str) -> str | None:
     value = single(fields.get(name))
     if value is None:
         return None
     if not isinstance(value, str):
         raise Unreadable(f'"{name}" must be a string, not {quote(value)}')
-    return valid_unicode(value)
+    return value
 
 
 def _urls(fields: Mapping[str, object], name: str) -> tuple[str, ...]:

@@ -10,6 +10,14 @@ def valid_unicode(text: str) -> str:
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
+def to_utf8(text: str) -> bytes:
+    """Searching a whole page for lone surrogates takes longer than decoding its JSON."""
+    try:
+        return text.encode()
+    except UnicodeEncodeError:
+        return valid_unicode(text).encode()
+
+
 def media_type(content_type: str) -> str | None:
     # Some servers send the header twice, and some crawlers join the two with a comma.
     return re.split("[;,]", content_type, maxsplit=1)[0].strip().lower() or None
