@@ -124,6 +124,10 @@ class KafkaBroker:
 
         return sum(asyncio.run(ends()).values())
 
+    def count_committed(self, group: str) -> int:
+        offsets = self.ask(lambda admin: admin.list_consumer_group_offsets(group))
+        return sum(max(0, entry.offset) for entry in offsets.values())
+
     def ask(self, question):
         """Await `question(admin_client)`."""
 

@@ -15,7 +15,8 @@ def entry_of(arrival: Arrival, with_record: bool) -> Entry:
     """`with_record` says whether a rejection carries the bytes that a replay needs."""
     record, fetch = arrival.record, arrival.fetch
     if fetch is None:
-        entry = rejection_of(record, arrival.reason)
+        url = record.url and brief(record.url)
+        entry = Rejected(brief(record.position), url, record.fetched_at, brief(arrival.reason))
         if with_record:
             entry.is_native = isinstance(record, CrawlRecord)
             entry.record = to_native(record) if isinstance(record, CrawlRecord) else record.raw
@@ -31,11 +32,6 @@ def entry_of(arrival: Arrival, with_record: bool) -> Entry:
         redirected_from=fetch.redirected_from,
         backlinks=fetch.backlinks,
     )
-
-
-def rejection_of(record: Record, reason: str) -> Rejected:
-    url = record.url and brief(record.url)
-    return Rejected(brief(record.position), url, record.fetched_at, brief(reason))
 
 
 def arrival_of(entry: Entry, versions: Versions) -> Arrival:

@@ -16,6 +16,7 @@ from formgrove.models.pages.features import FEATURES_VERSION
 from formgrove.models.urls import NORMALISER_VERSION
 
 MAGIC = b"\x89FGF"
+MAX_ENTRIES = 1024
 _CHECKSUM_END = len(MAGIC) + 4
 
 # Kafka's timestamps end before this. A bound also keeps out NaN and infinity.
@@ -83,9 +84,8 @@ class Foreign(ValueError):
     """No worker wrote this."""
 
 
-def seal(entries: Sequence[bytes]) -> bytes:
-    """A message of entries that are each encoded already."""
-    rest = bytes(VERSIONS) + msgspec.msgpack.encode([Raw(entry) for entry in entries])
+def seal(entries: Sequence[Entry]) -> bytes:
+    rest = bytes(VERSIONS) + msgspec.msgpack.encode(entries)
     return MAGIC + zlib.crc32(rest).to_bytes(4) + rest
 
 
@@ -119,5 +119,7 @@ def read_entry(raw: Raw) -> Entry:
         raise ValueError(str(error)) from error
 
 
-_entries = msgspec.msgpack.Decoder(list[Raw])
+_entries: msgspec.msgpack.Decoder[list[Raw]] = msgspec.msgpack.Decoder(
+    Annotated[list[Raw], Meta(max_length=MAX_ENTRIES)]
+)
 _entry: msgspec.msgpack.Decoder[Entry] = msgspec.msgpack.Decoder(Entry)

@@ -9,8 +9,8 @@ from typing import NoReturn
 from aiokafka import AIOKafkaProducer
 from aiokafka.errors import KafkaError, MessageSizeTooLargeError
 
-from formgrove.daemon.ingest.triage import Arrival
-from formgrove.daemon.worker.packing import MAX_MESSAGE_BYTES, MIN_MESSAGE_BYTES, pack
+from formgrove.daemon.worker.messages import Entry, seal
+from formgrove.daemon.worker.packing import pack, shrunk
 from formgrove.streams.kafka_connection import KafkaConnection
 from formgrove.streams.kafka_progress import KafkaUnavailable
 
@@ -23,29 +23,20 @@ _CLOSE_SECONDS = 1
 
 
 class FeaturesOutlet:
-    def __init__(self, connection: KafkaConnection, topic: str, forward_html: bool) -> None:
+    def __init__(self, connection: KafkaConnection, topic: str) -> None:
         self._connection = connection
         self._topic = topic
-        self._forward_html = forward_html
-        self._limit = MAX_MESSAGE_BYTES
         self._producer: AIOKafkaProducer | None = None
         self._in_use = asyncio.Lock()
         self.problem: str | None = self._stopped_by("Kafka has not answered yet")
 
-    async def publish(self, arrivals: Sequence[Arrival]) -> None:
-        """Return once every replica in sync holds them. Raises KafkaUnavailable."""
+    async def publish(self, entries: Sequence[Entry]) -> list[Entry]:
+        """Give each entry as it was sent, once every replica in sync holds them all."""
+        sent = []
         async with self._connected() as producer:
-            while True:
-                try:
-                    return await self._send(producer, arrivals)
-                except MessageSizeTooLargeError:
-                    if self._limit == MIN_MESSAGE_BYTES:
-                        raise
-                    self._limit = max(self._limit // 2, MIN_MESSAGE_BYTES)
-                    logger.warning(
-                        "the Kafka topic %s refused a message as too large; now at most %d bytes",
-                        *(self._topic, self._limit),
-                    )
+            for packed in pack(entries):
+                sent += await self._send(producer, packed)
+        return sent
 
     async def keep_checking(self) -> NoReturn:
         """So that a fault shows while there is nothing to send, too."""
@@ -65,15 +56,18 @@ class FeaturesOutlet:
                 await asyncio.wait_for(producer.stop(), _CLOSE_SECONDS)
             await producer.client.close()
 
-    async def _send(self, producer: AIOKafkaProducer, arrivals: Sequence[Arrival]) -> None:
-        receipts = []
+    async def _send(self, producer: AIOKafkaProducer, entries: list[Entry]) -> list[Entry]:
+        """A topic may have a lower limit than the default, and only trying tells."""
         try:
-            for message in pack(arrivals, self._forward_html, self._limit):
-                receipts.append(await producer.send(self._topic, message))
-            await asyncio.gather(*receipts)
-        finally:
-            for receipt in receipts:
-                receipt.cancel()
+            await producer.send_and_wait(self._topic, seal(entries))
+        except MessageSizeTooLargeError:
+            if half := len(entries) // 2:
+                first = await self._send(producer, entries[:half])
+                return first + await self._send(producer, entries[half:])
+            if smaller := shrunk(entries[0]):
+                return await self._send(producer, [smaller])
+            raise ValueError("it refuses the smallest message; raise max.message.bytes") from None
+        return entries
 
     @asynccontextmanager
     async def _connected(self) -> AsyncIterator[AIOKafkaProducer]:
@@ -92,8 +86,13 @@ class FeaturesOutlet:
         self._producer = producer = AIOKafkaProducer(
             acks="all", request_timeout_ms=_ANSWER_MILLISECONDS, **options
         )
-        await producer.start()
-        await producer.partitions_for(self._topic)
+        try:
+            await producer.start()
+            await producer.partitions_for(self._topic)
+        except asyncio.CancelledError:
+            await self.close()  # Or the next use would take it for connected.
+            raise
+        logger.info("connected to the Kafka topic %s", self._topic)
         return producer
 
     def _stopped_by(self, cause: str) -> str:

@@ -10,13 +10,15 @@ from prometheus_client import Counter
 from formgrove.daemon.engine import in_background
 from formgrove.daemon.ingest.parsers import ParserPool
 from formgrove.daemon.ingest.pipeline import parse_arrivals
-from formgrove.daemon.ingest.triage import Arrival, triage
+from formgrove.daemon.ingest.triage import triage
 from formgrove.daemon.kafka import kafka_settings
 from formgrove.daemon.listening import listen, resolve, url_of
 from formgrove.daemon.metrics import Metrics
 from formgrove.daemon.server import stop_signal
 from formgrove.daemon.settings import Settings
+from formgrove.daemon.worker.entries import entry_of
 from formgrove.daemon.worker.health import answering
+from formgrove.daemon.worker.messages import Entry, Rejected
 from formgrove.daemon.worker.outlet import FeaturesOutlet
 from formgrove.streams import Record
 from formgrove.streams.kafka import KafkaInlet, Stages
@@ -35,7 +37,7 @@ class Worker:
         self._forward_html = settings.keep_html
         self.metrics = Metrics()
         self.parsers = ParserPool(settings.workers, settings.page_timeout, self.metrics)
-        self.outlet = FeaturesOutlet(features.connection, features.topic, settings.keep_html)
+        self.outlet = FeaturesOutlet(features.connection, features.topic)
         read = partial(read_batches, fields=settings.fields)
         self.inlet = KafkaInlet(crawl, Stages(read, self._parse, self._publish))
         published = Counter(
@@ -51,20 +53,21 @@ class Worker:
     def is_ready(self) -> bool:
         return not (self.inlet.problem or self.outlet.problem)
 
-    async def _parse(self, records: Sequence[Record]) -> list[Arrival]:
+    async def _parse(self, records: Sequence[Record]) -> list[Entry]:
         # The time of receipt and `--retain` are the daemon's to apply.
         arrivals = [triage(record, 0) for record in records]
         await parse_arrivals(self.parsers, arrivals, self._forward_html)
-        return arrivals
+        return [entry_of(arrival, self._forward_html) for arrival in arrivals]
 
-    async def _publish(self, arrivals: Sequence[Arrival]) -> None:
-        await self.outlet.publish(arrivals)
-        for arrival in arrivals:
-            if arrival.fetch is None:
-                logger.warning("rejected %s: %s", arrival.record.position, arrival.reason)
+    async def _publish(self, entries: Sequence[Entry]) -> None:
+        for entry in await self.outlet.publish(entries):
+            if isinstance(entry, Rejected):
+                logger.warning("rejected %s: %s", entry.position, entry.reason)
                 self._published["rejected"].inc()
-            else:
-                self._published["parsed" if arrival.fetch.page else "skipped"].inc()
+                continue
+            if self._forward_html and entry.page and not entry.page.html:
+                logger.warning("sent %s without its HTML, which is too large", entry.position)
+            self._published["parsed" if entry.page else "skipped"].inc()
 
 
 async def work(settings: Settings, health_address: tuple[str, int] | None) -> None:

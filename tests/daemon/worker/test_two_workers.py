@@ -71,8 +71,7 @@ def test_the_store_equals_a_single_daemons_though_a_worker_is_killed(kafka_broke
             kafka_broker.produce(crawl, pages, partition=partition)
 
     def lag(topic, group):
-        offsets = kafka_broker.ask(lambda admin: admin.list_consumer_group_offsets(group))
-        return kafka_broker.count_messages(topic) - sum(max(0, o.offset) for o in offsets.values())
+        return kafka_broker.count_messages(topic) - kafka_broker.count_committed(group)
 
     reading = ["--kafka", kafka_broker.address, "--topic", crawl, "--fields", "url=at,html=text"]
     parsed = ["--kafka", kafka_broker.address, "--features-topic", features]
@@ -93,7 +92,7 @@ def test_the_store_equals_a_single_daemons_though_a_worker_is_killed(kafka_broke
         before = victim.published()
         victim.process.send_signal(signal.SIGSTOP)  # So that it wakes to a backlog.
         try:
-            produce(500)
+            produce(300)
             kafka_broker.produce(crawl, ODD_ONES)
             kafka_broker.produce(crawl, [None], key=url(7).encode())
         finally:

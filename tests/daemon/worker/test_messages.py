@@ -1,0 +1,176 @@
+"""The format of the features topic, and what the daemon makes of messages that break it."""
+
+import asyncio
+import base64
+import zlib
+from pathlib import Path
+
+import pytest
+import zstandard
+from faust.types import Message
+from msgspec.structs import replace
+
+from formgrove.daemon.ingest.pipeline import Pipeline
+from formgrove.daemon.settings import Settings
+from formgrove.daemon.worker import messages
+from formgrove.daemon.worker.checker import find_faults
+from formgrove.daemon.worker.entries import entry_of
+from formgrove.daemon.worker.intake import FeaturesIntake, read_parcels
+from formgrove.daemon.worker.messages import MAX_ENTRIES, read_entry, seal, split_entries
+from formgrove.daemon.worker.packing import MAX_MESSAGE_BYTES, pack
+from formgrove.models.pages.features import Link, LinkGroup, PageFeatures
+from formgrove.streams import BadRecord, CrawlRecord
+from formgrove.streams.kafka_progress import KafkaUnavailable
+from tests.daemon.store.crawling import arrivals_of
+
+# Every release must read this message. Never write it anew: add one for a new version.
+GOLDEN = base64.b64decode(Path(__file__).with_name("version_1.base64").read_text())
+GOOD = read_entry(split_entries(GOLDEN)[0])
+
+
+def parcels_of(*values):
+    sent = [Message("t", 0, at, 9.0, 0, None, None, value, None) for at, value in enumerate(values)]
+    return list(read_parcels(sent))
+
+
+def unpacked(*values, **settings):
+    """Through the real checking process."""
+
+    async def unpack():
+        pipeline = Pipeline(Settings(data=Path(), **settings), None, None, None)
+        intake = FeaturesIntake(pipeline, timeout=60)
+        try:
+            return [a for batch in parcels_of(*values) for a in await intake.unpack(batch)]
+        finally:
+            await intake.close()
+
+    return asyncio.run(unpack())
+
+
+def with_checksum(rest):
+    return messages.MAGIC + zlib.crc32(rest).to_bytes(4) + rest
+
+
+def test_version_1_is_read_and_written_as_it_always_was():
+    stored, moved, removed, native, raw = arrivals = unpacked(GOLDEN)
+    assert [a.record.position for a in arrivals] == ["one", "two", "three", "four", "five"]
+    assert [a.record.fetched_at for a in arrivals] == [1.5, None, 3, 4, None]
+    fetch, content = stored.fetch, stored.fetch.page
+    assert (fetch.url, fetch.fetched_at, fetch.gone) == ("https://a.example/", 1.5, False)
+    assert fetch.redirected_from == ("https://a.example/old",)
+    assert fetch.backlinks == ("https://hub.example/",)
+    assert (content.title, content.searchable, content.versions) == ("Books", True, (1, 1, 1))
+    assert content.outside_links == "b.example\nc.example\nd.example"
+    [form] = content.forms
+    assert (form.kind, form.action, form.labels) == ("keyword", fetch.url + "find", "Author")
+    assert PageFeatures.from_bytes(content.features).forms[0].key == form.key
+    assert zstandard.decompress(content.html).startswith(b"<title>Books")
+    assert (moved.fetch.redirect, moved.fetch.page) == (fetch.url, None)
+    assert (removed.fetch.gone, removed.reason) == (True, "HTTP status 410: the page is gone")
+    assert (native.fetch, native.record.url, native.record.html) == (
+        None,
+        "ftp://a.example/",
+        b"<p>",
+    )
+    assert (raw.fetch, raw.reason, raw.record.raw) == (None, "not valid JSON", b"{")
+
+    again = seal([entry_of(arrival, with_record=True) for arrival in arrivals])
+    assert again[13:] == GOLDEN[13:]
+
+
+def test_the_daemon_applies_its_own_retention_and_keeps_html_only_if_it_would():
+    old, undated, *_ = unpacked(GOLDEN, retain=60)
+    assert (old.fetch.page, old.fetch.backlinks) == (None, ())
+    assert old.reason == "the fetch is older than --retain allows"
+    assert undated.fetch.redirect and undated.fetch.received_at > old.received_at > 0
+    assert unpacked(GOLDEN, keep_html=False)[0].fetch.page.html is None
+
+
+def test_a_bad_message_is_rejected_with_its_cause_and_a_bad_entry_costs_only_itself():
+    header = bytes(messages.VERSIONS)
+    causes = {
+        b'{"url": "https://a.example/"}': "not a worker's message",
+        None: "not a worker's message",
+        GOLDEN[:-1]: "checksum is wrong",
+        with_checksum(b"\1"): "checksum is wrong",
+        with_checksum(header + b"\x01"): "Expected `array`",
+        with_checksum(header + b"\x91" * 100_000): "message is damaged",
+        seal([0] * (MAX_ENTRIES + 1)): "length <= 1024",
+    }
+    *rejected, before, bad, after = unpacked(*causes, seal([GOOD, [7], GOOD]))
+    for offset, (arrival, cause) in enumerate(zip(rejected, causes.values(), strict=True)):
+        assert arrival.fetch is None and cause in arrival.reason
+        assert arrival.record.position == f"topic t, partition 0, offset {offset}"
+    assert before.fetch.page and after.fetch.page and not bad.fetch
+    assert bad.record.position.endswith("offset 7, entry 2")
+
+
+def test_no_changed_byte_passes_for_a_good_or_a_newer_message():
+    for at in range(len(GOLDEN)):
+        with pytest.raises(ValueError):
+            messages.read_header(GOLDEN[:at] + bytes([GOLDEN[at] ^ 2]) + GOLDEN[at + 1 :])
+
+
+@pytest.mark.parametrize("part", messages.Versions._fields)
+def test_a_newer_message_waits_and_holds_up_none_before_it(part):
+    newer = with_checksum(bytes(messages.VERSIONS._replace(**{part: 200})) + b"anything")
+    assert [len(batch) for batch in parcels_of(GOLDEN, GOLDEN, newer, GOLDEN)] == [2, 2]
+    with pytest.raises(KafkaUnavailable, match=r"offset 0 is from a later release.*upgrade"):
+        unpacked(newer)
+
+
+def with_page(**changes):
+    return replace(GOOD, page=replace(GOOD.page, **changes))
+
+
+def with_features(**changes):
+    features = PageFeatures.from_bytes(GOOD.page.features)
+    return with_page(features=replace(features, **changes).to_bytes())
+
+
+@pytest.mark.parametrize(
+    ("entry", "fault"),
+    [
+        (with_page(features=GOOD.page.features[:-9]), "damaged feature record"),
+        (with_page(html=b"<p>"), "HTML can't be decompressed"),
+        (with_page(digest=2**63), "Expected `int` <="),
+        (with_features(url="https://b.example/"), "another page's"),
+        (with_features(forms=[]), "forms differ"),
+        (with_features(links=[Link("nowhere", "")]), "not an absolute"),
+        (with_features(link_groups=[LinkGroup([0, 3])]), "one that the page lacks"),
+        (with_features(words={"body": {"book": -1}}), "count is impossible"),
+        (replace(GOOD, fetched_at=float("nan")), "Expected `float`"),
+        (replace(GOOD, url=""), "not an absolute"),
+        (replace(GOOD, redirect="/"), "not an absolute"),
+        (replace(GOOD, page=None), "a page or a reason"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_entry_that_would_harm_a_rebuild_is_found_despite_a_right_checksum(entry, fault):
+    [(index, found)] = find_faults(seal([GOOD, entry])).items()
+    assert index == 1 and fault in found
+
+
+def test_what_is_too_large_loses_its_html_or_is_rejected_by_name():
+    huge = bytes(MAX_MESSAGE_BYTES)
+    [bad] = arrivals_of([BadRecord(reason="?" * len(huge), raw=huge)])
+    fitting = [with_page(html=bytes(30_000))] * 50
+    too_large = [with_page(html=huge), with_page(features=huge), entry_of(bad, with_record=True)]
+    packed = list(pack(fitting + too_large))
+    assert len(packed) == 2 and all(len(seal(part)) <= MAX_MESSAGE_BYTES for part in packed)
+    *whole, stripped, rejected, bare = packed[0] + packed[1]
+    assert (whole, stripped) == (fitting, with_page(html=None))
+    assert (rejected.url, rejected.position, rejected.fetched_at) == (GOOD.url, "one", 1.5)
+    assert rejected.reason.startswith("its features take 1,000,")
+    assert (bare.reason, bare.record) == ("?" * 2000, b"")
+
+
+def test_a_message_has_no_more_entries_than_the_daemon_takes():
+    packed = pack([GOOD] * (MAX_ENTRIES + 1))
+    assert [len(split_entries(seal(part))) for part in packed] == [MAX_ENTRIES, 1]
+
+
+def test_a_rejected_record_is_forwarded_only_with_the_html():
+    [rejected] = arrivals_of([CrawlRecord(url="ftp://a.example/", html=b"<p>private")])
+    assert b"private" not in seal([entry_of(rejected, with_record=False)])
+    assert b"private" in seal([entry_of(rejected, with_record=True)])
