@@ -3,7 +3,7 @@
 from sqlite_utils import Database
 
 from formgrove.models.domains import Source
-from formgrove.models.pages.features import PageFeatures
+from formgrove.models.pages.features import PageFeatures, read_page_text
 
 _PAGES_PER_SOURCE = 20
 
@@ -16,8 +16,9 @@ def read_features(db: Database, page_id: int) -> PageFeatures:
 def read_source(db: Database, source_id: int) -> Source:
     """The pages are chosen by a hash of the URL, and the first of them gives the form."""
     rows = db.execute(
-        "SELECT page_id, rank FROM source_pages WHERE source_id = ? ORDER BY url_hash LIMIT ?",
+        """SELECT features, rank FROM source_pages JOIN page_contents USING (page_id)
+        WHERE source_id = ? ORDER BY url_hash LIMIT ?""",
         [source_id, _PAGES_PER_SOURCE],
     ).fetchall()
-    pages = [read_features(db, page_id) for page_id, _ in rows]
+    pages = [read_page_text(record) for record, _ in rows]
     return Source.of(pages[0].forms[rows[0][1]], pages)

@@ -3,11 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from operator import itemgetter
+from statistics import mode
 from typing import TypeAlias
 
 import msgspec
 
-from formgrove.models.pages.features import Field, Form, Location, PageFeatures
+from formgrove.models.pages.features import Field, Form, Location, PageText
 from formgrove.models.pages.languages import stop_words_of
 from formgrove.models.pages.words import count_words, one_line
 
@@ -30,22 +31,19 @@ class Source(msgspec.Struct, array_like=True):
     field_labels: list[str] = []
 
     @classmethod
-    def of(cls, form: Form, pages: Sequence[PageFeatures]) -> "Source":
+    def of(cls, form: Form, pages: Sequence[PageText]) -> "Source":
         """Take the mean text of the pages that carry `form`, in whatever order they come."""
         if not pages:
             raise ValueError("a source needs at least one page")
         pages = sorted(pages, key=lambda page: page.url)
-        language = Counter(page.language for page in pages).most_common(1)[0][0]
-        totals: dict[Location, Counter[str]] = defaultdict(Counter)
-        for page in pages:
-            for location, counts in page.words.items():
-                totals[location].update(counts)
+        language = mode(page.language for page in pages)
+        totals = _total_words(pages).items()
         asked = [field for field in form.fields if field.asks][:_MOST_FIELDS]
         labels = [field.label for field in asked if field.label]
         return cls(
             url=pages[0].url,
             language=language,
-            page={at: _topic_words(words, language, len(pages)) for at, words in totals.items()},
+            page={at: _topic_words(words, language, len(pages)) for at, words in totals},
             # A label may come from an attribute, and so be missing from the visible text.
             form=_topic_words(count_words(" ".join(labels)) | form.words, language),
             option_lists=[words for field in asked if (words := _option_words(field, language))],
@@ -57,14 +55,29 @@ class Source(msgspec.Struct, array_like=True):
         return self.url.partition("//")[2].partition("/")[0]
 
 
+def _total_words(pages: Sequence[PageText]) -> Mapping[Location, Mapping[str, int]]:
+    if len(pages) == 1:
+        return pages[0].words
+    totals: dict[Location, Counter[str]] = defaultdict(Counter)
+    for page in pages:
+        for location, counts in page.words.items():
+            totals[location].update(counts)
+    return totals
+
+
 def _option_words(field: Field, language: str) -> Words:
-    return _topic_words(count_words(" ".join(text for _, text in field.options)), language)
+    if not field.options:
+        return {}
+    return _topic_words(count_words(" ".join(map(itemgetter(1), field.options))), language)
 
 
 def _topic_words(counts: Mapping[str, int], language: str, n_pages: int = 1) -> Words:
-    stop_words = stop_words_of(language)
-    kept = [item for item in counts.items() if item[0] not in stop_words]
+    kept: Words = dict(counts)
+    for stop_word in stop_words_of(language).intersection(kept):
+        del kept[stop_word]
     if len(kept) > _MOST_WORDS:
-        kept = sorted(kept, key=itemgetter(1), reverse=True)[:_MOST_WORDS]
+        kept = dict(sorted(kept.items(), key=itemgetter(1), reverse=True)[:_MOST_WORDS])
+    if n_pages == 1:
+        return kept
     # Whole counts stay integers, which take one byte in MessagePack and not nine.
-    return {word: n / n_pages if n % n_pages else n // n_pages for word, n in kept}
+    return {word: n / n_pages if n % n_pages else n // n_pages for word, n in kept.items()}

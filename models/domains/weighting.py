@@ -1,7 +1,7 @@
 """The form-page model: a source as weighted stems, in a page space and a form space."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, TypeAlias
 
 import msgspec
@@ -29,10 +29,11 @@ class Weighting(msgspec.Struct, frozen=True):
     uniform: bool = False
     paper: bool = False
 
-    def term_frequencies(self, source: Source) -> tuple[Words, Words]:
+    def term_frequencies(self, source: Source, *, in_bulk: bool = True) -> tuple[Words, Words]:
         """Return location × term frequency by stem, for the page and for the form."""
-        page = _by_stem(self._page_passages(source) if self.text != "form" else (), source.language)
-        form = _by_stem(self._form_passages(source) if self.text != "page" else (), source.language)
+        stem_of = stemmer_of(source.language, cached=in_bulk)
+        page = _by_stem(self._page_passages(source) if self.text != "form" else (), stem_of)
+        form = _by_stem(self._form_passages(source) if self.text != "page" else (), stem_of)
         if page and not self.paper:
             page |= _name_fragments(source)
         return page, form
@@ -105,8 +106,7 @@ def _name_fragments(source: Source) -> Words:
     }
 
 
-def _by_stem(passages: Iterable[tuple[Words, float]], language: str) -> Words:
-    stem_of = stemmer_of(language)
+def _by_stem(passages: Iterable[tuple[Words, float]], stem_of: Callable[[str], str]) -> Words:
     stems: Words = {}
     for words, weight in passages:
         if weight:

@@ -1,6 +1,6 @@
 """A page's features, and the compact record that stores and carries them."""
 
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, TypeVar
 
 import msgspec
 import zstandard
@@ -9,6 +9,7 @@ FEATURES_VERSION = 1
 # A frame states its own size, and decompressing allocates that much before checking anything.
 _LARGEST_RECORD = 1 << 30
 
+Decoded = TypeVar("Decoded")
 WordCounts: TypeAlias = dict[str, int]
 Location: TypeAlias = Literal["title", "summary", "heading", "body", "link", "margin", "option"]
 """Where text stands. `margin` is menus, headers, footers and consent banners."""
@@ -68,8 +69,8 @@ class LinkGroup(msgspec.Struct, array_like=True):
     heading: str = ""
 
 
-class PageFeatures(msgspec.Struct, array_like=True):
-    """Everything that the models need from one page."""
+class PageText(msgspec.Struct, array_like=True):
+    """What the domain model needs from one page."""
 
     url: str
     title: str
@@ -77,6 +78,11 @@ class PageFeatures(msgspec.Struct, array_like=True):
     words: dict[Location, WordCounts]
     forms: list[Form]
     """The searchable forms, the main one first."""
+
+
+class PageFeatures(PageText):
+    """Everything that the models need from one page."""
+
     links: list[Link]
     link_groups: list[LinkGroup]
 
@@ -87,14 +93,24 @@ class PageFeatures(msgspec.Struct, array_like=True):
     @classmethod
     def from_bytes(cls, record: bytes) -> "PageFeatures":
         """Decode what `to_bytes` wrote. Raises ValueError for anything else."""
-        if record[:1] != bytes([FEATURES_VERSION]):
-            raise ValueError(f"not a feature record of version {FEATURES_VERSION}")
-        try:
-            if zstandard.frame_content_size(record[1:]) > _LARGEST_RECORD:
-                raise ValueError("damaged feature record: it claims an impossible size")
-            return _decoder.decode(zstandard.decompress(record[1:]))
-        except (zstandard.ZstdError, msgspec.DecodeError) as error:
-            raise ValueError(f"damaged feature record: {error}") from error
+        return _decode(record, _decoder)
 
 
 _decoder = msgspec.msgpack.Decoder(PageFeatures)
+_text_decoder = msgspec.msgpack.Decoder(PageText)
+
+
+def read_page_text(record: bytes) -> PageText:
+    """Decode a feature record as far as its links, which is quicker."""
+    return _decode(record, _text_decoder)
+
+
+def _decode(record: bytes, decoder: msgspec.msgpack.Decoder[Decoded]) -> Decoded:
+    if record[:1] != bytes([FEATURES_VERSION]):
+        raise ValueError(f"not a feature record of version {FEATURES_VERSION}")
+    try:
+        if zstandard.frame_content_size(record[1:]) > _LARGEST_RECORD:
+            raise ValueError("damaged feature record: it claims an impossible size")
+        return decoder.decode(zstandard.decompress(record[1:]))
+    except (zstandard.ZstdError, msgspec.DecodeError) as error:
+        raise ValueError(f"damaged feature record: {error}") from error

@@ -52,13 +52,15 @@ def stop_words_of(language: str) -> frozenset[str]:
 
 
 @functools.cache
-def stemmer_of(language: str) -> Callable[[str], str]:
+def stemmer_of(language: str, *, cached: bool = True) -> Callable[[str], str]:
     """Return a function from a word to its stem. A language with no stemmer keeps its words."""
     try:
-        stemmer = Stemmer.Stemmer("no" if language == "nb" else language, 0)
+        stem_of: Callable[[str], str] = Stemmer.Stemmer(
+            "no" if language == "nb" else language, 0
+        ).stemWord
     except KeyError:
         return str
-    return functools.lru_cache(maxsize=1 << 16)(stemmer.stemWord)
+    return functools.lru_cache(maxsize=1 << 16)(stem_of) if cached else stem_of
 
 
 def _own_stop_words(language: str) -> frozenset[str]:

@@ -31,6 +31,11 @@ class RepeatedCrawl:
         random.Random(number).shuffle(lines)
         return lines
 
+    def same_sites(self, copy: int) -> list[bytes]:
+        """Return the first round again, as further pages of its sites."""
+        mark = b'/copy-%d", "html"' % copy
+        return [line.replace(b'", "html"', mark, 1) for line in self.round(1)]
+
     def next_rounds(self, count: int) -> Iterator[bytes]:
         """Yield rounds that have not been given before."""
         for _ in range(count):

@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 from statistics import median
 
@@ -13,23 +14,26 @@ from ops.benchmarks.speed.stores import build_store, bytes_of, serving_a_copy
 from ops.benchmarks.tables import print_table
 
 _STORED_ROUNDS, _TIMED_ROUNDS, _ROUNDS_AS_FEATURES = 3, 4, 12
+_COPIES_FOR_SECTIONS = 10
 
 
 def report(data: Path, quick: bool) -> None:
     crawl = RepeatedCrawl(data)
     html = [page["html"].encode() for page in crawl.pages]
     with tempfile.TemporaryDirectory() as scratch, kafka.local_kafka() as broker:
-        small, large, bare = (Path(scratch, name) for name in ("small", "large", "bare"))
-        stored = build_store(small, crawl, _STORED_ROUNDS)
-        build_store(bare, crawl, _STORED_ROUNDS, "--no-keep-html")
-        many = build_store(large, crawl, (2 if quick else 10) * _STORED_ROUNDS)
+        small, large, bare, deep = (Path(scratch, n) for n in ("small", "large", "bare", "deep"))
+        stored = build_store(small, crawl.next_rounds(_STORED_ROUNDS))
+        build_store(bare, crawl.next_rounds(_STORED_ROUNDS), "--no-keep-html")
+        many = build_store(large, crawl.next_rounds((2 if quick else 10) * _STORED_ROUNDS))
+        build_store(deep, chain(*map(crawl.same_sites, range(_COPIES_FOR_SECTIONS))))
+        deeper = [*chain(*map(crawl.same_sites, range(100, 100 + _TIMED_ROUNDS)))]
         lines = list(crawl.next_rounds(_TIMED_ROUNDS if quick else _ROUNDS_AS_FEATURES))
         kafka.produce(broker, "crawl", lines)
         kafka.parse_topic(broker, "crawl", "features", len(lines), Path(scratch, "spare"))
         timed = lines[: _TIMED_ROUNDS * len(html)]
 
-        def over_http(store: Path) -> float:
-            warm_up, *posts = as_posts(timed)
+        def over_http(store: Path, pages: list[bytes] = timed) -> float:
+            warm_up, *posts = as_posts(pages)
             with serving_a_copy(store) as daemon:
                 post_all(daemon, [warm_up])
                 return post_all(daemon, posts)
@@ -44,6 +48,7 @@ def report(data: Path, quick: bool) -> None:
             "Formasaurus and TextClust": lambda: peers.formasaurus_and_textclust_rate(html, cores),
             "HTTP": lambda: over_http(small),
             f"HTTP, with {many:,} pages stored": lambda: over_http(large),
+            "HTTP, to sites that have sections": lambda: over_http(deep, deeper),
             "Kafka": lambda: over_kafka("--topic", "crawl", len(timed)),
             "Kafka, as features": lambda: over_kafka("--features-topic", "features", len(lines)),
         }

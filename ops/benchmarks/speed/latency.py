@@ -23,7 +23,7 @@ def report(data: Path, quick: bool) -> None:
     crawl = RepeatedCrawl(data)
     with tempfile.TemporaryDirectory() as scratch:
         store = Path(scratch, "store")
-        build_store(store, crawl, 3 if quick else 15)
+        build_store(store, crawl.next_rounds(3 if quick else 15))
         with serving_a_copy(store) as daemon:
             full_rate = post_all(daemon, as_posts(crawl.next_rounds(3)))
             posts = _posts_under_load(daemon, crawl, full_rate / 2, seconds=10 if quick else 40)

@@ -2,22 +2,22 @@
 
 import itertools
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from ops.benchmarks.daemons import Served, served
-from ops.benchmarks.speed.crawl import RepeatedCrawl
 from ops.benchmarks.speed.sending import as_posts, post_all
 
 _copies = itertools.count()
 
 
-def build_store(folder: Path, crawl: RepeatedCrawl, rounds: int, *flags: str) -> int:
+def build_store(folder: Path, lines: Iterable[bytes], *flags: str) -> int:
     """Return the number of pages in it."""
     with served(folder, "--no-auto-rebuild", *flags) as daemon:
-        for _ in range(rounds):
-            post_all(daemon, as_posts(crawl.next_rounds(1)))
+        remaining = iter(lines)
+        while posts := as_posts(itertools.islice(remaining, 1024)):
+            post_all(daemon, posts)
         daemon.ask("/v1/rebuild?wait=true", {})
         return daemon.ask("/v1/status")["pages"]
 
