@@ -5,16 +5,18 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 from aiohttp import web
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from prometheus_client import (
+    CONTENT_TYPE_LATEST,
+    CollectorRegistry,
+    ProcessCollector,
+    generate_latest,
+)
 
 from formgrove.daemon.metrics import Metrics
 
 _SHOWN = [
     f"formgrove_{name}"
-    for name in (
-        *("ready", "kafka_lag", "workers_lost_total", "published_records_total"),
-        *("process_resident_memory_bytes", "process_cpu_seconds_total"),
-    )
+    for name in ("ready", "kafka_lag", "workers_lost_total", "published_records_total")
 ]
 
 
@@ -22,6 +24,10 @@ _SHOWN = [
 async def answering(
     listener: socket.socket, metrics: Metrics, is_ready: Callable[[], bool]
 ) -> AsyncIterator[None]:
+    shown = CollectorRegistry()
+    shown.register(metrics.registry.restricted_registry(_SHOWN))
+    ProcessCollector(namespace="formgrove", registry=shown)
+
     async def health(_: web.Request) -> web.Response:
         return web.json_response({"ok": True})
 
@@ -29,7 +35,7 @@ async def answering(
         return web.json_response({"ok": is_ready()}, status=200 if is_ready() else 503)
 
     async def report(_: web.Request) -> web.Response:
-        body = generate_latest(metrics.registry.restricted_registry(_SHOWN))
+        body = generate_latest(shown)
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     app = web.Application()

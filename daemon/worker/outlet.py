@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from typing import NoReturn
 
 from aiokafka import AIOKafkaProducer
-from aiokafka.errors import KafkaError, MessageSizeTooLargeError
+from aiokafka.errors import KafkaError, MessageSizeTooLargeError, UnknownError
 
 from formgrove.daemon.worker.messages import Entry, seal
 from formgrove.daemon.worker.packing import pack, shrunk
@@ -40,13 +40,16 @@ class FeaturesOutlet:
 
     async def keep_checking(self) -> NoReturn:
         """So that a fault shows while there is nothing to send, too."""
+        logged = self.problem
         while True:
-            before = self.problem
             with suppress(KafkaUnavailable):
                 async with self._connected() as producer:
                     await producer.client.fetch_all_metadata()
-            if self.problem and self.problem != before:
-                logger.warning("%s; will keep trying", self.problem)
+            if self.problem != logged:
+                if logged := self.problem:
+                    logger.warning("%s; will keep trying", logged)
+                else:
+                    logger.info("connected to the Kafka topic %s", self._topic)
             await asyncio.sleep(_CHECK_EVERY_SECONDS)
 
     async def close(self) -> None:
@@ -67,6 +70,8 @@ class FeaturesOutlet:
             if smaller := shrunk(entries[0]):
                 return await self._send(producer, [smaller])
             raise ValueError("it refuses the smallest message; raise max.message.bytes") from None
+        except UnknownError:  # aiokafka has no name for the broker's answer.
+            raise ValueError("it refuses the message, as a compacted topic would") from None
         return entries
 
     @asynccontextmanager
@@ -92,7 +97,6 @@ class FeaturesOutlet:
         except asyncio.CancelledError:
             await self.close()  # Or the next use would take it for connected.
             raise
-        logger.info("connected to the Kafka topic %s", self._topic)
         return producer
 
     def _stopped_by(self, cause: str) -> str:

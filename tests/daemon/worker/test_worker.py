@@ -59,6 +59,7 @@ def test_a_worker_with_no_broker_is_unready_and_stops_cleanly(tmp_path):
         with Worker(tmp_path / "w", *flags, "--topic", "a", "--features-topic", "b") as worker:
             wait_for(lambda: "no Kafka broker answers" in worker.log)
             assert worker.request("GET", "/readyz")[0] == 503
+            assert total(worker, "ready") == 0 < total(worker, "process_cpu_seconds")
             assert worker.stop() == 0
     assert "Traceback" not in worker.log
 
