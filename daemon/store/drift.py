@@ -12,6 +12,9 @@ from formgrove.models.drift import Arrival, DriftDetector, Reading
 
 _MOST_ROWS = {"drift_points": 500, "drift_episodes": 20, "drift_rebuilds": 100}
 _LONGEST_BACKLOG = 2000
+# At the alarm, a new topic often has too few sources to make a domain.
+SOURCES_BEFORE_REBUILD = 20
+_LONGEST_WAIT_SECONDS = 300
 _PAGES_IN_FIT = 50
 # Members made their sections' centroids, so a new page is held to a part of their score.
 _FIT_FROM_SHARE_OF_TYPICAL = 0.5
@@ -142,7 +145,11 @@ def note_episodes_rebuilt(db: Database) -> None:
 
 def awaits_rebuild(db: Database) -> bool:
     episode = open_episode(db)
-    return episode is not None and episode.rebuilt_in is None
+    if episode is None or episode.rebuilt_in is not None:
+        return False
+    [(since_alarm,)] = db.execute("SELECT coalesce(counted - alarm_at, 0) FROM drift_state")
+    has_waited = time.time() - episode.started_at >= _LONGEST_WAIT_SECONDS
+    return bool(since_alarm >= SOURCES_BEFORE_REBUILD) or has_waited
 
 
 def record_generation(

@@ -13,6 +13,7 @@ from formgrove.models.drift.results import Reading
 
 _MEMORY = 1000
 _TEST_EVERY = 5
+_EVIDENCE_TO_TEST_EACH = 0.7
 _SETTLING = 60
 
 
@@ -26,6 +27,7 @@ class DriftDetector(Struct, dict=True):
     arrivals: list[Arrival] = []
     counted: int = 0
     alarm_at: int | None = None
+    near_alarm: bool = False
 
     @property
     def drifting(self) -> bool:
@@ -40,7 +42,7 @@ class DriftDetector(Struct, dict=True):
         return all(arrival.site != site for arrival in self.arrivals[-SPANS[-1] :])
 
     def update(self, arrival: Arrival) -> Reading | None:
-        """Return a reading for every fifth source that counts, once there is a model."""
+        """Once there is a model, read after every fifth source, or after each near an alarm."""
         if not self.is_counted(arrival.site):
             return None
         self._term_totals.update(arrival.terms.keys())
@@ -49,11 +51,12 @@ class DriftDetector(Struct, dict=True):
         self.counted += 1
         if self.alarm_at is not None and self.counted - self.alarm_at > _SETTLING:
             self.settle()
-        if self.counted % _TEST_EVERY or arrival.score is None:
+        if arrival.score is None or (self.counted % _TEST_EVERY and not self.near_alarm):
             return None
         reading = self.read()
         if reading.evidence >= 1 and self.alarm_at is None:
             self.alarm_at = self.counted
+        self.near_alarm = not self.drifting and reading.evidence >= _EVIDENCE_TO_TEST_EACH
         return reading
 
     def relabel(self, domains: Mapping[int, int | None]) -> None:

@@ -14,7 +14,7 @@ from formgrove.models.drift.results import Finding, Reading, Rise
 SPANS = 20, 30, 45, 60, 120
 _SHOWN_SPAN = 60
 _FEWEST_EARLIER = 30
-_ALARM_SURPRISE = 5.0
+_ALARM_SURPRISE = 4.25
 # With a long memory even a trifle is significant, so a change must also be large.
 _LEAST_RISE = 0.12
 _LEAST_FALL = 0.25

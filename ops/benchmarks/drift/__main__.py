@@ -38,7 +38,7 @@ def _report(pool: Executor, folder: Path, seeds: range) -> None:
         )
         print_table(
             f"{title}, by withheld domain",
-            ["Domain", "Found in time", "Median delay", "Created at the alarm", "By source 60"],
+            ["Domain", "Found in time", "Median delay", "Created at the alarm", "By its rebuild"],
             (
                 _by_topic(drifting, t)
                 for t in [*sorted({t.order.withheld or "" for t in drifting}), ""]
@@ -64,7 +64,7 @@ def _by_topic(trials: list[Trial], topic: str) -> list[object]:
         topic or "all",
         *_detections(trials, "Formgrove"),
         _count([trial.created_at_alarm for trial in found]),
-        _count([trial.created_at_end for trial in found]),
+        _count([trial.created_by_rebuild for trial in found]),
     ]
 
 

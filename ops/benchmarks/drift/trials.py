@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from formgrove.daemon.store.drift import SOURCES_BEFORE_REBUILD
 from formgrove.models.domains import CAFC
 from formgrove.models.drift import Arrival, DriftDetector
 from ops.benchmarks.domains.crawls import Crawl, read_crawl
@@ -25,7 +26,7 @@ class Trial:
     order: Order
     alarms: dict[str, int | None]
     created_at_alarm: bool = False
-    created_at_end: bool = False
+    created_by_rebuild: bool = False
 
     def delay(self, detector: str) -> int | None:
         """An alarm before the change is no detection."""
@@ -40,7 +41,8 @@ def run_trial(folder: Path, seed: int, *, drifts: bool, grows: bool) -> Trial:
     alarms = {name: detect(arrived.sources, steps) for name, detect in DETECTORS.items()}
     if not (order.withheld and (alarm := alarms["Formgrove"])):
         return Trial(order, alarms)
-    created = (_creates(arrived, steps[:seen], order.withheld) for seen in (alarm, len(steps)))
+    moments = alarm, alarm + SOURCES_BEFORE_REBUILD
+    created = (_creates(arrived, steps[:seen], order.withheld) for seen in moments)
     return Trial(order, alarms, *created)
 
 
