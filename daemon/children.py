@@ -52,6 +52,7 @@ class Child(Generic[Reply]):
             stdout=asyncio.subprocess.PIPE,
             env=os.environ | _ONE_THREAD,
             limit=1 << 22,
+            pipesize=1 << 19,  # Most pages are larger than the default.
             start_new_session=True,  # Ctrl-C is for the parent, which drains first.
         )
         await self._read(_START_SECONDS)

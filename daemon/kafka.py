@@ -71,7 +71,7 @@ async def start_kafka(stack: AsyncExitStack, engine: Engine) -> None:
     if settings.features_topic:
         # A group of its own, so that workers can take over the daemon's group and its offsets.
         kafka = kafka_settings(settings, settings.features_topic, f"{settings.group}-features")
-        intake = FeaturesIntake(pipeline, settings.page_timeout)
+        intake = FeaturesIntake(pipeline, settings.data, settings.page_timeout)
         stack.push_async_callback(intake.close)
         features = Stages(read_parcels, intake.unpack, partial(store, inlet="features"))
         inlets.append(KafkaInlet(kafka, features))

@@ -1,5 +1,7 @@
 """Commands that run the daemon, or a worker for it."""
 
+import gc
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,8 @@ from formgrove.daemon.cli import kafka_options, options
 from formgrove.daemon.cli.config import setting
 from formgrove.daemon.errors import UserError
 from formgrove.daemon.settings import Settings
+
+_SWITCH_SECONDS = 0.0005
 
 
 @click.command()
@@ -105,7 +109,10 @@ async def _serve(settings: Settings) -> None:
     from formgrove.daemon.server import serving, stop_signal
 
     stop = stop_signal()
+    # A thread takes Python's lock again after each SQL statement, and would wait 5 ms for it.
+    sys.setswitchinterval(_SWITCH_SECONDS)
     async with serving(settings):
+        gc.freeze()  # Collections then pass over all that the imports made.
         await stop.wait()
 
 

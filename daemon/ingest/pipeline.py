@@ -15,11 +15,13 @@ from formgrove.daemon.ingest.triage import Arrival, skip_if_old, triage
 from formgrove.daemon.metrics import Metrics
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.store.access import Store
-from formgrove.daemon.store.live import LiveAssigner, Verdict
+from formgrove.daemon.store.live import LiveAssigner
+from formgrove.daemon.store.verdicts import Verdict
 from formgrove.streams import CrawlRecord, Record
 
 # A large batch is written in parts while the rest is parsed, and other writers get their turn.
 _RECORDS_PER_TRANSACTION = 32
+_PARSED_RECORDS_PER_TRANSACTION = 128
 _CLOCK_STEP = 1e-6
 
 REPLAY = "replay"
@@ -77,10 +79,11 @@ class Pipeline:
         return skip_if_old(arrival, self._retain)
 
     async def store(self, arrivals: Sequence[Arrival], inlet: str) -> list[Result]:
-        """The second half of `ingest`."""
+        """The second half of `ingest`. Nobody waits for them, so its results hold no assignment."""
         results = []
-        for start in range(0, len(arrivals), _RECORDS_PER_TRANSACTION):
-            results += await self._write(arrivals[start : start + _RECORDS_PER_TRANSACTION], inlet)
+        for start in range(0, len(arrivals), _PARSED_RECORDS_PER_TRANSACTION):
+            part = arrivals[start : start + _PARSED_RECORDS_PER_TRANSACTION]
+            results += await self._write(part, inlet, describe=False)
         if arrivals:
             self._metrics.ingest_seconds.observe(time.time() - arrivals[0].received_at)
         return results
@@ -98,9 +101,11 @@ class Pipeline:
     async def _parse(self, arrivals: Sequence[Arrival], keep_html: bool) -> None:
         await parse_arrivals(self.parsers, arrivals, keep_html)
 
-    async def _write(self, arrivals: Sequence[Arrival], inlet: str) -> list[Result]:
+    async def _write(
+        self, arrivals: Sequence[Arrival], inlet: str, *, describe: bool = True
+    ) -> list[Result]:
         def write(db: Database) -> tuple[list[Result], list[Verdict]]:
-            outcome = store_arrivals(db, self._live, arrivals)
+            outcome = store_arrivals(db, self._live, arrivals, describe=describe)
             if inlet != REPLAY:
                 keep_rejected(db, arrivals, inlet)
             return outcome

@@ -15,18 +15,22 @@ from formgrove.daemon.store.access import is_store_fault
 from formgrove.daemon.store.aliases import find_page
 from formgrove.daemon.store.dead_letters import keep_letter
 from formgrove.daemon.store.fetches import Fetch
-from formgrove.daemon.store.live import LiveAssigner, Verdict
+from formgrove.daemon.store.live import LiveAssigner
 from formgrove.daemon.store.pages import write_fetch
 from formgrove.daemon.store.state import StoreState, read_state
+from formgrove.daemon.store.verdicts import Verdict
 from formgrove.models.urls import MAX_URL_LENGTH, site_of, without_credentials
 
 logger = logging.getLogger(__name__)
 
 
 def store_arrivals(
-    db: Database, live: LiveAssigner, arrivals: Sequence[Arrival]
+    db: Database, live: LiveAssigner, arrivals: Sequence[Arrival], *, describe: bool = True
 ) -> tuple[list[Result], list[Verdict]]:
-    """Return a result for each arrival, and the verdicts on the new sources."""
+    """Return a result for each arrival, and the verdicts on the new sources.
+
+    Without `describe`, a page's result holds its status and not its assignment.
+    """
     state = read_state(db)
     results = []
     verdicts: list[Verdict] = []
@@ -38,8 +42,12 @@ def store_arrivals(
         try:
             changed = write_fetch(db, arrival.fetch)
             if changed and arrival.fetch.page:
-                verdicts += live.assign_page(db, arrival.fetch.url)
-            results.append(_stored(db, state, arrival, arrival.fetch, changed))
+                verdicts += live.assign_page(db, arrival.fetch.url, arrival.forecast)
+            if describe or not arrival.fetch.page:
+                results.append(_stored(db, state, arrival, arrival.fetch, changed))
+            else:
+                status: Status = "stored" if changed else "unchanged"
+                results.append(Result(url=None, site=None, generation=0, status=status))
         except Exception as error:
             if is_store_fault(error) or isinstance(error, (sqlite3.OperationalError, MemoryError)):
                 raise

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from formgrove.daemon.store.fetches import Fetch
+from formgrove.daemon.store.verdicts import Forecast
 from formgrove.models.urls import normalise_url, resolver
 from formgrove.streams import BadRecord, CrawlRecord, Record
 
@@ -25,6 +26,7 @@ class Arrival:
     """None if the record is rejected."""
     reason: str = ""
     """Why it is rejected, or skipped."""
+    forecast: Forecast | None = None
 
     @property
     def needs_parsing(self) -> bool:

@@ -11,7 +11,7 @@ from sqlite_utils import Database
 from formgrove.daemon.rebuild.jobs import BuiltDomains, BuiltTree
 from formgrove.daemon.settings import DEFAULT_SECTION_METHOD, SectionMethod
 from formgrove.daemon.store.access import Store
-from formgrove.daemon.store.live import Verdict
+from formgrove.daemon.store.verdicts import Verdict
 
 _ROWS_PER_TRANSACTION = 2_000
 

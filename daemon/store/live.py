@@ -3,15 +3,16 @@
 import json
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Callable
+from typing import Generic, TypeVar
 
 from sqlite_utils import Database
 
 from formgrove.daemon.store.drift import record_page_fit
 from formgrove.daemon.store.features import read_features, read_source
 from formgrove.daemon.store.steering import steered
-from formgrove.models.domains import DomainModel, Match, Source
+from formgrove.daemon.store.verdicts import Forecast, Verdict
+from formgrove.models.domains import DomainModel, Source
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.sections import SectionModel
 
@@ -20,26 +21,6 @@ Model = TypeVar("Model")
 _CACHED_BYTES = 64 * 1024 * 1024
 _ASSIGN = f"""INSERT INTO assignments SELECT :set, :source, {steered(":source", ":domain_id")},
     :domain_id, :score, :runner_up, :runner_up_score, :terms, TRUE"""
-
-
-class Verdict(NamedTuple):
-    """A `Match` in terms of lasting ids, before the operator's edits."""
-
-    domain_id: int | None
-    score: float
-    runner_up: int | None
-    runner_up_score: float | None
-    terms: str
-
-    @classmethod
-    def of(cls, match: Match, ids: Sequence[int]) -> "Verdict":
-        return cls(
-            None if match.domain is None else ids[match.domain],
-            round(match.score, 4),
-            None if match.runner_up is None else ids[match.runner_up],
-            None if match.runner_up_score is None else round(match.runner_up_score, 4),
-            json.dumps(match.terms, ensure_ascii=False),
-        )
 
 
 class LiveAssigner:
@@ -62,7 +43,9 @@ class LiveAssigner:
         section_id = None if placement.section is None else ids[placement.section]
         return section_id, round(placement.score, 4)
 
-    def assign_page(self, db: Database, url: str) -> list[Verdict]:
+    def assign_page(
+        self, db: Database, url: str, forecast: Forecast | None = None
+    ) -> list[Verdict]:
         """Assign whatever is new about a stored page. The rest stays until the next rebuild."""
         page = db.execute(
             """SELECT pages.id, domain_set, sites.tree, placements.page_id IS NULL
@@ -75,23 +58,33 @@ class LiveAssigner:
             return []
         page_id, domain_set, tree, is_unplaced = page
         if tree and is_unplaced:
-            record_page_fit(db, tree, *self.store_placement(db, tree, page_id))
+            known = forecast.placement if forecast and forecast.tree == tree else None
+            record_page_fit(db, tree, *self.store_placement(db, tree, page_id, known))
         if not domain_set:
             return []
         unassigned = db.execute(
-            """SELECT source_id FROM source_pages AS s WHERE page_id = ? AND NOT EXISTS
+            """SELECT source_id, iif(pages = 1, rank, NULL)
+            FROM source_pages AS s JOIN sources ON id = source_id WHERE page_id = ? AND NOT EXISTS
             (SELECT 1 FROM assignments WHERE domain_set = ? AND source_id = s.source_id)""",
             [page_id, domain_set],
         ).fetchall()
-        return [self.store_assignment(db, domain_set, source_id) for (source_id,) in unassigned]
+        verdicts = forecast.verdicts if forecast and forecast.domain_set == domain_set else {}
+        return [
+            self.store_assignment(db, domain_set, source_id, verdicts.get(lone_rank))
+            for source_id, lone_rank in unassigned
+        ]
 
-    def store_assignment(self, db: Database, domain_set: int, source_id: int) -> Verdict:
-        verdict = self.match(db, domain_set, read_source(db, source_id))
+    def store_assignment(
+        self, db: Database, domain_set: int, source_id: int, known: Verdict | None = None
+    ) -> Verdict:
+        verdict = known or self.match(db, domain_set, read_source(db, source_id))
         db.execute(_ASSIGN, {"set": domain_set, "source": source_id, **verdict._asdict()})
         return verdict
 
-    def store_placement(self, db: Database, tree: int, page_id: int) -> tuple[int | None, float]:
-        section_id, score = self.place(db, tree, read_features(db, page_id))
+    def store_placement(
+        self, db: Database, tree: int, page_id: int, known: tuple[int | None, float] | None = None
+    ) -> tuple[int | None, float]:
+        section_id, score = known or self.place(db, tree, read_features(db, page_id))
         row = [tree, page_id, section_id, score]
         db.execute("INSERT INTO placements VALUES (?, ?, ?, 'live', ?)", row)
         return section_id, score

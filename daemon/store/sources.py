@@ -3,6 +3,7 @@
 from sqlite_utils import Database
 
 from formgrove.daemon.store.fetches import Extracted, Fetch, FormSighting, digest_of
+from formgrove.models.pages.features import Form
 from formgrove.models.urls import site_of
 
 _LONGEST_SEARCHED_TEXT = 1000
@@ -42,7 +43,7 @@ def replace_sources(
         )
 
 
-def find_source(db: Database, form: FormSighting) -> int | None:
+def find_source(db: Database, form: FormSighting | Form) -> int | None:
     """A search box on its own results page is the box that the site's other pages show."""
     for key in filter(None, (form.addressed_key, form.key)):
         if found := db.execute("SELECT id FROM sources WHERE key = ?", [key]).fetchone():

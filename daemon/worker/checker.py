@@ -1,13 +1,21 @@
 """The checking process: which entries of a message could harm the store, or a later rebuild.
 
-It decodes every page's features, which takes too long for the process that writes.
+It decodes every page's features, which takes too long for the process that writes. With them at
+hand, it forecasts each page's assignment too.
 """
 
+import functools
+import os
 import re
+from pathlib import Path
+from typing import TypeAlias
 
 import zstandard
+from msgspec import Struct
 
 from formgrove.daemon.children import answer_requests
+from formgrove.daemon.store.forecasts import Forecaster
+from formgrove.daemon.store.verdicts import Forecast
 from formgrove.daemon.worker.messages import Fetched, Page, read_entry, split_entries
 from formgrove.models.pages.features import PageFeatures
 from formgrove.streams import MAX_PAGE_BYTES
@@ -17,19 +25,35 @@ _NORMALISED = re.compile(r"https?://[^/\s]+/")
 _MOST_OCCURRENCES = 2**31 - 1
 
 
-def find_faults(message: bytes) -> dict[int, str]:
-    """By each faulty entry's index."""
-    faults = {}
-    for index, raw in enumerate(split_entries(message)):
+Finding: TypeAlias = str | Forecast | None
+"""Text is an entry's fault."""
+
+
+class CheckRequest(Struct, array_like=True):
+    message: bytes
+    store_folder: bytes
+
+
+def check(request: CheckRequest) -> list[Finding]:
+    forecaster, keys_met = _forecaster(request.store_folder), set[str]()
+    findings: list[Finding] = []
+    for raw in split_entries(request.message):
         try:
-            if isinstance(entry := read_entry(raw), Fetched):
-                _check_fetch(entry)
+            entry = read_entry(raw)
+            page = _checked_page(entry) if isinstance(entry, Fetched) else None
         except ValueError as fault:
-            faults[index] = str(fault)
-    return faults
+            findings.append(str(fault))
+        else:
+            findings.append(forecaster.forecast(page, keys_met) if page else None)
+    return findings
 
 
-def _check_fetch(entry: Fetched) -> None:
+@functools.cache
+def _forecaster(store_folder: bytes) -> Forecaster:
+    return Forecaster(Path(os.fsdecode(store_folder)))
+
+
+def _checked_page(entry: Fetched) -> PageFeatures | None:
     urls = [*entry.redirected_from, *entry.backlinks]
     if entry.redirect is not None:
         urls.append(entry.redirect)
@@ -38,13 +62,12 @@ def _check_fetch(entry: Fetched) -> None:
         _check_urls([entry.url, *urls])
     if bool(entry.page) == bool(entry.skipped):
         raise ValueError("it needs either a page or a reason to be skipped")
-    if entry.page:
-        _check_features(entry.url, entry.page)
-        if entry.page.html is not None:
-            _check_html(entry.page.html)
+    if entry.page and entry.page.html is not None:
+        _check_html(entry.page.html)
+    return _checked_features(entry.url, entry.page) if entry.page else None
 
 
-def _check_features(url: str, page: Page) -> None:
+def _checked_features(url: str, page: Page) -> PageFeatures:
     features = PageFeatures.from_bytes(page.features)
     if features.url != url:
         raise ValueError("its features are another page's")
@@ -57,6 +80,7 @@ def _check_features(url: str, page: Page) -> None:
     for counts in filter(None, (*features.words.values(), *(f.words for f in features.forms))):
         if min(counts.values()) < 1 or max(counts.values()) > _MOST_OCCURRENCES:
             raise ValueError("a word's count is impossible")
+    return features
 
 
 def _check_urls(urls: list[str]) -> None:
@@ -74,4 +98,4 @@ def _check_html(html: bytes) -> None:
 
 
 if __name__ == "__main__":
-    answer_requests(bytes, find_faults)
+    answer_requests(CheckRequest, check)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from formgrove.daemon.ingest.triage import Arrival
 from formgrove.daemon.store.dead_letters import brief
 from formgrove.daemon.store.fetches import Extracted, Fetch, FormSighting
+from formgrove.daemon.store.verdicts import Forecast
 from formgrove.daemon.worker.messages import Entry, Fetched, Page, Rejected, SourceForm, Versions
 from formgrove.streams import BadRecord, CrawlRecord, Record, read_stream, to_native
 
@@ -34,7 +35,7 @@ def entry_of(arrival: Arrival, with_record: bool) -> Entry:
     )
 
 
-def arrival_of(entry: Entry, versions: Versions) -> Arrival:
+def arrival_of(entry: Entry, versions: Versions, forecast: Forecast | None = None) -> Arrival:
     """Its time of receipt is left for the pipeline to set."""
     if isinstance(entry, Rejected):
         return Arrival(_rejected_record(entry), 0, reason=entry.reason)
@@ -51,7 +52,7 @@ def arrival_of(entry: Entry, versions: Versions) -> Arrival:
     record = BadRecord(
         reason="", position=entry.position, url=entry.url, fetched_at=entry.fetched_at
     )
-    return Arrival(record, 0, fetch, entry.skipped)
+    return Arrival(record, 0, fetch, entry.skipped, forecast)
 
 
 def _rejected_record(entry: Rejected) -> Record:

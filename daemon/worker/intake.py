@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from faust.types import Message
@@ -57,10 +58,11 @@ def read_parcels(messages: list[Message]) -> Iterator[list[Parcel]]:
 
 
 class FeaturesIntake:
-    def __init__(self, pipeline: Pipeline, timeout: float) -> None:
+    def __init__(self, pipeline: Pipeline, store_folder: Path, timeout: float) -> None:
         self._pipeline = pipeline
         self._timeout = timeout
-        self._checker = Child(checker.__name__, dict[int, str])
+        self._checker = Child(checker.__name__, list[checker.Finding])
+        self._store_folder = bytes(store_folder)
         self._in_turn = asyncio.Lock()
 
     async def unpack(self, parcels: list[Parcel]) -> list[Arrival]:
@@ -86,23 +88,23 @@ class FeaturesIntake:
                 "and waits there; upgrade the daemon"
             )
         try:
-            faults = await self._find_faults(value)
+            findings = await self._check(checker.CheckRequest(value, self._store_folder))
         except RequestFailed as fault:
             return [_rejected(message, str(fault))]
         return [
-            _rejected_entry(message, index, raw, faults[index])
-            if index in faults
-            else arrival_of(read_entry(raw), header)
-            for index, raw in enumerate(split_entries(value))
+            _rejected_entry(message, index, raw, finding)
+            if isinstance(finding, str)
+            else arrival_of(read_entry(raw), header, finding)
+            for index, (raw, finding) in enumerate(zip(split_entries(value), findings, strict=True))
         ]
 
-    async def _find_faults(self, message: bytes) -> dict[int, str]:
+    async def _check(self, request: checker.CheckRequest) -> list[checker.Finding]:
         # The process may have been killed through no fault of this message.
         for _ in range(2):
             try:
                 await self._checker.start()  # If this fails, the batch is tried again.
                 try:
-                    return await self._checker.ask(message, self._timeout)
+                    return await self._checker.ask(request, self._timeout)
                 except ChildLost as error:
                     loss = str(error)
             except asyncio.CancelledError:

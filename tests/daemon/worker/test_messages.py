@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from formgrove.daemon.ingest.pipeline import Pipeline
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.worker import messages
-from formgrove.daemon.worker.checker import find_faults
+from formgrove.daemon.worker.checker import CheckRequest, check
 from formgrove.daemon.worker.entries import entry_of
 from formgrove.daemon.worker.intake import FeaturesIntake, read_parcels
 from formgrove.daemon.worker.messages import MAX_ENTRIES, read_entry, seal, split_entries
@@ -38,7 +38,7 @@ def unpacked(*values, **settings):
 
     async def unpack():
         pipeline = Pipeline(Settings(data=Path(), **settings), None, None, None)
-        intake = FeaturesIntake(pipeline, timeout=60)
+        intake = FeaturesIntake(pipeline, Path("no-store"), timeout=60)
         try:
             return [a for batch in parcels_of(*values) for a in await intake.unpack(batch)]
         finally:
@@ -147,7 +147,8 @@ def with_features(**changes):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_an_entry_that_would_harm_a_rebuild_is_found_despite_a_right_checksum(entry, fault):
-    [(index, found)] = find_faults(seal([GOOD, entry])).items()
+    findings = check(CheckRequest(seal([GOOD, entry]), b"no-store"))
+    [(index, found)] = ((at, finding) for at, finding in enumerate(findings) if finding)
     assert index == 1 and fault in found
 
 
