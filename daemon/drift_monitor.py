@@ -20,7 +20,7 @@ _CHECK_EVERY_SECONDS = 1
 _SOURCES_PER_STEP = 50
 # A burst is read at once. In a lasting flood the detector gets this share of a core, and samples.
 _SHARE_OF_A_CORE = 0.02
-_BURST_SECONDS = 3
+_BURST_SECONDS = 1
 # The rebuild can come within seconds, and an alarm that short would reach nobody.
 _SHORTEST_ALARM_SECONDS = 900
 

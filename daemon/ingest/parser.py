@@ -1,17 +1,20 @@
 """The parsing process: HTML in, a page ready for the store out."""
 
+import gc
+
 import zstandard
 from msgspec import Struct
 
 from formgrove.daemon.children import answer_requests
 from formgrove.daemon.store.fetches import Extracted, FormSighting, digest_of
 from formgrove.models.forms.source_key import SOURCE_KEY_VERSION
-from formgrove.models.pages.extraction import EXTRACTOR_VERSION, extract
+from formgrove.models.pages.extraction import EXTRACTOR_VERSION, extract_from_utf8
 from formgrove.models.pages.features import Form, PageFeatures
 from formgrove.models.urls import NORMALISER_VERSION, match_key, site_of
 
 # A page that links to fewer other sites than this is no hub, and rebuilds need not read it.
 _FEWEST_OUTSIDE_SITES = 3
+_OBJECTS_BETWEEN_COLLECTIONS = 5000
 _compress = zstandard.ZstdCompressor(level=1).compress
 
 
@@ -23,7 +26,7 @@ class ParseRequest(Struct, array_like=True):
 
 
 def parse(request: ParseRequest) -> Extracted:
-    page = extract(request.url, request.html, searchable=request.searchable)
+    page = extract_from_utf8(request.url, request.html, request.searchable)
     return Extracted(
         digest=digest_of(request.url.encode(), str(request.searchable).encode(), request.html),
         title=page.title,
@@ -51,4 +54,6 @@ def _outside_links(page: PageFeatures) -> str:
 
 
 if __name__ == "__main__":
+    gc.freeze()  # Collections then pass over all that the imports made.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     answer_requests(ParseRequest, parse)

@@ -27,9 +27,13 @@ def extract(url: str, html: str | bytes, *, searchable: bool | None = None) -> P
     >>> page.title, page.forms[0].kind
     ('Maps', 'keyword')
     """
-    url = normalise_url(url)
     text = html if isinstance(html, str) else html.decode(errors="replace")
-    markup = read_markup(text.encode(errors="replace"))
+    return extract_from_utf8(normalise_url(url), text.encode(errors="replace"), searchable)
+
+
+def extract_from_utf8(url: str, html: bytes, searchable: bool | None) -> PageFeatures:
+    """`extract`, for a URL that is normalised and HTML that is valid UTF-8."""
+    markup = read_markup(html)
     resolve = link_resolver(markup, url)
     words = words_by_location(markup)
     links, link_groups = links_and_groups(markup, url, resolve)

@@ -28,8 +28,9 @@ _FORMATTING_TAGS = frozenset(
     | {"span", "strike", "strong", "sub", "sup", "tt", "u", "var"}
 )
 _CONTROL_TAGS = frozenset({"input", "select", "textarea", "button"})
+_MAYBE_MARGINS = MARGIN_TAGS | {"div", "section"}
 _NOTABLE_TAGS = frozenset(
-    {*LOCATION_OF_TAG, *_CONTROL_TAGS, *MARGIN_TAGS, "main", "article", "svg", "div", "section"}
+    {*LOCATION_OF_TAG, *_CONTROL_TAGS, *_MAYBE_MARGINS, "main", "article", "svg"}
     | {"form", "label", "wbr", "base", "html", "meta", "img", "area", "frame", "search"}
 )
 
@@ -90,7 +91,9 @@ class Listener:
                 self._enter(place, tag, attributes)
         else:
             chunks.append("\n")
-            if tag != "img":
+            if tag == "option" or tag == "script":
+                self._enter_text(place, tag, attributes)
+            elif tag != "img":
                 self._enter(place, tag, attributes)
             elif self._margin or self._location in ("link", "heading"):
                 chunks.append(attributes.get("alt", ""))
@@ -104,7 +107,7 @@ class Listener:
         self._tags.append("/")
         if place in self._watched:
             element = self._watched.pop(place)
-            if tag == "a" or tag == "option":
+            if tag == "a" or tag == "option" or tag == "script":
                 element.end = len(chunks)
             else:
                 self._leave(element)
@@ -124,8 +127,13 @@ class Listener:
                 self._group_children(place)
 
     def close(self) -> Markup:
-        settle_margins(self.markup, self._margins, self._margin_changes)
-        return self.markup
+        markup = self.markup
+        settle_margins(markup, self._margins, self._margin_changes)
+        # lxml keeps this object and its list in a cycle, and the page must not stay with them.
+        markup.chunks = self._chunks.copy()
+        self._chunks.clear()
+        vars(self).clear()
+        return markup
 
     def _enter_link(self, place: int, tag: str, attributes: Mapping[str, str]) -> None:
         links, outer = self.markup.links, self._location
@@ -138,6 +146,14 @@ class Listener:
         self._last_link = place
         if outer == "body" and tag == "a":
             self._move_to("link")
+
+    def _enter_text(self, place: int, tag: str, attributes: Mapping[str, str]) -> None:
+        outer = self._location
+        self._watched[place] = element = Element(tag, attributes, len(self._chunks), None, outer)
+        if outer is not None:
+            self._move_to(LOCATION_OF_TAG[tag])
+        if tag == "option" and self._select:
+            self._select.options.append(element)
 
     def _group_children(self, place: int) -> None:
         first = bisect(self._linked, place)
@@ -155,10 +171,7 @@ class Listener:
         element = Element(tag, attributes, len(self._chunks), self._margin, outer)
         self._watched[place] = element
         location = LOCATION_OF_TAG.get(tag, outer)
-        if tag == "option":
-            if self._select:
-                self._select.options.append(element)
-        elif tag == "wbr":
+        if tag == "wbr":
             self._note_end_tag(attributes.get("formgrove-end", "").lower(), element.start)
         elif tag == "svg":
             self._svg = self._svg or element
@@ -166,7 +179,7 @@ class Listener:
             location = None
         elif location == "heading" and tag in LOCATION_OF_TAG:
             self.markup.headings.append(element)
-        elif tag != "script":
+        else:
             self._note(element)
             self._note_region(element)
         if STRENGTH[location] > STRENGTH[outer]:
@@ -180,7 +193,7 @@ class Listener:
                 self._margin.mark_as_content()
         elif tag == "article":
             self._content = self._content or element
-        elif tag != "form":
+        elif tag != "form" and (tag in _MAYBE_MARGINS or "role" in attributes):
             in_content = self._content is not None and not element.in_margin
             if marks_margin(tag, attributes, in_content=in_content):
                 depth, is_dialog = len(self._open), marks_dialog(tag, attributes)

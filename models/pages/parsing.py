@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from typing import cast
 
 from lxml import etree
 
@@ -26,8 +27,7 @@ def read_markup(html: bytes) -> Markup:
     if not html or html.isspace():
         return listener.close()
     parser = etree.HTMLParser(target=listener, encoding="utf-8", huge_tree=True)  # type: ignore[call-overload]
-    etree.fromstring(html, parser)
-    return listener.markup
+    return cast(Markup, etree.fromstring(html, parser))
 
 
 def _listener_for(html: bytes) -> Listener:
