@@ -17,6 +17,12 @@ def members_of(labels: Integers) -> list[Integers]:
     return [*np.split(order, np.bincount(labels + 1).cumsum())[1:-1]]
 
 
+def part_of_each(labels: Integers, most: int) -> Integers:
+    """Return the positions of up to `most` members of each group, evenly spread."""
+    parts = (group[:: 1 + len(group) // most] for group in members_of(labels))
+    return np.concatenate([*parts])
+
+
 def renumber(labels: Integers, smallest: int = 1) -> Integers:
     """Number groups from the largest, with no gaps. Those under `smallest` become unassigned."""
     sizes = np.bincount(labels[labels >= 0])

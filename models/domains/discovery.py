@@ -8,7 +8,7 @@ from formgrove.models.domains.arrays import Integers
 from formgrove.models.domains.corpus import Corpus
 from formgrove.models.domains.focus import focus_on_domains
 from formgrove.models.domains.hub_evidence import topical_hubs, with_co_citation
-from formgrove.models.domains.merging import merge_down_to
+from formgrove.models.domains.merging import merge_down_to, merge_manners
 from formgrove.models.domains.refinement import refine
 from formgrove.models.domains.splitting import split_up_to
 from formgrove.models.domains.thresholds import without_loose_groups
@@ -20,18 +20,26 @@ def discover_domains(
 ) -> Integers:
     """Return a label for each source, and leave the corpus focused on those domains."""
     hubs = topical_hubs(corpus.vectors, hubs, random)
-    labels = TopicSearch(corpus.vectors, hubs, n_domains or 1, random).run()
+    labels = _find_topics(corpus, hubs, n_domains or 1, random)
     if n_domains is not None:
         labels = merge_down_to(corpus.vectors, labels, n_domains)
     if labels.max() > 0:
         focus_on_domains(corpus, labels)
         labels = refine(with_co_citation(corpus.vectors, hubs), labels)
     if n_domains is None:
-        return without_loose_groups(corpus.vectors, labels)
+        # A group of bare forms can have drawn a topic's own bare forms away again.
+        return merge_manners(corpus, without_loose_groups(corpus.vectors, labels))
     # Those still unassigned share no word with any group, so one place is as good as another.
     return split_up_to(corpus, labels.clip(0), n_domains, random)
 
 
 def count_domains(corpus: Corpus, hubs: Sequence[Integers], random: np.random.Generator) -> int:
     hubs = topical_hubs(corpus.vectors, hubs, random)
-    return max(1, int(TopicSearch(corpus.vectors, hubs, 1, random).run().max()) + 1)
+    return max(1, int(_find_topics(corpus, hubs, 1, random).max()) + 1)
+
+
+def _find_topics(
+    corpus: Corpus, hubs: Sequence[Integers], fewest: int, random: np.random.Generator
+) -> Integers:
+    labels = TopicSearch(corpus, hubs, fewest, random).run()
+    return merge_manners(corpus, labels, fewest)

@@ -8,14 +8,21 @@ from formgrove.models.domains.centroids import (
     group_sums,
     members_of,
     membership,
+    part_of_each,
     renumber,
     squared_lengths,
 )
+from formgrove.models.domains.corpus import Corpus
+from formgrove.models.domains.focus import focus_rows
 
 # Groups this alike are one topic, even when none of their members are neighbours.
 _SAME_TOPIC = 0.65
 # Less alike groups need the graph's support: likeness × share of links must reach this.
 _SAME_NEIGHBOURHOOD = 0.075
+_SAME_IN_FOCUS = 0.6
+# A group with nothing in common would otherwise point the same way as any other.
+_LOOSEST_SHARE = 0.2
+_MOST_IN_FOCUS = 200
 
 
 def merge_alike(
@@ -34,6 +41,26 @@ def merge_alike(
             break
         groups.join_best(merits)
     return renumber(groups.labels)
+
+
+def merge_manners(corpus: Corpus, labels: Integers, fewest: int = 1) -> Integers:
+    """Join the parts of a topic that differ only in manner, as bare forms and long pages do.
+
+    Such parts can be less alike than neighbouring topics. They stand out once terms are focused,
+    forms are left aside, and the looser part is not held to the tighter one's standard.
+    """
+    if labels.max() < fewest:
+        return labels
+    sample = part_of_each(labels, _MOST_IN_FOCUS)
+    pages = corpus.pages(sample)
+    focus_rows(pages, labels[sample])
+    groups = _Groups(pages, labels[sample])
+    while groups.count > fewest and (same := groups.cosines() >= _SAME_IN_FOCUS).any():
+        # The closest go first, before a loose group can blur one of them.
+        groups.join_best(np.where(same, groups.mean_similarities()[0], -np.inf))
+    targets = np.full(labels.max() + 2, UNASSIGNED)
+    targets[labels[sample]] = groups.labels
+    return renumber(targets[labels])
 
 
 def merge_down_to(vectors: Sparse, labels: Integers, n_groups: int) -> Integers:
@@ -69,11 +96,21 @@ class _Groups:
         Two samples of one topic score about 1, whatever their sizes. Their cosine would be biased
         against small groups, and would let a loose group take in a tight one.
         """
+        means, within = self.mean_similarities()
+        return _between_groups(2 * means / np.add.outer(within, within))
+
+    def cosines(self) -> Floats:
+        """Between the centroids that the groups would have with endless members."""
+        means, within = self.mean_similarities()
+        tighter, looser = np.maximum.outer(within, within), np.minimum.outer(within, within)
+        return _between_groups(means / np.sqrt(tighter * looser.clip(_LOOSEST_SHARE * tighter)))
+
+    def mean_similarities(self) -> tuple[Floats, Floats]:
+        """Between each two groups, and between different members of each."""
         means = self._products / np.outer(self._sizes, self._sizes)
         n_pairs = self._sizes * (self._sizes - 1)
         others = (self._products.diagonal() - self._selves) / n_pairs.clip(1)
-        within = np.where(n_pairs > 0, others, self._selves).clip(TINY)
-        return _between_groups(2 * means / np.add.outer(within, within))
+        return means, np.where(n_pairs > 0, others, self._selves).clip(TINY)
 
     def link_shares(self) -> Floats:
         """The share of the smaller group's links that lead to the other."""

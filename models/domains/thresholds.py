@@ -49,7 +49,8 @@ def own_scores(vectors: Sparse, labels: Integers) -> Floats:
     """Return each source's similarity to the rest of its group. The unassigned get 0."""
     scores = np.zeros(len(labels))
     members = np.flatnonzero(labels >= 0)
-    scores[members] = leave_one_out_similarities(vectors, labels)[members, labels[members]]
+    if len(members):
+        scores[members] = leave_one_out_similarities(vectors, labels)[members, labels[members]]
     return scores
 
 

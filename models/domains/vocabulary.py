@@ -38,7 +38,7 @@ class Vocabulary:
 
     def vector(self, source: Source) -> tuple[Integers, Floats]:
         """Return columns and weights. Unknown words add to the length, and so lower a score."""
-        page, form = self.weighting.term_frequencies(source, in_bulk=False)
+        page, form = self.weighting.term_frequencies(source)
         found = chain(
             map(self._page_columns.get, page, repeat(-1)),
             map(self._form_columns.get, form, repeat(-1)),

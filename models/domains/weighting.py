@@ -13,6 +13,8 @@ from formgrove.models.pages.features import Location
 from formgrove.models.pages.languages import stemmer_of
 
 Text: TypeAlias = Literal["both", "form", "page"]
+Passage: TypeAlias = tuple[Words, float]
+"""Words, and the weight of where they stand."""
 PAGE, FORM = 0, 1
 
 _PAPER_LOCATIONS: dict[Location, float] = {"title": 3, "option": 0.1, "summary": 0}
@@ -29,14 +31,17 @@ class Weighting(msgspec.Struct, frozen=True):
     uniform: bool = False
     paper: bool = False
 
-    def term_frequencies(self, source: Source, *, in_bulk: bool = True) -> tuple[Words, Words]:
+    def term_frequencies(self, source: Source) -> tuple[Words, Words]:
         """Return location × term frequency by stem, for the page and for the form."""
-        stem_of = stemmer_of(source.language, cached=in_bulk)
-        page = _by_stem(self._page_passages(source) if self.text != "form" else (), stem_of)
-        form = _by_stem(self._form_passages(source) if self.text != "page" else (), stem_of)
-        if page and not self.paper:
-            page |= _name_fragments(source)
-        return page, form
+        stem_of = stemmer_of(source.language, cached=False)
+        page, fragments, form = self.passages(source)
+        return _by_stem(page, stem_of) | fragments, _by_stem(form, stem_of)
+
+    def passages(self, source: Source) -> tuple[list[Passage], Words, list[Passage]]:
+        """Return the page's passages, pieces of its site's name, and the form's passages."""
+        page = [p for p in self._page_passages(source) if all(p)] if self.text != "form" else []
+        form = [*self._form_passages(source)] if self.text != "page" else []
+        return page, {} if self.paper or not page else _name_fragments(source), form
 
     def inverse_document_frequencies(self, frequencies: Integers, n_sources: int) -> Floats:
         if self.paper:
