@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from multiprocessing import get_context
 from pathlib import Path
@@ -32,6 +33,7 @@ from ops.benchmarks.tables import print_table
 
 # Formgrove's own limit. With every word, KMeans's dense centres would slow it further.
 _MOST_WORDS = 1 << 17
+_STARTS = 10
 
 Clusterer = Callable[[Iterator[Source]], tuple[np.ndarray, float | None]]
 """Returns the labels, and the CPU seconds of its last step if that is shown apart."""
@@ -47,9 +49,11 @@ class _Run:
     f: float
 
 
-def report(data: Path, quick: bool) -> None:
+def report(data: Path, quick: bool, large_starts: int = 1) -> None:
+    """At the larger size KMeans is given one start, as all ten would take too long."""
     source_statistics.report(data)
     sizes = small, large = (1_000, 10_000) if quick else (10_000, 100_000)
+    starts = {small: _STARTS, large: large_starts}
     ours: dict[int, _Run] = {}
     theirs: dict[int, _Run] = {}
 
@@ -58,8 +62,9 @@ def report(data: Path, quick: bool) -> None:
             _write_crawl(crawl, size)
             ours[size] = _in_own_process(_formgrove, crawl)
             yield [f"{size:,}", "Formgrove, k unknown", *_cells(ours[size])]
-            theirs[size] = _in_own_process(_k_means, crawl)
-            yield [f"{size:,}", "TF-IDF and KMeans, true k, 10 starts", *_cells(theirs[size])]
+            theirs[size] = _in_own_process(partial(_k_means, starts[size]), crawl)
+            name = f"TF-IDF and KMeans, true k, {starts[size]} start(s)"
+            yield [f"{size:,}", name, *_cells(theirs[size])]
 
     with tempfile.TemporaryDirectory() as folder:
         print_table(
@@ -74,9 +79,10 @@ def report(data: Path, quick: bool) -> None:
     ]
     for size in sizes:
         spent, peer = ours[size].cpu_seconds, theirs[size]
+        peer_name = f"TF-IDF and KMeans's at {size:,}, {starts[size]} start(s)"
         verdicts += [
             [f"F at {size:,}", "≥ 0.90", ours[size].f],
-            [f"CPU time over TF-IDF and KMeans's at {size:,}", "≤ 1", spent / peer.cpu_seconds],
+            [f"CPU time over {peer_name}", "≤ 1", spent / peer.cpu_seconds],
             ["The same, over KMeans.fit's alone", "", spent / peer.last_step_seconds],
         ]
     print_table("Domain rebuild: targets", ["Measure", "Target", "Measured"], verdicts)
@@ -123,12 +129,12 @@ def _formgrove(sources: Iterator[Source]) -> tuple[np.ndarray, None]:
     return CAFC().fit(sources).labels_, None
 
 
-def _k_means(sources: Iterator[Source]) -> tuple[np.ndarray, float]:
+def _k_means(starts: int, sources: Iterator[Source]) -> tuple[np.ndarray, float]:
     counts = DictVectorizer(dtype=np.float32, sort=False).fit_transform(map(_words, sources))
     commonest = np.argsort(-np.bincount(counts.indices), kind="stable")[:_MOST_WORDS]
     vectors = TfidfTransformer(sublinear_tf=True).fit_transform(counts[:, commonest])
     started = time.process_time()
-    labels = KMeans(N_DOMAINS, n_init=10, random_state=0).fit(vectors).labels_
+    labels = KMeans(N_DOMAINS, n_init=starts, random_state=0).fit(vectors).labels_
     return labels, time.process_time() - started
 
 
@@ -144,5 +150,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m ops.benchmarks.speed.rebuilds", description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with forms/tel8 and forms/topics")
     parser.add_argument("--quick", action="store_true", help="a tenth of the sources")
+    parser.add_argument("--starts", type=int, default=1, help="KMeans's, at the larger size")
     arguments = parser.parse_args()
-    report(arguments.data, arguments.quick)
+    report(arguments.data, arguments.quick, arguments.starts)
