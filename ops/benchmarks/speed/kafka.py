@@ -3,7 +3,7 @@
 import socket
 import subprocess
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from ops.benchmarks.daemons import FORMGROVE, Served, served
 _LOCAL_KAFKA = Path(__file__).parents[2] / "kafka" / "local-kafka"
 # The daemon parses ahead of what it has stored, so a topic's first and last pages are not timed.
 _UNTIMED_PAGES = 600
-_PATIENCE_SECONDS = 900
+_PATIENCE_SECONDS = 300
 
 
 @contextmanager
@@ -44,21 +44,24 @@ def parse_topic(broker: str, topic: str, features_topic: str, pages: int, scratc
         served(scratch, *topics, "--no-auto-rebuild") as daemon,
     ):
         try:
-            _wait_for(daemon, pages, pause=1)
+            _wait_for(lambda: int(daemon.metric("formgrove_records_total")), pages)
         finally:
             worker.terminate()
 
 
 def consuming_rate(daemon: Served, stored_before: int, pages: int) -> float:
-    started, first = _wait_for(daemon, stored_before + 1, pause=0.1)
-    ended, last = _wait_for(daemon, stored_before + pages - _UNTIMED_PAGES, pause=0.1)
+    def stored() -> int:
+        return daemon.ask("/v1/status")["pages"] - stored_before
+
+    started, first = _wait_for(stored, 1)
+    ended, last = _wait_for(stored, pages - _UNTIMED_PAGES)
     return (last - first) / (ended - started)
 
 
-def _wait_for(daemon: Served, pages: int, pause: float) -> tuple[float, int]:
+def _wait_for(count: Callable[[], int], pages: int) -> tuple[float, int]:
     deadline = time.perf_counter() + _PATIENCE_SECONDS
-    while (stored := daemon.ask("/v1/status")["pages"]) < pages:
+    while (stored := count()) < pages:
         if time.perf_counter() > deadline:
             raise SystemExit(f"only {stored} of {pages} pages came through Kafka")
-        time.sleep(pause)
+        time.sleep(0.1)
     return time.perf_counter(), stored
