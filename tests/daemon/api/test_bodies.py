@@ -4,6 +4,7 @@ import asyncio
 import gzip
 from contextlib import asynccontextmanager
 from types import SimpleNamespace
+from unittest.mock import AsyncMock
 
 import pytest
 from aiohttp.test_utils import TestClient, TestServer
@@ -36,8 +37,12 @@ def api(monkeypatch, tmp_path):
             await may_store.wait()
             return []
 
-        pipeline = SimpleNamespace(ingest=ingest)
-        app = build_app(SimpleNamespace(settings=Settings(data=tmp_path), pipeline=pipeline))
+        engine = SimpleNamespace(
+            settings=Settings(data=tmp_path),
+            pipeline=SimpleNamespace(ingest=ingest),
+            changes=SimpleNamespace(release_readers=AsyncMock()),
+        )
+        app = build_app(engine)
         async with TestClient(TestServer(app)) as client:
 
             async def post(body, **options):
