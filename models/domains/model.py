@@ -7,7 +7,6 @@ from typing import TypeAlias
 import msgspec
 import numpy as np
 import zstandard
-from scipy import sparse
 
 from formgrove.models.domains.arrays import Floats, Integers, Sparse
 from formgrove.models.domains.results import Match
@@ -65,6 +64,8 @@ class DomainModel:
     @property
     def centroids(self) -> Sparse:
         """A row for each domain, and a column for each term of the vocabulary."""
+        from scipy import sparse  # Slow to load, and live assignment has no need of it.
+
         shape = (self.n_domains, len(self._term_starts) - 1)
         return sparse.csc_array((self._weights, self._domains, self._term_starts), shape).tocsr()
 
