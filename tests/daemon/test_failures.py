@@ -21,15 +21,15 @@ import os, pathlib, signal, sys, time
 if "formgrove.daemon.ingest.parser" in sys.orig_argv:
     from formgrove.models.pages import extraction
 
-    def extract(url, html, real=extraction.extract, **options):
+    def extract(url, *rest, real=extraction.extract_from_utf8):
         if not pathlib.Path(__file__).with_name("mended").exists():
             if url.endswith("crash"):
                 os.kill(os.getpid(), signal.SIGKILL)
             if url.endswith("hang"):
                 time.sleep(600)
-        return real(url, html, **options)
+        return real(url, *rest)
 
-    extraction.extract = extract
+    extraction.extract_from_utf8 = extract
 """
 
 

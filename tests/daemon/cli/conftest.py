@@ -20,6 +20,7 @@ def clustered(tmp_path_factory):
     assert done.returncode == 0, done.stderr
     with Daemon(folder / "store", "--no-auto-rebuild", "--workers", 1) as daemon:
         daemon.cluster_report = json.loads(done.stdout)
+        daemon.first_domains = daemon.get("/v1/domains")["domains"]
         yield daemon
 
 

@@ -23,7 +23,7 @@ def test_cluster_makes_exactly_k_domains_which_a_daemon_then_serves(clustered):
     report = clustered.cluster_report
     assert report["records"] == report["stored"] == len(sample_crawl())
     assert len(report["domains"]) == 3
-    assert report["domains"] == clustered.get("/v1/domains")["domains"]
+    assert report["domains"] == clustered.first_domains
 
 
 def test_feed_takes_files_folders_and_standard_input(clustered, tmp_path):
