@@ -15,8 +15,8 @@ from formgrove.daemon.metrics import Metrics
 from formgrove.daemon.store.fetches import Extracted
 
 # Enough that a process never waits for the event loop, and few enough that a page can cut in.
-_SENT_AHEAD = 4
-_INTERACTIVE_PAGES = 4
+_SENT_AHEAD = 2
+SMALL_REQUEST_PAGES = 4
 
 
 @dataclass(order=True)
@@ -44,7 +44,7 @@ class ParserPool:
     async def parse(self, requests: Sequence[ParseRequest]) -> list[Extracted | str]:
         """Return each page, or the reason why it can't be parsed."""
         loop = asyncio.get_running_loop()
-        is_bulk = len(requests) > _INTERACTIVE_PAGES
+        is_bulk = len(requests) > SMALL_REQUEST_PAGES
         jobs = [_Job(is_bulk, next(self._numbers), r, loop.create_future()) for r in requests]
         for job in jobs:
             self._queue.put_nowait(job)

@@ -2,30 +2,23 @@
 
 import asyncio
 import time
-from collections import Counter
 from collections.abc import Sequence
-
-from sqlite_utils import Database
 
 from formgrove.daemon.answers import Result
 from formgrove.daemon.ingest.parser import ParseRequest
-from formgrove.daemon.ingest.parsers import ParserPool
-from formgrove.daemon.ingest.results import classify_arrivals, keep_rejected, store_arrivals
+from formgrove.daemon.ingest.parsers import SMALL_REQUEST_PAGES, ParserPool
+from formgrove.daemon.ingest.results import classify_arrivals
 from formgrove.daemon.ingest.triage import Arrival, skip_if_old, triage
+from formgrove.daemon.ingest.writer import ArrivalWriter
 from formgrove.daemon.metrics import Metrics
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.store.access import Store
 from formgrove.daemon.store.live import LiveAssigner
-from formgrove.daemon.store.verdicts import Verdict
 from formgrove.streams import CrawlRecord, Record
 
 # A large batch is written in parts while the rest is parsed, and other writers get their turn.
 _RECORDS_PER_TRANSACTION = 32
-_PARSED_RECORDS_PER_TRANSACTION = 128
 _CLOCK_STEP = 1e-6
-
-REPLAY = "replay"
-"""The inlet of records that are dead letters already."""
 
 
 class Pipeline:
@@ -40,6 +33,7 @@ class Pipeline:
         self._store = store
         self._live = live
         self._metrics = metrics
+        self._writer = ArrivalWriter(store, live, metrics)
         self._clock = 0.0
 
     async def ingest(self, records: Sequence[Record], inlet: str) -> list[Result]:
@@ -51,11 +45,13 @@ class Pipeline:
             for start in range(0, len(arrivals), _RECORDS_PER_TRANSACTION)
         ]
         parsing = [asyncio.create_task(self._parse(part, self._keep_html)) for part in parts]
+        is_small = len(arrivals) <= SMALL_REQUEST_PAGES
+        write = self._writer.write_small if is_small else self._writer.write_bulk
         results = []
         try:
             for part, parsed in zip(parts, parsing, strict=True):
                 await parsed
-                results += await self._write(part, inlet)
+                results += await write(part, inlet)
         finally:
             for task in parsing:
                 task.cancel()
@@ -80,10 +76,7 @@ class Pipeline:
 
     async def store(self, arrivals: Sequence[Arrival], inlet: str) -> list[Result]:
         """The second half of `ingest`. Nobody waits for them, so its results hold no assignment."""
-        results = []
-        for start in range(0, len(arrivals), _PARSED_RECORDS_PER_TRANSACTION):
-            part = arrivals[start : start + _PARSED_RECORDS_PER_TRANSACTION]
-            results += await self._write(part, inlet, describe=False)
+        results = await self._writer.write_bulk(arrivals, inlet, describe=False)
         if arrivals:
             self._metrics.ingest_seconds.observe(time.time() - arrivals[0].received_at)
         return results
@@ -100,28 +93,6 @@ class Pipeline:
 
     async def _parse(self, arrivals: Sequence[Arrival], keep_html: bool) -> None:
         await parse_arrivals(self.parsers, arrivals, keep_html)
-
-    async def _write(
-        self, arrivals: Sequence[Arrival], inlet: str, *, describe: bool = True
-    ) -> list[Result]:
-        def write(db: Database) -> tuple[list[Result], list[Verdict]]:
-            outcome = store_arrivals(db, self._live, arrivals, describe=describe)
-            if inlet != REPLAY:
-                keep_rejected(db, arrivals, inlet)
-            return outcome
-
-        results, verdicts = await self._store.write(write)
-        metrics = self._metrics
-        for status, count in Counter(result.status for result in results).items():
-            metrics.records.labels(inlet, status).inc(count)
-        metrics.html_bytes.labels(inlet).inc(
-            sum(len(a.record.html) for a in arrivals if isinstance(a.record, CrawlRecord))
-        )
-        metrics.last_record.set_to_current_time()
-        for verdict in verdicts:
-            metrics.assignments.labels("assigned" if verdict.domain_id else "no_fit").inc()
-            metrics.scores.observe(verdict.score)
-        return results
 
 
 async def parse_arrivals(parsers: ParserPool, arrivals: Sequence[Arrival], keep_html: bool) -> None:

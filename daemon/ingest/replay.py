@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from formgrove.daemon.answers import Replay
 from formgrove.daemon.engine import Engine
-from formgrove.daemon.ingest.pipeline import REPLAY
+from formgrove.daemon.ingest.writer import REPLAY
 from formgrove.daemon.store.dead_letters import Letter, id_range, read_letters, settle_letters
 from formgrove.streams import FieldMapping, Record, read_stream
 

@@ -2,7 +2,7 @@
 
 import logging
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import msgspec
 from sqlite_utils import Database
@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 
 
 def store_arrivals(
-    db: Database, live: LiveAssigner, arrivals: Sequence[Arrival], *, describe: bool = True
+    db: Database, live: LiveAssigner, arrivals: Iterable[Arrival], *, describe: bool = True
 ) -> tuple[list[Result], list[Verdict]]:
     """Return a result for each arrival, and the verdicts on the new sources.
 

@@ -1,0 +1,87 @@
+"""Writing arrivals in transactions, among which a small request can cut in."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from sqlite_utils import Database
+
+from formgrove.daemon.answers import Result
+from formgrove.daemon.ingest.parsers import SMALL_REQUEST_PAGES
+from formgrove.daemon.ingest.results import keep_rejected, store_arrivals
+from formgrove.daemon.ingest.triage import Arrival
+from formgrove.daemon.metrics import Metrics
+from formgrove.daemon.store.access import Store
+from formgrove.daemon.store.live import LiveAssigner
+from formgrove.daemon.store.verdicts import Verdict
+from formgrove.streams import CrawlRecord
+
+_MOST_IN_A_TRANSACTION = 128
+
+REPLAY = "replay"
+"""The inlet of records that are dead letters already."""
+
+
+class ArrivalWriter:
+    def __init__(self, store: Store, live: LiveAssigner, metrics: Metrics) -> None:
+        self._store = store
+        self._live = live
+        self._metrics = metrics
+        self._bulk_turn = asyncio.Lock()
+        self._small_waiting = 0
+
+    async def write_small(self, arrivals: Sequence[Arrival], inlet: str) -> list[Result]:
+        self._small_waiting += 1
+        try:
+            return await self._write_some(arrivals, inlet, describe=True)
+        finally:
+            self._small_waiting -= 1
+
+    async def write_bulk(
+        self, arrivals: Sequence[Arrival], inlet: str, *, describe: bool = True
+    ) -> list[Result]:
+        """Only one bulk transaction is queued at a time, and it ends early for a small request."""
+        results: list[Result] = []
+        while part := arrivals[len(results) : len(results) + _MOST_IN_A_TRANSACTION]:
+            async with self._bulk_turn:
+                results += await self._write_some(part, inlet, describe=describe)
+        return results
+
+    async def _write_some(
+        self, arrivals: Sequence[Arrival], inlet: str, *, describe: bool
+    ) -> list[Result]:
+        def write(db: Database) -> tuple[list[Result], list[Verdict]]:
+            taken = self._until_a_small_request_waits(arrivals)
+            results, verdicts = store_arrivals(db, self._live, taken, describe=describe)
+            if inlet != REPLAY:
+                keep_rejected(db, arrivals[: len(results)], inlet)
+            return results, verdicts
+
+        results, verdicts = await self._store.write(write)
+        self._count(arrivals[: len(results)], inlet, results, verdicts)
+        return results
+
+    def _until_a_small_request_waits(self, arrivals: Sequence[Arrival]) -> Iterator[Arrival]:
+        """The first few are always taken, so a small request is whole and bulk never starves."""
+        for taken, arrival in enumerate(arrivals):
+            if taken >= SMALL_REQUEST_PAGES and self._small_waiting:
+                return
+            yield arrival
+
+    def _count(
+        self,
+        arrivals: Sequence[Arrival],
+        inlet: str,
+        results: list[Result],
+        verdicts: list[Verdict],
+    ) -> None:
+        metrics = self._metrics
+        for status, count in Counter(result.status for result in results).items():
+            metrics.records.labels(inlet, status).inc(count)
+        metrics.html_bytes.labels(inlet).inc(
+            sum(len(a.record.html) for a in arrivals if isinstance(a.record, CrawlRecord))
+        )
+        metrics.last_record.set_to_current_time()
+        for verdict in verdicts:
+            metrics.assignments.labels("assigned" if verdict.domain_id else "no_fit").inc()
+            metrics.scores.observe(verdict.score)
