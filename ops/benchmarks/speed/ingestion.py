@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable
 from itertools import chain
 from pathlib import Path
@@ -44,7 +45,6 @@ def report(data: Path, quick: bool) -> None:
 
         cores = len(os.sched_getaffinity(0))
         measures: dict[str, Callable[[], float]] = {
-            "lxml alone, on one core": lambda: peers.lxml_rate(html * 3),
             "Formasaurus and TextClust": lambda: peers.formasaurus_and_textclust_rate(html, cores),
             "HTTP": lambda: over_http(small),
             f"HTTP, with {many:,} pages stored": lambda: over_http(large),
@@ -52,7 +52,7 @@ def report(data: Path, quick: bool) -> None:
             "Kafka": lambda: over_kafka("--topic", "crawl", len(timed)),
             "Kafka, as features": lambda: over_kafka("--features-topic", "features", len(lines)),
         }
-        _print_rates(measures, stored, trials=1 if quick else 3)
+        _print_rates(measures, html, stored, trials=1 if quick else 3)
         sizes = {
             "The HTML itself": sum(map(len, html)) // len(html),
             "The store, with the HTML": bytes_of(small) // stored,
@@ -61,9 +61,14 @@ def report(data: Path, quick: bool) -> None:
         print_table("Size", ["", "Bytes a page"], ((name, f"{n:,}") for name, n in sizes.items()))
 
 
-def _print_rates(measures: dict[str, Callable[[], float]], stored: int, trials: int) -> None:
-    by_trial = [[measure() for measure in measures.values()] for _ in range(trials)]
-    rates = dict(zip(measures, zip(*by_trial, strict=True), strict=True))
+def _print_rates(
+    measures: dict[str, Callable[[], float]], html: list[bytes], stored: int, trials: int
+) -> None:
+    """A shared machine's speed wanders, so lxml is timed before each of the others."""
+    rates: dict[str, list[float]] = defaultdict(list)
+    for name, measure in [*measures.items()] * trials:
+        rates["lxml alone, on one core"].append(peers.lxml_rate(html * 2))
+        rates[name].append(measure())
     lxml, peer, http, *_ = map(median, rates.values())
     print_table(
         f"Ingestion into a store of {stored:,} pages, median of {trials}",

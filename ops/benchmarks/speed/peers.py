@@ -6,17 +6,25 @@ import warnings
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 
 import formasaurus
 import lxml.html
 from lxml import etree
 from river.cluster import TextClust
 
+# The benchmark's own large heap must not slow a peer.
+_FRESH = get_context("spawn")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
 
 def lxml_rate(pages: Sequence[bytes]) -> float:
     """One core builds each page's tree, and does nothing with it."""
+    with ProcessPoolExecutor(1, _FRESH) as pool:
+        return pool.submit(_parse, pages).result()
+
+
+def _parse(pages: Sequence[bytes]) -> float:
     parser = etree.HTMLParser(encoding="utf-8")
     started = time.perf_counter()
     for html in pages:
@@ -26,7 +34,7 @@ def lxml_rate(pages: Sequence[bytes]) -> float:
 
 def formasaurus_and_textclust_rate(pages: Sequence[bytes], cores: int) -> float:
     """Each core takes its share of the pages, with a clusterer of its own, and stores nothing."""
-    with ProcessPoolExecutor(cores) as pool:
+    with ProcessPoolExecutor(cores, _FRESH) as pool:
         return sum(pool.map(_classify_and_cluster, [pages[at::cores] for at in range(cores)]))
 
 
