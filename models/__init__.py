@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from formgrove.models.domains import CAFC, Domain, DomainModel, Match, Source
     from formgrove.models.forms.training import FormFilter
+    from formgrove.models.meaning.encoder import Encoder
     from formgrove.models.pages.extraction import extract
     from formgrove.models.pages.features import Field, Form, Link, LinkGroup, PageFeatures
     from formgrove.models.scores import entropy, f_measure
@@ -19,6 +20,7 @@ __all__ = [
     "CAFC",
     "Domain",
     "DomainModel",
+    "Encoder",
     "Field",
     "Form",
     "FormFilter",
@@ -40,6 +42,7 @@ __all__ = [
 _NAMES_BY_MODULE = {
     "domains": ("CAFC", "Domain", "DomainModel", "Match", "Source"),
     "forms.training": ("FormFilter",),
+    "meaning.encoder": ("Encoder",),
     "pages.extraction": ("extract",),
     "pages.features": ("Field", "Form", "Link", "LinkGroup", "PageFeatures"),
     "scores": ("entropy", "f_measure"),

@@ -1,16 +1,17 @@
 """Context-Aware Form Clustering, as an estimator."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Literal, Self, TypeAlias, get_args
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Literal, Self, TypeAlias, get_args
 
 import numpy as np
 
-from formgrove.models.domains.arrays import Integers
+from formgrove.models.domains.arrays import UNASSIGNED, Integers
 from formgrove.models.domains.assignment import (
     assign_all,
     assign_as_clustered,
     assign_fitting,
     domains_of,
+    match_rows,
 )
 from formgrove.models.domains.centroids import renumber
 from formgrove.models.domains.corpus import Corpus, read_corpus
@@ -21,10 +22,18 @@ from formgrove.models.domains.guidance_assignment import assign_guided
 from formgrove.models.domains.hac import hac
 from formgrove.models.domains.hubs import generate_hubs, select_hub_clusters
 from formgrove.models.domains.kmeans import cafc_c, select_seeds
+from formgrove.models.domains.labels import labels_by_meaning
 from formgrove.models.domains.model import DomainModel
 from formgrove.models.domains.results import Domain, Match
+from formgrove.models.domains.serving import complete_for_meaning, with_empty_topics
 from formgrove.models.domains.source import Source
+from formgrove.models.domains.taxonomy import claim_sources, name_vectors, with_claims
+from formgrove.models.domains.thresholds import TINY_CRAWL
+from formgrove.models.domains.voters import without_groups_of_one_site
 from formgrove.models.domains.weighting import Text, Weighting
+
+if TYPE_CHECKING:
+    from formgrove.models.meaning.encoder import Encoder
 
 Method: TypeAlias = Literal["cafc-ch", "cafc-c", "hac"]
 
@@ -40,6 +49,9 @@ class CAFC:
     - `paper`: weigh terms and choose seeds just as the paper does. docs/domains.md lists what
       the default does instead.
     - `min_hub_size`: ignore hubs that cite fewer sources.
+    - `encoder`: compare sources by their meaning too, which groups them across languages. It is
+      not needed if every source has its `meaning` already.
+    - `label_language`: label domains in this language, where their members use it.
 
     Memory grows with the sources' distinct terms, and with sources × domains. The same sources
     in the same order give the same result.
@@ -70,6 +82,8 @@ class CAFC:
         paper: bool = False,
         min_hub_size: int = 8,
         random_state: int = 0,
+        encoder: "Encoder | None" = None,
+        label_language: str = "en",
     ) -> None:
         if n_domains is not None and n_domains < 1:
             raise ValueError(f"n_domains must be at least 1, not {n_domains}")
@@ -83,6 +97,8 @@ class CAFC:
         self.paper = paper
         self.min_hub_size = min_hub_size
         self.random_state = random_state
+        self.encoder = encoder
+        self.label_language = label_language
 
     def fit(
         self,
@@ -92,47 +108,125 @@ class CAFC:
         previous: Sequence[int | None] = (),
         pins: Mapping[int, int] | None = None,
         kept: Collection[int] = (),
+        named: Collection[int] = (),
+        sites: Sequence[Hashable] = (),
+        topics: Mapping[int, str | Source] | None = None,
     ) -> Self:
-        """Read `sources` once, and only then the other arguments.
+        """Read `sources` once, and then `hubs`, `previous`, `pins` and `kept`.
 
         - `hubs`: for each hub, the positions of the sources that it cites.
         - `previous`: the id of each source's domain so far, or None. `ids_` carries these on.
         - `pins`: the id of the domain that the source at a position must end in. An id that no
           cluster carries declares a domain, which grows from its pinned sources.
         - `kept`: ids that must be carried on, for as long as they have previous members.
+        - `named`: ids that are kept while their members keep together, and end if those scatter.
+        - `sites`: the site of each source. No site can then make or break a domain.
+        - `topics`: the name or description of a domain to declare, by its id. It may stay empty.
 
         Declared and kept domains may come on top of `n_domains`.
         """
-        corpus = read_corpus(sources, Weighting(self.text, self.uniform_weights, self.paper))
-        n_sources = corpus.vectors.shape[0]
+        weighting = Weighting(self.text, self.uniform_weights, self.paper)
+        whole = read_corpus(self._with_meaning(sources), weighting, () if self.paper else sites)
+        n_sources = whole.vectors.shape[0]
         if self.n_domains is not None and n_sources < self.n_domains:
             raise ValueError(f"cannot make {self.n_domains} domains from {n_sources} sources")
-        guidance = Guidance.of(n_sources, previous, pins or {}, kept)
-        labels = self._cluster(corpus, generate_hubs(hubs, n_sources, max(2, self.min_hub_size)))
-        self.model_, self.matches_, carried = self._assign(corpus, renumber(labels), guidance)
-        self.labels_ = domains_of(self.matches_)
-        self.ids_ = [
-            guidance.ids[carried[at]] if at in carried else None
-            for at in range(self.model_.n_domains)
+        guidance = Guidance.of(n_sources, previous, pins or {}, kept, named)
+        voters = np.union1d(whole.voters, np.flatnonzero(guidance.pins != UNASSIGNED))
+        if len(voters) < (self.n_domains or 1):
+            voters = np.arange(n_sources)
+        corpus, guidance = whole.take(voters), guidance.take(voters)
+
+        labels = self._cluster(corpus, self._hubs_among(voters, hubs, n_sources))
+        if sites and self.n_domains is None and not self.paper and n_sources >= TINY_CRAWL:
+            labels = without_groups_of_one_site(labels, [sites[at] for at in voters])
+        declared = {id_: self._as_source(topic) for id_, topic in (topics or {}).items()}
+        matches = self._assign(corpus, renumber(labels), guidance, declared)
+        labels = domains_of(matches)
+        self.domains_ = describe_domains(corpus, labels, matches, self.label_language)
+        for domain in self.domains_:
+            domain.typical = voters[domain.typical].tolist()
+        empty = self.ids_[len(self.domains_) :]
+        self.domains_ += [
+            Domain(declared[id_].title, [], [], []) for id_ in empty if id_ is not None
         ]
-        self.domains_ = describe_domains(corpus, self.labels_, self.matches_)
+        if corpus.meanings:
+            complete_for_meaning(self.model_, corpus, labels, voters.tolist())
+            if self.encoder:
+                self._label_by_meaning(self.encoder, self.domains_[: labels.max() + 1])
+
+        self.matches_ = self._match_all(whole, dict(zip(voters.tolist(), matches, strict=True)))
+        self.labels_ = domains_of(self.matches_)
         return self
 
     def predict(self, sources: Iterable[Source]) -> Integers:
         """Label sources by the rule of `labels_`: with `n_domains`, none is left out."""
-        matches = [self.model_.match(source) for source in sources]
-        if self.n_domains is None:
-            return domains_of(matches)
-        return np.array([match.nearest for match in matches], int)
+        matches = map(self.model_.match, self._with_meaning(sources))
+        return domains_of([*map(self._placed, matches)])
+
+    def _with_meaning(self, sources: Iterable[Source]) -> Iterable[Source]:
+        if self.encoder is None or self.paper:
+            return sources
+        return map(self.encoder.with_meaning, sources)
+
+    def _as_source(self, topic: str | Source) -> Source:
+        if isinstance(topic, Source):
+            return topic
+        return Source.of_topic(topic, self.encoder.encode([topic]) if self.encoder else b"")
+
+    def _label_by_meaning(self, encoder: "Encoder", domains: list[Domain]) -> None:
+        options = [domain.label_options for domain in domains]
+        words = {option.word for choices in options for option in choices}
+        labels = labels_by_meaning(self.model_, options, {w: encoder.encode([w]) for w in words})
+        for domain, label in zip(domains, labels, strict=True):
+            domain.label = label
+
+    def _hubs_among(
+        self, voters: Integers, hubs: Iterable[Collection[int]], n_sources: int
+    ) -> list[Integers]:
+        """Return each hub's voters, by their places in `voters`."""
+        smallest = max(2, self.min_hub_size)
+        places = np.full(n_sources, UNASSIGNED)
+        places[voters] = np.arange(len(voters))
+        cited = (places[hub] for hub in generate_hubs(hubs, n_sources, smallest))
+        return generate_hubs((hub[hub >= 0].tolist() for hub in cited), len(voters), smallest)
 
     def _assign(
-        self, corpus: Corpus, labels: Integers, guidance: Guidance
-    ) -> tuple[DomainModel, list[Match], dict[int, int]]:
+        self, corpus: Corpus, labels: Integers, guidance: Guidance, topics: Mapping[int, Source]
+    ) -> list[Match]:
+        """Bend the clusters to the operator's wishes, and set `model_` and `ids_`."""
+        names = name_vectors(corpus, [*topics.values()])
+        if topics:
+            claims = claim_sources(corpus, labels, names)
+            labels, guidance = with_claims(labels, claims), guidance.with_topics([*topics], claims)
         if self.n_domains is None:
             assign = assign_fitting
         else:
             assign = assign_as_clustered if self.paper else assign_all
-        return assign_guided(corpus, labels, guidance, assign, fixed=self.n_domains is not None)
+        model, matches, carried = assign_guided(
+            corpus, labels, guidance, assign, fixed=self.n_domains is not None
+        )
+        ids = [
+            guidance.ids[carried[at]] if at in carried else None for at in range(model.n_domains)
+        ]
+        empty = {row: id_ for row, id_ in enumerate(topics) if id_ not in ids}
+        self.model_ = with_empty_topics(model, names[[*empty]])
+        self.ids_ = [*ids, *empty.values()]
+        self._topics = {at for at, id_ in enumerate(self.ids_) if id_ in topics}
+        return matches
+
+    def _match_all(self, corpus: Corpus, known: dict[int, Match]) -> list[Match]:
+        """Match the sources that had no vote, as if they had just arrived."""
+        rest = np.setdiff1d(np.arange(corpus.vectors.shape[0]), [*known])
+        late = map(self._placed, match_rows(self.model_, corpus.vectors[rest]))
+        known = known | dict(zip(rest.tolist(), late, strict=True))
+        matches = [known[at] for at in range(len(known))]
+        return [*map(self.model_.explained, matches, corpus.meanings)] or matches
+
+    def _placed(self, match: Match) -> Match:
+        """With `n_domains` a source goes to its nearest domain, unless that is a named topic."""
+        if self.n_domains is not None and match.nearest not in self._topics:
+            match.domain = match.nearest
+        return match
 
     def _cluster(self, corpus: Corpus, hubs: list[Integers]) -> Integers:
         random = np.random.default_rng(self.random_state)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from formgrove.models.domains.arrays import TINY, UNASSIGNED, Floats, Integers, Sparse
-from formgrove.models.domains.vocabulary import Vocabulary
+from formgrove.models.domains.vocabulary import Vocabulary, restoring_scale
 
 _MOST_DENSE_VALUES = 1 << 24
 
@@ -45,6 +45,14 @@ def group_sums(vectors: Sparse, groups: Sequence[Integers]) -> Sparse:
 def squared_lengths(vectors: Sparse) -> Floats:
     squares = sparse.csr_array((vectors.data**2, vectors.indices, vectors.indptr), vectors.shape)
     return np.asarray(squares @ np.ones(vectors.shape[1], np.float32), float)
+
+
+def rescale_terms(vectors: Sparse, focus: Floats, unknown_focus: float = 1) -> None:
+    """Multiply each column by its `focus`, in place, and give each row its length back."""
+    before = squared_lengths(vectors)
+    vectors.data *= focus[vectors.indices]
+    scales = restoring_scale(before, squared_lengths(vectors), unknown_focus)
+    vectors.data *= np.repeat(scales.astype(np.float32), np.diff(vectors.indptr))
 
 
 def compute_centroids(vectors: Sparse, groups: Sequence[Integers], terms: Vocabulary) -> Sparse:

@@ -24,7 +24,8 @@ def neighbour_graph(vectors: Sparse, n_neighbours: int) -> Sparse:
         weights.append(np.take_along_axis(similarities, nearest, axis=1).ravel())
     ends = np.arange(n_sources + 1) * n_neighbours
     graph = sparse.csr_array(
-        (np.concatenate(weights), np.concatenate(columns), ends), shape=(n_sources, n_sources)
+        (np.concatenate(weights).clip(0), np.concatenate(columns), ends),
+        shape=(n_sources, n_sources),
     )
     return graph + graph.T
 
@@ -66,6 +67,10 @@ def find_communities(graph: Sparse, random: np.random.Generator) -> Integers:
 
 
 def _similarity_blocks(vectors: Sparse) -> Iterator[tuple[int, Floats]]:
-    by_term = vectors.T.tocsr()
+    """Columns that most rows have, as meaning's are, multiply far faster as a dense array."""
+    is_dense = 2 * np.bincount(vectors.indices, minlength=vectors.shape[1]) > vectors.shape[0]
+    dense, rest = vectors[:, is_dense].toarray(), vectors[:, ~is_dense]
+    by_term = rest.T.tocsr()
     for start in range(0, vectors.shape[0], _ROWS_AT_ONCE):
-        yield start, (vectors[start : start + _ROWS_AT_ONCE] @ by_term).toarray()
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        yield start, (rest[rows] @ by_term).toarray() + dense[rows] @ dense.T

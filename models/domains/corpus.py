@@ -1,16 +1,19 @@
 """A stream of sources, read once into a sparse matrix."""
 
 import sys
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from formgrove.models.domains.arrays import Integers, Sparse
+from formgrove.models.domains.meaning_space import add_meaning
 from formgrove.models.domains.source import Source
 from formgrove.models.domains.term_counts import TermCounts
 from formgrove.models.domains.vocabulary import Vocabulary
+from formgrove.models.domains.voters import choose_voters
 from formgrove.models.domains.weighting import PAGE, Weighting
+from formgrove.models.meaning.vectors import unpack
 
 _MOST_TERMS = 1 << 17
 _ROWS_AT_ONCE = 4096
@@ -24,26 +27,66 @@ class Corpus:
     field_labels: list[tuple[str, ...]]
     names: Sequence[str] = ()
     """What each source calls itself: its title's words, then its site's name."""
+    languages: Sequence[str] = ()
+    meanings: Sequence[bytes] = ()
+    """Empty unless every source has one."""
+    voters: Integers = field(default_factory=lambda: np.empty(0, int))
+    """The rows that the terms' weights were learnt from."""
+
+    def take(self, rows: Integers) -> "Corpus":
+        """Return a corpus of these rows, which are in order, over the same vocabulary."""
+        if len(rows) == self.vectors.shape[0]:
+            return self
+        positions = rows.tolist()
+        return Corpus(
+            self.vectors[rows],
+            self.vocabulary,
+            [self.field_labels[at] for at in positions],
+            [self.names[at] for at in positions],
+            [self.languages[at] for at in positions],
+            [self.meanings[at] for at in positions] if self.meanings else (),
+        )
+
+    def words(self, rows: Integers) -> Sparse:
+        """Return these rows without their meaning."""
+        return self.vectors[rows][:, : len(self.vocabulary.stems)]
 
     def pages(self, rows: Integers) -> Sparse:
         """Return a copy of these rows' page space, or of their forms if there is no other text."""
         return self.vectors[rows][:, : self.vocabulary.n_page_terms or None]
 
 
-def read_corpus(sources: Iterable[Source], weighting: Weighting) -> Corpus:
-    """Keep eight bytes for each distinct term of each source, and not the sources themselves."""
+def read_corpus(
+    sources: Iterable[Source], weighting: Weighting, sites: Sequence[Hashable] = ()
+) -> Corpus:
+    """Keep eight bytes for each distinct term of each source, and not the sources themselves.
+
+    With `sites`, which has each source's, weights are learnt from a few sources of each.
+    """
     terms = TermCounts(weighting)
-    field_labels, names = [], []
+    field_labels, names, languages, meanings = [], [], [], []
     for source in sources:
         terms.add(source)
         field_labels.append(tuple(map(sys.intern, source.field_labels)))
         names.append(_name_of(source))
+        languages.append(sys.intern(source.language))
+        meanings.append(source.meaning)
     if not field_labels:
         raise ValueError("there are no sources to cluster")
+    if len(sites) not in (0, len(names)):
+        raise ValueError(f"sites has {len(sites)} entries for {len(names)} sources")
 
     counts = terms.matrix()
-    kept, vocabulary = _choose_vocabulary(counts, terms, weighting)
-    return Corpus(_weigh_rows(counts, kept, vocabulary), vocabulary, field_labels, names)
+    voters = choose_voters(counts, sites) if sites else np.arange(len(names))
+    kept, vocabulary = _choose_vocabulary(counts[voters] if sites else counts, terms, weighting)
+    vectors = _weigh_rows(counts, kept, vocabulary)
+    if weighting.paper or not all(meanings):
+        meanings = []
+    elif len(set(map(len, meanings))) > 1:
+        raise ValueError("the sources' meanings are from different encoders")
+    else:
+        vectors = add_meaning(vectors, unpack(meanings), voters, vocabulary)
+    return Corpus(vectors, vocabulary, field_labels, names, languages, meanings, voters)
 
 
 def _name_of(source: Source) -> str:

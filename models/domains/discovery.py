@@ -6,10 +6,8 @@ import numpy as np
 
 from formgrove.models.domains.arrays import Integers
 from formgrove.models.domains.corpus import Corpus
-from formgrove.models.domains.focus import focus_on_domains
-from formgrove.models.domains.hub_evidence import topical_hubs, with_co_citation
+from formgrove.models.domains.hub_evidence import topical_hubs
 from formgrove.models.domains.merging import merge_down_to, merge_manners
-from formgrove.models.domains.refinement import refine
 from formgrove.models.domains.splitting import split_up_to
 from formgrove.models.domains.thresholds import without_loose_groups
 from formgrove.models.domains.topic_search import TopicSearch
@@ -18,17 +16,12 @@ from formgrove.models.domains.topic_search import TopicSearch
 def discover_domains(
     corpus: Corpus, hubs: Sequence[Integers], n_domains: int | None, random: np.random.Generator
 ) -> Integers:
-    """Return a label for each source, and leave the corpus focused on those domains."""
+    """Return a label for each source."""
     hubs = topical_hubs(corpus.vectors, hubs, random)
     labels = _find_topics(corpus, hubs, n_domains or 1, random)
-    if n_domains is not None:
-        labels = merge_down_to(corpus.vectors, labels, n_domains)
-    if labels.max() > 0:
-        focus_on_domains(corpus, labels)
-        labels = refine(with_co_citation(corpus.vectors, hubs), labels)
     if n_domains is None:
-        # A group of bare forms can have drawn a topic's own bare forms away again.
-        return merge_manners(corpus, without_loose_groups(corpus.vectors, labels))
+        return without_loose_groups(corpus, labels)
+    labels = merge_down_to(corpus.vectors, labels, n_domains)
     # Those still unassigned share no word with any group, so one place is as good as another.
     return split_up_to(corpus, labels.clip(0), n_domains, random)
 

@@ -18,7 +18,11 @@ class Guidance:
     previous: Integers
     pins: Integers
     required: list[int]
-    """The domains that must exist after the fit."""
+    """The domains that must have a cluster of their own."""
+    may_end: list[int]
+    """Those of them that end if their members scatter."""
+    claims: Integers
+    """The named topic that has taken each source."""
 
     @classmethod
     def of(
@@ -27,6 +31,7 @@ class Guidance:
         previous: Sequence[int | None],
         pins: Mapping[int, int],
         kept: Collection[int],
+        named: Collection[int] = (),
     ) -> "Guidance":
         if len(previous) not in (0, n_sources):
             raise ValueError(f"previous has {len(previous)} entries for {n_sources} sources")
@@ -40,8 +45,36 @@ class Guidance:
         earlier = np.array([places[domain] for domain in before])
         pinned = np.full(n_sources, UNASSIGNED)
         pinned[list(pins)] = earlier[list(pins)]
-        required = sorted({*kept, *pins.values()}.intersection(ids))
-        return cls([*ids], earlier, pinned, [places[domain] for domain in required])
+        lasting = {*kept, *pins.values()}
+        required = [places[domain] for domain in sorted({*lasting, *named}.intersection(ids))]
+        may_end = [at for at in required if ids[at] not in lasting]
+        return cls([*ids], earlier, pinned, required, may_end, np.full_like(pinned, UNASSIGNED))
+
+    def take(self, rows: Integers) -> "Guidance":
+        """Return the guidance for these sources alone."""
+        previous = self.previous[rows]
+        required = np.intersect1d(self.required, previous).astype(int).tolist()
+        pins, claims = self.pins[rows], self.claims[rows]
+        return replace(self, previous=previous, pins=pins, required=required, claims=claims)
+
+    def with_topics(self, topics: Sequence[int], claims: Integers) -> "Guidance":
+        """Make each of the ids in `topics` the domain of the sources that it `claims` by number."""
+        ids = [*dict.fromkeys([*self.ids, *topics])]
+        places = np.array([*map(ids.index, topics), UNASSIGNED])
+        claimed = np.where(self.pins == UNASSIGNED, places[claims], UNASSIGNED)
+        # A domain that a topic has mostly taken over has nothing left to carry on.
+        is_over = np.isin(self.previous, [*places, *homes_of(self.previous, claims)])
+        earlier = np.where(is_over, self.pins, self.previous)
+        previous = np.where(claimed == UNASSIGNED, earlier, claimed)
+        required = np.intersect1d([*self.required, *places[:-1]], previous).tolist()
+        may_end = np.setdiff1d(self.may_end, places).tolist()
+        return Guidance(ids, previous, self.pins, required, may_end, claimed)
+
+    def without_scattered(self, labels: Integers) -> "Guidance":
+        """Let go of the domains that may end, if no cluster is made of their members."""
+        together = {*homes_of(self.previous, labels), *carried_on(self.previous, labels).values()}
+        scattered = set(self.may_end) - together
+        return replace(self, required=[d for d in self.required if d not in scattered])
 
     @property
     def unrequired(self) -> Integers:

@@ -11,13 +11,14 @@ from msgspec.structs import replace
 from formgrove.models.domains.arrays import TINY, UNASSIGNED, Integers, Sparse
 from formgrove.models.domains.assignment import build_model, domains_of
 from formgrove.models.domains.centroids import group_sums, members_of, renumber, squared_lengths
-from formgrove.models.domains.continuity import carried_on
+from formgrove.models.domains.continuity import carried_on, follow_members
 from formgrove.models.domains.continuity_hysteresis import hold_close_calls, keep_standing
 from formgrove.models.domains.corpus import Corpus
 from formgrove.models.domains.guidance import Guidance, steer
 from formgrove.models.domains.guidance_growth import Mask
 from formgrove.models.domains.model import DomainModel
 from formgrove.models.domains.results import Match
+from formgrove.models.domains.taxonomy import raise_thresholds
 
 # A domain's pins together pull with this share of its members' strength, whatever its size.
 _PULL = 0.5
@@ -37,7 +38,8 @@ def assign_guided(
     domains was given. Steering starts from the earlier fit, so it is repeated on its own result
     until that stands. The next fit on the same sources then moves nothing.
     """
-    n_earlier = len(guidance.ids)
+    n_earlier, given = len(guidance.ids), guidance
+    guidance = guidance.without_scattered(clusters)
     steered: Integers = np.empty(0, int)
     for _ in range(_MOST_ROUNDS):
         labels, owners = steer(corpus.vectors, clusters, guidance, fixed)
@@ -48,7 +50,7 @@ def assign_guided(
             break
         steered = labels
         if owners:
-            model, matches, owners = _assign(corpus, labels, owners, guidance.pins, fixed)
+            model, matches, owners = _assign(corpus, labels, owners, guidance, fixed)
         else:
             model, matches = assign(corpus, labels)
         labels = domains_of(matches)
@@ -56,7 +58,9 @@ def assign_guided(
         carried = carried_on(previous, labels) | owners
         matches = hold_close_calls(matches, guidance.previous, carried)
         guidance = guidance.after(domains_of(matches), carried)
-    return model, matches, {new: old for new, old in carried.items() if old < n_earlier}
+    carried = {new: old for new, old in carried.items() if old < n_earlier}
+    lasting = set(given.required).difference(given.may_end)
+    return model, matches, follow_members(given.previous, domains_of(matches), carried, lasting)
 
 
 def _compact(labels: Integers, owners: dict[int, int]) -> tuple[Integers, dict[int, int]]:
@@ -65,17 +69,22 @@ def _compact(labels: Integers, owners: dict[int, int]) -> tuple[Integers, dict[i
 
 
 def _assign(
-    corpus: Corpus, labels: Integers, owners: dict[int, int], pins: Integers, assign_all: bool
+    corpus: Corpus, labels: Integers, owners: dict[int, int], guidance: Guidance, assign_all: bool
 ) -> tuple[DomainModel, list[Match], dict[int, int]]:
-    vectors, pinned = corpus.vectors, pins != UNASSIGNED
+    vectors, pinned = corpus.vectors, guidance.pins != UNASSIGNED
+    claimed = guidance.claims != UNASSIGNED
     rows = [slice(*ends) for ends in pairwise(vectors.indptr.tolist())]
     while True:
         with _pulling(corpus.vectors, labels, pinned):
             model = build_model(corpus, labels)
         _admit_likes_of_pins(model, vectors, labels, pinned)
+        topics = np.unique(labels[claimed & (labels != UNASSIGNED)])
+        raise_thresholds(model, vectors, labels, topics)
         matches = [model.match_vector(vectors.indices[row], vectors.data[row]) for row in rows]
         domains = np.array([m.nearest for m in matches]) if assign_all else domains_of(matches)
-        domains[pinned] = labels[pinned]
+        # A named topic has chosen its members already, and takes no more.
+        stays = pinned | claimed | np.isin(domains, topics)
+        domains[stays] = labels[stays]
         lasting = assign_all | np.isin(labels, [*owners])
         while (deserted := ~np.isin(labels, domains) & lasting).any():
             domains[deserted] = labels[deserted]

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
+from formgrove.models.domains.model import DomainModel
+from formgrove.models.domains.results import LabelOption
 from formgrove.models.pages.words import split_words
 
 _PARTS = 3
@@ -15,31 +17,68 @@ _PHRASE_SHARE = 0.7
 _SHORTEST_ROOT = 4
 
 
-def choose_label(
+def label_options(
     merits: Mapping[str, float], names: Sequence[str], forms: Sequence[Sequence[str]]
-) -> str:
-    """`merits` says how telling each word is. `names` and `forms` have an entry to a source.
-
-    >>> forms = [["Zip code", "Vehicle"], ["Your zip code"], ["Zip code"]]
-    >>> names = ["bestcars.example", "cars sale", "motors"]
-    >>> choose_label({"zip": 3, "code": 3, "red": 2, "vehicle": 2, "cars": 1}, names, forms)
-    'cars, zip code, vehicle'
-    """
+) -> list[LabelOption]:
+    """`merits` says how telling each word is. `names` and `forms` have an entry to a source."""
     step = 1 + len(names) // _MOST_SOURCES
     names, fields = names[::step], [[*map(split_words, form)] for form in forms[::step]]
     asked = Counter(word for form in fields for word in {w for label in form for w in label})
-    named = {word: sum(_names(name, word) for name in names) for word in merits}
+    options = []
+    for word, merit in merits.items():
+        named = sum(_names(name, word) for name in names)
+        use = (_IN_NAME * named + _IN_FIELD * asked[word]) / len(names) + _ELSEWHERE
+        phrase = _phrase_of(word, fields, asked[word] + named)
+        options.append(LabelOption(word, phrase, float(merit), use))
+    return options
 
-    def rank(word: str) -> float:
-        use = (_IN_NAME * named[word] + _IN_FIELD * asked[word]) / len(names)
-        return -math.sqrt(merits[word]) * (use + _ELSEWHERE)
 
+def choose_label(options: Sequence[LabelOption], closeness: Sequence[float] = ()) -> str:
+    """Join the three best words. `closeness` is each one's cosine with the domain's meaning.
+
+    >>> forms = [["Zip code", "Vehicle"], ["Your zip code"], ["Zip code"]]
+    >>> names = ["bestcars.example", "cars sale", "motors"]
+    >>> merits = {"zip": 3, "code": 3, "red": 2, "vehicle": 2, "cars": 1}
+    >>> choose_label(label_options(merits, names, forms))
+    'cars, zip code, vehicle'
+    """
+    ranks = [math.sqrt(option.merit) * option.use for option in options]
+    if any(cosine > 0 for cosine in closeness):
+        ranks = [
+            max(cosine, 0) ** 4 * option.merit**0.15 * math.sqrt(option.use)
+            for option, cosine in zip(options, closeness, strict=True)
+        ]
     parts: list[str] = []
-    for word in sorted(merits, key=rank):
+    for at in sorted(range(len(options)), key=ranks.__getitem__, reverse=True):
+        word, phrase = options[at].word, options[at].phrase
         if len(parts) < _PARTS and not _repeats(word, parts):
-            phrase = _phrase_of(word, fields, asked[word] + named[word])
             parts.append(word if any(_repeats(w, parts) for w in phrase.split()) else phrase)
     return ", ".join(parts) or "no words"
+
+
+def labels_by_meaning(
+    model: DomainModel, options: Sequence[Sequence[LabelOption]], meanings: Mapping[str, bytes]
+) -> list[str]:
+    """Label each of the model's domains, given the meaning of each word among its `options`.
+
+    The commonest telling words of a news site are those of today's stories. Those nearest to the
+    domain's meaning say what all its members are about.
+    """
+    labels = []
+    for domain, choices in enumerate(options):
+        closeness = model.closeness(domain, [meanings[option.word] for option in choices])
+        labels.append(choose_label(choices, closeness))
+    return distinct(labels)
+
+
+def distinct(labels: Sequence[str]) -> list[str]:
+    """Number the repeats of a label, as in "cars (2)"."""
+    seen: Counter[str] = Counter()
+    numbered = []
+    for label in labels:
+        seen[label] += 1
+        numbered.append(label if seen[label] == 1 else f"{label} ({seen[label]})")
+    return numbered
 
 
 def _names(name: str, word: str) -> bool:

@@ -10,15 +10,17 @@ from formgrove.models.domains.centroids import (
     membership,
     part_of_each,
     renumber,
+    rescale_terms,
     squared_lengths,
 )
 from formgrove.models.domains.corpus import Corpus
-from formgrove.models.domains.focus import focus_rows
 
 # Groups this alike are one topic, even when none of their members are neighbours.
 _SAME_TOPIC = 0.65
 # Less alike groups need the graph's support: likeness × share of links must reach this.
-_SAME_NEIGHBOURHOOD = 0.075
+_SAME_NEIGHBOURHOOD = 0.05
+# Words make unrelated pages alike too, so by words alone more support is needed.
+_SAME_NEIGHBOURHOOD_BY_WORDS = 0.065
 _SAME_IN_FOCUS = 0.6
 # A group with nothing in common would otherwise point the same way as any other.
 _LOOSEST_SHARE = 0.2
@@ -26,7 +28,12 @@ _MOST_IN_FOCUS = 200
 
 
 def merge_alike(
-    vectors: Sparse, labels: Integers, graph: Sparse | None = None, fewest: int = 1
+    vectors: Sparse,
+    labels: Integers,
+    graph: Sparse | None = None,
+    fewest: int = 1,
+    *,
+    by_words: bool = False,
 ) -> Integers:
     """Join groups for as long as two of them are one topic.
 
@@ -34,8 +41,9 @@ def merge_alike(
     any large one. Neither measure depends on how many topics there are, as modularity does.
     """
     groups = _Groups(vectors, labels, graph)
+    needed = _SAME_NEIGHBOURHOOD_BY_WORDS if by_words else _SAME_NEIGHBOURHOOD
     while groups.count > fewest:
-        support = np.maximum(groups.link_shares() / _SAME_NEIGHBOURHOOD, 1 / _SAME_TOPIC)
+        support = np.maximum(groups.link_shares() / needed, 1 / _SAME_TOPIC)
         merits = groups.likeness() * support
         if merits.max() < 1:
             break
@@ -47,13 +55,14 @@ def merge_manners(corpus: Corpus, labels: Integers, fewest: int = 1) -> Integers
     """Join the parts of a topic that differ only in manner, as bare forms and long pages do.
 
     Such parts can be less alike than neighbouring topics. They stand out once terms are focused,
-    forms are left aside, and the looser part is not held to the tighter one's standard.
+    forms are left aside, and the looser part is not held to the tighter one's standard. Meaning
+    doesn't depend on manner, so this is for a corpus without it.
     """
-    if labels.max() < fewest:
+    if corpus.meanings or labels.max() < fewest:
         return labels
     sample = part_of_each(labels, _MOST_IN_FOCUS)
     pages = corpus.pages(sample)
-    focus_rows(pages, labels[sample])
+    _focus(pages, labels[sample])
     groups = _Groups(pages, labels[sample])
     while groups.count > fewest and (same := groups.cosines() >= _SAME_IN_FOCUS).any():
         # The closest go first, before a loose group can blur one of them.
@@ -69,6 +78,19 @@ def merge_down_to(vectors: Sparse, labels: Integers, n_groups: int) -> Integers:
     while groups.count > n_groups:
         groups.join_best(groups.gains())
     return renumber(groups.labels)
+
+
+def _focus(vectors: Sparse, labels: Integers) -> None:
+    """Scale each term, in place, by the share of its weight that its main group holds.
+
+    IDF can't tell "artist" from "state": as many sources have each, but only one names a topic.
+    """
+    groups = members_of(labels)
+    means = group_sums(vectors, groups)
+    means.data /= np.repeat([len(group) for group in groups], np.diff(means.indptr))
+    largest = np.zeros(vectors.shape[1], np.float32)
+    np.maximum.at(largest, means.indices, means.data)
+    rescale_terms(vectors, np.asarray((largest + TINY) / (means.sum(axis=0) + TINY), np.float32))
 
 
 class _Groups:

@@ -8,13 +8,15 @@ import msgspec
 import numpy as np
 import zstandard
 
-from formgrove.models.domains.arrays import Floats, Integers, Sparse
+from formgrove.models.domains.arrays import TINY, UNASSIGNED, Floats, Integers, Sparse
+from formgrove.models.domains.examples import Examples
 from formgrove.models.domains.results import Match
 from formgrove.models.domains.source import Source
 from formgrove.models.domains.vocabulary import Vocabulary
 from formgrove.models.domains.weighting import Weighting
+from formgrove.models.meaning.vectors import Centre, unit, unpack
 
-MODEL_VERSION = 1
+MODEL_VERSION = 2
 _DECIDING_TERMS = 5
 
 _Centroid: TypeAlias = dict[tuple[str, bool], float]
@@ -34,6 +36,11 @@ class _Stored(msgspec.Struct):
     term_starts: bytes
     domains: bytes
     weights: bytes
+    # Version 2 added the rest.
+    unknown_focus: float = 1
+    centre: Centre | None = None
+    word_thresholds: bytes = b""
+    examples: list[Examples] = []
 
 
 class DomainModel:
@@ -41,6 +48,9 @@ class DomainModel:
 
     Term `t` has `weights[i]` in `domains[i]`, for `i` from `term_starts[t]` to the next start.
     A source fits its nearest domain when it scores at least that domain's threshold.
+
+    A model that was fitted with meaning also matches a source that has none yet. It is compared
+    with the centroids' words alone, and held to `word_thresholds`.
     """
 
     def __init__(
@@ -50,12 +60,23 @@ class DomainModel:
         term_starts: Integers,
         domains: Integers,
         weights: Floats,
+        word_thresholds: Floats | None = None,
+        examples: Sequence[Examples] = (),
     ) -> None:
         self.vocabulary = vocabulary
         self.thresholds = thresholds.astype("<f4")
         self._term_starts = term_starts.astype("<i4")
         self._domains = domains.astype("<i4")
         self._weights = weights.astype("<f4")
+        self.word_thresholds = self.thresholds if word_thresholds is None else word_thresholds
+        self.examples = list(examples)
+        words = slice(self._term_starts[len(vocabulary.stems)])
+        squares = np.bincount(self._domains[words], self._weights[words] ** 2, self.n_domains)
+        self._word_lengths = np.sqrt(squares + TINY)
+
+    @property
+    def has_meaning(self) -> bool:
+        return self.vocabulary.centre is not None
 
     @property
     def n_domains(self) -> int:
@@ -71,31 +92,54 @@ class DomainModel:
 
     def match(self, source: Source) -> Match:
         """Find the source's nearest domain, and whether it fits there."""
-        return self.match_vector(*self.vocabulary.vector(source))
+        return self.explained(self.match_vector(*self.vocabulary.vector(source)), source.meaning)
+
+    def explained(self, match: Match, meaning: bytes) -> Match:
+        """Add the members of the match's domain that are nearest to this meaning."""
+        if meaning and self.examples:
+            domain = match.nearest if match.domain is None else match.domain
+            match.members = self.examples[domain].nearest_to(meaning)
+        return match
 
     def match_vector(self, columns: Integers, weights: Floats) -> Match:
         """Match a source that is already a vector over this model's vocabulary."""
+        if not self.n_domains:
+            return Match(None, UNASSIGNED, 0.0, None, None, [])
+        is_word = columns < len(self.vocabulary.stems)
         starts = self._term_starts[columns]
         lengths = self._term_starts[columns + 1] - starts
         terms = np.repeat(np.arange(len(columns)), lengths)
         entries = np.arange(len(terms)) + (starts - lengths.cumsum() + lengths)[terms]
         domains, products = self._domains[entries], self._weights[entries] * weights[terms]
-        scores = np.bincount(domains, products, self.n_domains).clip(0, 1).round(6)
+        scores, thresholds = np.bincount(domains, products, self.n_domains), self.thresholds
+        if self.has_meaning and is_word.all():
+            scores, thresholds = scores / self._word_lengths, self.word_thresholds
+        scores = scores.clip(0, 1).round(6)
         nearest, *others = np.argsort(-scores, kind="stable")[:2].tolist()
         runner_up = others[0] if others else None
         sides = np.zeros(self.n_domains)
         sides[nearest], sides[others] = 1, -1
-        favour = np.bincount(terms, products * sides[domains], len(columns))
+        favour = np.bincount(terms, products * sides[domains], len(columns)) * is_word
         deciding = np.argsort(-favour, kind="stable")[: 6 * _DECIDING_TERMS]
         words = (self.vocabulary.words[at] for at in columns[deciding[favour[deciding] > 0]])
         return Match(
-            domain=nearest if scores[nearest] >= self.thresholds[nearest] else None,
+            domain=nearest if scores[nearest] >= thresholds[nearest] else None,
             nearest=nearest,
             score=float(scores[nearest]),
             runner_up=runner_up,
             runner_up_score=None if runner_up is None else float(scores[runner_up]),
             terms=list(dict.fromkeys(filter(None, words)))[:_DECIDING_TERMS],
         )
+
+    def closeness(self, domain: int, meanings: Sequence[bytes]) -> list[float]:
+        """Return the cosine of each meaning with the domain's. A model of words gives none."""
+        centre, starts = self.vocabulary.centre, self._term_starts[len(self.vocabulary.stems) :]
+        if not (centre and meanings):
+            return []
+        dimensions = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+        weights = self._weights[starts[0] :] * (self._domains[starts[0] :] == domain)
+        centroid = unit(np.bincount(dimensions, weights, len(starts) - 1).astype(float))
+        return [*map(float, centre.remove_from(unpack(meanings)) @ centroid)]
 
     def movement(self, earlier: "DomainModel", was: Sequence[int | None]) -> list[float]:
         """Return 1 less the cosine between each centroid and the one that it `was` in `earlier`."""
@@ -108,6 +152,7 @@ class DomainModel:
     def _centroids(self) -> list[_Centroid]:
         vocabulary = self.vocabulary
         terms = [(stem, at < vocabulary.n_page_terms) for at, stem in enumerate(vocabulary.stems)]
+        terms += [(str(at), False) for at in range(len(self._term_starts) - 1 - len(terms))]
         columns = np.repeat(np.arange(len(terms)), np.diff(self._term_starts))
         centroids: list[_Centroid] = [{} for _ in range(self.n_domains)]
         for column, domain, weight in zip(columns, self._domains, self._weights, strict=True):
@@ -129,14 +174,18 @@ class DomainModel:
             term_starts=self._term_starts.tobytes(),
             domains=self._domains.tobytes(),
             weights=self._weights.tobytes(),
+            unknown_focus=vocabulary.unknown_focus,
+            centre=vocabulary.centre,
+            word_thresholds=self.word_thresholds.astype("<f4").tobytes(),
+            examples=self.examples,
         )
         return bytes([MODEL_VERSION]) + zstandard.compress(msgspec.msgpack.encode(stored))
 
     @classmethod
     def from_bytes(cls, record: bytes) -> "DomainModel":
         """Decode what `to_bytes` wrote. Raises ValueError for anything else."""
-        if record[:1] != bytes([MODEL_VERSION]):
-            raise ValueError(f"not a domain model of version {MODEL_VERSION}")
+        if not record or not 1 <= record[0] <= MODEL_VERSION:
+            raise ValueError(f"not a domain model of version 1 to {MODEL_VERSION}")
         try:
             stored = msgspec.msgpack.decode(zstandard.decompress(record[1:]), type=_Stored)
         except (zstandard.ZstdError, msgspec.DecodeError) as error:
@@ -150,11 +199,15 @@ class DomainModel:
                 np.frombuffer(stored.idf, "<f4"),
                 stored.rarest,
                 np.frombuffer(stored.focus, "<f4"),
+                stored.unknown_focus,
+                stored.centre,
             ),
             np.frombuffer(stored.thresholds, "<f4"),
             np.frombuffer(stored.term_starts, "<i4"),
             np.frombuffer(stored.domains, "<i4"),
             np.frombuffer(stored.weights, "<f4"),
+            np.frombuffer(stored.word_thresholds or stored.thresholds, "<f4"),
+            stored.examples,
         )
 
 

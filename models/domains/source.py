@@ -3,13 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from operator import itemgetter
-from statistics import mode
 from typing import TypeAlias
 
 import msgspec
 
-from formgrove.models.pages.features import Field, Form, Location, PageText
-from formgrove.models.pages.languages import stop_words_of
+from formgrove.models.pages.features import Field, Form, Location, PageFeatures, PageText
+from formgrove.models.pages.languages import language_of_page, stop_words_of
 from formgrove.models.pages.words import count_words, one_line
 
 Words: TypeAlias = dict[str, float]
@@ -18,6 +17,9 @@ Words: TypeAlias = dict[str, float]
 _MOST_WORDS = 400
 _MOST_FIELDS = 30
 _LONGEST_LABEL = 40
+_MOST_LINKS = 100
+# A longer link is a headline, and not an item of a menu.
+_LONGEST_LINK = 22
 
 
 class Source(msgspec.Struct, array_like=True):
@@ -29,6 +31,10 @@ class Source(msgspec.Struct, array_like=True):
     form: Words = {}
     option_lists: list[Words] = []
     field_labels: list[str] = []
+    title: str = ""
+    link_texts: list[str] = []
+    meaning: bytes = b""
+    """What an `Encoder` made of the rest, if one has been asked."""
 
     @classmethod
     def of(cls, form: Form, pages: Sequence[PageText]) -> "Source":
@@ -36,7 +42,8 @@ class Source(msgspec.Struct, array_like=True):
         if not pages:
             raise ValueError("a source needs at least one page")
         pages = sorted(pages, key=lambda page: page.url)
-        language = mode(page.language for page in pages)
+        front = min(pages, key=lambda page: len(page.url))
+        language = language_of_page(front) or "en"
         totals = _total_words(pages).items()
         asked = [field for field in form.fields if field.asks][:_MOST_FIELDS]
         labels = [field.label for field in asked if field.label]
@@ -48,11 +55,25 @@ class Source(msgspec.Struct, array_like=True):
             form=_topic_words(count_words(" ".join(labels)) | form.words, language),
             option_lists=[words for field in asked if (words := _option_words(field, language))],
             field_labels=[one_line(label) for label in labels if len(label) <= _LONGEST_LABEL],
+            title=front.title,
+            link_texts=_link_texts(front) if isinstance(front, PageFeatures) else [],
         )
+
+    @classmethod
+    def of_topic(cls, text: str, meaning: bytes = b"") -> "Source":
+        """Make a source of a topic's name or description, so that others can be compared to it."""
+        words = _topic_words(count_words(text), "en")
+        return cls("", page={"title": words}, form=words, title=text, meaning=meaning)
 
     @property
     def host(self) -> str:
         return self.url.partition("//")[2].partition("/")[0]
+
+
+def _link_texts(page: PageFeatures) -> list[str]:
+    short = dict.fromkeys(link.anchor for link in page.links if len(link.anchor) <= _LONGEST_LINK)
+    texts = [text for text in short if sum(map(str.isalpha, text)) > 2 - (not text.isascii())]
+    return texts[:: 1 + len(texts) // _MOST_LINKS]
 
 
 def _total_words(pages: Sequence[PageText]) -> Mapping[Location, Mapping[str, int]]:

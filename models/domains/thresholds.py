@@ -1,47 +1,61 @@
-"""How near a source must be to fit a domain."""
+"""How near a source must be to fit a domain, and how alike a domain's members must be."""
 
 import numpy as np
 
 from formgrove.models.domains.arrays import UNASSIGNED, Floats, Integers, Sparse
 from formgrove.models.domains.centroids import members_of, renumber
+from formgrove.models.domains.corpus import Corpus
 from formgrove.models.domains.refinement import leave_one_out_similarities
 
 # Members more alike than this come from one template, and newcomers to their topic may not.
 _TIGHTEST = 0.6
-# A threshold stands at least this far along the way from an outsider's score to a member's.
-_ABOVE_OUTSIDERS = 0.2
+# A threshold stands this far along the way from an outsider's score to a member's.
+_ABOVE_OUTSIDERS = 0.35
+_ABOVE_OUTSIDERS_BY_WORDS = 0.2
 _LEAST_THRESHOLD = 0.05
-# In a group whose median member scores less, sources share only the words that any page has.
-_LEAST_COHESION = 0.15
-# A lone group stands out from no other, so it has more to show.
-_LEAST_LONE_COHESION = 0.2
+# A group has a topic if its median member outscores outsiders by this much,
+_LEAST_COHESION = 0.12
+# and by this over the root of its size: any crawl has a few sources that are alike by chance.
+_COHESION_BY_CHANCE = 0.4
+# By words alone, a group whose median member scores less shares only what any page says.
+_LEAST_BY_WORDS = 0.15
+# Stands in for the outsiders' score when a group has none.
+_USUAL_OUTSIDER = 0.05
 TINY_CRAWL = 10
 """In a crawl of fewer sources, one is enough for a domain."""
 
 
-def fit_thresholds(vectors: Sparse, labels: Integers) -> Floats:
-    """The more alike a domain's members are, the greater a share of their score it asks for.
+def fit_thresholds(vectors: Sparse, labels: Integers, *, by_words: bool = False) -> Floats:
+    """Return the score that each group asks of a source.
 
-    Long pages all share some prose, so a source must also do better than outsiders do.
+    By words alone, scores vary more from one topic to another. A tight group then asks for the
+    square of its median member's score.
     """
-    similarities = leave_one_out_similarities(vectors, labels)
-    inside = [similarities[group, at] for at, group in enumerate(members_of(labels))]
-    typical = np.array([np.median(scores) for scores in inside], float)
-    n_outsiders = np.array([max(1, len(labels) - len(scores)) for scores in inside])
-    outside = (similarities.sum(axis=0, dtype=float) - [*map(np.sum, inside)]) / n_outsiders
-    above_outsiders = outside + _ABOVE_OUTSIDERS * (typical - outside)
-    thresholds = np.maximum(typical.clip(max=_TIGHTEST) ** 2, above_outsiders)
+    if labels.max() == UNASSIGNED:
+        return np.empty(0)
+    typical, outside = _members_and_outsiders(vectors, labels)
+    typical = typical.clip(max=_TIGHTEST)
+    if by_words:
+        thresholds = np.maximum(
+            typical**2, outside + _ABOVE_OUTSIDERS_BY_WORDS * (typical - outside)
+        )
+    else:
+        thresholds = outside + _ABOVE_OUTSIDERS * (typical - outside)
     return np.asarray(thresholds.clip(_LEAST_THRESHOLD))
 
 
-def without_loose_groups(vectors: Sparse, labels: Integers) -> Integers:
-    """Leave unassigned the members of groups that have no topic."""
+def without_loose_groups(corpus: Corpus, labels: Integers) -> Integers:
+    """Leave unassigned the members of groups that have no common topic."""
     if labels.max() == UNASSIGNED:
         return labels
-    least = _LEAST_COHESION if labels.max() > 0 else _LEAST_LONE_COHESION
-    loose = typical_scores(own_scores(vectors, labels), labels) < least
-    if len(labels) < TINY_CRAWL:
-        loose &= np.bincount(labels[labels >= 0]) > 1
+    typical, outside = _members_and_outsiders(corpus.vectors, labels)
+    sizes = np.bincount(labels[labels >= 0])
+    if corpus.meanings and len(labels) >= TINY_CRAWL:
+        loose = typical - outside < _LEAST_COHESION + _COHESION_BY_CHANCE / np.sqrt(sizes)
+    else:
+        # A lone group stands out from no other, so it has more to show.
+        loose = typical < _LEAST_BY_WORDS + _USUAL_OUTSIDER * (len(sizes) == 1)
+        loose &= (sizes > 1) | (len(labels) >= TINY_CRAWL)
     return renumber(np.where(np.append(loose, True)[labels], UNASSIGNED, labels))
 
 
@@ -56,3 +70,13 @@ def own_scores(vectors: Sparse, labels: Integers) -> Floats:
 
 def typical_scores(scores: Floats, labels: Integers) -> Floats:
     return np.array([np.median(scores[group]) for group in members_of(labels)])
+
+
+def _members_and_outsiders(vectors: Sparse, labels: Integers) -> tuple[Floats, Floats]:
+    """Return each group's median score among its members, and its mean score among the rest."""
+    similarities = leave_one_out_similarities(vectors, labels)
+    inside = [similarities[group, at] for at, group in enumerate(members_of(labels))]
+    n_outsiders = np.array([len(labels) - len(scores) for scores in inside])
+    total = similarities.sum(axis=0, dtype=float) - [*map(np.sum, inside)]
+    outside = np.where(n_outsiders > 0, total / n_outsiders.clip(1), _USUAL_OUTSIDER)
+    return np.array([np.median(scores) for scores in inside], float), outside.clip(0)

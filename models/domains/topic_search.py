@@ -6,26 +6,24 @@ from collections.abc import Sequence
 import numpy as np
 
 from formgrove.models.domains.arrays import UNASSIGNED, Floats, Integers
-from formgrove.models.domains.centroids import part_of_each, renumber
+from formgrove.models.domains.centroids import renumber
 from formgrove.models.domains.communities import find_communities, neighbour_graph, without_copies
 from formgrove.models.domains.corpus import Corpus
 from formgrove.models.domains.hub_evidence import with_co_citation
 from formgrove.models.domains.merging import merge_alike
-from formgrove.models.domains.refinement import leave_one_out_similarities, refine
+from formgrove.models.domains.refinement import refine
 from formgrove.models.domains.thresholds import TINY_CRAWL, own_scores, typical_scores
 
 # All pairs are compared only within a sample of this size.
 _MOST_COMPARED = 3000
-_MOST_SAMPLES = 5
 # With more, a small topic's links would mostly lead to its relatives, and join it to them.
 _MOST_NEIGHBOURS = 18
+_NEIGHBOURS_PER_ROOT = 0.6
 _SMALLEST_DOMAIN = 5
 # A source is sampled again while it scores under this share of what is typical in its group.
-_LOOSE_SHARE = 0.5
 _STRAY_SHARE = 0.3
 _STRANGER_SHARE = 0.15
 _LEAST_GAIN = 2
-_MOST_ASKED = 200
 
 
 class TopicSearch:
@@ -34,9 +32,9 @@ class TopicSearch:
     def __init__(
         self, corpus: Corpus, hubs: Sequence[Integers], fewest: int, random: np.random.Generator
     ) -> None:
-        self._corpus = corpus
         self._text = text = corpus.vectors
         self._evidence = with_co_citation(text, hubs)
+        self._by_words = not corpus.meanings
         self._fewest = fewest
         self._random = random
         self._smallest = min(_SMALLEST_DOMAIN, 1 + text.shape[0] // TINY_CRAWL)
@@ -44,24 +42,21 @@ class TopicSearch:
         self._scores: Floats = np.zeros(text.shape[0])
 
     def run(self) -> Integers:
-        """A sample can miss a small topic, so later ones are of the sources that fit badly."""
-        for _ in range(_MOST_SAMPLES):
-            sample, n_before = self._sample(_LOOSE_SHARE), self._n_groups
-            # Copies of a template would be each other's only neighbours, and look like a topic.
-            self._add_groups(sample[without_copies(self._text[sample])])
-            if self._n_groups <= n_before:
-                break
+        """A sample can miss a small topic, so a second is drawn of the sources that fit badly."""
+        sample = self._sample()
+        # Copies of a template would be each other's only neighbours, and look like a topic.
+        self._add_groups(sample[without_copies(self._text[sample])])
         # They are one after all, if they fit nothing else.
-        self._add_groups(self._sample(_STRAY_SHARE))
+        self._add_groups(self._sample())
         return refine(self._evidence, self._labels)
 
     @property
     def _n_groups(self) -> int:
         return int(self._labels.max()) + 1
 
-    def _sample(self, below: float) -> Integers:
+    def _sample(self) -> Integers:
         typical = np.append(typical_scores(self._scores, self._labels), np.inf)
-        pool = np.flatnonzero(self._scores < below * typical[self._labels])
+        pool = np.flatnonzero(self._scores < _STRAY_SHARE * typical[self._labels])
         return np.sort(self._random.permutation(pool)[:_MOST_COMPARED])
 
     def _add_groups(self, sample: Integers) -> None:
@@ -73,8 +68,6 @@ class TopicSearch:
         labels = self._labels.copy()
         labels[sample[found >= 0]] = found[found >= 0] + self._n_groups
         labels = merge_alike(self._text, self._refine(labels), fewest=self._fewest)
-        if len(labels) > _MOST_COMPARED:
-            labels = borne_out_by_pages(self._corpus, labels)
         self._labels = self._refine(renumber(labels, self._smallest))
         self._scores = own_scores(self._text, self._labels)
 
@@ -85,11 +78,14 @@ class TopicSearch:
     def _groups_in(self, sample: Integers) -> Integers:
         """Find many small communities, which are seldom mixed, and join those of one topic."""
         evidence = self._evidence[sample]
-        n_neighbours = min(math.ceil(math.sqrt(len(sample)) / 2), _MOST_NEIGHBOURS)
+        n_neighbours = min(
+            math.ceil(_NEIGHBOURS_PER_ROOT * math.sqrt(len(sample))), _MOST_NEIGHBOURS
+        )
         graph = neighbour_graph(evidence, n_neighbours)
         communities = renumber(find_communities(graph, self._random), min(2, self._smallest))
         wanted = max(1, self._fewest - self._n_groups)
-        labels = merge_alike(self._text[sample], refine(evidence, communities), graph, wanted)
+        labels = refine(evidence, communities)
+        labels = merge_alike(self._text[sample], labels, graph, wanted, by_words=self._by_words)
         return renumber(labels, self._smallest)
 
     def _worthwhile(self, sample: Integers, found: Integers) -> Integers:
@@ -97,17 +93,3 @@ class TopicSearch:
         offered = typical_scores(own_scores(self._text[sample], found), found)
         better = offered >= _LEAST_GAIN * typical_scores(self._scores[sample], found)
         return renumber(np.where(np.append(better, False)[found], found, UNASSIGNED))
-
-
-def borne_out_by_pages(corpus: Corpus, labels: Integers) -> Integers:
-    """Break up groups whose pages mostly belong elsewhere.
-
-    In a large crawl, any word or option list on a search box is shared by enough to group.
-    """
-    if labels.max() == UNASSIGNED:
-        return labels
-    part = part_of_each(labels, _MOST_ASKED)
-    own = labels[part]
-    loyal = leave_one_out_similarities(corpus.pages(part), own).argmax(axis=1) == own
-    stands = 2 * np.bincount(own, loyal) >= np.bincount(own)
-    return np.where(np.append(stands, False)[labels], labels, UNASSIGNED)

@@ -72,8 +72,7 @@ class Weighting(msgspec.Struct, frozen=True):
         for location, words in source.page.items():
             # The form's own options count in its space. Others choose a language or a month.
             if location != "option" or self.paper or self.text == "page":
-                damping = 1 if self.paper or self.uniform else _menu_damping(source, location)
-                yield words, damping * self._location_weight(location, words)
+                yield words, self._location_weight(location, words)
 
     def _form_passages(self, source: Source) -> Iterator[tuple[Words, float]]:
         yield source.form, 1
@@ -89,15 +88,6 @@ class Weighting(msgspec.Struct, frozen=True):
             # However long, a list then has the length of a single word.
             return 1 / math.sqrt(len(words) or 1)
         return _LOCATIONS.get(location, 1)
-
-
-def _menu_damping(source: Source, location: Location) -> float:
-    """However long, links and margins weigh as if they had no more words than the content."""
-    if location not in ("link", "margin"):
-        return 1
-    content = sum(len(source.page.get(at, ())) for at in ("title", "summary", "heading", "body"))
-    allowed = max(content, _WORDS_FOR_HALF_A_SAY)
-    return math.sqrt(allowed / max(allowed, len(source.page[location])))
 
 
 def _name_fragments(source: Source) -> Words:

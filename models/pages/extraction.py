@@ -5,7 +5,7 @@ from collections.abc import Callable
 from formgrove.models.forms.candidates import find_candidates
 from formgrove.models.forms.sources import choose_sources
 from formgrove.models.pages.features import PageFeatures
-from formgrove.models.pages.languages import language_of
+from formgrove.models.pages.languages import language_of, running_text
 from formgrove.models.pages.links import links_and_groups
 from formgrove.models.pages.markup import Markup
 from formgrove.models.pages.parsing import read_markup
@@ -38,11 +38,10 @@ def extract_from_utf8(url: str, html: bytes, searchable: bool | None) -> PageFea
     words = words_by_location(markup)
     links, link_groups = links_and_groups(markup, url, resolve)
     title = markup.title or next(iter(markup.headings), None)
-    running_text = words.get("margin", {}) | words.get("link", {}) | words.get("body", {})
     return PageFeatures(
         url=url,
         title=one_line(markup.text_of(title)) if title else "",
-        language=language_of(running_text, markup.language),
+        language=language_of(running_text(words), markup.language),
         words=words,
         forms=choose_sources(find_candidates(markup, url, resolve), searchable),
         links=links,

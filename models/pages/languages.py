@@ -2,13 +2,14 @@
 
 import functools
 import re
-from collections import defaultdict
+import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Callable
 
 import Stemmer
 import stop_words
 
-from formgrove.models.pages.features import WordCounts
+from formgrove.models.pages.features import Location, PageText, WordCounts
 
 # The stop-words package's English list holds topic words, such as "novel" and "computer".
 _ENGLISH_FUNCTION_WORDS = """
@@ -25,6 +26,30 @@ _ENGLISH_FUNCTION_WORDS = """
 _ALIASES = {"no": "nb", "nn": "nb", "iw": "he", "in": "id"}
 _CODE = re.compile("[a-z]{2}")
 _ENOUGH_VOTES = 4
+_WORDS_ASKED_FOR_SCRIPT = 200
+# Scripts that mostly write one language, by the first word of their letters' Unicode names.
+_LANGUAGE_OF_SCRIPT = {
+    "CJK": "zh",
+    "HANGUL": "ko",
+    "THAI": "th",
+    "LAO": "lo",
+    "KHMER": "km",
+    "MYANMAR": "my",
+    "GREEK": "el",
+    "HEBREW": "he",
+    "ARMENIAN": "hy",
+    "GEORGIAN": "ka",
+    "ETHIOPIC": "am",
+    "DEVANAGARI": "hi",
+    "BENGALI": "bn",
+    "GUJARATI": "gu",
+    "GURMUKHI": "pa",
+    "TAMIL": "ta",
+    "TELUGU": "te",
+    "KANNADA": "kn",
+    "MALAYALAM": "ml",
+    "SINHALA": "si",
+}
 
 
 def language_of(words: WordCounts, declared: str) -> str:
@@ -33,15 +58,54 @@ def language_of(words: WordCounts, declared: str) -> str:
     declared = _ALIASES.get(declared, declared) if _CODE.fullmatch(declared) else "en"
     if declared not in stop_words.LANGUAGE_MAPPING:
         return declared
+    votes = _stop_word_votes(words)
+    best = max(sorted(votes), key=votes.__getitem__, default=declared)
+    needed = max(2 * votes[declared] + _ENOUGH_VOTES, len(words) // 10)
+    return best if votes[best] >= needed else declared
+
+
+def language_of_page(page: PageText) -> str | None:
+    """Return the ISO 639-1 code of a page's language, or None if its text doesn't show it.
+
+    `page.language` is "en" for any page that gave no clear sign of another language, such as a
+    Bulgarian page of links that declares none. So "en" is checked against the page's script.
+    """
+    if page.language != "en":
+        return page.language
+    words = running_text(page.words) or page.words.get("title") or page.words.get("heading")
+    if not words:
+        return None
+    asked = [*words][:: 1 + len(words) // _WORDS_ASKED_FOR_SCRIPT]
+    scripts = Counter(unicodedata.name(word[0], "").partition(" ")[0] for word in asked)
+    [(script, n_words)] = scripts.most_common(1)
+    if script == "KATAKANA" or (script == "CJK" and 20 * scripts["KATAKANA"] > n_words):
+        return "ja"
+    if script in _LANGUAGE_OF_SCRIPT:
+        return _LANGUAGE_OF_SCRIPT[script]
+    if 10 * sum(map(str.isascii, asked)) >= 9 * len(asked):
+        return "en"
+    votes = _stop_word_votes(words)
+    if script != "LATIN":
+        votes.pop("en", None)
+    best = max(sorted(votes), key=votes.__getitem__, default="")
+    # Many languages share the Latin script's short words, so a few votes there are chance.
+    needed = max(_ENOUGH_VOTES, len(words) // 20 if script == "LATIN" else 0)
+    return best if votes[best] >= needed else None
+
+
+def running_text(words: dict[Location, WordCounts]) -> WordCounts:
+    """Return the words that show a page's language. Titles and options are often names."""
+    return words.get("margin", {}) | words.get("link", {}) | words.get("body", {})
+
+
+def _stop_word_votes(words: WordCounts) -> dict[str, int]:
     index = _languages_by_stop_word()
     votes: dict[str, int] = defaultdict(int)
     for word in filter(index.__contains__, words):
         vote = min(words[word], 3) if len(word) > 2 else 1
         for language in index[word]:
             votes[language] += vote
-    best = max(sorted(votes), key=votes.__getitem__, default=declared)
-    needed = max(2 * votes[declared] + _ENOUGH_VOTES, len(words) // 10)
-    return best if votes[best] >= needed else declared
+    return votes
 
 
 @functools.cache

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from itertools import filterfalse
 
 from formgrove.models.pages.features import WordCounts
@@ -57,6 +58,18 @@ def count_words(text: str) -> WordCounts:
             for word in _words_in(run):
                 counts[word] = counts.get(word, 0) + count
     return counts
+
+
+def join_words(words: Iterable[str]) -> str:
+    """Make a text of what `split_words` returned. Overlapping pairs become one run again.
+
+    >>> join_words(["cheap", "航空", "空券"])
+    'cheap 航空券'
+    """
+    text = ""
+    for word in words:
+        text += word[1:] if text.endswith(word[0]) and _UNSPACED.match(word) else f" {word}"
+    return text.lstrip()
 
 
 def split_identifier(identifier: str) -> list[str]:

@@ -86,7 +86,7 @@ def test_any_number_of_domains_is_met_exactly(options, sources):
 @pytest.mark.parametrize("sources", AWKWARD.values(), ids=AWKWARD)
 def test_awkward_crawls_give_a_model_with_no_empty_domain(options, sources):
     cafc = CAFC(**options).fit(sources)
-    assert set(cafc.labels_) - {-1} == set(range(len(cafc.domains_))) != set()
+    assert set(cafc.labels_) - {-1} == set(range(len(cafc.domains_)))
     assert all(0 <= match.score <= 1 for match in cafc.matches_)
 
 

@@ -1,7 +1,7 @@
 import random
 from itertools import product
 
-from formgrove.models.domains import CAFC
+from formgrove.models.domains import CAFC, DomainModel
 from tests.models.domains.examples import THREE_GROUPS, groups, source, three_topics, topic
 
 GENERIC = ["home", "contact", "about", "help", "login", "news", "terms", "sitemap"]
@@ -22,9 +22,12 @@ def test_sources_that_share_only_generic_words_make_no_domain():
     assert groups(labels) == THREE_GROUPS
 
 
-def test_a_catch_all_domain_takes_in_no_strangers():
+def test_a_crawl_with_no_common_topic_has_no_domain():
     sources = unrelated(20)
-    assert set(CAFC().fit(sources[:10]).predict(sources[10:])) == {-1}
+    cafc = CAFC().fit(sources[:10])
+    assert (cafc.domains_, cafc.ids_, set(cafc.labels_)) == ([], [], {-1})
+    assert set(cafc.predict(sources[10:])) == {-1}
+    assert DomainModel.from_bytes(cafc.model_.to_bytes()).match(sources[0]).domain is None
 
 
 def test_sources_that_fit_nothing_live_become_a_domain_at_the_next_fit():

@@ -1,0 +1,34 @@
+"""Members of each domain that a model keeps, to explain a match that no shared word does."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from msgspec import Struct
+
+from formgrove.models.domains.arrays import Floats
+from formgrove.models.meaning.vectors import unpack
+
+MOST_EXAMPLES = 64
+_SHOWN = 3
+
+
+class Examples(Struct, dict=True):
+    """Some members of one domain: a number by which each is known, and its meaning."""
+
+    numbers: list[int]
+    meanings: list[bytes]
+
+    def nearest_to(self, meaning: bytes) -> list[int]:
+        """Return up to three, the nearest first. A source is no example for itself."""
+        if not self.meanings:
+            return []
+        order = np.argsort(-(self._vectors @ unpack([meaning])[0]), kind="stable").tolist()
+        return [self.numbers[at] for at in order if self.meanings[at] != meaning][:_SHOWN]
+
+    def renumbered(self, numbers: Sequence[int]) -> "Examples":
+        return Examples([numbers[at] for at in self.numbers], self.meanings)
+
+    @cached_property
+    def _vectors(self) -> Floats:
+        return unpack(self.meanings)
