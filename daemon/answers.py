@@ -2,15 +2,17 @@
 
 from typing import Annotated, Literal, TypeAlias
 
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 State: TypeAlias = Literal["assigned", "pinned", "no_fit", "awaiting_rebuild", "not_searchable"]
 Status: TypeAlias = Literal["stored", "unchanged", "skipped", "rejected"]
 Kind: TypeAlias = Literal["keyword", "structured"]
-Cause: TypeAlias = Literal["arrival", "rebuild", "operator", "removal"]
+Cause: TypeAlias = Literal["arrival", "meaning", "recrawl", "rebuild", "operator", "removal"]
 DomainChange: TypeAlias = Literal["born", "ended", "split", "merged"]
 Order: TypeAlias = Literal["oldest", "newest"]
 Role: TypeAlias = Literal["member", "hub", "outlier", "live"]
+SearchBy: TypeAlias = Literal["words", "meaning"]
+EncoderState: TypeAlias = Literal["off", "starting", "fetching", "ready", "unavailable"]
 Home: TypeAlias = Literal["here", "below", "above"]
 
 
@@ -25,6 +27,8 @@ class SourceAssignment(Struct, kw_only=True):
     runner_up: int | None = None
     runner_up_score: float | None = None
     terms: list[str] = []
+    nearest_members: list[int] = []
+    provisional: bool = False
 
 
 class Assignment(Struct, kw_only=True):
@@ -49,6 +53,13 @@ class Assignment(Struct, kw_only=True):
     terms: Annotated[
         list[str], Meta(description="The words that did most to match the domain.")
     ] = []
+    nearest_members: Annotated[
+        list[int],
+        Meta(description="Sources of the domain, or else of the nearest, like it in meaning."),
+    ] = []
+    provisional: Annotated[
+        bool, Meta(description="True while it rests on words alone and its meaning is awaited.")
+    ] = False
     sections: Annotated[list[int], Meta(description="Section ids, outermost first.")] = []
     section_score: Annotated[
         float | None, Meta(description="How well the page fits its section.")
@@ -85,6 +96,20 @@ class SourceSummary(SourceAssignment, kw_only=True):
     title: str
     page_count: int
     first_seen: str
+    language: str | None = None
+
+
+class NearSource(SourceSummary, kw_only=True):
+    """`similarity` is the cosine of its meaning with a query's, or with another source's."""
+
+    similarity: float | UnsetType = UNSET
+
+
+class SimilarSources(Struct):
+    """The nearest comes first. It is empty while the source's own meaning is awaited."""
+
+    sources: list[NearSource]
+    generation: int
 
 
 class Option(Struct):
@@ -122,6 +147,9 @@ class DomainSummary(Struct, kw_only=True):
     size: int
     terms: list[str]
     field_labels: list[str]
+    languages: dict[str, int] = {}
+    """How many of its sources are in each language, the commonest first."""
+    declared: bool = False
 
 
 class DomainDetail(DomainSummary, kw_only=True):
@@ -192,6 +220,8 @@ class Merge(Struct):
 class Declaration(Struct):
     domain: int
     examples: list[str]
+    topic: str | None = None
+    """The name, and any description, by which it gathers sources."""
 
 
 class Edits(Struct):
@@ -219,7 +249,7 @@ class SearchResults(Struct):
     page: Assignment | None
     domains: list[DomainSummary]
     sites: list[SiteSummary]
-    sources: list[SourceSummary]
+    sources: list[NearSource]
     generation: int
 
 
@@ -336,6 +366,7 @@ class ChangedSource(Struct):
     state: State
     domain: int | None
     score: float | None
+    provisional: bool = False
 
 
 class Change(Struct, kw_only=True):
@@ -351,6 +382,7 @@ class Change(Struct, kw_only=True):
     domain: int | None = None
     domain_label: str | None = None
     score: float | None = None
+    provisional: bool = False
     sections: list[int] = []
     generation: int
     at: str
@@ -435,6 +467,15 @@ class RebuildAnswer(Struct):
     notes: list[str]
 
 
+class MeaningStatus(Struct):
+    """`encoder` is null if no daemon was asked. `in_use` is whether the domains rest on it."""
+
+    encoder: EncoderState | None = None
+    model: str | None = None
+    backlog: int = 0
+    in_use: bool = False
+
+
 class StoreStatus(Struct, kw_only=True):
     pages: int
     sites: int
@@ -443,6 +484,7 @@ class StoreStatus(Struct, kw_only=True):
     unassigned: int
     generation: int
     built_at: str | None
+    meaning: MeaningStatus = field(default_factory=MeaningStatus)
     rebuilding: bool = False
     problems: list[str] = []
 

@@ -11,14 +11,17 @@ from formgrove.daemon.queries.domains import successor_of
 from formgrove.daemon.store.history import record_domain_event
 from formgrove.daemon.store.state import read_state
 from formgrove.daemon.store.steering import apply_edits
-
-_LONGEST_NAME = 100
+from formgrove.daemon.store.topics import LONGEST_DESCRIPTION, LONGEST_NAME, MOST_TOPICS, Topic
 
 
 def name_domain(db: Database, domain_id: int, name: str) -> int:
-    domain_id, name = successor_of(db, domain_id), " ".join(name.split())
-    if not 0 < len(name) <= _LONGEST_NAME:
-        raise UserError(f"a name has 1 to {_LONGEST_NAME} characters, not {len(name)}")
+    return _set_name(db, successor_of(db, domain_id), name)
+
+
+def _set_name(db: Database, domain_id: int, name: str) -> int:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise UserError(f"a name has 1 to {LONGEST_NAME} characters, not {len(name)}")
     for other, taken in db.execute("SELECT * FROM domain_names WHERE domain_id != ?", [domain_id]):
         if taken.casefold() == name.casefold():
             raise Conflict(
@@ -71,25 +74,66 @@ def unmerge_domain(db: Database, domain_id: int) -> int:
     return domain_id
 
 
-def declare_domain(db: Database, examples: Sequence[str], name: str | None) -> int:
-    """Pin each example's main source to a new domain. The next rebuild gathers the rest."""
+def declare_domain(
+    db: Database, examples: Sequence[str], name: str | None, description: str = ""
+) -> int:
+    """Make a domain, whose other sources the next rebuild gathers.
+
+    Each example's main source is pinned to it. With a description or no examples, it is a topic.
+    """
+    if description or not examples:
+        if name is None:
+            raise UserError('give a "name" for the topic, or "examples" and no description')
+        domain_id = declare_topic(db, Topic(name, description, tuple(examples)), from_file=False)
+    else:
+        domain_id = _declare_from_examples(db, examples, name)
+    pins = [(_main_source(db, url), domain_id) for url in examples]
+    db.conn.executemany("REPLACE INTO pins VALUES (?, ?)", pins)
+    _take_effect(db, guides=True)
+    return domain_id
+
+
+def declare_topic(
+    db: Database, topic: Topic, *, from_file: bool, domain_id: int | None = None
+) -> int:
+    """Have a domain gather its sources by a name. Without `domain_id`, the domain is a new one."""
+    if len(topic.description) > LONGEST_DESCRIPTION:
+        raise UserError(f"a description has at most {LONGEST_DESCRIPTION:,} characters")
+    is_new, name = domain_id is None, " ".join(topic.name.split())
+    if is_new and db.table("topics").count >= MOST_TOPICS:
+        raise UserError(f"there can be at most {MOST_TOPICS:,} topics")
+    domain_id = domain_id or _new_domain_id(db)
+    row = [domain_id, name, topic.description, from_file]
+    db.execute("REPLACE INTO topics VALUES (?, ?, ?, ?, NULL)", row)
+    examples = json.dumps(topic.examples)
+    db.execute("REPLACE INTO declared_domains VALUES (?, ?)", [domain_id, examples])
+    _set_name(db, domain_id, name)
+    if is_new:
+        record_domain_event(db, "born", domain_id, None, "operator")
+    _take_effect(db, guides=True)
+    return domain_id
+
+
+def _declare_from_examples(db: Database, examples: Sequence[str], name: str | None) -> int:
     domain_set = read_state(db).domain_set
     if domain_set is None:
         raise Conflict("there are no domains yet; run `formgrove rebuild` first")
-    sources = [_main_source(db, url) for url in examples]
-    [(domain_id,)] = db.execute(
-        "UPDATE state SET last_domain_id = last_domain_id + 1 RETURNING last_domain_id"
-    )
+    domain_id, sources = _new_domain_id(db), [_main_source(db, url) for url in examples]
     db.execute(
         "INSERT INTO domains VALUES (?, ?, ?, '[]', '[]', ?)",
         [domain_set, domain_id, f"declared domain {domain_id}", json.dumps(sources)],
     )
     db.execute("INSERT INTO declared_domains VALUES (?, ?)", [domain_id, json.dumps(examples)])
-    db.conn.executemany("REPLACE INTO pins VALUES (?, ?)", [(s, domain_id) for s in sources])
     if name is not None:
-        name_domain(db, domain_id, name)
+        _set_name(db, domain_id, name)
     record_domain_event(db, "born", domain_id, None, "operator")
-    _take_effect(db, guides=True)
+    return domain_id
+
+
+def _new_domain_id(db: Database) -> int:
+    [(domain_id,)] = db.execute(
+        "UPDATE state SET last_domain_id = last_domain_id + 1 RETURNING last_domain_id"
+    )
     return int(domain_id)
 
 
@@ -102,6 +146,7 @@ def undeclare_domain(db: Database, domain_id: int) -> None:
         unmerge_domain(db, part)
     record_domain_event(db, "ended", domain_id, None, "operator")
     db.execute("DELETE FROM domain_names WHERE domain_id = ?", [domain_id])
+    db.execute("DELETE FROM topics WHERE domain_id = ?", [domain_id])
     db.execute("DELETE FROM pins WHERE domain_id = ?", [domain_id])
     db.execute("REPLACE INTO merges VALUES (?, NULL, NULL)", [domain_id])
     _take_effect(db, guides=True)

@@ -10,12 +10,16 @@ from formgrove.daemon.change_feed import ChangeFeed
 from formgrove.daemon.drift_monitor import DriftMonitor
 from formgrove.daemon.errors import Unavailable
 from formgrove.daemon.ingest.pipeline import Pipeline
+from formgrove.daemon.meaning.backlog import MeaningBacklog
 from formgrove.daemon.metrics import Metrics
+from formgrove.daemon.queries.meaning_index import MeaningIndex
 from formgrove.daemon.rebuild.rebuilder import Rebuilder
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.store.access import Store
 from formgrove.daemon.store.live import LiveAssigner
+from formgrove.daemon.store.meanings import set_awaiting
 from formgrove.daemon.store.retention import keep_ageing_out
+from formgrove.daemon.taxonomy import TaxonomyWatcher
 
 logger = logging.getLogger(__name__)
 
@@ -30,8 +34,12 @@ class Engine:
         self.store = store
         self.metrics = Metrics()
         self.live = LiveAssigner()
-        self.pipeline = Pipeline(settings, store, self.live, self.metrics)
-        self.rebuilder = Rebuilder(settings, store, self.live, self.metrics)
+        self.backlog = MeaningBacklog(settings, store, self.live, self.metrics)
+        self.encoder = self.backlog.encoder
+        self.meaning_index = MeaningIndex()
+        self.taxonomy = TaxonomyWatcher(store, settings.taxonomy) if settings.taxonomy else None
+        self.pipeline = Pipeline(settings, store, self.live, self.metrics, self.backlog)
+        self.rebuilder = Rebuilder(settings, store, self.live, self.metrics, self.backlog)
         self.drift = DriftMonitor(store, lambda: self.rebuilder.asked_through)
         self.changes = ChangeFeed(store, settings.changes_topic)
         self.checks: list[Callable[[], str | None]] = [lambda: store.problem]
@@ -40,6 +48,10 @@ class Engine:
 
     def problems(self) -> list[str]:
         return [problem for check in self.checks if (problem := check())]
+
+    def warnings(self) -> list[str]:
+        """What is wrong, but leaves the daemon ready."""
+        return [part.problem for part in (self.encoder, self.taxonomy) if part and part.problem]
 
     def loops(self) -> list[Loop]:
         loops: list[Loop] = [
@@ -50,9 +62,17 @@ class Engine:
             self.changes.keep_up,
             self.changes.keep_forgetting,
         ]
+        if self.encoder.model:
+            loops += [self.encoder.run, self.backlog.run, self._keep_index_loaded]
+        if self.taxonomy:
+            loops.append(self.taxonomy.run)
         if retain := self.settings.retain:
             loops.append(lambda: keep_ageing_out(self.store, retain))
         return loops
+
+    async def _keep_index_loaded(self) -> None:
+        """Like any loop it is run again and again, so no search has to read many meanings."""
+        await self.store.read(self.meaning_index.refresh)
 
 
 @asynccontextmanager
@@ -61,6 +81,9 @@ async def running_engine(settings: Settings) -> AsyncIterator[Engine]:
         engine = Engine(settings, store)
         with suppress(Unavailable):  # On a full disk, queries can still be answered.
             await engine.rebuilder.recover()
+            await store.write(set_awaiting, engine.encoder.is_working)
+            if engine.taxonomy:
+                await engine.taxonomy.apply()
         async with AsyncExitStack() as stack:
             for loop in engine.loops():
                 await stack.enter_async_context(in_background(loop))

@@ -12,6 +12,7 @@ from formgrove.daemon.drift_metrics import DriftMetrics
 from formgrove.daemon.queries.dead_letters import list_dead_letters
 from formgrove.daemon.queries.domains import list_domains
 from formgrove.daemon.queries.status import store_status
+from formgrove.daemon.store.meanings import backlog_bounds
 from formgrove.daemon.store.state import read_state
 
 _INLETS = ("http", "kafka", "features", "file", "replay")
@@ -49,6 +50,15 @@ class Metrics:
             "Similarity of new sources to their nearest domain.",
             (0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1),
         )
+        self.encoder_up = self._gauge(
+            "encoder_up", "1 while the model is loaded, or none is wanted. Else 0."
+        )
+        self.encoded = self._counter("encoded_sources", "Sources that were given a new meaning.")
+        self._backlog = self._gauge("meaning_backlog", "Sources that await their meaning.")
+        self._backlog_since = self._gauge(
+            "meaning_backlog_oldest_timestamp_seconds",
+            "When the source that has waited longest for its meaning arrived. 0 if none waits.",
+        )
         self.rebuilds = self._counter(
             "rebuilds",
             "Rebuilds of the domains, and of one site's sections.",
@@ -75,11 +85,17 @@ class Metrics:
             "unassigned": self._gauge("unassigned_sources", "Sources with no domain."),
         }
 
+    def count_assignment(self, domain_id: int | None, score: float) -> None:
+        self.assignments.labels("assigned" if domain_id else "no_fit").inc()
+        self.scores.observe(score)
+
     def refresh(self, db: Database) -> None:
         self._drift.refresh(db)
         status = store_status(db)
         for field, gauge in self._status.items():
             gauge.set(getattr(status, field))
+        self._backlog.set(status.meaning.backlog)
+        self._backlog_since.set(backlog_bounds(db)[2] if status.meaning.backlog else 0)
         self._domains.refresh(list_domains(db).domains)
         self._dead_letters.set(list_dead_letters(db, limit=1).total)
         self._last_rebuild.set(read_state(db).built_at or 0)

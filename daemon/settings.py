@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from formgrove.models.meaning import DEFAULT_MODEL
+
 DEFAULT_PORT = 8420
 
 SectionMethod: TypeAlias = Literal["outline", "modularity", "scan"]
@@ -24,6 +26,9 @@ class Settings:
     domain_text: Literal["both", "form", "page"] = "both"
     uniform_weights: bool = False
     paper: bool = False
+    model: str = DEFAULT_MODEL
+    taxonomy: Path | None = None
+    label_language: str = "en"
     section_method: SectionMethod | None = None
     fields: Mapping[str, str] | None = None
     watch: tuple[Path, ...] = ()
@@ -50,3 +55,9 @@ class Settings:
     auto_rebuild: bool = True
     rebuild_every: float = 3600
     rebuild_growth: float = 0.1
+
+    @property
+    def encoder_model(self) -> str | None:
+        """The model to run, if any. Meaning is no part of the paper's method, nor of one text."""
+        is_wanted = self.model.lower() != "none" and not self.paper and self.domain_text == "both"
+        return self.model if is_wanted else None

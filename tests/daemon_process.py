@@ -15,10 +15,14 @@ import pytest
 
 FORMGROVE = str(Path(sys.executable).with_name("formgrove"))
 _OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+WITH_MODEL = {"FORMGROVE_MODEL": ""}
+"""An empty variable counts as unset, which leaves the default model."""
 
 
 def environment(**variables):
-    return {k: v for k, v in os.environ.items() if not k.startswith("FORMGROVE_")} | variables
+    """Loading the model takes seconds, so only a test that gives `WITH_MODEL` runs it."""
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith("FORMGROVE_")}
+    return inherited | {"FORMGROVE_MODEL": "none"} | variables
 
 
 def formgrove(*arguments, stdin=b"", env=None):

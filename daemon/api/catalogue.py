@@ -7,8 +7,10 @@ from formgrove.daemon.answers import (
     Kind,
     Order,
     Role,
+    SearchBy,
     SearchResults,
     SectionDetail,
+    SimilarSources,
     SiteList,
     SiteTree,
     SourceDetail,
@@ -16,7 +18,16 @@ from formgrove.daemon.answers import (
 )
 from formgrove.daemon.api.routing import Id, Limit, Routes
 from formgrove.daemon.engine import Engine
-from formgrove.daemon.queries import domain_map, domains, search, sections, sites, sources, trees
+from formgrove.daemon.queries import (
+    domain_map,
+    domains,
+    nearest,
+    search,
+    sections,
+    sites,
+    sources,
+    trees,
+)
 
 routes = Routes()
 
@@ -79,6 +90,12 @@ async def get_source(engine: Engine, id: Id) -> SourceDetail:
     return await engine.store.read(sources.source_detail, id)
 
 
+@routes.add("GET", "/v1/sources/{id}/similar")
+async def list_similar_sources(engine: Engine, id: Id, limit: Limit = 10) -> SimilarSources:
+    """The sources of other sites that are nearest to this one in meaning."""
+    return await engine.store.read(nearest.similar_sources, id, limit, engine.meaning_index)
+
+
 @routes.add("GET", "/v1/sites")
 async def list_sites(engine: Engine, cursor: str | None = None, limit: Limit = 1000) -> SiteList:
     """Sites by name, paged by cursor."""
@@ -102,6 +119,10 @@ async def get_section(
 
 
 @routes.add("GET", "/v1/search")
-async def find(engine: Engine, q: str, limit: Limit = 20) -> SearchResults:
-    """The sources, domains and sites that match every word of `q`, or the page at that URL."""
-    return await engine.store.read(search.search, q, limit)
+async def find(engine: Engine, q: str, by: SearchBy = "words", limit: Limit = 20) -> SearchResults:
+    """The sources, domains and sites that match every word of `q`, or the page at that URL.
+    With `by=meaning`, the sources nearest to `q` in any language, and their domains."""
+    if by == "words":
+        return await engine.store.read(search.search, q, limit)
+    [meaning] = await engine.encoder.encode([[nearest.checked_query(q)]])
+    return await engine.store.read(nearest.nearest_to_query, engine.meaning_index, meaning, limit)

@@ -36,7 +36,8 @@ async def get_status(engine: Engine) -> StoreStatus:
     was_rebuilding = engine.rebuilder.is_running
     status = await engine.store.read(store_status)
     status.rebuilding = was_rebuilding or engine.rebuilder.is_running
-    status.problems = engine.problems()
+    status.problems = engine.problems() + engine.warnings()
+    status.meaning.encoder, status.meaning.model = engine.encoder.state, engine.encoder.model
     return status
 
 

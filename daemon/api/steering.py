@@ -27,8 +27,9 @@ class MergeRequest(Struct):
 
 
 class DeclareRequest(Struct):
-    examples: Annotated[list[str], Meta(min_length=1, max_length=1000)]
+    examples: Annotated[list[str], Meta(max_length=1000)] = []
     name: str | None = None
+    description: str = ""
 
 
 @routes.add("PUT", "/v1/domains/{id}/name")
@@ -75,9 +76,12 @@ async def unmerge_domain(engine: Engine, id: Id) -> Edits:
 
 @routes.add("POST", "/v1/domains")
 async def declare_domain(engine: Engine, body: DeclareRequest, wait: bool = False) -> DomainDetail:
-    """Declare a domain from `{"examples"}`, the URLs of stored pages, with an optional `"name"`.
-    This starts a rebuild that gathers sources like them. `wait=true` answers after it."""
-    declared = await engine.store.write(edits.declare_domain, body.examples, body.name)
+    """Declare a domain from a `{"name"}` and an optional `"description"`, or from `"examples"`,
+    the URLs of stored pages. This starts a rebuild that gathers its sources. `wait=true` answers
+    after it."""
+    declared = await engine.store.write(
+        edits.declare_domain, body.examples, body.name, body.description
+    )
     await engine.rebuilder.rebuild_domains(wait=wait)
     return await engine.store.read(domain_detail, declared)
 

@@ -17,6 +17,8 @@ from formgrove.daemon.cli.output import printable, printable_json
 
 # Where the decimal mark is a comma, a spreadsheet starts a new cell at each semicolon.
 _BEFORE_FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[-=+@＝＋－＠])')
+# These were added to a released format, whose readers may count columns.
+_LAST_COLUMNS = ("nearest_members", "provisional", "language")
 
 
 def _score(text: str) -> float:
@@ -64,7 +66,8 @@ def export(data: Path, file_format: str, sources: bool, **wanted: Any) -> None:
     with open_snapshot(data) as db:
         rows = (all_sources if sources else all_assignments)(db, Filter(**wanted))
         if file_format == "csv":
-            _print_csv(rows, (SourceSummary if sources else Assignment).__struct_fields__)
+            columns = (SourceSummary if sources else Assignment).__struct_fields__
+            _print_csv(rows, sorted(columns, key=_LAST_COLUMNS.__contains__))
         else:
             sys.stdout.buffer.writelines(printable_json(row) + b"\n" for row in rows)
     sys.stdout.flush()

@@ -3,6 +3,7 @@
 import click
 
 from formgrove.daemon.answers import (
+    Declaration,
     DomainDetail,
     DomainHistory,
     Edits,
@@ -35,6 +36,10 @@ def domain(asker: Asker, domain_id: int, as_json: bool) -> None:
             ("domain", f"{found.id}" + f" (successor of {domain_id})" * (found.id != domain_id)),
             ("label", found.label),
             ("sources", f"{found.size:,}"),
+            (
+                "languages",
+                ", ".join(f"{code} {n:,}" for code, n in found.languages.items()) or None,
+            ),
             ("terms", ", ".join(found.terms)),
             ("fields", ", ".join(found.field_labels)),
             *(
@@ -63,6 +68,8 @@ def source(asker: Asker, source_id: int, as_json: bool) -> None:
         [
             (f"source {found.id}", where_it_belongs(found)),
             ("page", found.url + f", one of {found.page_count:,}" * (found.page_count > 1)),
+            ("language", found.language),
+            *(("most like", f"source {member}") for member in found.nearest_members),
             ("form", f"{found.method.upper()} {found.action}"),
         ]
     )
@@ -118,7 +125,7 @@ def edits(asker: Asker, as_json: bool) -> None:
         *(("name", f"domain {e.domain} is {e.name}") for e in found.names),
         *(("pin", f"source {e.source} to domain {e.domain}") for e in found.pins),
         *(("merge", f"domain {e.domain} into {e.into}") for e in found.merges),
-        *(("declare", f"domain {e.domain} from {' '.join(e.examples)}") for e in found.declared),
+        *(("declare", f"domain {e.domain} from {_declared_from(e)}") for e in found.declared),
     ]
     if as_json:
         print_json(found)
@@ -126,6 +133,10 @@ def edits(asker: Asker, as_json: bool) -> None:
         print_table(rows)
     else:
         click.echo("No edits.")
+
+
+def _declared_from(declared: Declaration) -> str:
+    return " ".join([*([f'"{declared.topic}"'] if declared.topic else []), *declared.examples])
 
 
 COMMANDS = (domain, source, history, edits)

@@ -17,6 +17,7 @@ from formgrove.daemon.settings import Settings
 
 if TYPE_CHECKING:
     from formgrove.daemon.cli.load import Load
+    from formgrove.daemon.engine import Engine
     from formgrove.streams import Record
 
 _files = click.argument(
@@ -102,6 +103,8 @@ async def _cluster(settings: Settings, load: "Load", quiet: bool) -> DomainList:
         if not quiet:
             load.print_account()
         load.require_a_readable_record()
+        if engine.encoder.model:
+            await _wait_for_meanings(engine)
         with Activity("Rebuilding") as activity:
             notes = await (await engine.rebuilder.rebuild())
             for remark in notes.remarks:
@@ -109,6 +112,22 @@ async def _cluster(settings: Settings, load: "Load", quiet: bool) -> DomainList:
         if notes.failures:
             raise UserError("; ".join(notes.failures))
         return await engine.store.read(list_domains)
+
+
+async def _wait_for_meanings(engine: "Engine") -> None:
+    import asyncio
+
+    from formgrove.daemon.store.state import read_state
+
+    waiting = asyncio.create_task(engine.backlog.wait_until_encoded())
+    with Activity("Encoding") as activity:
+        while not (await asyncio.wait([waiting], timeout=0.2))[0]:
+            if engine.encoder.state == "fetching":
+                activity.detail = f"(fetching and preparing the model {engine.encoder.model})"
+            else:
+                left = (await engine.store.read(read_state)).meaning_backlog
+                activity.detail = f"({left:,} sources to go)"
+    await waiting
 
 
 COMMANDS = (feed, cluster)

@@ -15,6 +15,7 @@ from formgrove.daemon.cli import (
     evaluating,
     exporting,
     feedback,
+    fetching,
     inspecting,
     loading,
     running,
@@ -83,6 +84,7 @@ def main() -> None:
 for _command in (
     *running.COMMANDS,
     *loading.COMMANDS,
+    *fetching.COMMANDS,
     *asking.COMMANDS,
     *searching.COMMANDS,
     *trees.COMMANDS,

@@ -27,10 +27,10 @@ class _Positive(click.FloatRange):
         return number
 
 
-class _Folder(click.Path):
+class _Path(click.Path):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         if value == "":  # An unset shell variable would put the store in the current folder.
-            self.fail("the folder's name is empty.", param, ctx)
+            self.fail(f"the {'file' if self.file_okay else 'folder'}'s name is empty.", param, ctx)
         # No shell expands a `~` that comes from a file.
         return super().convert(os.path.expanduser(value), param, ctx)  # noqa: PTH111
 
@@ -45,6 +45,36 @@ class _Fields(click.ParamType):
             return parse_fields(value)
         except ValueError as error:
             self.fail(f"{error}.", param, ctx)
+
+
+class _Model(click.ParamType):
+    name = "model"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if not value.strip():
+            self.fail("it is empty; to work by words alone, give none.", param, ctx)
+        # The store records the name, and may be read from another folder.
+        folder = Path(os.path.expanduser(value))  # noqa: PTH111
+        return str(folder.resolve()) if value.lower() != "none" and folder.is_dir() else value
+
+
+class _Taxonomy(_Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        from formgrove.daemon.taxonomy_file import read_taxonomy
+
+        path = super().convert(value, param, ctx)
+        read_taxonomy(path)  # A mistake is reported before any store is made.
+        return path
+
+
+class _Language(click.ParamType):
+    name = "code"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        code = re.fullmatch(r"([a-z]{2})(?:[-_]\w+)?", value.strip().lower())
+        if not code:
+            self.fail(f"{value!r} is not a two-letter ISO 639-1 code, such as de.", param, ctx)
+        return code[1]
 
 
 class _Scheduler(click.ParamType):
@@ -66,7 +96,7 @@ _TOKEN_HELP = "The daemon's token. With one set, every request but a health chec
 def data(**attributes: Any) -> Callable[[F], F]:
     attributes.setdefault("help", "The folder that holds the store.")
     return setting(
-        "--data", type=_Folder(file_okay=False, path_type=Path), metavar="DIR", **attributes
+        "--data", type=_Path(file_okay=False, path_type=Path), metavar="DIR", **attributes
     )
 
 
@@ -130,7 +160,29 @@ page_timeout = setting(
     metavar="SECONDS",
     help="Reject a page that takes longer than this to parse.",
 )
+model = setting(
+    "--model",
+    type=_Model(),
+    default=Settings.model,
+    metavar="NAME|FOLDER|none",
+    help="The sentence encoder: a name on the Hugging Face hub, or a folder. "
+    "With none, sources are compared by their words alone.",
+)
 engine = options(
+    model,
+    setting(
+        "--taxonomy",
+        type=_Taxonomy(dir_okay=False, path_type=Path),
+        metavar="FILE",
+        help="Declare a domain for each topic in this file: a name or `name: description` on each "
+        "line, or CSV with the columns name, description and examples.",
+    ),
+    setting(
+        "--label-language",
+        type=_Language(),
+        default=Settings.label_language,
+        help="Label domains in this language, where their sources use it.",
+    ),
     setting(
         "--domains",
         type=click.IntRange(min=1),
@@ -182,7 +234,7 @@ engine = options(
 watch = options(
     setting(
         "--watch",
-        type=_Folder(file_okay=False, readable=False, path_type=Path),
+        type=_Path(file_okay=False, readable=False, path_type=Path),
         multiple=True,
         metavar="DIR",
         help="Read the files in this folder as they are written. Repeat it for more folders.",

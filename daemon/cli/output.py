@@ -9,6 +9,7 @@ import msgspec
 from formgrove.daemon.answers import (
     Assignment,
     DomainList,
+    MeaningStatus,
     SourceAssignment,
     StoreStatus,
 )
@@ -52,8 +53,20 @@ def print_status(status: StoreStatus) -> None:
             ("sources", f"{status.sources:,}, of which {status.unassigned:,} unassigned"),
             ("domains", status.domains),
             ("generation", built + "; a rebuild is running" * status.rebuilding),
+            ("meaning", _meaning_in_words(status.meaning)),
             *(("problem", problem) for problem in status.problems),
         ]
+    )
+
+
+def _meaning_in_words(meaning: MeaningStatus) -> str:
+    if not meaning.model:
+        return "no model; sources are compared by their words"
+    return (
+        meaning.model
+        + f", {meaning.encoder}" * bool(meaning.encoder)
+        + f"; {meaning.backlog:,} source(s) to encode" * bool(meaning.backlog)
+        + "; not yet used by the domains" * (not meaning.in_use)
     )
 
 
@@ -80,7 +93,7 @@ def where_it_belongs(source: SourceAssignment) -> str:
         text += f", score {source.score:.2f}"
     if source.runner_up:
         text += f"; runner-up {source.runner_up}, score {source.runner_up_score:.2f}"
-    return text
+    return text + "; provisional" * source.provisional
 
 
 def print_assignment(page: Assignment, section_labels: Sequence[str]) -> None:
@@ -88,6 +101,8 @@ def print_assignment(page: Assignment, section_labels: Sequence[str]) -> None:
     rows += [(f"source {source.id}", where_it_belongs(source)) for source in page.sources]
     if page.terms:
         rows.append(("terms", ", ".join(page.terms)))
+    if page.nearest_members:
+        rows.append(("most like", ", ".join(f"source {id_}" for id_ in page.nearest_members)))
     rows += [("sections", " > ".join(section_labels) or None), ("generation", page.generation)]
     print_table(rows)
 

@@ -18,7 +18,8 @@ _SWITCH_SECONDS = 0.0005
 
 @click.command()
 @options.port
-def demo(port: int) -> None:
+@options.model
+def demo(port: int, model: str) -> None:
     """Serve a generated sample crawl, from a temporary store.
 
     Example: formgrove demo --port 8421
@@ -28,7 +29,7 @@ def demo(port: int) -> None:
     from formgrove.daemon.cli.tour import give_tour
 
     with tempfile.TemporaryDirectory(prefix="formgrove-demo-") as folder:
-        asyncio.run(give_tour(Settings(data=Path(folder), port=port)))
+        asyncio.run(give_tour(Settings(data=Path(folder), port=port, model=model)))
 
 
 @click.command()

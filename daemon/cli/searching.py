@@ -1,14 +1,23 @@
 """Finding things by words or by URL."""
 
+from typing import get_args
+
 import click
 
-from formgrove.daemon.answers import SearchResults
+from formgrove.daemon.answers import SearchBy, SearchResults, SimilarSources
 from formgrove.daemon.cli.asker import Asker, with_asker
 from formgrove.daemon.cli.output import print_json, print_table, where_it_belongs
 
 
 @click.command()
 @click.argument("words", nargs=-1, required=True)
+@click.option(
+    "--by",
+    type=click.Choice(get_args(SearchBy), case_sensitive=False),
+    default="words",
+    show_default=True,
+    help="Match every word, or find the sources nearest in meaning, in any language.",
+)
 @click.option(
     "--limit",
     type=click.IntRange(1, 1000),
@@ -17,12 +26,15 @@ from formgrove.daemon.cli.output import print_json, print_table, where_it_belong
     help="The most domains, sites and sources to show, of each.",
 )
 @with_asker
-def search(asker: Asker, words: tuple[str, ...], limit: int, as_json: bool) -> None:
-    """Find sources, domains and sites by words, or a page by its URL.
+def search(asker: Asker, words: tuple[str, ...], by: str, limit: int, as_json: bool) -> None:
+    """Find sources, domains and sites by words or by meaning, or a page by its URL.
 
     Example: formgrove search departure date
     """
-    found = asker.ask("/v1/search", "search:search", SearchResults, q=" ".join(words), limit=limit)
+    query, how = (
+        ("search:search", {}) if by == "words" else ("nearest:search_by_meaning", {"by": by})
+    )
+    found = asker.ask("/v1/search", query, SearchResults, q=" ".join(words), limit=limit, **how)
     rows = [
         *([("page", found.page.url, found.page.state)] if found.page else []),
         *((f"domain {d.id}", d.label, f"{d.size:,} source(s)") for d in found.domains),
@@ -37,4 +49,26 @@ def search(asker: Asker, words: tuple[str, ...], limit: int, as_json: bool) -> N
         click.echo("Nothing matches.")
 
 
-COMMANDS = (search,)
+@click.command()
+@click.argument("source_id", type=click.IntRange(1, 2**53), metavar="ID")
+@click.option(
+    "--limit", type=click.IntRange(1, 1000), default=10, show_default=True, help="The most to show."
+)
+@with_asker
+def similar(asker: Asker, source_id: int, limit: int, as_json: bool) -> None:
+    """List the sources of other sites that are nearest to one in meaning.
+
+    Example: formgrove similar 41
+    """
+    path, query = "/v1/sources/{source_id}/similar", "nearest:similar_sources"
+    found = asker.ask(path, query, SimilarSources, source_id=source_id, limit=limit)
+    if as_json:
+        print_json(found)
+    elif found.sources:
+        rows = ((s.id, f"{s.similarity:.2f}", s.language, s.url) for s in found.sources)
+        print_table(rows, header=("source", "similarity", "language", "page"))
+    else:
+        click.echo("None yet: this source, or every other site's, has no meaning so far.")
+
+
+COMMANDS = (search, similar)

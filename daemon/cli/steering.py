@@ -72,22 +72,27 @@ def merge(client: Client, domain: int, into: int | None, undo: bool) -> None:
 
 
 @click.command()
-@click.argument("examples", nargs=-1, required=True, metavar="URL...")
+@click.argument("examples", nargs=-1, metavar="[URL]...")
 @click.option("--name", "text", metavar="NAME", help="The new domain's name.")
+@click.option("--description", default="", metavar="TEXT", help="More words for the same topic.")
 @_undo
 @options.daemon
-def declare(client: Client, examples: Sequence[str], text: str | None, undo: bool) -> None:
-    """Declare a domain from stored example pages, and rebuild. To undo, give its id instead.
+def declare(
+    client: Client, examples: Sequence[str], text: str | None, description: str, undo: bool
+) -> None:
+    """Declare a domain by its name or from stored example pages, and rebuild. To undo, give its id.
 
-    Example: formgrove declare https://a.example/ https://b.example/ --name Ferries
+    Example: formgrove declare --name "Cooking recipes"
     """
-    if undo and (len(examples) > 1 or not examples[0].isdecimal()):
+    if undo and (len(examples) != 1 or not examples[0].isdecimal()):
         raise click.UsageError("With --undo, give the declared domain's id alone.")
+    if not examples and text is None:
+        raise click.UsageError("Give --name, or the URLs of example pages.")
     with Activity("Rebuilding"):
         if undo:
             client.call("DELETE", f"/v1/domains/{examples[0]}", Edits, {"wait": "true"})
         else:
-            body = {"examples": examples, "name": text}
+            body = {"examples": examples, "name": text, "description": description}
             declared = client.call("POST", "/v1/domains", DomainDetail, {"wait": "true"}, body)
     if undo:
         click.echo(f"Domain {examples[0]} has ended.")

@@ -39,7 +39,10 @@ def read_answers(
     except UserError as error:
         raise UserError(f"{file}: {error}") from error
     if not answers:
-        raise UserError(f"{file} holds no answers")
+        raise UserError(
+            f"{file} holds no answers: no line has {label_field!r} or {path_field!r}; "
+            "name another with --label-field or --path-field"
+        )
     return answers
 
 
@@ -50,6 +53,8 @@ def _answers(
     spellings: dict[str, str] = {}
     path_texts: dict[int, str] = {}
     for line, (url, label, path) in read_rows(file, fields):
+        if label is None and path is None and url is not None:
+            continue  # In JSON, a null label says that nobody labelled the page.
         try:
             url = checked_url(_text(url, url_field, "--url-field"))
             sections = None if path is None else _path(path, path_field, separator or _SEPARATOR)

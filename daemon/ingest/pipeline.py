@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from formgrove.daemon.answers import Result
 from formgrove.daemon.ingest.parser import ParseRequest
 from formgrove.daemon.ingest.parsers import SMALL_REQUEST_PAGES, ParserPool
-from formgrove.daemon.ingest.results import classify_arrivals
+from formgrove.daemon.ingest.results import classify_arrivals, look_up_again
 from formgrove.daemon.ingest.triage import Arrival, skip_if_old, triage
 from formgrove.daemon.ingest.writer import ArrivalWriter
+from formgrove.daemon.meaning.backlog import MeaningBacklog
 from formgrove.daemon.metrics import Metrics
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.store.access import Store
@@ -25,7 +26,12 @@ class Pipeline:
     """The caller bounds the bytes that it has in flight."""
 
     def __init__(
-        self, settings: Settings, store: Store, live: LiveAssigner, metrics: Metrics
+        self,
+        settings: Settings,
+        store: Store,
+        live: LiveAssigner,
+        metrics: Metrics,
+        backlog: MeaningBacklog,
     ) -> None:
         self.parsers = ParserPool(settings.workers, settings.page_timeout, metrics)
         self._keep_html = settings.keep_html
@@ -33,6 +39,7 @@ class Pipeline:
         self._store = store
         self._live = live
         self._metrics = metrics
+        self._backlog = backlog
         self._writer = ArrivalWriter(store, live, metrics)
         self._clock = 0.0
 
@@ -57,6 +64,9 @@ class Pipeline:
                 task.cancel()
             await asyncio.gather(*parsing, return_exceptions=True)
         self._metrics.ingest_seconds.observe(time.monotonic() - started)
+        is_provisional = any(source.provisional for result in results for source in result.sources)
+        if is_small and is_provisional and await self._backlog.wait_if_keeping_up():
+            return await self._store.read(look_up_again, results)
         return results
 
     async def prepare(self, records: Sequence[Record]) -> list[Arrival]:
@@ -84,7 +94,10 @@ class Pipeline:
     async def classify(self, records: Sequence[Record]) -> list[Result]:
         arrivals = [triage(record, 0) for record in records]
         await self._parse(arrivals, keep_html=False)
-        return await self._store.read(classify_arrivals, self._live, arrivals)
+        pages = [arrival.fetch.page for arrival in arrivals if arrival.fetch and arrival.fetch.page]
+        is_small = len(arrivals) <= SMALL_REQUEST_PAGES
+        meanings = await self._backlog.encode_unstored(pages) if is_small else {}
+        return await self._store.read(classify_arrivals, self._live, arrivals, meanings)
 
     def _next_receipt_time(self) -> float:
         """Never the same twice, so that of two undated fetches the later one wins."""

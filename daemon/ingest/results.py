@@ -2,7 +2,7 @@
 
 import logging
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import msgspec
 from sqlite_utils import Database
@@ -16,6 +16,7 @@ from formgrove.daemon.store.aliases import find_page
 from formgrove.daemon.store.dead_letters import keep_letter
 from formgrove.daemon.store.fetches import Fetch
 from formgrove.daemon.store.live import LiveAssigner
+from formgrove.daemon.store.meanings import uses_stored_meanings
 from formgrove.daemon.store.pages import write_fetch
 from formgrove.daemon.store.state import StoreState, read_state
 from formgrove.daemon.store.verdicts import Verdict
@@ -27,7 +28,7 @@ logger = logging.getLogger(__name__)
 def store_arrivals(
     db: Database, live: LiveAssigner, arrivals: Iterable[Arrival], *, describe: bool = True
 ) -> tuple[list[Result], list[Verdict]]:
-    """Return a result for each arrival, and the verdicts on the new sources.
+    """Return a result for each arrival, and the final verdicts on the new sources.
 
     Without `describe`, a page's result holds its status and not its assignment.
     """
@@ -42,7 +43,8 @@ def store_arrivals(
         try:
             changed = write_fetch(db, arrival.fetch)
             if changed and arrival.fetch.page:
-                verdicts += live.assign_page(db, arrival.fetch.url, arrival.forecast)
+                url, has_new_text = arrival.fetch.url, arrival.fetch.has_new_text
+                verdicts += live.assign_page(db, url, arrival.forecast, has_new_text)
             if describe or not arrival.fetch.page:
                 results.append(_stored(db, state, arrival, arrival.fetch, changed))
             else:
@@ -57,7 +59,8 @@ def store_arrivals(
             arrival.reject(f"internal error: {error!r}")
             results.append(_refusal(arrival, state))
         db.execute("RELEASE arrival")
-    return results, verdicts
+    # Those that await their meaning are reported when it comes.
+    return results, [] if state.awaits_meaning and uses_stored_meanings(db) else verdicts
 
 
 def keep_rejected(db: Database, arrivals: Sequence[Arrival], inlet: str) -> None:
@@ -67,15 +70,27 @@ def keep_rejected(db: Database, arrivals: Sequence[Arrival], inlet: str) -> None
 
 
 def classify_arrivals(
-    db: Database, live: LiveAssigner, arrivals: Sequence[Arrival]
+    db: Database, live: LiveAssigner, arrivals: Sequence[Arrival], meanings: Mapping[int, bytes]
 ) -> list[Result]:
+    """`meanings` holds what has been encoded for the purpose, by the digest of its passages."""
     state = read_state(db)
     return [
-        _result(classify(db, live, arrival.fetch.page), "unchanged")
+        _result(classify(db, live, arrival.fetch.page, meanings), "unchanged")
         if arrival.fetch and arrival.fetch.page
         else _refusal(arrival, state)
         for arrival in arrivals
     ]
+
+
+def look_up_again(db: Database, results: Sequence[Result]) -> list[Result]:
+    """Return the results with the assignments that their pages have now."""
+    state, renewed = read_state(db), []
+    for result in results:
+        page_id = find_page(db, result.url) if result.url and result.sources else None
+        renewed.append(
+            _result(assignment_of(db, state, page_id), result.status) if page_id else result
+        )
+    return renewed
 
 
 def _stored(

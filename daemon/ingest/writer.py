@@ -83,5 +83,4 @@ class ArrivalWriter:
         )
         metrics.last_record.set_to_current_time()
         for verdict in verdicts:
-            metrics.assignments.labels("assigned" if verdict.domain_id else "no_fit").inc()
-            metrics.scores.observe(verdict.score)
+            metrics.count_assignment(verdict.domain_id, verdict.score)

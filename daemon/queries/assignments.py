@@ -8,11 +8,15 @@ from sqlite_utils import Database
 from formgrove.daemon.answers import Assignment, Role, SourceAssignment, State
 from formgrove.daemon.errors import NotFound, UserError
 from formgrove.daemon.store.aliases import find_page
+from formgrove.daemon.store.meanings import is_provisional
 from formgrove.daemon.store.state import StoreState, read_state
 from formgrove.models.urls import normalise_url
 
-VERDICT_COLUMNS = """a.domain_id, a.pinned, a.score, iif(m.domain_id, m.final_id, a.runner_up),
-    a.runner_up_score, a.terms, coalesce(n.name, d.label)"""
+VERDICT_COLUMNS = f"""a.domain_id, a.pinned, a.score, iif(m.domain_id, m.final_id, a.runner_up),
+    a.runner_up_score, a.terms, coalesce(n.name, d.label),
+    (SELECT json_group_array(value) FROM json_each(a.members)
+        WHERE (SELECT member.pages FROM sources AS member WHERE member.id = value)),
+    {is_provisional("a.source_id")}"""
 LABEL_JOINS = """
     LEFT JOIN domains AS d ON d.domain_set = :domain_set AND d.id = a.domain_id
     LEFT JOIN domain_names AS n ON n.domain_id = a.domain_id
@@ -68,6 +72,8 @@ def verdict_fields(
     runner_up_score: float | None = None,
     terms: str | None = None,
     label: str | None = None,
+    members: str | None = None,
+    provisional: bool = False,
 ) -> dict[str, Any]:
     """Turn `VERDICT_COLUMNS` into fields of a `SourceAssignment`."""
     if runner_up in (domain, None):  # A merge or a pin has made the two one.
@@ -80,6 +86,8 @@ def verdict_fields(
         "runner_up": runner_up,
         "runner_up_score": runner_up_score,
         "terms": json.loads(terms) if terms else [],
+        "nearest_members": json.loads(members) if members else [],
+        "provisional": bool(provisional),
     }
 
 
@@ -106,6 +114,8 @@ def build_assignment(
         runner_up=main.runner_up,
         runner_up_score=main.runner_up_score,
         terms=main.terms,
+        nearest_members=main.nearest_members,
+        provisional=main.provisional,
         sections=json.loads(section_path) if section_path else [],
         section_score=section_score,
         role=role,

@@ -1,5 +1,6 @@
 """Where a page would belong, if it were stored."""
 
+from collections.abc import Mapping
 from typing import Any, cast
 
 from sqlite_utils import Database
@@ -13,10 +14,12 @@ from formgrove.daemon.queries.assignments import (
 )
 from formgrove.daemon.store.fetches import Extracted
 from formgrove.daemon.store.live import LiveAssigner
+from formgrove.daemon.store.meanings import digest_of_passages, uses_stored_meanings
 from formgrove.daemon.store.sources import find_source
-from formgrove.daemon.store.state import read_state
+from formgrove.daemon.store.state import StoreState, read_state
 from formgrove.daemon.store.steering import steered
 from formgrove.models.domains import Source
+from formgrove.models.meaning.passages import passages_of
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.urls import site_of
 
@@ -24,35 +27,45 @@ _STORED = f"""SELECT {VERDICT_COLUMNS} FROM assignments AS a {LABEL_JOINS}
     WHERE a.domain_set = :domain_set AND source_id = :source"""
 _MATCHED = f"""SELECT {VERDICT_COLUMNS} FROM (
         SELECT {steered(":source", ":domain_id")}, :score AS score, :runner_up AS runner_up,
-            :runner_up_score AS runner_up_score, :terms AS terms
+            :runner_up_score AS runner_up_score, :terms AS terms, :members AS members,
+            NULL AS source_id
     ) AS a {LABEL_JOINS}"""
 
 
-def classify(db: Database, live: LiveAssigner, page: Extracted) -> Assignment:
-    """A source that the store already knows keeps its id and its domain."""
+def classify(
+    db: Database, live: LiveAssigner, page: Extracted, meanings: Mapping[int, bytes]
+) -> Assignment:
+    """A source that the store already knows keeps its id and its domain.
+
+    `meanings` has those of the others, by the digest of their passages, if they were encoded.
+    """
     state = read_state(db)
     features = PageFeatures.from_bytes(page.features)
     sources = []
     for sighting, form in zip(page.forms, features.forms, strict=True):
         source_id = find_source(db, sighting)
-        row = _verdict(db, live, state.domain_set, source_id, Source.of(form, [features]))
-        fields = verdict_fields(*row)
-        sources.append(SourceAssignment(id=source_id, **fields))
+        source = Source.of(form, [features])
+        if meanings and uses_stored_meanings(db):
+            source.meaning = meanings.get(digest_of_passages(passages_of(source)), b"")
+        sources.append(
+            SourceAssignment(id=source_id, **_verdict(db, live, state, source_id, source))
+        )
     site = site_of(features.url)
     placement = _placement(db, live, site, features)
     return build_assignment(features.url, site, sources, state.generation, *placement)
 
 
 def _verdict(
-    db: Database, live: LiveAssigner, domain_set: int | None, source_id: int | None, source: Source
-) -> tuple[Any, ...]:
-    if domain_set is None:
-        return ()
-    given = {"domain_set": domain_set, "source": source_id}
-    row = db.execute(_STORED, given).fetchone()
-    if row is None:
-        row = db.execute(_MATCHED, given | live.match(db, domain_set, source)._asdict()).fetchone()
-    return tuple(row)
+    db: Database, live: LiveAssigner, state: StoreState, source_id: int | None, source: Source
+) -> dict[str, Any]:
+    if state.domain_set is None:
+        return verdict_fields()
+    given = {"domain_set": state.domain_set, "source": source_id}
+    if row := db.execute(_STORED, given).fetchone():
+        return verdict_fields(*row)
+    [row] = db.execute(_MATCHED, given | live.match(db, state.domain_set, source)._asdict())
+    by_words = bool(state.awaits_meaning and uses_stored_meanings(db) and not source.meaning)
+    return verdict_fields(*row) | {"provisional": by_words}
 
 
 def _placement(

@@ -20,7 +20,7 @@ _NEIGHBOURS = 5
 
 def domain_map(db: Database) -> DomainMap:
     listed = list_domains(db)
-    if not listed.domains:
+    if not listed.domains or read_state(db).domain_set is None:
         return DomainMap([], listed.unassigned, listed.generation)
     [(model, model_ids)] = db.execute(
         "SELECT model, domain_ids FROM domain_sets WHERE id = ?", [read_state(db).domain_set]

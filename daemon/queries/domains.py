@@ -10,14 +10,17 @@ from formgrove.daemon.errors import NotFound
 from formgrove.daemon.queries.sources import list_sources, source_summaries
 from formgrove.daemon.store.state import read_state
 
-_SERVING = """SELECT id FROM domains JOIN state USING (domain_set)
-    WHERE id NOT IN (SELECT domain_id FROM merges)"""
+# A topic that was declared since the last rebuild is not yet among its domains.
+_SERVING = """SELECT id FROM (
+        SELECT id FROM domains JOIN state USING (domain_set) UNION SELECT domain_id FROM topics
+    ) WHERE id NOT IN (SELECT domain_id FROM merges)"""
 
 
 def list_domains(db: Database) -> DomainList:
-    """The largest comes first."""
+    """The largest comes first. Only a declared domain is listed while it is empty."""
     state = read_state(db)
     domains = [_summary(db, state.domain_set, domain_id) for (domain_id,) in db.execute(_SERVING)]
+    domains = [domain for domain in domains if domain.size or domain.declared]
     domains.sort(key=lambda domain: (-domain.size, domain.id))
     unassigned = state.sources - sum(domain.size for domain in domains)
     return DomainList(domains, unassigned, state.generation)
@@ -26,10 +29,10 @@ def list_domains(db: Database) -> DomainList:
 def domain_detail(db: Database, domain_id: int) -> DomainDetail:
     state = read_state(db)
     domain_id = successor_of(db, domain_id)
-    [(ids,)] = db.execute(
+    (ids,) = db.execute(
         "SELECT typical_sources FROM domains WHERE domain_set = ? AND id = ?",
         [state.domain_set, domain_id],
-    )
+    ).fetchone() or ["[]"]
     typical = json.loads(ids)
     where = "sources.id IN (SELECT value FROM json_each(:ids)) AND +a.domain_id = :domain"
     sources = source_summaries(db, where, {"ids": ids, "domain": domain_id})
@@ -71,17 +74,26 @@ def successor_of(db: Database, domain_id: int) -> int:
 
 
 def _summary(db: Database, domain_set: int | None, domain_id: int) -> DomainSummary:
-    [(label, name, terms, field_labels, size)] = db.execute(
-        """SELECT label, (SELECT name FROM domain_names WHERE domain_id = :id), terms, field_labels,
-            (SELECT count(*) FROM assignments WHERE domain_set = :set AND domain_id = :id)
-        FROM domains WHERE domain_set = :set AND id = :id""",
-        {"set": domain_set, "id": domain_id},
+    given = {"set": domain_set, "id": domain_id}
+    [(name, is_declared, label, terms, field_labels)] = db.execute(
+        """SELECT (SELECT name FROM domain_names WHERE domain_id = :id),
+            :id IN (SELECT domain_id FROM declared_domains),
+            coalesce(label, (SELECT name FROM topics WHERE domain_id = :id)), terms, field_labels
+        FROM state LEFT JOIN domains ON domains.domain_set = :set AND id = :id""",
+        given,
     )
+    languages = db.execute(
+        """SELECT language, count(*) FROM assignments WHERE domain_set = :set AND domain_id = :id
+        GROUP BY language ORDER BY 2 DESC, 1""",
+        given,
+    ).fetchall()
     return DomainSummary(
         id=domain_id,
         label=name or label,
         name=name,
-        size=size,
-        terms=json.loads(terms),
-        field_labels=json.loads(field_labels),
+        size=sum(count for _, count in languages),
+        terms=json.loads(terms or "[]"),
+        field_labels=json.loads(field_labels or "[]"),
+        languages={language: count for language, count in languages if language},
+        declared=bool(is_declared),
     )

@@ -18,6 +18,7 @@ from formgrove.daemon.answers import (
 from formgrove.daemon.errors import NotFound
 from formgrove.daemon.queries.assignments import state_of
 from formgrove.daemon.queries.cursors import id_after
+from formgrove.daemon.store.topics import read_topics
 from formgrove.daemon.times import iso_time
 
 
@@ -55,6 +56,7 @@ def source_history(db: Database, source_id: int) -> SourceHistory:
 
 
 def list_edits(db: Database) -> Edits:
+    topics = {domain_id: topic.text for domain_id, topic in read_topics(db).items()}
     return Edits(
         names=[Name(*row) for row in db.execute("SELECT * FROM domain_names")],
         pins=[Pin(*row) for row in db.execute("SELECT * FROM pins")],
@@ -62,7 +64,7 @@ def list_edits(db: Database) -> Edits:
             Merge(*row) for row in db.execute("SELECT domain_id, into_id FROM merges WHERE into_id")
         ],
         declared=[
-            Declaration(domain_id, json.loads(examples))
+            Declaration(domain_id, json.loads(examples), topics.get(domain_id))
             for domain_id, examples in db.execute("SELECT * FROM declared_domains")
         ],
     )

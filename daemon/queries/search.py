@@ -1,17 +1,17 @@
 """Finding sources, domains, sites and pages by words or by URL."""
 
-import json
 import re
 import unicodedata
 
+from msgspec.structs import asdict
 from sqlite_utils import Database
 
-from formgrove.daemon.answers import DomainSummary, SearchResults, SiteSummary, SourceSummary
+from formgrove.daemon.answers import DomainSummary, NearSource, SearchResults, SiteSummary
 from formgrove.daemon.errors import UserError
 from formgrove.daemon.queries.assignments import assignment_of
 from formgrove.daemon.queries.domains import list_domains
 from formgrove.daemon.queries.sites import site_summaries
-from formgrove.daemon.queries.sources import source_summaries
+from formgrove.daemon.queries.sources import summaries_in_order
 from formgrove.daemon.store.aliases import find_page
 from formgrove.daemon.store.state import read_state
 from formgrove.models.urls import MAX_URL_LENGTH, normalise_url, site_of
@@ -38,7 +38,7 @@ def search(db: Database, q: str, limit: int = 20) -> SearchResults:
         page=page,
         domains=_matching_domains(db, words)[:limit],
         sites=_matching_sites(db, words, limit),
-        sources=_in_order(db, ids),
+        sources=[NearSource(**asdict(source)) for source in summaries_in_order(db, ids)],
         generation=state.generation,
     )
 
@@ -74,12 +74,6 @@ def _matching_sources(db: Database, words: list[str], limit: int) -> list[int]:
 def _is_prefix(word: str) -> bool:
     ending = word[-_SHORTEST_PREFIX:]
     return not word.isascii() or (len(ending) == _SHORTEST_PREFIX and ending.isalnum())
-
-
-def _in_order(db: Database, ids: list[int]) -> list[SourceSummary]:
-    where = "sources.id IN (SELECT value FROM json_each(:ids))"
-    found = {source.id: source for source in source_summaries(db, where, {"ids": json.dumps(ids)})}
-    return [found[source_id] for source_id in ids]
 
 
 def _matching_domains(db: Database, words: list[str]) -> list[DomainSummary]:

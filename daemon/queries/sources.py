@@ -1,5 +1,6 @@
 """Sources: lists of them, and how to query one."""
 
+import json
 from collections.abc import Iterator, Mapping
 
 import msgspec
@@ -31,7 +32,7 @@ def source_summaries(
     """`where` may use the tables `sources`, `sites` and `a`, the serving assignments."""
     rows = db.execute(
         f"""SELECT sources.id, sites.name, kind, action, url, title, sources.pages, first_seen,
-            {VERDICT_COLUMNS}
+            sources.language, {VERDICT_COLUMNS}
         FROM sources JOIN sites ON sites.id = sources.site_id {VERDICT_JOINS}
         CROSS JOIN source_pages AS front ON front.source_id = sources.id
             AND url_hash = (SELECT min(url_hash) FROM source_pages WHERE source_id = sources.id)
@@ -39,7 +40,18 @@ def source_summaries(
         WHERE {where} ORDER BY {order}""",
         {"domain_set": read_state(db).domain_set, **parameters},
     )
-    for source_id, site, kind, action, url, title, page_count, first_seen, *verdict in rows:
+    for (
+        source_id,
+        site,
+        kind,
+        action,
+        url,
+        title,
+        page_count,
+        first_seen,
+        language,
+        *verdict,
+    ) in rows:
         yield SourceSummary(
             id=source_id,
             site=site,
@@ -49,8 +61,15 @@ def source_summaries(
             title=title,
             page_count=page_count,
             first_seen=iso_time(first_seen),
+            language=language,
             **verdict_fields(*verdict),
         )
+
+
+def summaries_in_order(db: Database, ids: list[int]) -> list[SourceSummary]:
+    where = "sources.id IN (SELECT value FROM json_each(:ids))"
+    found = {source.id: source for source in source_summaries(db, where, {"ids": json.dumps(ids)})}
+    return [found[source_id] for source_id in ids]
 
 
 def list_sources(

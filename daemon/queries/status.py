@@ -2,8 +2,9 @@
 
 from sqlite_utils import Database
 
-from formgrove.daemon.answers import StoreStatus
+from formgrove.daemon.answers import MeaningStatus, StoreStatus
 from formgrove.daemon.queries.domains import list_domains
+from formgrove.daemon.store.meanings import uses_stored_meanings
 from formgrove.daemon.store.state import read_state
 from formgrove.daemon.times import iso_time
 
@@ -18,4 +19,9 @@ def store_status(db: Database) -> StoreStatus:
         unassigned=domains.unassigned,
         generation=state.generation,
         built_at=iso_time(state.built_at) if state.built_at else None,
+        meaning=MeaningStatus(
+            model=state.encoder_name,
+            backlog=state.meaning_backlog if state.awaits_meaning else 0,
+            in_use=uses_stored_meanings(db),
+        ),
     )

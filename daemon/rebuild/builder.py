@@ -10,8 +10,8 @@ import msgspec
 from msgspec import Raw, Struct
 
 from formgrove.daemon.children import answer_requests
+from formgrove.daemon.priority import lower_priority
 from formgrove.daemon.rebuild.jobs import BuiltDomains, BuiltTree, DomainJob, SiteJob
-from formgrove.daemon.rebuild.priority import lower_priority
 from formgrove.daemon.store.opening import open_snapshot
 
 # A process seldom does both kinds of job, and the other's imports would slow its start.
@@ -55,7 +55,7 @@ def _read_snapshot(job: DomainJob | SiteJob) -> Struct:
         from formgrove.daemon.rebuild.domains import read_domain_snapshot
 
         with open_snapshot(Path(job.folder)) as db:
-            return read_domain_snapshot(db)
+            return read_domain_snapshot(db, job.by_meaning)
 
     from formgrove.daemon.rebuild.sites import read_site_snapshot
 

@@ -21,9 +21,9 @@ from distributed import Client, KilledWorker
 from msgspec import Struct
 
 from formgrove.daemon.children import answer_requests
+from formgrove.daemon.priority import lower_priority
 from formgrove.daemon.rebuild.builder import pack
 from formgrove.daemon.rebuild.dask_messages import Order, Outcome, Progress, Round, TaskResult
-from formgrove.daemon.rebuild.priority import lower_priority
 
 # Sent by name and looked up on the worker, so that the scheduler needs no Formgrove.
 _TASK = "formgrove.daemon.rebuild.dask_task:run"

@@ -10,9 +10,11 @@ from sqlite_utils import Database
 
 from formgrove.daemon.rebuild.hubs import find_hubs
 from formgrove.daemon.rebuild.jobs import BuiltDomain, BuiltDomains, DomainJob
+from formgrove.daemon.store.aliases import find_page
 from formgrove.daemon.store.features import read_source
 from formgrove.daemon.store.state import StoreState, read_state
-from formgrove.daemon.store.steering import STEERED_DOMAINS
+from formgrove.daemon.store.steering import LASTING_DOMAINS
+from formgrove.daemon.store.topics import read_topics
 from formgrove.models.domains import CAFC, DomainModel, Source
 
 
@@ -21,36 +23,63 @@ class DomainSnapshot(Struct):
 
     state: StoreState
     source_ids: list[int]
+    """The sources to cluster come first, and then those that have no meaning yet."""
     sources: list[bytes]
+    sites: list[int]
+    """This and the next three are of the sources to cluster."""
     old_domains: list[int | None]
     hubs: list[list[int]]
     pins: dict[int, int]
+    examples: dict[int, int]
+    """Like pins, but the store won't hold these sources in their topics."""
     kept: list[int]
+    named: list[int]
+    topics: dict[int, Source]
+    meaning_ids: dict[int, int]
     old_model: tuple[bytes, str] | None = None
     """With its domains' ids, as JSON."""
 
 
-def read_domain_snapshot(db: Database) -> DomainSnapshot:
+def read_domain_snapshot(db: Database, by_meaning: bool = False) -> DomainSnapshot:
     state = read_state(db)
     # Keys, unlike ids, don't depend on the order of arrival.
     rows = db.execute(
-        """SELECT id, pins.domain_id,
+        """SELECT sources.id, m.id, site_id, pins.domain_id,
             iif(found IN (SELECT domain_id FROM merges WHERE into_id IS NULL), NULL, found)
-        FROM sources LEFT JOIN pins ON pins.source_id = id
-        LEFT JOIN assignments AS a ON domain_set = ? AND a.source_id = id
-        WHERE pages > 0 ORDER BY key""",
-        [state.domain_set],
+        FROM sources LEFT JOIN pins ON pins.source_id = sources.id
+        LEFT JOIN assignments AS a ON domain_set = :set AND a.source_id = sources.id
+        LEFT JOIN meanings AS m ON :by_meaning AND m.source_id = sources.id
+        WHERE pages > 0 ORDER BY m.id IS NULL, key""",
+        {"set": state.domain_set, "by_meaning": by_meaning},
     ).fetchall()
-    position = {source_id: at for at, (source_id, _, _) in enumerate(rows)}
-    hubs = {tuple(sorted(position[s] for s in cited)) for cited in find_hubs(db).values()}
+    meaning_ids = {source_id: meaning_id for source_id, meaning_id, *_ in rows if meaning_id}
+    clustered = rows[: len(meaning_ids)] if by_meaning else rows
+    position = {row[0]: at for at, row in enumerate(clustered)}
+    cited = (sources & position.keys() for sources in find_hubs(db).values())
+    hubs = {tuple(sorted(map(position.__getitem__, sources))) for sources in cited}
+    topics = read_topics(db)
+    topic_meanings = dict(db.execute("SELECT domain_id, meaning FROM topics WHERE ?", [by_meaning]))
     return DomainSnapshot(
         state=state,
-        source_ids=list(position),
-        sources=[_pack(read_source(db, source_id)) for source_id in position],
-        old_domains=[pin or found for _, pin, found in rows],
+        source_ids=[row[0] for row in rows],
+        sources=[_pack(db, row[0], meaning_ids.get(row[0])) for row in rows],
+        sites=[row[2] for row in clustered],
+        old_domains=[pin or found for *_, pin, found in clustered],
         hubs=[list(hub) for hub in sorted(hubs)],
-        pins={at: pin for at, (_, pin, _) in enumerate(rows) if pin},
-        kept=[domain_id for (domain_id,) in db.execute(STEERED_DOMAINS)],
+        pins={at: pin for at, (*_, pin, _) in enumerate(clustered) if pin},
+        examples={
+            position[source_id]: domain_id
+            for domain_id, topic in topics.items()
+            for url in topic.examples
+            if (source_id := _main_source(db, url)) in position
+        },
+        kept=[domain_id for (domain_id,) in db.execute(LASTING_DOMAINS)],
+        named=[domain_id for (domain_id,) in db.execute("SELECT domain_id FROM domain_names")],
+        topics={
+            domain_id: Source.of_topic(topic.text, topic_meanings.get(domain_id) or b"")
+            for domain_id, topic in topics.items()
+        },
+        meaning_ids=meaning_ids,
         old_model=db.execute(
             "SELECT model, domain_ids FROM domain_sets WHERE id = ?", [state.domain_set]
         ).fetchone(),
@@ -58,28 +87,49 @@ def read_domain_snapshot(db: Database) -> DomainSnapshot:
 
 
 def build_domains(job: DomainJob, snapshot: DomainSnapshot) -> BuiltDomains:
-    ids = snapshot.source_ids
-    built = BuiltDomains(job.recipe, snapshot.state, ids)
-    if len(ids) < (job.recipe.n_domains or 1):
+    ids, n_clustered = snapshot.source_ids, len(snapshot.sites)
+    built = BuiltDomains(job.recipe, snapshot.state, ids, n_clustered=n_clustered)
+    if n_clustered < (job.recipe.n_domains or 1):
         return built
     fitted = CAFC(**msgspec.structs.asdict(job.recipe)).fit(
-        map(_unpack, snapshot.sources),
+        map(_unpack, snapshot.sources[:n_clustered]),
         hubs=snapshot.hubs,
         previous=snapshot.old_domains,
-        pins=snapshot.pins,
+        pins=snapshot.examples | snapshot.pins,
         kept=snapshot.kept,
+        named=snapshot.named,
+        sites=snapshot.sites,
+        topics=snapshot.topics,
     )
-    built.matches = fitted.matches_
+    model = fitted.model_
+    built.matches = fitted.matches_ + [
+        model.match(_unpack(source)) for source in snapshot.sources[n_clustered:]
+    ]
     for at in snapshot.pins:  # The store applies pins itself, so that they can be undone.
         built.matches[at].domain = built.matches[at].nearest
-    built.model = fitted.model_.to_bytes()
+    # From here on, members are known by their ids and not their positions.
+    for match in built.matches:
+        match.members = [ids[at] for at in match.members]
+    model.examples = [examples.renumbered(ids) for examples in model.examples]
+    built.model = model.to_bytes()
+    built.encoder_id = snapshot.state.encoder_id if job.by_meaning else None
+    built.meaning_ids = snapshot.meaning_ids
     built.domains = [
-        BuiltDomain(old_id, d.label, d.terms, d.field_labels, [ids[at] for at in d.typical])
+        BuiltDomain(
+            old_id, d.label, d.terms, d.field_labels, [ids[at] for at in d.typical], d.label_options
+        )
         for old_id, d in zip(fitted.ids_, fitted.domains_, strict=True)
     ]
     if snapshot.old_model:
-        built.movements = _movements(fitted.model_, fitted.ids_, *snapshot.old_model)
+        built.movements = _movements(model, fitted.ids_, *snapshot.old_model)
     return built
+
+
+def _main_source(db: Database, url: str) -> int:
+    """Return 0 if the page is not stored, or has no source."""
+    query = "SELECT source_id FROM source_pages WHERE page_id = ? ORDER BY rank"
+    found = db.execute(query, [find_page(db, url)]).fetchone()
+    return int(found[0]) if found else 0
 
 
 def _movements(
@@ -90,7 +140,10 @@ def _movements(
     return {d: far for d, far in zip(ids, moved, strict=True) if d and d in position}
 
 
-def _pack(source: Source) -> bytes:
+def _pack(db: Database, source_id: int, meaning_id: int | None) -> bytes:
+    source = read_source(db, source_id)
+    if meaning_id:
+        [(source.meaning,)] = db.execute("SELECT meaning FROM meanings WHERE id = ?", [meaning_id])
     return zstandard.compress(msgspec.msgpack.encode(source), 1)
 
 

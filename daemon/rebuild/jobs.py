@@ -6,6 +6,7 @@ from formgrove.daemon.answers import Role
 from formgrove.daemon.settings import DEFAULT_SECTION_METHOD, SectionMethod, Settings
 from formgrove.daemon.store.state import StoreState
 from formgrove.models.domains import Match
+from formgrove.models.domains.results import LabelOption
 
 
 class Recipe(Struct, frozen=True):
@@ -16,15 +17,19 @@ class Recipe(Struct, frozen=True):
     text: str = "both"
     uniform_weights: bool = False
     paper: bool = False
+    label_language: str = "en"
 
     @classmethod
     def of(cls, s: Settings) -> "Recipe":
-        return cls(s.domains, s.domain_method, s.domain_text, s.uniform_weights, s.paper)
+        return cls(
+            s.domains, s.domain_method, s.domain_text, s.uniform_weights, s.paper, s.label_language
+        )
 
 
 class DomainJob(Struct, tag=True):
     folder: str
     recipe: Recipe
+    by_meaning: bool = False
 
 
 class SiteJob(Struct, tag=True):
@@ -39,10 +44,11 @@ class BuiltDomain(Struct):
     terms: list[str]
     field_labels: list[str]
     typical_sources: list[int]
+    label_options: list[LabelOption] = []
 
 
 class BuiltDomains(Struct):
-    """With no domains, there was too little to cluster."""
+    """With no model, there was too little to cluster."""
 
     recipe: Recipe
     read_at: StoreState
@@ -52,6 +58,11 @@ class BuiltDomains(Struct):
     model: bytes = b""
     movements: dict[int, float] = {}
     """How far the centroid moved, for each domain that carries on."""
+    encoder_id: str | None = None
+    meaning_ids: dict[int, int] = {}
+    """The meaning that each source had, by the source's id."""
+    n_clustered: int = 0
+    """The other sources had no meaning yet, and were matched by their words."""
 
 
 class BuiltSection(Struct):

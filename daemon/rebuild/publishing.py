@@ -47,10 +47,14 @@ async def clear_replaced(store: Store, staged: Sequence[Staged]) -> None:
 
 def _late_arrivals(db: Database, part: Staged) -> list[int]:
     if isinstance(part, StagedDomains):
+        # A source that was encoded during the rebuild is late too.
         rows = db.execute(
-            """SELECT id FROM sources WHERE pages > 0 AND NOT EXISTS
-            (SELECT 1 FROM assignments WHERE domain_set = ? AND source_id = id)""",
-            [part.domain_set],
+            """SELECT sources.id FROM sources
+            LEFT JOIN assignments AS a ON domain_set = :set AND a.source_id = sources.id
+            LEFT JOIN meanings AS m ON m.source_id = sources.id
+                AND (SELECT encoder_id FROM domain_sets WHERE id = :set) IS NOT NULL
+            WHERE pages > 0 AND (a.source_id IS NULL OR m.id != coalesce(a.meaning_id, 0))""",
+            {"set": part.domain_set},
         )
     else:
         rows = db.execute(

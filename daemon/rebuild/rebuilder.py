@@ -6,6 +6,7 @@ import logging
 import time
 from collections.abc import Iterable
 
+from formgrove.daemon.meaning.backlog import MeaningBacklog
 from formgrove.daemon.metrics import Metrics
 from formgrove.daemon.rebuild.jobs import Recipe
 from formgrove.daemon.rebuild.lanes import Lane, Notes, size_class
@@ -16,6 +17,7 @@ from formgrove.daemon.settings import Settings
 from formgrove.daemon.store.access import Store
 from formgrove.daemon.store.drift import awaits_rebuild, newest_source
 from formgrove.daemon.store.live import LiveAssigner
+from formgrove.daemon.store.state import read_state
 
 logger = logging.getLogger(__name__)
 
@@ -24,15 +26,23 @@ _CHECK_EVERY_SECONDS = 1
 _PATIENCE_SECONDS = 20
 _SIZE_CLASSES = 8
 _ANY_CHANGE = 0.0
+_HELD_FOR_MEANINGS_SECONDS = 60
 
 
 class Rebuilder:
     def __init__(
-        self, settings: Settings, store: Store, live: LiveAssigner, metrics: Metrics
+        self,
+        settings: Settings,
+        store: Store,
+        live: LiveAssigner,
+        metrics: Metrics,
+        backlog: MeaningBacklog,
     ) -> None:
         self._settings = settings
         self._store = store
-        self._workshop = Workshop(settings, store, live, metrics)
+        self._workshop = Workshop(settings, store, live, metrics, backlog)
+        self._encoder = backlog.encoder
+        self._held_since: float | None = None
         self._domain_lane = Lane(self._workshop.rebuild_domains)
         self._site_lanes = [
             Lane(functools.partial(self._workshop.rebuild_sites, size))
@@ -53,10 +63,12 @@ class Rebuilder:
         """Start on the domains and every changed site. The task ends when they are serving."""
         self.asked_through = await self._store.read(newest_source)
         sizes = {size_class(site.pages) for site in await self._workshop.sites_due(_ANY_CHANGE)}
+        self._workshop.waits_for_meanings = True
         return self._start([self._domain_lane, *(self._site_lanes[s] for s in sizes)], _ANY_CHANGE)
 
     async def rebuild_domains(self, *, wait: bool) -> None:
         """Start on the domains alone. A failure is logged, and tried again later."""
+        self._workshop.waits_for_meanings = True
         rebuild = self._start([self._domain_lane], _ANY_CHANGE)
         if wait:
             await asyncio.shield(rebuild)
@@ -94,11 +106,28 @@ class Rebuilder:
             self._start(lanes, growth)
 
     async def _domains_are_due(self, growth: float) -> bool:
-        return await self._store.read(domains_are_due, Recipe.of(self._settings), growth) or (
+        recipe, by_meaning = Recipe.of(self._settings), await self._workshop.can_use_meaning()
+        if await self._is_held_for_meanings(by_meaning):
+            return False
+        return await self._store.read(domains_are_due, recipe, growth, by_meaning) or (
             self._domain_lane.is_rested
             and await self._store.read(awaits_rebuild)
             and self._drift_ration.take(time.monotonic())
         )
+
+    async def _is_held_for_meanings(self, has_enough: bool) -> bool:
+        """Whether an unasked rebuild should wait for the encoder.
+
+        It waits until there are enough meanings, as domains found by words would soon be replaced.
+        For a download, or for the rest of a backlog, it waits only a minute.
+        """
+        state = await self._store.read(read_state)
+        if not (self._encoder.is_working and state.meaning_backlog):
+            self._held_since = None
+            return False
+        self._held_since = self._held_since or time.monotonic()
+        is_patient = time.monotonic() - self._held_since < _HELD_FOR_MEANINGS_SECONDS
+        return is_patient or (self._encoder.state == "ready" and not has_enough)
 
     def _start(self, lanes: Iterable[Lane], growth: float) -> asyncio.Task[Notes]:
         runs = frozenset(lane.request(growth) for lane in lanes)

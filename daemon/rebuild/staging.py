@@ -34,10 +34,11 @@ class StagedTree:
 async def stage_domains(store: Store, built: BuiltDomains) -> StagedDomains:
     domain_set, ids = await store.write(_add_domain_set, built)
     rows = (
-        (domain_set, source_id, *Verdict.of(match, ids))
+        (domain_set, source_id, *Verdict.of(match, ids), built.meaning_ids.get(source_id))
         for source_id, match in zip(built.source_ids, built.matches, strict=True)
     )
-    sql = "INSERT INTO assignments VALUES (?1, ?2, ?3, FALSE, ?3, ?4, ?5, ?6, ?7, FALSE)"
+    sql = """INSERT INTO assignments VALUES (?1, ?2, ?3, FALSE, ?3, ?4, ?5, ?6, ?7, FALSE, ?9, ?8,
+        (SELECT language FROM sources WHERE id = ?2))"""
     await _insert(store, sql, rows)
     return StagedDomains(domain_set, max(built.source_ids), built.movements)
 
@@ -61,11 +62,12 @@ def _add_domain_set(db: Database, built: BuiltDomains) -> tuple[int, list[int]]:
     row = {
         "recipe": msgspec.json.encode(built.recipe).decode(),
         "guidance": built.read_at.guidance,
-        "sources": len(built.source_ids),
+        "sources": built.n_clustered,
         "page_changes": built.read_at.page_changes,
         "source_changes": built.read_at.source_changes,
         "domain_ids": json.dumps(ids),
         "model": built.model,
+        "encoder_id": built.encoder_id,
     }
     domain_set = db.table("domain_sets").insert(row).last_rowid
     assert domain_set is not None

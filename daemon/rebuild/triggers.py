@@ -12,6 +12,8 @@ from formgrove.daemon.store.state import read_state
 FEWEST_SOURCES = 10
 """For a first rebuild that starts by itself, when the number of domains is not given."""
 _FEWEST_CHANGES = 5
+_ENCODED_SHARE = 0.9
+_ENCODED_FOR_A_FIRST_REBUILD = 500
 _DRIFT_REBUILDS_AN_HOUR = 3
 _SECONDS_BETWEEN_DRIFT_REBUILDS = 60
 
@@ -22,24 +24,37 @@ class ChangedSite(NamedTuple):
     pages: int
 
 
-def domains_are_due(db: Database, recipe: Recipe, growth: float) -> bool:
+def has_enough_meanings(db: Database, recipe: Recipe) -> bool:
+    """Whether the encoded sources can stand for the store, or for those last clustered."""
+    state = read_state(db)
+    last = db.execute("SELECT sources FROM domain_sets WHERE id = ?", [state.domain_set]).fetchone()
+    wanted = min(state.sources, last[0] if last else _ENCODED_FOR_A_FIRST_REBUILD)
+    return state.meanings >= max(_ENCODED_SHARE * wanted, recipe.n_domains or 1)
+
+
+def domains_are_due(db: Database, recipe: Recipe, growth: float, by_meaning: bool = False) -> bool:
+    """`by_meaning` says how a rebuild would find them now."""
     state, asked_domains = read_state(db), recipe.n_domains
     if state.sources < (asked_domains or 1):
         return False
     if state.domain_set is None:
         return not growth or state.sources >= (asked_domains or FEWEST_SOURCES)
-    [(built_for, guidance, sources, page_changes, source_changes)] = db.execute(
-        "SELECT recipe, guidance, sources, page_changes, source_changes FROM domain_sets "
-        "WHERE id = ?",
+    [(built_for, guidance, sources, page_changes, source_changes, encoder_id)] = db.execute(
+        "SELECT recipe, guidance, sources, page_changes, source_changes, encoder_id "
+        "FROM domain_sets WHERE id = ?",
         [state.domain_set],
     )
     # A restart with no settings serves what is there, whatever settings built it.
     is_other_recipe = recipe not in (Recipe(), msgspec.json.decode(built_for, type=Recipe))
     if is_other_recipe or state.guidance > guidance:
         return True
+    if by_meaning and encoder_id != state.encoder_id:
+        return True
+    newly_encoded = state.meanings - sources if by_meaning else 0
     if not growth:
-        return bool(state.page_changes > page_changes)
-    return bool(state.source_changes - source_changes >= max(_FEWEST_CHANGES, growth * sources))
+        return bool(state.page_changes > page_changes or newly_encoded > 0)
+    changes = max(state.source_changes - source_changes, newly_encoded)
+    return bool(changes >= max(_FEWEST_CHANGES, growth * sources))
 
 
 def sites_due(db: Database, growth: float, method: str | None = None) -> list[ChangedSite]:

@@ -8,13 +8,15 @@ from contextlib import aclosing, contextmanager
 
 from formgrove.daemon.children import ChildLost, RequestFailed
 from formgrove.daemon.errors import Unavailable
+from formgrove.daemon.meaning.backlog import MeaningBacklog
+from formgrove.daemon.meaning.labelling import Labeller
 from formgrove.daemon.metrics import Metrics
 from formgrove.daemon.rebuild.jobs import BuiltDomains, BuiltTree, DomainJob, Recipe, SiteJob
 from formgrove.daemon.rebuild.lanes import Notes, size_class
 from formgrove.daemon.rebuild.places import ClusterOutage, Place, place_for
 from formgrove.daemon.rebuild.publishing import Staged, clear_replaced, publish
 from formgrove.daemon.rebuild.staging import stage_domains, stage_tree
-from formgrove.daemon.rebuild.triggers import ChangedSite, sites_due
+from formgrove.daemon.rebuild.triggers import ChangedSite, has_enough_meanings, sites_due
 from formgrove.daemon.settings import DEFAULT_SECTION_METHOD, Settings
 from formgrove.daemon.store.access import Store
 from formgrove.daemon.store.live import LiveAssigner
@@ -34,12 +36,21 @@ DOMAINS = 0
 
 class Workshop:
     def __init__(
-        self, settings: Settings, store: Store, live: LiveAssigner, metrics: Metrics
+        self,
+        settings: Settings,
+        store: Store,
+        live: LiveAssigner,
+        metrics: Metrics,
+        backlog: MeaningBacklog,
     ) -> None:
         self._settings = settings
         self._store = store
         self._live = live
         self._metrics = metrics
+        self._backlog = backlog
+        self._labeller = Labeller(backlog.encoder)
+        self.waits_for_meanings = False
+        """Set to have the next rebuild of the domains wait until all that is stored is encoded."""
         self._staged: dict[int, Staged] = {}
         self._names: dict[int, str] = {}
         self._building: set[int] = set()
@@ -53,8 +64,17 @@ class Workshop:
     async def sites_due(self, growth: float) -> list[ChangedSite]:
         return await self._store.read(sites_due, growth, self._settings.section_method)
 
+    async def can_use_meaning(self) -> bool:
+        recipe, is_wanted = Recipe.of(self._settings), self._backlog.encoder.state != "off"
+        return is_wanted and await self._store.read(has_enough_meanings, recipe)
+
     async def rebuild_domains(self, growth: float) -> Notes:
         notes = Notes()
+        if self.waits_for_meanings:
+            self.waits_for_meanings = False
+            await self._backlog.wait_until_encoded()
+        if problem := self._backlog.encoder.problem:
+            notes.remarks.append(f"Formgrove is {problem}")
         asked = self._settings.domains
         sources = (await self._store.read(read_state)).sources
         if sources < (asked or 1):
@@ -63,12 +83,15 @@ class Workshop:
         async with aclosing(place_for(BuiltDomains, self._settings.dask)) as place:
             with self._attempt(DOMAINS, "the domains", notes):
                 await self._publish_earlier_result(DOMAINS)
-                job = DomainJob(str(self._store.folder), Recipe.of(self._settings))
+                await self._backlog.encode_topics()
+                recipe = Recipe.of(self._settings)
+                job = DomainJob(str(self._store.folder), recipe, await self.can_use_meaning())
                 built = await place.build(job, _timeout(sources))
-                if built.domains:
+                if built.model:
+                    await self._labeller.relabel(built)
                     self._staged[DOMAINS] = await stage_domains(self._store, built)
-                else:
-                    notes.remarks.append(_too_few(len(built.source_ids), asked))
+                if not built.domains:
+                    notes.remarks.append(_too_few(built.n_clustered, asked))
         return notes
 
     async def rebuild_sites(self, size: int, growth: float) -> Notes:
@@ -177,7 +200,7 @@ def _too_few(sources: int, asked_domains: int | None) -> str:
         return (
             f"No domains yet: {asked_domains} need as many sources, and only {sources} can be used."
         )
-    return f"No domains yet: none was found among {sources:,} source(s)."
+    return f"No domains yet: no common topic was found among {sources:,} source(s)."
 
 
 def _timeout(items: int) -> float:

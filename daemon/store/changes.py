@@ -13,6 +13,7 @@ from typing import NamedTuple
 import msgspec
 from sqlite_utils import Database
 
+from formgrove.daemon.store.meanings import is_provisional
 from formgrove.daemon.store.state import read_state
 
 REMOVALS_KEPT_DAYS = 30
@@ -35,6 +36,7 @@ class Standing(NamedTuple):
     domain: int | None
     pinned: int | None
     score: float | None
+    provisional: int = False
 
 
 class Entry(msgspec.Struct, array_like=True):
@@ -47,7 +49,8 @@ class Entry(msgspec.Struct, array_like=True):
     def agrees_with(self, other: "Entry") -> bool:
         return (
             (self.domain_label, self.sections) == (other.domain_label, other.sections)
-            and [s[:3] for s in self.sources] == [s[:3] for s in other.sources]
+            and [s._replace(score=0) for s in self.sources]
+            == [s._replace(score=0) for s in other.sources]
             and all(
                 abs((a.score or 0) - (b.score or 0)) < _SCORE_TOLERANCE
                 for a, b in zip(self.sources, other.sources, strict=True)
@@ -153,7 +156,8 @@ def _sources_on(
     sources: dict[int, list[Standing]] = defaultdict(list)
     labels: dict[int, str | None] = {}
     for page_id, label, *standing in db.execute(
-        """SELECT page_id, coalesce(name, label), s.source_id, a.domain_id, pinned, score
+        f"""SELECT page_id, coalesce(name, label), s.source_id, a.domain_id, pinned, score,
+            {is_provisional("a.source_id")}
         FROM source_pages AS s
         LEFT JOIN assignments AS a ON a.domain_set = :set AND a.source_id = s.source_id
         LEFT JOIN domains AS d ON d.domain_set = :set AND d.id = a.domain_id

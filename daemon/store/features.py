@@ -13,6 +13,15 @@ def read_features(db: Database, page_id: int) -> PageFeatures:
     return PageFeatures.from_bytes(record)
 
 
+def is_among_read_pages(db: Database, source_id: int, page_id: int) -> bool:
+    """Whether `read_source` would take text from this page."""
+    rows = db.execute(
+        "SELECT page_id FROM source_pages WHERE source_id = ? ORDER BY url_hash LIMIT ?",
+        [source_id, _PAGES_PER_SOURCE],
+    )
+    return (page_id,) in rows.fetchall()
+
+
 def read_source(db: Database, source_id: int) -> Source:
     """The pages are chosen by a hash of the URL, and the first of them gives the form."""
     rows = db.execute(

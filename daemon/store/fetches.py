@@ -43,6 +43,8 @@ class Fetch(Struct, kw_only=True):
     gone: bool = False
     redirected_from: tuple[str, ...] = ()
     backlinks: tuple[str, ...] = ()
+    has_new_text: bool = False
+    """Set by the store, if the page has sources and replaced one with other words."""
 
 
 def digest_of(*parts: bytes) -> int:

@@ -16,7 +16,8 @@ def record_domain_event(
         """INSERT INTO domain_events (at, generation, change, domain_id, other_id, cause, label)
         SELECT :at, generation, :change, :id, :other, :cause, coalesce(
             (SELECT name FROM domain_names WHERE domain_id = :id),
-            (SELECT label FROM domains WHERE id = :id ORDER BY domain_set DESC))
+            (SELECT label FROM domains WHERE id = :id ORDER BY domain_set DESC),
+            (SELECT name FROM topics WHERE domain_id = :id))
         FROM state""",
         {"at": time.time(), "change": change, "id": domain_id, "other": other_id, "cause": cause},
     )
@@ -44,12 +45,14 @@ def record_rebuild(db: Database, old_set: int | None, new_set: int) -> float:
     ):
         went_to[old][new] = came_from[new][old] = count
     before, after = _domain_ids(db, old_set), _domain_ids(db, new_set)
-    for domain_id in sorted(after - before):
+    declared = {domain_id for (domain_id,) in db.execute("SELECT domain_id FROM declared_domains")}
+    for domain_id in sorted(after - before - declared):
         parent = _majority(came_from[domain_id], before)
         record_domain_event(db, "split" if parent else "born", domain_id, parent, "rebuild")
     for domain_id in sorted(before - after):
         heir = _majority(went_to[domain_id], after)
         record_domain_event(db, "merged" if heir else "ended", domain_id, heir, "rebuild")
+        db.execute("DELETE FROM domain_names WHERE domain_id = ?", [domain_id])
     members = sum(went_to[domain_id].total() for domain_id in before)
     return 1 - sum(went_to[d][d] for d in before) / members if members else 0
 

@@ -8,19 +8,33 @@ from typing import Generic, TypeVar
 
 from sqlite_utils import Database
 
+from formgrove.daemon.answers import Cause
 from formgrove.daemon.store.drift import record_page_fit
-from formgrove.daemon.store.features import read_features, read_source
+from formgrove.daemon.store.features import is_among_read_pages, read_features, read_source
+from formgrove.daemon.store.meanings import is_provisional, touch_source, uses_stored_meanings
+from formgrove.daemon.store.state import read_state
 from formgrove.daemon.store.steering import steered
 from formgrove.daemon.store.verdicts import Forecast, Verdict
-from formgrove.models.domains import DomainModel, Source
+from formgrove.models.domains import DomainModel, Match, Source
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.sections import SectionModel
 
 Model = TypeVar("Model")
 
 _CACHED_BYTES = 64 * 1024 * 1024
-_ASSIGN = f"""INSERT INTO assignments SELECT :set, :source, {steered(":source", ":domain_id")},
-    :domain_id, :score, :runner_up, :runner_up_score, :terms, TRUE"""
+_ASSIGN = f"""REPLACE INTO assignments SELECT :set, :source, {steered(":source", ":domain_id")},
+    :domain_id, :score, :runner_up, :runner_up_score, :terms, TRUE,
+    (SELECT id FROM meanings WHERE source_id = :source), :members,
+    (SELECT language FROM sources WHERE id = :source)"""
+_RECORD = """INSERT INTO source_events (generation, source_id, domain_id, pinned, score, cause)
+    SELECT generation, source_id, domain_id, pinned, score, :cause
+    FROM state JOIN assignments USING (domain_set)
+    WHERE domain_set = :set AND source_id = :source"""
+_USABLE_MEANING = """SELECT meaning FROM meanings, domain_sets JOIN state USING (encoder_id)
+    WHERE source_id = :source AND domain_sets.id = :set
+    AND NOT EXISTS (SELECT 1 FROM meaning_backlog WHERE awaits_meaning AND source_id = :source)"""
+# A source stays in its domain while it scores this share of what it did, and of the nearest.
+_CLOSE_CALL = 0.8
 
 
 class LiveAssigner:
@@ -44,9 +58,12 @@ class LiveAssigner:
         return section_id, round(placement.score, 4)
 
     def assign_page(
-        self, db: Database, url: str, forecast: Forecast | None = None
+        self, db: Database, url: str, forecast: Forecast | None = None, has_new_text: bool = False
     ) -> list[Verdict]:
-        """Assign whatever is new about a stored page. The rest stays until the next rebuild."""
+        """Assign what is new about a stored page, and return the new sources' verdicts.
+
+        With `has_new_text`, its known sources are assigned again too. Its section stays.
+        """
         page = db.execute(
             """SELECT pages.id, domain_set, sites.tree, placements.page_id IS NULL
             FROM state, pages JOIN sites ON sites.id = site_id
@@ -62,24 +79,75 @@ class LiveAssigner:
             record_page_fit(db, tree, *self.store_placement(db, tree, page_id, known))
         if not domain_set:
             return []
-        unassigned = db.execute(
-            """SELECT source_id, iif(pages = 1, rank, NULL)
-            FROM source_pages AS s JOIN sources ON id = source_id WHERE page_id = ? AND NOT EXISTS
-            (SELECT 1 FROM assignments WHERE domain_set = ? AND source_id = s.source_id)""",
-            [page_id, domain_set],
+        sources = db.execute(
+            """SELECT source_id, iif(pages = 1, rank, NULL), front_page = page_id, EXISTS
+                (SELECT 1 FROM assignments WHERE domain_set = ? AND source_id = s.source_id)
+            FROM source_pages AS s JOIN sources ON id = source_id WHERE page_id = ?""",
+            [domain_set, page_id],
         ).fetchall()
-        verdicts = forecast.verdicts if forecast and forecast.domain_set == domain_set else {}
-        return [
-            self.store_assignment(db, domain_set, source_id, verdicts.get(lone_rank))
-            for source_id, lone_rank in unassigned
-        ]
+        ready = forecast.verdicts if forecast and forecast.domain_set == domain_set else {}
+        verdicts = []
+        for source_id, lone_rank, is_front, is_assigned in sources:
+            if not is_assigned:
+                verdict = ready.get(lone_rank)
+                verdicts.append(self.store_assignment(db, domain_set, source_id, verdict))
+            elif has_new_text and (is_front or is_among_read_pages(db, source_id, page_id)):
+                self._assign_recrawled(db, domain_set, source_id)
+        return verdicts
 
     def store_assignment(
-        self, db: Database, domain_set: int, source_id: int, known: Verdict | None = None
+        self,
+        db: Database,
+        domain_set: int,
+        source_id: int,
+        known: Verdict | None = None,
+        cause: Cause | None = "arrival",
     ) -> Verdict:
-        verdict = known or self.match(db, domain_set, read_source(db, source_id))
-        db.execute(_ASSIGN, {"set": domain_set, "source": source_id, **verdict._asdict()})
+        """With a `cause`, and if these domains are serving, it goes in the source's history."""
+        verdict = known or self._match_stored(db, domain_set, source_id)
+        given = {"set": domain_set, "source": source_id}
+        db.execute(_ASSIGN, given | verdict._asdict())
+        if cause:
+            db.execute(_RECORD, given | {"cause": cause})
         return verdict
+
+    def assign_encoded(self, db: Database, source_id: int, is_first: bool) -> Verdict | None:
+        """Assign a source again now that its meaning is stored, if the domains can use that."""
+        state = read_state(db)
+        if state.domain_set is None or not uses_stored_meanings(db):
+            return None
+        if not is_first:
+            return self._assign_recrawled(db, state.domain_set, source_id)
+        return self.store_assignment(db, state.domain_set, source_id, cause="meaning")
+
+    def _assign_recrawled(self, db: Database, domain_set: int, source_id: int) -> Verdict:
+        """Most changes are slight, so a close call leaves the source where it was."""
+        given = {"set": domain_set, "source": source_id}
+        [(domain_id, score, is_awaited)] = db.execute(
+            f"""SELECT found, score, {is_provisional(":source")} FROM assignments
+            WHERE domain_set = :set AND source_id = :source""",
+            given,
+        )
+        model, ids = self._domain_models.get(db, domain_set)
+        match = model.match(self._read_with_meaning(db, domain_set, source_id))
+        verdict = Verdict.of(match, ids)
+        touch_source(db, source_id)
+        if is_awaited and model.has_meaning and verdict.domain_id in (None, domain_id):
+            # Words alone are too weak to take a domain away. The meaning decides, when it comes.
+            return verdict
+        if domain_id in ids and _is_close_call(match, ids.index(domain_id), score):
+            verdict = verdict._replace(domain_id=domain_id)
+        cause: Cause | None = None if verdict.domain_id == domain_id else "recrawl"
+        return self.store_assignment(db, domain_set, source_id, verdict, cause)
+
+    def _match_stored(self, db: Database, domain_set: int, source_id: int) -> Verdict:
+        return self.match(db, domain_set, self._read_with_meaning(db, domain_set, source_id))
+
+    def _read_with_meaning(self, db: Database, domain_set: int, source_id: int) -> Source:
+        source = read_source(db, source_id)
+        usable = db.execute(_USABLE_MEANING, {"set": domain_set, "source": source_id}).fetchone()
+        source.meaning = usable[0] if usable else b""
+        return source
 
     def store_placement(
         self, db: Database, tree: int, page_id: int, known: tuple[int | None, float] | None = None
@@ -88,6 +156,11 @@ class LiveAssigner:
         row = [tree, page_id, section_id, score]
         db.execute("INSERT INTO placements VALUES (?, ?, ?, 'live', ?)", row)
         return section_id, score
+
+
+def _is_close_call(match: Match, domain: int, score_before: float) -> bool:
+    score = {match.nearest: match.score, match.runner_up: match.runner_up_score}.get(domain) or 0
+    return score >= _CLOSE_CALL * max(score_before, match.score)
 
 
 class _ModelCache(Generic[Model]):

@@ -31,7 +31,19 @@ def run_script(name: str) -> Migration:
     return run
 
 
-MIGRATIONS: Sequence[Migration] = (run_script("format_1.sql"),)
+def _add_meanings_and_languages(db: Database) -> None:
+    from formgrove.models.pages.features import read_page_text
+    from formgrove.models.pages.languages import language_of_page
+
+    run_script("format_2.sql")(db)
+    pages = db.execute(
+        "SELECT id, features FROM sources JOIN page_contents ON page_id = front_page"
+    )
+    languages = [(language_of_page(read_page_text(record)), id_) for id_, record in pages]
+    db.conn.executemany("UPDATE sources SET language = ? WHERE id = ?", languages)
+
+
+MIGRATIONS: Sequence[Migration] = (run_script("format_1.sql"), _add_meanings_and_languages)
 FORMAT_VERSION = len(MIGRATIONS)
 
 

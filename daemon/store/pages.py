@@ -4,6 +4,8 @@ from sqlite_utils import Database
 
 from formgrove.daemon.store.fetches import Extracted, Fetch, digest_of
 from formgrove.daemon.store.sources import replace_sources
+from formgrove.models.pages.features import read_page_text
+from formgrove.models.pages.languages import language_of_page
 from formgrove.models.urls import match_key, site_of
 
 
@@ -59,13 +61,38 @@ def _write_page(db: Database, fetch: Fetch, page: Extracted) -> bool:
         RETURNING id""",
         [fetch.url, match_key(fetch.url), site_id, *content, *content],
     )
+    fetch.has_new_text = bool(page.forms) and _replaces_other_text(db, page_id, page)
     db.execute("REPLACE INTO page_contents VALUES (?, ?, ?)", [page_id, page.features, page.html])
     if page.outside_links:
         db.execute("REPLACE INTO outside_links VALUES (?, ?)", [page_id, page.outside_links])
     else:
         db.execute("DELETE FROM outside_links WHERE page_id = ?", [page_id])
     replace_sources(db, site_id, page_id, fetch, page)
+    if page.forms:
+        _update_front_page(db, page_id, page, fetch.has_new_text)
     return True
+
+
+def _replaces_other_text(db: Database, page_id: int, page: Extracted) -> bool:
+    """Most re-crawls change only markup, and those leave a page's sources alone."""
+    old = db.execute("SELECT features FROM page_contents WHERE page_id = ?", [page_id]).fetchone()
+    if old is None:
+        return False
+    before, now = read_page_text(old[0]), read_page_text(page.features)
+    return (before.title, before.words) != (now.title, now.words) or (
+        [form.words for form in before.forms] != [form.words for form in now.forms]
+    )
+
+
+def _update_front_page(db: Database, page_id: int, page: Extracted, has_new_text: bool) -> None:
+    """Give its language to the sources that this is the front page of."""
+    fronted = """front_page = :page
+        AND id IN (SELECT source_id FROM source_pages WHERE page_id = :page)"""
+    if db.execute(f"SELECT 1 FROM sources WHERE {fronted}", {"page": page_id}).fetchone():
+        values = {"page": page_id, "language": language_of_page(read_page_text(page.features))}
+        # Setting `front_page` puts a source in the encoder's backlog.
+        columns = "language = :language" + ", front_page = :page" * has_new_text
+        db.execute(f"UPDATE sources SET {columns} WHERE {fronted}", values)
 
 
 def _vacate(db: Database, fetch: Fetch, url: str, redirect: str | None) -> bool:

@@ -15,6 +15,11 @@ class StoreState(NamedTuple):
     page_changes: int
     source_changes: int
     guidance: int
+    encoder_id: str | None = None
+    encoder_name: str | None = None
+    awaits_meaning: int = False
+    meanings: int = 0
+    meaning_backlog: int = 0
 
 
 _SELECT = f"SELECT {', '.join(StoreState._fields)} FROM state"

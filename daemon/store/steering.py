@@ -4,12 +4,11 @@ from sqlite_utils import Database
 
 from formgrove.daemon.store.state import read_state
 
-STEERED_DOMAINS = """
-    SELECT domain_id FROM domain_names UNION SELECT domain_id FROM pins
-    UNION SELECT domain_id FROM declared_domains
+LASTING_DOMAINS = """
+    SELECT domain_id FROM pins UNION SELECT domain_id FROM declared_domains
     UNION SELECT domain_id FROM merges WHERE into_id UNION SELECT into_id FROM merges WHERE into_id
 """
-"""The ids that an edit refers to. No rebuild ends them."""
+"""The ids that no rebuild ends. A domain that only has a name ends if its members scatter."""
 
 
 def steered(source: str, found: str) -> str:
@@ -42,7 +41,7 @@ def carry_edits(db: Database, new_set: int) -> None:
     db.execute(
         f"""INSERT OR IGNORE INTO domains
         SELECT ?, id, label, terms, field_labels, '[]' FROM domains
-        WHERE domain_set = ? AND id IN ({STEERED_DOMAINS})""",
+        WHERE domain_set = ? AND id IN ({LASTING_DOMAINS})""",
         [new_set, read_state(db).domain_set],
     )
     apply_edits(db, new_set)

@@ -18,6 +18,7 @@ class Verdict(NamedTuple):
     runner_up: int | None
     runner_up_score: float | None
     terms: str
+    members: str = "[]"
 
     @classmethod
     def of(cls, match: "Match", ids: Sequence[int]) -> "Verdict":
@@ -27,6 +28,7 @@ class Verdict(NamedTuple):
             None if match.runner_up is None else ids[match.runner_up],
             None if match.runner_up_score is None else round(match.runner_up_score, 4),
             json.dumps(match.terms, ensure_ascii=False),
+            json.dumps(match.members),
         )
 
 

@@ -55,7 +55,9 @@ def test_a_mixed_batch_is_answered_in_order_once_it_is_on_disk(tmp_path):
     versions = [page(URL, "First"), *pages, page(URL, "Last")]
 
     async def scenario():
-        settings = Settings(data=tmp_path, workers=2, auto_rebuild=False, keep_html=False)
+        settings = Settings(
+            data=tmp_path, model="none", workers=2, auto_rebuild=False, keep_html=False
+        )
         async with running_engine(settings) as engine:
             results = await engine.pipeline.ingest([*faults, *versions], "http")
             assert [(r.status, r.position, r.reason) for r in results[:3]] == [

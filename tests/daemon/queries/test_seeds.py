@@ -67,7 +67,8 @@ def store(tmp_path_factory):
         for domain, name in [(BOOKS, "books%"), (CARS, "cars%"), (LONELY, "lonely%")]:
             db.execute("INSERT INTO domains VALUES (1, ?, '', '[]', '[]', '[]')", [domain])
             db.execute(
-                """INSERT INTO assignments SELECT 1, sources.id, ?1, 0, ?1, 1, NULL, NULL, '[]', 0
+                """INSERT INTO assignments (domain_set, source_id, domain_id, pinned, found,
+                    score, terms, live) SELECT 1, sources.id, ?1, 0, ?1, 1, '[]', 0
                 FROM sources JOIN sites ON sites.id = site_id WHERE name LIKE ?2""",
                 [domain, name],
             )

@@ -84,7 +84,7 @@ def add(folder, *records):
 
 def run_engine(folder, scenario, **settings):
     async def run():
-        defaults = Settings(data=folder, workers=1, auto_rebuild=False)
+        defaults = Settings(data=folder, model="none", workers=1, auto_rebuild=False)
         async with running_engine(dataclasses.replace(defaults, **settings)) as engine:
             await scenario(engine)
 

@@ -36,7 +36,8 @@ def read(db, cursor=None, run="a", limit=1000):
 
 def stage(db, domain_set, domain, score=0.5):
     db.execute(
-        "INSERT INTO assignments SELECT ?, id, ?, 0, NULL, ?, NULL, NULL, '[]', 0 FROM sources",
+        "INSERT INTO assignments (domain_set, source_id, domain_id, pinned, score, terms, live) "
+        "SELECT ?, id, ?, 0, ?, '[]', 0 FROM sources",
         [domain_set, domain, score],
     )
 

@@ -49,7 +49,9 @@ def test_a_letter_shares_its_batch_s_transaction_and_replays_with_its_first_date
         BadRecord(reason="too large", position="line 5"),
         gone("https://shop.example/removed"),
     ]
-    settings = Settings(data=tmp_path, workers=1, fields=parse_fields("url=link,html=page"))
+    settings = Settings(
+        data=tmp_path, model="none", workers=1, fields=parse_fields("url=link,html=page")
+    )
 
     async def scenario():
         async with running_engine(settings) as engine:

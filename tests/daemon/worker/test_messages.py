@@ -37,7 +37,7 @@ def unpacked(*values, **settings):
     """Through the real checking process."""
 
     async def unpack():
-        pipeline = Pipeline(Settings(data=Path(), **settings), None, None, None)
+        pipeline = Pipeline(Settings(data=Path(), **settings), None, None, None, None)
         intake = FeaturesIntake(pipeline, Path("no-store"), timeout=60)
         try:
             return [a for batch in parcels_of(*values) for a in await intake.unpack(batch)]

@@ -1,4 +1,4 @@
-"""Letting ingestion and queries have the processor before a rebuild does."""
+"""Letting ingestion and queries have the processor before background work does."""
 
 import os
 import time
@@ -10,8 +10,8 @@ _AUTOGROUP = Path("/proc/self/autogroup")
 _TRIES = 50
 
 
-def lower_priority() -> None:
-    niceness = os.nice(NICENESS)
+def lower_priority(by: int = NICENESS) -> None:
+    niceness = os.nice(by)
     # Linux shares the processor among sessions first, and a process's niceness counts only
     # within its own. Each child is alone in its session, so that must be made nice too.
     if os.getsid(0) == os.getpid():

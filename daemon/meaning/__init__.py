@@ -1,0 +1,1 @@
+"""Giving stored sources their meaning, in the background."""

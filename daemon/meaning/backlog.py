@@ -1,0 +1,157 @@
+"""Working off the backlog: encoding stored sources, and correcting their assignments."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NoReturn
+
+from sqlite_utils import Database
+
+from formgrove.daemon.errors import Unavailable, UserError
+from formgrove.daemon.meaning.encoder_process import EncoderProcess
+from formgrove.daemon.metrics import Metrics
+from formgrove.daemon.settings import Settings
+from formgrove.daemon.store import meanings, topics
+from formgrove.daemon.store.access import Store
+from formgrove.daemon.store.fetches import Extracted
+from formgrove.daemon.store.live import LiveAssigner
+from formgrove.daemon.store.meanings import AwaitedSource
+from formgrove.daemon.store.sources import find_source
+from formgrove.daemon.store.state import read_state
+from formgrove.daemon.store.verdicts import Verdict
+from formgrove.models.pages.features import PageFeatures
+
+logger = logging.getLogger(__name__)
+
+_SOURCES_PER_TRANSACTION = 8
+_IDLE_SECONDS = 0.25
+# The encoder keeps up while no more sources wait than it encodes in about a second.
+_KEEPING_UP_SOURCES = 24
+_LONGEST_WAIT_SECONDS = 5
+# Workers send meanings after their pages, so the daemon's own encoder gives them this long.
+_LEFT_TO_WORKERS_SECONDS = 60
+
+
+class MeaningBacklog:
+    """The backlog is in the store, so it outlasts the process. The oldest source goes first."""
+
+    def __init__(
+        self, settings: Settings, store: Store, live: LiveAssigner, metrics: Metrics
+    ) -> None:
+        self.encoder = EncoderProcess(settings.encoder_model, self._adopt)
+        self._store = store
+        self._live = live
+        self._metrics = metrics
+        self._least_age = _LEFT_TO_WORKERS_SECONDS if settings.features_topic else 0
+        self._waiters = 0
+        self._wanted = asyncio.Event()
+        self._stepped = asyncio.Event()
+        metrics.encoder_up.set_function(lambda: self.encoder.state in ("ready", "off"))
+
+    async def run(self) -> NoReturn:
+        while True:
+            self._wanted.clear()
+            try:
+                is_busy = self.encoder.state == "ready" and await self._step()
+            except Unavailable:  # The encoder and the store report their own problems.
+                is_busy = False
+            stepped, self._stepped = self._stepped, asyncio.Event()
+            stepped.set()
+            if not is_busy:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._wanted.wait(), _IDLE_SECONDS)
+
+    async def wait_until_encoded(self) -> None:
+        """Wait for the model, and for all that is stored now. Give up if no model can be had."""
+        _, last, _ = await self._store.read(meanings.backlog_bounds)
+        self._waiters += 1
+        self._wanted.set()
+        try:
+            while self.encoder.is_working and not self._store.problem:
+                stepped = self._stepped
+                first, _, _ = await self._store.read(meanings.backlog_bounds)
+                if self.encoder.state == "ready" and not 0 < first <= last:
+                    return
+                await stepped.wait()
+        finally:
+            self._waiters -= 1
+
+    async def wait_if_keeping_up(self) -> bool:
+        """Wait a little for a short backlog. Return whether it was worth waiting for."""
+        if not await self._store.read(self._is_keeping_up):
+            return False
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.wait_until_encoded(), _LONGEST_WAIT_SECONDS)
+        return True
+
+    async def encode_topics(self) -> None:
+        """Give each declared topic that lacks it its meaning, if the model is loaded."""
+        if self.encoder.state == "ready":
+            for id_, topic in (
+                await self._store.read(topics.read_topics, "meaning IS NULL")
+            ).items():
+                [meaning] = await self.encoder.encode([[topic.text]])
+                await self._store.write(topics.store_topic_meaning, id_, topic, meaning)
+
+    async def encode_unstored(self, pages: Sequence[Extracted]) -> dict[int, bytes]:
+        """Return the meanings of these pages' unknown sources, by the digest of their passages."""
+        encoded = {}
+        with suppress(UserError, TimeoutError):
+            async with asyncio.timeout(_LONGEST_WAIT_SECONDS):
+                wanted = await self._store.read(_unstored, pages) if self.encoder.is_working else []
+                for passages in wanted:
+                    [meaning] = await self.encoder.encode([passages])
+                    encoded[meanings.digest_of_passages(passages)] = meaning
+        return encoded
+
+    async def store(self, encoded: Sequence[tuple[AwaitedSource, bytes | None]]) -> None:
+        """Store meanings and assign their sources again. None is a meaning that has not changed."""
+        for verdict in await self._store.write(self._store_meanings, encoded):
+            self._metrics.count_assignment(verdict.domain_id, verdict.score)
+        self._metrics.encoded.inc(sum(meaning is not None for _, meaning in encoded))
+
+    async def _step(self) -> bool:
+        least_age = 0 if self._waiters else self._least_age
+        awaited = await self._store.read(meanings.read_backlog, _SOURCES_PER_TRANSACTION, least_age)
+        encoded: list[tuple[AwaitedSource, bytes | None]] = []
+        for source in awaited:  # One at a time, so that a search waits for no more than one.
+            fresh = [] if source.is_encoded else await self.encoder.encode([source.passages])
+            encoded.append((source, fresh[0] if fresh else None))
+        if encoded:
+            await self.store(encoded)
+        return bool(encoded)
+
+    def _store_meanings(
+        self, db: Database, encoded: Sequence[tuple[AwaitedSource, bytes | None]]
+    ) -> list[Verdict]:
+        """Return the verdicts on the sources that had no meaning before."""
+        verdicts = []
+        for source, meaning in encoded:
+            if meanings.store_meaning(db, source, meaning):
+                verdict = self._live.assign_encoded(db, source.source_id, source.is_new)
+                verdicts += [verdict] if verdict and source.is_new else []
+        return verdicts
+
+    def _is_keeping_up(self, db: Database) -> bool:
+        _, _, oldest = meanings.backlog_bounds(db)
+        is_stuck = not self._least_age and 0 < oldest < time.time() - _LONGEST_WAIT_SECONDS
+        is_short = read_state(db).meaning_backlog <= _KEEPING_UP_SOURCES
+        return self.encoder.state in ("starting", "ready") and is_short and not is_stuck
+
+    async def _adopt(self, encoder_id: str) -> None:
+        assert self.encoder.model
+        if n := await self._store.write(meanings.adopt_encoder, encoder_id, self.encoder.model):
+            logger.info("the model has changed, so %d source(s) will be encoded again", n)
+
+
+def _unstored(db: Database, pages: Sequence[Extracted]) -> list[list[str]]:
+    if not meanings.uses_stored_meanings(db):
+        return []
+    return [
+        meanings.passages_on(PageFeatures.from_bytes(page.features), rank)
+        for page in pages
+        for rank, form in enumerate(page.forms[:_KEEPING_UP_SOURCES])
+        if find_source(db, form) is None
+    ]

@@ -1,0 +1,110 @@
+"""Keeping the encoding process running, and asking it for meanings."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from typing import NoReturn
+
+from formgrove.daemon.answers import EncoderState
+from formgrove.daemon.children import Child, ChildLost, RequestFailed
+from formgrove.daemon.errors import Unavailable, UserError
+from formgrove.daemon.meaning import encoding
+from formgrove.daemon.meaning.encoding import Encode, Load, Reply
+
+logger = logging.getLogger(__name__)
+
+# Far beyond what each step needs. They only free the daemon from a process that hangs.
+_FETCH_SECONDS = 3 * 3600
+_ANSWER_SECONDS = 300
+_FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 2, 300
+_POLL_SECONDS = 0.02
+
+
+class EncoderProcess:
+    """Loads `model` without holding anything up, and keeps trying while it can't be had.
+
+    With no `model` its state is "off". `on_load` is awaited with the model's id, before it is used.
+    """
+
+    def __init__(
+        self, model: str | None, on_load: Callable[[str], Awaitable[None]] | None = None
+    ) -> None:
+        self.model = model
+        self.state: EncoderState = "starting" if model else "off"
+        self.id: str | None = None
+        self.problem: str | None = None
+        """Why the state is "unavailable". It stays so during further tries."""
+        self._on_load = on_load
+        self._child = Child(encoding.__name__, Reply)
+        self._in_turn = asyncio.Lock()
+        self._lost = asyncio.Event()
+
+    @property
+    def is_working(self) -> bool:
+        """Whether meanings are coming, now or once the model has loaded."""
+        return self.state not in ("off", "unavailable")
+
+    async def run(self) -> NoReturn:
+        assert self.model
+        pause = _FIRST_RETRY_SECONDS
+        try:
+            while True:
+                try:
+                    await self._load(self.model)
+                except (ChildLost, RequestFailed, Unavailable, OSError) as error:
+                    self._fail(str(error))
+                    pause = min(2 * pause, _LONGEST_RETRY_SECONDS)
+                else:
+                    self._lost.clear()
+                    await self._lost.wait()
+                    pause = _FIRST_RETRY_SECONDS
+                await self._child.stop()
+                await asyncio.sleep(pause)
+        finally:
+            await self._child.stop()
+
+    async def encode(self, passages: list[list[str]]) -> list[bytes]:
+        """Return a meaning for each list. Requests are answered in turn, so keep each short.
+
+        Raises a UserError that says why, if the model is not loaded and not about to be.
+        """
+        while self.state == "starting":
+            await asyncio.sleep(_POLL_SECONDS)
+        # An abandoned request's answer would be taken for the next one's.
+        asking = asyncio.create_task(self._ask(passages))
+        asking.add_done_callback(lambda done: done.cancelled() or done.exception())
+        return await asyncio.shield(asking)
+
+    async def _ask(self, passages: list[list[str]]) -> list[bytes]:
+        async with self._in_turn:
+            if self.state == "off":
+                raise UserError("this daemon runs no model; start it without --model none")
+            if self.state == "ready":
+                try:
+                    self._child.send(Encode(passages))
+                    return (await self._child.receive(_ANSWER_SECONDS)).meanings
+                except (ChildLost, RequestFailed) as error:
+                    self._fail(f"the encoder {error}")
+                    self._lost.set()
+            raise Unavailable(self.problem or f"the model {self.model} is still being fetched")
+
+    async def _load(self, model: str) -> None:
+        reply = await self._child.ask(Load(model, may_fetch=False), _ANSWER_SECONDS)
+        if reply.encoder_id is None:
+            if self.state == "starting":
+                self.state = "fetching"
+                logger.info("fetching and preparing the model %s", model)
+            await self._child.ask(Load(model, may_fetch=True), _FETCH_SECONDS)
+            await self._child.stop()  # Preparing took memory that a fresh process won't.
+            reply = await self._child.ask(Load(model, may_fetch=True), _ANSWER_SECONDS)
+        assert reply.encoder_id
+        if self._on_load:
+            await self._on_load(reply.encoder_id)
+        self.id, self.state, self.problem = reply.encoder_id, "ready", None
+        logger.info("the model %s is ready", model)
+
+    def _fail(self, cause: str) -> None:
+        problem = f"working by words alone, and trying again: {cause}"
+        if self.state != "unavailable":
+            logger.warning(problem)
+        self.state, self.problem = "unavailable", problem

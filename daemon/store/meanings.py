@@ -1,0 +1,143 @@
+"""The stored meanings, and the backlog of sources that await one."""
+
+import time
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+from formgrove.daemon.store.features import read_features
+from formgrove.daemon.store.fetches import digest_of
+from formgrove.daemon.store.state import read_state
+from formgrove.models.domains import Source
+from formgrove.models.meaning.passages import passages_of
+from formgrove.models.pages.features import PageFeatures
+from formgrove.models.pages.languages import language_of_page
+
+
+class AwaitedSource(NamedTuple):
+    """A source in the backlog, read as the encoder takes it."""
+
+    backlog_id: int
+    source_id: int
+    front_page: int
+    language: str | None
+    passages: list[str]
+    is_new: bool
+    """Whether it has no meaning yet."""
+    is_encoded: bool
+    """Whether its stored meaning was made from these same passages."""
+
+
+def is_provisional(source: str) -> str:
+    """SQL for whether the meaning of the source with the id `source` is awaited."""
+    return f"""EXISTS (SELECT 1 FROM state, meaning_backlog AS b
+        WHERE awaits_meaning AND b.source_id = {source})"""
+
+
+def uses_stored_meanings(db: Database) -> bool:
+    """Whether the serving domains were found with the model that made the stored meanings."""
+    query = "SELECT 1 FROM state JOIN domain_sets USING (encoder_id) WHERE id = domain_set"
+    return db.execute(query).fetchone() is not None
+
+
+def passages_on(page: PageFeatures, rank: int) -> list[str]:
+    """Return the passages of the page's form at `rank`, were this its source's front page."""
+    return passages_of(Source.of(page.forms[rank], [page]))
+
+
+def digest_of_passages(passages: list[str]) -> int:
+    return digest_of(*map(str.encode, passages))
+
+
+def set_awaiting(db: Database, is_awaited: bool) -> None:
+    """Record whether this process works off the backlog. If not, no assignment is provisional."""
+    changed = db.execute(
+        "UPDATE state SET awaits_meaning = ?1 WHERE awaits_meaning != ?1", [is_awaited]
+    )
+    if changed.rowcount and read_state(db).meaning_backlog:
+        _touch(db, "searchable", 0)
+
+
+def adopt_encoder(db: Database, encoder_id: str, name: str) -> int:
+    """Record which model makes the meanings. Another's are dropped, and their number returned."""
+    state = read_state(db)
+    db.execute("UPDATE state SET encoder_id = ?, encoder_name = ?", [encoder_id, name])
+    if state.encoder_id == encoder_id:
+        return 0
+    db.execute("INSERT OR IGNORE INTO meaning_backlog (source_id) SELECT source_id FROM meanings")
+    db.execute("DELETE FROM meanings")
+    db.execute("UPDATE topics SET meaning = NULL")
+    if state.meanings:
+        _touch(db, "searchable", 0)
+    return state.meanings
+
+
+def read_backlog(db: Database, limit: int, least_age: float = 0) -> list[AwaitedSource]:
+    """Return the sources that have waited longest, and for at least `least_age` seconds."""
+    rows = db.execute(
+        "SELECT id, source_id, queued_at FROM meaning_backlog ORDER BY id LIMIT ?", [limit]
+    ).fetchall()
+    return [
+        read_awaited(db, backlog_id, source_id)
+        for backlog_id, source_id, queued_at in rows
+        if not least_age or queued_at <= time.time() - least_age
+    ]
+
+
+def read_awaited(db: Database, backlog_id: int, source_id: int) -> AwaitedSource:
+    [(page_id, rank, digest)] = db.execute(
+        """SELECT page_id, rank, (SELECT digest FROM meanings WHERE source_id = :id)
+        FROM source_pages INDEXED BY sources_by_page WHERE source_id = :id AND page_id = coalesce(
+            (SELECT front_page FROM sources WHERE id = :id),
+            (SELECT page_id FROM source_pages JOIN pages ON id = page_id WHERE source_id = :id
+                ORDER BY length(url), url LIMIT 1))""",
+        {"id": source_id},
+    )
+    page = read_features(db, page_id)
+    passages = passages_on(page, rank)
+    is_encoded = digest == digest_of_passages(passages)
+    language = language_of_page(page)
+    return AwaitedSource(
+        backlog_id, source_id, page_id, language, passages, digest is None, is_encoded
+    )
+
+
+def store_meaning(db: Database, source: AwaitedSource, meaning: bytes | None) -> bool:
+    """Take the source out of the backlog. None keeps the meaning that it has.
+
+    Return False if the source has changed or gone since it was read.
+    """
+    source_id = source.source_id
+    if not db.execute("SELECT 1 FROM meaning_backlog WHERE id = ?", [source.backlog_id]).fetchone():
+        return False
+    db.execute(
+        "UPDATE sources SET front_page = ?, language = ? WHERE id = ? AND front_page IS NULL",
+        [source.front_page, source.language, source_id],
+    )
+    db.execute("DELETE FROM meaning_backlog WHERE source_id = ?", [source_id])
+    if meaning is not None:
+        db.execute("DELETE FROM meanings WHERE source_id = ?", [source_id])
+        row = [source_id, digest_of_passages(source.passages), meaning]
+        db.execute("INSERT INTO meanings VALUES (NULL, ?, ?, ?)", row)
+    touch_source(db, source_id)
+    return True
+
+
+def backlog_bounds(db: Database) -> tuple[int, int, float]:
+    """Return the backlog's first and last ids, and when the first was queued. Zeros if empty."""
+    row = db.execute(
+        "SELECT id, (SELECT max(id) FROM meaning_backlog), queued_at FROM meaning_backlog "
+        "ORDER BY id LIMIT 1"
+    ).fetchone()
+    return row or (0, 0, 0.0)
+
+
+def touch_source(db: Database, source_id: int) -> None:
+    """Have the change feed look at the source's pages again."""
+    _touch(db, "source", source_id)
+
+
+def _touch(db: Database, kind: str, key: int) -> None:
+    db.execute(
+        "INSERT INTO touched_groups (kind, key) VALUES (?, ?) ON CONFLICT DO NOTHING", [kind, key]
+    )
