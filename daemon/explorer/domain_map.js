@@ -9,6 +9,7 @@ import { note } from "./parts.js";
 const PIXELS_PER_DOMAIN = 24;
 const LINES_PER_DOMAIN = 2;
 const SMALLEST_RADIUS = 5;
+const EMPTY_RADIUS = 9;
 const RADIUS_FOR_A_NUMBER = 20;
 
 /** Takes the domains, the largest first, and draws as many as can be read at this width. */
@@ -21,7 +22,7 @@ export function domainMap(all) {
     const domains = all.slice(0, Math.round(width / PIXELS_PER_DOMAIN));
     const radius = Math.min(62, width / 8, Math.max(30, width / 4.5 / Math.sqrt(domains.length)));
     const radii = domains.map(({ size }) =>
-      Math.max(SMALLEST_RADIUS, radius * Math.sqrt(size / (domains[0].size || 1))));
+      (size ? Math.max(SMALLEST_RADIUS, radius * Math.sqrt(size / domains[0].size)) : EMPTY_RADIUS));
     const nodes = domains.map((domain, at) => node(domain, radii[at], (isOn) => highlight(domain, isOn)));
     setChildren(plane, nodes);
 
@@ -40,6 +41,7 @@ export function domainMap(all) {
     caption.textContent = [
       domains.length < all.length ? `The ${domains.length} largest of ${number(all.length)} are drawn.` : "",
       "Area shows sources, and similar domains lie close. Lines join each to its two nearest.",
+      domains.some(({ size }) => !size) ? "A dashed ring is a declared domain with no source." : "",
     ].join(" ");
   }
 
@@ -55,7 +57,7 @@ function node({ id, label, size }, radius, highlight) {
   const name = `${label}, ${count(size, "source")}`;
   return h("a.tinted",
     { href: `#/domains/${id}`, title: name, "aria-label": name, ...hueOf(id), mouseenter: on, focus: on, mouseleave: off, blur: off },
-    h("span.disc", { "--radius": `${radius}px` }, radius >= RADIUS_FOR_A_NUMBER && compact(size)),
+    h(size ? "span.disc" : "span.disc.empty", { "--radius": `${radius}px` }, radius >= RADIUS_FOR_A_NUMBER && compact(size)),
     h("bdi", label));
 }
 

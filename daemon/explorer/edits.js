@@ -1,4 +1,4 @@
-// Naming, pinning and merging. An edit resolves to `{said, undo, address}`.
+// Naming, pinning, merging and declaring. An edit resolves to `{said, undo, address}`.
 
 import { send } from "./api.js";
 import { ask, domainChooser, explain, toast } from "./dialogs.js";
@@ -81,4 +81,36 @@ export async function merge(domain, nearest) {
 
 export async function unmerge({ domain, into }) {
   return { address: await setMerge(domain, null), said: "Separated.", undo: () => setMerge(domain, into) };
+}
+
+/** Resolves to the address of the list, since the domain then has no page. */
+async function endDeclared(id) {
+  await send("DELETE", `domains/${id}`);
+  return "#/domains";
+}
+
+export async function declare() {
+  const { id } = await ask({
+    title: "Declare a topic",
+    about: "It becomes a domain with this name, and a rebuild gathers the sources that are about it.",
+    fields: [
+      h("label", "Name", h("input", { name: "label", required: true, maxlength: 100, autocomplete: "off" })),
+      h("label", "Description (optional)", h("input", {
+        name: "description", maxlength: 1000, autocomplete: "off", placeholder: "A few words on what belongs in it",
+      })),
+    ],
+    verb: "Declare",
+    act: (form) => send("POST", "domains", { name: form.label.value, description: form.description.value.trim() }),
+  });
+  return { address: `#/domains/${id}`, said: "Declared.", undo: () => endDeclared(id) };
+}
+
+export async function undeclare(domain) {
+  const address = await ask({
+    title: "End this declared domain",
+    about: "Its id, name, pins and merges go for good, and a rebuild finds its sources other domains.",
+    verb: "Undeclare",
+    act: () => endDeclared(domain.id),
+  });
+  return { address, said: "Undeclared." };
 }

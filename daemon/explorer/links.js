@@ -21,10 +21,13 @@ export function crawledLink(url) {
 }
 
 /** Where a source stands: its domain, or why it has none. */
-export function standing({ state, domain, domain_label }) {
-  if (domain) return [domainLink(domain, domain_label), state === "pinned" && tag("pinned")];
+export function standing({ state, domain, domain_label, provisional }) {
+  const mark = provisional && provisionalTag();
+  if (domain) return [domainLink(domain, domain_label), state === "pinned" ? tag("pinned") : mark];
   const reasons = { no_fit: "fits no domain", awaiting_rebuild: "awaits a rebuild" };
-  return h("span.domain.none", reasons[state] ?? "no search form");
+  return [h("span.domain.none", reasons[state] ?? "no search form"), state === "no_fit" && mark];
 }
 
 export const tag = (text) => h("span.tag", text);
+export const provisionalTag = () =>
+  h("span.tag.alarm", { title: "Placed by its words alone, until its meaning is known" }, "provisional");

@@ -11,12 +11,14 @@ import { source } from "./views/source.js";
 import { unassigned } from "./views/unassigned.js";
 
 const searchForm = document.getElementById("search");
+let searchBy; // A new search from a page of results is of the same kind.
 
 searchForm.addEventListener("submit", (event) => {
   event.preventDefault();
-  go(`#/search${queryString({ q: searchForm.q.value.trim() })}`);
+  go(`#/search${queryString({ q: searchForm.q.value.trim(), by: searchBy })}`);
 });
 addEventListener("viewshown", ({ detail: place }) => {
+  searchBy = place.query.by;
   if (document.activeElement !== searchForm.q) searchForm.q.value = place.query.q ?? "";
 });
 addEventListener("keydown", (event) => {

@@ -1,6 +1,6 @@
 // What to do when there is nothing to show.
 
-import { hasToken, keepToken } from "./api.js";
+import { get, hasToken, keepToken } from "./api.js";
 import { h } from "./dom.js";
 import { sentence } from "./format.js";
 import { button, card, command, heading, note } from "./parts.js";
@@ -18,10 +18,16 @@ export function emptyStore() {
     command("formgrove demo --port 8421"));
 }
 
-export function noDomains(status) {
+/** Why no source has a domain. A rebuild of sites alone also makes a generation, so a source is asked. */
+export async function noDomains(status) {
   if (!status.pages) return emptyStore();
-  return card("No domains yet",
-    h("p", "They are found once there are 10 sources, which are pages' search forms. To find them sooner:"),
+  const { sources: [source] } = await get("sources", { limit: 1 });
+  if (source?.state === "no_fit") {
+    return card("No domain was found",
+      h("p", "The last rebuild found no topic that several sites share. Crawl more sites, or declare a topic by name."));
+  }
+  return card(status.domains ? "No domain has a source yet" : "No domains yet",
+    h("p", "Domains are found once there are 10 sources, which are pages' search forms. To find them sooner:"),
     command("formgrove rebuild"));
 }
 

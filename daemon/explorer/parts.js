@@ -3,7 +3,7 @@
 import { queryString } from "./api.js";
 import { h } from "./dom.js";
 import { ago, number } from "./format.js";
-import { domainLink, hueOf, sourceLink, standing, tag } from "./links.js";
+import { domainLink, hueOf, provisionalTag, sourceLink, standing, tag } from "./links.js";
 
 export const PAGE_SIZE = 50;
 
@@ -38,9 +38,9 @@ export function bar(share, domain) {
   return h(domain ? "span.bar.tinted" : "span.bar", { "aria-hidden": "true", ...style });
 }
 
-export function score(value, domain) {
+export function score(value, domain, title = "Similarity, from 0 to 1") {
   if (value === null) return null;
-  return h("span.score", { title: "Similarity, from 0 to 1" }, bar(value, domain), value.toFixed(2));
+  return h("span.score", { title }, bar(value, domain), value.toFixed(2));
 }
 
 /** Takes rows of `{id, label, value}`. A full bar is the largest value, unless `full` is given. */
@@ -67,18 +67,19 @@ export function table(names, rows, numeric = []) {
 
 export const titled = (title, below) => h("div.titled", title, h("small", below));
 
+/** A source that was found by meaning shows that `similarity`, and any other its domain's score. */
 export function sourceList(sources, { withDomain = true } = {}) {
   return h("ul.sources", sources.map((source) =>
     h("li",
       titled(sourceLink(source.id, source.title || source.url), [source.site, " · ", ago(source.first_seen)]),
-      !withDomain && source.state === "pinned" && tag("pinned"),
+      !withDomain && (source.state === "pinned" ? tag("pinned") : source.provisional && provisionalTag()),
       withDomain && h("div.standing", standing(source)),
-      score(source.score, source.domain))));
+      "similarity" in source ? score(source.similarity, null, "Likeness in meaning, up to 1") : score(source.score, source.domain))));
 }
 
 /** Links that change one query parameter. `choices` is `{value: text}`. */
-export function tabs({ path, query }, name, choices) {
-  return h("nav.tabs", { "aria-label": `Filter by ${name}` }, Object.entries(choices).map(([value, text]) =>
+export function tabs({ path, query }, name, choices, label = `Filter by ${name}`) {
+  return h("nav.tabs", { "aria-label": label }, Object.entries(choices).map(([value, text]) =>
     h("a", {
       href: `#${path}${queryString({ ...query, cursor: null, [name]: value })}`,
       "aria-current": (query[name] ?? "") === value && "true",

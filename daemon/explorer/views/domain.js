@@ -1,14 +1,20 @@
 import { get, getAll } from "../api.js";
 import { h } from "../dom.js";
-import { editButton, merge, name, unmerge, unname } from "../edits.js";
+import { editButton, merge, name, undeclare, unmerge, unname } from "../edits.js";
 import { count } from "../format.js";
-import { domainLink } from "../links.js";
+import { languageMix } from "../languages.js";
+import { domainLink, tag } from "../links.js";
 import {
   card, columns, heading, listCard, note, PAGE_SIZE, pager, similarityBars, sourceList, tabs, timeline, words,
 } from "../parts.js";
+import { rebuildNotice } from "../rebuild_notice.js";
+
+const EMPTY_TOPIC = "A declared domain takes only sources that are about its topic, and stays listed while it has none. You can also pin one here.";
 
 export async function domain(place, asked) {
   const { kind, cursor } = place.query;
+  // The status comes first, so that "not rebuilding" never goes with the sources from before.
+  const status = await get("status");
   const [found, members, map, edits] = await Promise.all([
     get(`domains/${asked}`), get(`domains/${asked}/sources`, { kind, cursor, limit: PAGE_SIZE }),
     get("domains/map"), get("edits"),
@@ -22,22 +28,31 @@ export async function domain(place, asked) {
   const near = map.domains.find((other) => other.id === id)?.neighbours.filter(isWorthShowing) ?? [];
   const parts = edits.merges.filter(({ into }) => into === id);
   const typical = found.typical_sources.slice(0, 3);
+  const topic = edits.declared.find((declared) => declared.domain === id)?.topic;
   return [
     heading(found.label, {
       domain: id,
       trail: [h("a", { href: "#/domains" }, "Domains"), `Domain ${id}`],
-      about: [`${count(found.size, "source")}.`, Number(asked) !== id && ` Domain ${asked} was merged into this one.`],
+      about: [
+        found.declared && [tag("declared"), " "],
+        `${count(found.size, "source")}.`,
+        topic && [" It gathers those about “", h("bdi", topic), "”."],
+        Number(asked) !== id && ` Domain ${asked} was merged into this one.`,
+      ],
       actions: [
         editButton(found.name ? "Rename…" : "Name…", () => name(found)),
         found.name && editButton("Remove name", () => unname(found)),
         map.domains.length > 1 && editButton("Merge…", () => merge(found, near[0]?.id)),
+        found.declared && editButton("Undeclare…", () => undeclare(found)),
       ],
     }),
-    h("div.columns.even", card("Terms", words(found.terms)), card("Common fields", words(found.field_labels))),
+    found.declared && status.rebuilding && rebuildNotice(place.signal, "A rebuild is gathering its sources."),
+    found.size > 0 && h("div.columns.even", card("Terms", words(found.terms)), card("Common fields", words(found.field_labels))),
     columns(
       [
         typical.length > 0 && card("Most typical", sourceList(typical, { withDomain: false })),
-        listCard("Sources",
+        !found.size && card("No sources", h("p", found.declared ? EMPTY_TOPIC : "They have all been moved or removed.")),
+        found.size > 0 && listCard("Sources",
           tabs(place, "kind", { "": "All", structured: "Structured", keyword: "Keyword" }),
           members.sources.length ? sourceList(members.sources, { withDomain: false }) : note("It has no such source."),
           pager(place, members.next_cursor)),
@@ -45,6 +60,7 @@ export async function domain(place, asked) {
       [
         parts.length > 0 && card("Merged into it", parts.map((part) =>
           h("div.card-top", h("bdi", labels.get(part.domain) ?? `domain ${part.domain}`), editButton("Separate", () => unmerge(part))))),
+        Object.keys(found.languages).length > 0 && card("Languages", languageMix(found)),
         near.length > 0 && card("Nearest domains", similarityBars(near.map(({ id, similarity }) => [id, similarity]), labels)),
         card("History", timeline(events, (event) => describe(event, id, labels))),
       ]),

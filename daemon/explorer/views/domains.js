@@ -1,24 +1,42 @@
 import { get } from "../api.js";
 import { h } from "../dom.js";
 import { domainMap } from "../domain_map.js";
+import { declare, editButton } from "../edits.js";
 import { count, number } from "../format.js";
-import { domainLink } from "../links.js";
+import { languagesInBrief } from "../languages.js";
+import { domainLink, tag } from "../links.js";
 import { noDomains } from "../notices.js";
 import { card, heading, listCard, PAGE_SIZE, pager, table } from "../parts.js";
+import { rebuildNotice } from "../rebuild_notice.js";
+import { statusNotices } from "../status_notices.js";
 
 export async function domains(place) {
+  // The status comes first, so that "not rebuilding" never goes with the domains from before.
+  const status = await get("status");
   const [map, { domains }] = await Promise.all([get("domains/map"), get("domains")]);
-  if (!map.domains.length) return [heading("Domains"), noDomains(await get("status"))];
   const start = Math.max(0, Number(place.query.cursor) || 0);
   const end = start + PAGE_SIZE;
-  const rows = domains.slice(start, end).map(({ id, label, terms, size }) =>
-    [domainLink(id, label), h("small", terms.slice(0, 8).join(" · ")), number(size)]);
   const assigned = domains.reduce((sum, { size }) => sum + size, 0);
   return [
-    heading("Domains", { about: `${count(assigned, "source")} in ${count(domains.length, "domain")}.` }),
-    !start && card(null, domainMap(map.domains)),
-    listCard("By size",
-      table(["Domain", "Terms", "Sources"], rows, ["Sources"]),
+    heading("Domains", {
+      about: domains.length > 0 && `${count(assigned, "source")} in ${count(domains.length, "domain")}.`,
+      actions: editButton("Declare a topic…", declare),
+    }),
+    statusNotices(status),
+    status.rebuilding && rebuildNotice(place.signal, "A rebuild is running, and may change these."),
+    assigned ? !start && map.domains.length > 0 && card(null, domainMap(map.domains)) : await noDomains(status),
+    domains.length > 0 && listCard("By size",
+      table(["Domain", "Terms", "Languages", "Sources"], domains.slice(start, end).map(row), ["Sources"]),
       pager(place, end < domains.length && end)),
+  ];
+}
+
+function row(domain) {
+  const { id, label, terms, size, declared } = domain;
+  return [
+    h("div.marked", domainLink(id, label), declared && tag("declared")),
+    h("small", size ? terms.slice(0, 8).join(" · ") : "No source is on this topic yet."),
+    h("small", languagesInBrief(domain)),
+    number(size),
   ];
 }

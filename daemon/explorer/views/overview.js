@@ -1,10 +1,11 @@
 import { get } from "../api.js";
 import { h } from "../dom.js";
 import { alarmCard, driftCard } from "../drift_card.js";
-import { ago, number, sentence } from "../format.js";
+import { ago, number } from "../format.js";
 import { poll, region } from "../live.js";
 import { emptyStore, noDomains } from "../notices.js";
 import { card, columns, domainBars, heading, note, sourceList } from "../parts.js";
+import { statusNotices } from "../status_notices.js";
 
 const ROWS = 8;
 
@@ -17,15 +18,13 @@ export async function overview({ signal }) {
       get("status"), get("drift"), get("sources", { order: "newest", limit: ROWS }), get("domains"),
     ]);
     built.show(generation(status));
-    top.show(
-      status.problems.map((problem) => h("p.warning", sentence(problem))),
-      status.pages ? figures(status) : emptyStore());
+    top.show(statusNotices(status), status.pages ? figures(status) : emptyStore());
     body.hidden = !status.pages;
     drift.show(driftCard(report));
     arrivals.show(card(null,
       h("div.card-top", h("h2", "Latest arrivals"), h("small.live", "Live")),
       sources.length ? sourceList(sources) : note("No page with a search form has arrived yet.")));
-    largest.show(domains.length ? largestCard(domains) : status.pages > 0 && noDomains(status));
+    largest.show(domains[0]?.size ? largestCard(domains) : status.pages > 0 && (await noDomains(status)));
     alarm.show(alarmCard(report));
   }
 

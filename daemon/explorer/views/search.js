@@ -1,32 +1,65 @@
-import { get } from "../api.js";
+import { get, queryString } from "../api.js";
 import { h } from "../dom.js";
-import { count } from "../format.js";
+import { count, sentence } from "../format.js";
 import { crawledLink, sectionLink, siteLink, sourceLink, standing } from "../links.js";
-import { card, columns, domainBars, facts, heading, note, PAGE_SIZE, sourceList, titled } from "../parts.js";
+import { button, card, columns, domainBars, facts, heading, note, PAGE_SIZE, sourceList, tabs, titled } from "../parts.js";
+import { go } from "../router.js";
 
-const HOW = "A search looks in titles, field labels, sites' names and domains' terms, and every word must match. A whole URL finds that page.";
+const HOW = "A search by words looks in titles, field labels, sites' names and domains' terms, and every word must match. A whole URL finds that page.";
+const HOW_BY_MEANING = "A search by meaning finds the sources nearest to what you describe, in any language.";
 
-export async function search({ query: { q } }) {
-  if (!q) return [heading("Search"), card(null, h("p", HOW))];
+export async function search({ path, query: { q, by } }) {
+  const isByMeaning = by === "meaning";
+  const place = { path, query: { q, by: isByMeaning ? by : "" } };
+  const kinds = tabs(place, "by", { "": "By words", meaning: "By meaning" }, "Kind of search");
+  if (!q) return [heading("Search"), kinds, card(null, h("p", isByMeaning ? HOW_BY_MEANING : HOW))];
+  return [heading(`“${q}”`, { trail: ["Search"] }), kinds, await (isByMeaning ? byMeaning(q) : byWords(q))];
+}
+
+async function byWords(q) {
   const { page, sources, domains, sites } = await get("search", { q, limit: PAGE_SIZE });
-  const top = heading(`“${q}”`, { trail: ["Search"] });
   if (!page && !sources.length && !domains.length && !sites.length) {
-    return [top, card("Nothing matches", h("p", HOW))];
+    return card("Nothing matches", h("p", HOW), await offerMeaning(q));
   }
+  return columns(
+    [
+      page && (await pageCard(page)),
+      card("Sources",
+        sources.length ? sourceList(sources) : [note("None matches."), !page && (await offerMeaning(q))],
+        sources.length === PAGE_SIZE && note(`These are the best ${PAGE_SIZE}. Add a word to narrow them.`)),
+    ],
+    [
+      domains.length > 0 && card("Domains", domainBars(domains.map(({ id, label, size }) => ({ id, label, value: size })))),
+      sites.length > 0 && card("Sites", h("ul.lines", sites.map(({ site, pages }) =>
+        h("li", titled(h("span", siteLink(site)), count(pages, "page")))))),
+    ]);
+}
+
+async function offerMeaning(q) {
+  const { meaning } = await get("status");
+  return meaning.encoder !== "off"
+    && h("a.button", { href: `#/search${queryString({ q, by: "meaning" })}` }, "Search by meaning instead");
+}
+
+async function byMeaning(q) {
+  let found, status;
+  try {
+    [found, status] = await Promise.all([get("search", { q, by: "meaning", limit: PAGE_SIZE }), get("status")]);
+  } catch (error) {
+    if (error.status !== 400 && error.status !== 503) throw error;
+    return card("This can't be searched by meaning",
+      h("p", sentence(error.message)), error.status === 503 && button("Try again", () => go()));
+  }
+  const { sources, domains } = found;
+  const { backlog } = status.meaning;
+  const foundIn = (id) => sources.filter(({ domain }) => domain === id).length;
   return [
-    top,
+    backlog > 0 && h("p.notice", `Meaning is awaited for ${count(backlog, "source")}, which this may miss.`),
     columns(
-      [
-        page && (await pageCard(page)),
-        card("Sources",
-          sources.length ? sourceList(sources) : note("None matches."),
-          sources.length === PAGE_SIZE && note(`These are the best ${PAGE_SIZE}. Add a word to narrow them.`)),
-      ],
-      [
-        domains.length > 0 && card("Domains", domainBars(domains.map(({ id, label, size }) => ({ id, label, value: size })))),
-        sites.length > 0 && card("Sites", h("ul.lines", sites.map(({ site, pages }) =>
-          h("li", titled(h("span", siteLink(site)), count(pages, "page")))))),
-      ]),
+      card("Sources", sources.length
+        ? [note("The nearest come first, in any language. Some are listed even when none is near."), sourceList(sources)]
+        : note("No source has a meaning yet.")),
+      domains.length > 0 && card("Their domains", domainBars(domains.map(({ id, label }) => ({ id, label, value: foundIn(id) }))))),
   ];
 }
 

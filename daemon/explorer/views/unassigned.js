@@ -7,9 +7,9 @@ export async function unassigned(place) {
   const query = { unassigned: true, order: "newest", cursor: place.query.cursor, limit: PAGE_SIZE };
   const [status, { sources, next_cursor }] = await Promise.all([get("status"), get("sources", query)]);
   if (!status.pages) return [heading("Unassigned sources"), emptyStore()];
-  const advice = status.domains
-    ? "Open one to pin it. Many of a kind become a domain at the next rebuild."
-    : "The first rebuild will place them.";
+  const advice = sources[0]?.state === "awaiting_rebuild"
+    ? "The first rebuild will place them."
+    : `${status.domains ? "Open one to pin it. " : ""}Those on a topic that several sites share become a domain at a rebuild.`;
   return [
     heading("Unassigned sources", {
       about: status.unassigned > 0 && `${count(status.unassigned, "source")} with no domain. ${advice}`,

@@ -1,7 +1,6 @@
 """The explorer in a real Chromium, on a real daemon."""
 
 import itertools
-import re
 from urllib.parse import quote
 
 import pytest
@@ -9,29 +8,9 @@ from playwright.sync_api import expect
 
 from formgrove.daemon.demo import SAMPLE_SITE, later_arrivals
 from tests.daemon.api.access import READ_TOKEN, TOKEN, bearer
+from tests.daemon.explorer.browsing import check_drawing, forgive, press, shows, visit
 from tests.daemon.explorer.marked_up import MARKUP, SITE, URL
 from tests.daemon_process import Daemon
-
-expect.set_options(timeout=20_000)
-
-
-def visit(page, daemon, address, title):
-    page.goto(f"{daemon.url}/#{address}")
-    shows(page, title)
-
-
-def shows(page, title):
-    expect(page.locator("h1")).to_contain_text(title)
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def forgive(page, cause):
-    """Chromium logs each refused request by itself."""
-    assert any(cause in line for line in page.logged)
-    page.logged[:] = [line for line in page.logged if cause not in line]
 
 
 def largest_domain(daemon):
@@ -60,10 +39,7 @@ def test_every_view_fits_the_screen_and_shows_markup_as_text(page, stocked, widt
         visit(page, stocked, address, title)
         expect(page.locator("main")).to_contain_text(text)
         expect(page.locator("h1")).to_be_focused()
-        assert not page.locator("main img, .planted").count(), address
-        assert page.evaluate("document.documentElement.scrollWidth") <= width, address
-        assert not re.search(r"undefined|\bnull\b|NaN|\[object", page.inner_text("main")), address
-        assert not page.locator("a:not([href^='#'], [href^=http][rel=noreferrer])").count()
+        check_drawing(page)
     stocked.call("DELETE", f"/v1/domains/{domain}/name")
 
 
@@ -189,6 +165,18 @@ def test_naming_pinning_and_merging_can_each_be_undone(page, stocked):
     press(page, "Pin")
     expect(page.locator("main")).to_contain_text("It was pinned here")
     made_then_undone("pins", {"source": source["id"], "domain": second["id"]})
+
+
+def test_with_no_model_it_says_so_and_offers_no_search_by_meaning(page, stocked):
+    main = page.locator("main")
+    visit(page, stocked, "/", "Overview")
+    expect(main).to_contain_text("Working by words alone, since the daemon was started with")
+    visit(page, stocked, "/search?q=xylophone", "xylophone")
+    expect(main).to_contain_text("Nothing matches")
+    expect(main).not_to_contain_text("Search by meaning instead")
+    page.get_by_role("link", name="By meaning").click()
+    expect(main).to_contain_text("start it without --model none")
+    forgive(page, "400")
 
 
 def test_an_address_that_leads_nowhere_says_why(page, stocked):
