@@ -32,5 +32,5 @@ export function languageMix({ id, size, languages }) {
 export function languagesInBrief({ languages }) {
   const codes = Object.keys(languages);
   const named = codes.slice(0, NAMES_IN_BRIEF).map(languageName).join(", ");
-  return codes.length > NAMES_IN_BRIEF ? `${named} and ${codes.length - NAMES_IN_BRIEF} more` : named;
+  return codes.length > NAMES_IN_BRIEF ? `${named} +${codes.length - NAMES_IN_BRIEF}` : named;
 }

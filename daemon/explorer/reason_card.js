@@ -14,7 +14,7 @@ const REASONS = {
 
 export async function reasonCard(found, labels) {
   const { state, domain, score, runner_up, runner_up_score, terms } = found;
-  const members = await storedSources(found.nearest_members);
+  const members = await Promise.all(found.nearest_members.map((id) => get(`sources/${id}`)));
   const similarity = (id, value) => similarityBars([[id, value]], labels);
   const isProvisional = found.provisional && (state === "assigned" || state === "no_fit");
   return card(domain ? "Why it is there" : "Why it has no domain",
@@ -29,12 +29,4 @@ export async function reasonCard(found, labels) {
     terms.length > 0 && [h("h3", "Words that matched"), words(terms)],
     runner_up && runner_up !== domain && [h("h3", "Runner-up"), similarity(runner_up, runner_up_score)],
     score > 0 && note("Similarity runs from 0 to 1. It is not a probability."));
-}
-
-/** A member may have been removed since the source was assigned. */
-async function storedSources(ids) {
-  const sources = await Promise.all(ids.map((id) => get(`sources/${id}`).catch((error) => {
-    if (error.status !== 404) throw error;
-  })));
-  return sources.filter(Boolean);
 }

@@ -45,9 +45,9 @@ def test_from_fetching_to_working_by_words(page, hub, tmp_path):
         def encoder_is(state):
             wait_for(lambda: daemon.get("/v1/status")["meaning"]["encoder"] == state)
 
-        def post(name):
-            url = f"https://{name}.example/"
-            return daemon.post(list(site_records(topics["cars"], url, name, one_box=False)))[0]
+        def post(topic):
+            url = f"https://{topic}.example/"
+            return daemon.post(list(site_records(topics[topic], url, topic, one_box=False)))[0]
 
         encoder_is("fetching")
         visit(page, daemon, "/domains", "Domains")
@@ -56,8 +56,8 @@ def test_from_fetching_to_working_by_words(page, hub, tmp_path):
         page.keyboard.type("Astronomy\n")
         shows(page, "Astronomy")
         expect(card(page, "No sources")).to_be_visible()
-        for number in range(4):
-            post(f"cars{number}")
+        for topic in ("cars", "jobs", "recipes", "books"):
+            post(topic)
         visit(page, daemon, "/domains", "Domains")
         assert not daemon.get("/v1/domains/map")["domains"]
         expect(main).to_contain_text("No domain has a source yet")
@@ -78,9 +78,10 @@ def test_from_fetching_to_working_by_words(page, hub, tmp_path):
         forgive(page, "503")
 
         daemon.rebuild()
-        source = post("latecomer")["source"]
-        visit(page, daemon, f"/sources/{source}", "latecomer")
+        source = post("flights")["source"]
+        visit(page, daemon, f"/sources/{source}", "flights")
         expect(main).to_contain_text("provisional This rests on words alone")
         check_drawing(page)
         visit(page, daemon, "/", "Overview")
         expect(page.locator(".sources li").first).to_contain_text("provisional")
+        expect(main).to_contain_text("No domain was found")
