@@ -56,7 +56,7 @@ def _health() -> Panels:
     ).no_value("None since the start")
     yield figure(
         "Memory",
-        "The main process alone, without those that parse and rebuild.",
+        "The main process alone, without those that parse, encode and rebuild.",
         "bytes",
         "formgrove_process_resident_memory_bytes",
     )
@@ -105,6 +105,36 @@ def _keeping_up() -> Panels:
         "Rejected records that are kept. `formgrove dead-letters` lists their causes.",
         "short",
         {"kept": "formgrove_dead_letters"},
+    )
+
+
+def _meaning() -> Panels:
+    oldest = "formgrove_meaning_backlog_oldest_timestamp_seconds"
+    yield verdict(
+        "Encoder up",
+        "Whether the model is loaded, or none is wanted. `formgrove status` says why not.",
+        "formgrove_encoder_up",
+        good=1,
+    ).height(8)
+    yield chart(
+        "Meaning backlog",
+        "Sources that are placed by words alone until they are encoded. It should fall to 0.",
+        "short",
+        {"waiting": "formgrove_meaning_backlog"},
+    )
+    yield chart(
+        "Longest wait",
+        "How long the oldest source in the backlog has waited for its meaning.",
+        "s",
+        {"oldest": f"time() - ({oldest} > 0) or {oldest}"},
+        width=6,
+    )
+    yield chart(
+        "Encoding",
+        "Sources that were given a new meaning each second.",
+        "suffix: sources/s",
+        {"encoded": _rate("formgrove_encoded_sources_total")},
+        width=6,
     )
 
 
@@ -244,6 +274,7 @@ def _rebuilds() -> Panels:
 _QUESTIONS = {
     "Is it healthy?": _health,
     "Is it keeping up?": _keeping_up,
+    "Is the encoder keeping up?": _meaning,
     "What is it finding?": _findings,
     "Is it drifting?": _drift,
     "Are rebuilds working?": _rebuilds,

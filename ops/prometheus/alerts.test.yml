@@ -106,6 +106,49 @@ tests:
     promql_expr_test:
       - {expr: *firing, eval_time: 50m, exp_samples: []}
 
+  - name: No model, but not for a first fetch, and its old backlog raises no second alert
+    interval: 1m
+    input_series:
+      - {series: 'up{job="formgrove"}', values: 1x200}
+      - {series: 'formgrove_encoder_up', values: 0x19 1x9 0x89 1x30}
+      - {series: 'formgrove_meaning_backlog_oldest_timestamp_seconds', values: 0x29 1800x94 0x25}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 19m, exp_samples: []}
+      - {expr: *firing, eval_time: 55m, exp_samples: []}
+      - expr: *firing
+        eval_time: 115m
+        exp_samples:
+          - labels: 'ALERTS{alertname="FormgroveModelUnavailable", alertstate="firing", severity="warning"}'
+            value: 1
+      - {expr: *firing, eval_time: 122m, exp_samples: []}
+      - {expr: *firing, eval_time: 145m, exp_samples: []}
+
+  - name: A backlog that stays old, until it is worked off
+    interval: 1m
+    input_series:
+      - {series: 'up{job="formgrove"}', values: 1x200}
+      - {series: 'formgrove_encoder_up', values: 1x200}
+      - {series: 'formgrove_meaning_backlog_oldest_timestamp_seconds', values: 0x9 600x89 0x100}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 60m, exp_samples: []}
+      - {expr: *firing, eval_time: 80m, exp_samples: []}
+      - expr: *firing
+        eval_time: 90m
+        exp_samples:
+          - labels: 'ALERTS{alertname="FormgroveMeaningBacklogOld", alertstate="firing", severity="warning"}'
+            value: 1
+      - {expr: *firing, eval_time: 101m, exp_samples: []}
+      - {expr: *firing, eval_time: 190m, exp_samples: []}
+
+  - name: A backlog that never empties, but moves
+    interval: 1m
+    input_series:
+      - {series: 'up{job="formgrove"}', values: 1x200}
+      - {series: 'formgrove_encoder_up', values: 1x200}
+      - {series: 'formgrove_meaning_backlog_oldest_timestamp_seconds', values: 0x9 60+60x190}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 180m, exp_samples: []}
+
   - name: One site fails at every retry while others succeed
     interval: 1m
     input_series:

@@ -46,6 +46,26 @@ groups:
           summary: The crawler writes to Kafka faster than Formgrove reads.
           action: Raise `--workers` or slow the crawler, before Kafka's retention drops unread messages.
 
+      # Long enough for a first fetch of the model on a slow line.
+      - alert: FormgroveModelUnavailable
+        expr: formgrove_encoder_up == 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: The model has not loaded, so new sources are placed by words alone.
+          action: Run `formgrove status` for the cause. With no way to the hub, run `formgrove fetch-model --to DIR` elsewhere, and give `--model DIR`.
+
+      # The timestamp is 0 when nothing waits. Without a model, the alert above names the cause.
+      - alert: FormgroveMeaningBacklogOld
+        expr: >
+          time() - (formgrove_meaning_backlog_oldest_timestamp_seconds > 0) > 3600
+          and formgrove_encoder_up == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Sources have waited over an hour for their meaning, and are placed by words alone.
+          action: If the backlog is falling, as after a bulk load or a change of model, wait. Otherwise free a core, add a `formgrove worker`, or slow the crawler.
+
       # The first half catches one bad site among good ones. The second catches slow failures.
       - alert: FormgroveRebuildsFailing
         expr: >

@@ -1,13 +1,16 @@
 import random
+import time
+from itertools import islice
 
 from prometheus_client import CollectorRegistry, generate_latest
 from prometheus_client.parser import text_string_to_metric_families
 
 from formgrove.daemon.answers import DomainSummary
+from formgrove.daemon.demo import later_arrivals
 from formgrove.daemon.domain_metrics import LARGEST, NEW_NAMES_AN_HOUR, DomainMetrics
 from formgrove.daemon.metrics import Metrics
 from formgrove.daemon.store.opening import open_for_writing
-from tests.daemon_process import Daemon, wait_for
+from tests.daemon_process import WITH_MODEL, Daemon, wait_for
 
 
 def samples(collector):
@@ -99,3 +102,23 @@ def test_ready_follows_readyz(tmp_path):
         watched.rmdir()
         wait_for(lambda: daemon.request("GET", "/readyz")[0] == 503)
         assert "formgrove_ready 0.0" in daemon.get("/metrics")
+
+
+def test_the_backlog_waits_for_a_model_and_is_then_worked_off(tmp_path):
+    def scraped(daemon, *names):
+        families = text_string_to_metric_families(daemon.get("/metrics"))
+        found = {s.name: s.value for family in families for s in family.samples}
+        return [found[f"formgrove_{name}"] for name in names]
+
+    counts = "ready", "encoder_up", "meaning_backlog", "encoded_sources_total"
+    oldest = "meaning_backlog_oldest_timestamp_seconds"
+    store, flags, start = tmp_path / "store", ("--workers", 1, "--no-auto-rebuild"), time.time()
+    (tmp_path / "no-model").mkdir()
+    with Daemon(store, *flags, "--model", tmp_path / "no-model") as daemon:
+        wait_for(lambda: daemon.get("/v1/status")["meaning"]["encoder"] == "unavailable")
+        daemon.post(list(islice(later_arrivals(), 5)))
+        sources = daemon.get("/v1/status")["sources"]
+        assert sources and scraped(daemon, *counts) == [1, 0, sources, 0]
+        assert start - 1 <= scraped(daemon, oldest)[0] <= time.time()
+    with Daemon(store, *flags, env=WITH_MODEL) as daemon:
+        wait_for(lambda: scraped(daemon, *counts, oldest) == [1, 1, 0, sources, 0])

@@ -146,6 +146,10 @@ def test_the_drift_panels_show_the_drift_and_not_before(replay):
     assert max(after) > max(before)
 
 
+def test_with_no_backlog_the_longest_wait_is_zero(replay):
+    assert set(drawn(replay, "Longest wait")["oldest"].values()) == {0}
+
+
 def test_drift_raises_its_alert_and_no_other(replay):
     alerts = replay.ask("alerts")["alerts"]
     firing = [alert["labels"]["alertname"] for alert in alerts if alert["state"] == "firing"]
