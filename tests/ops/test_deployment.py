@@ -11,7 +11,7 @@ import sys
 import pytest
 import yaml
 
-from tests.daemon_process import Daemon, environment
+from tests.daemon_process import WITH_MODEL, Daemon, environment, formgrove, wait_for
 from tests.prometheus_server import OPS
 
 COMPOSE = yaml.safe_load((OPS / "containers/compose.yaml").read_text())
@@ -25,10 +25,14 @@ def compose_command(folder):
         yield re.sub("=/(run/secrets/)?", f"={folder}/", word).replace("kafka:19092", "{broker}")
 
 
-def unit_command(folder):
+def unit_settings():
     unit = configparser.ConfigParser(strict=False, interpolation=None)
     unit.read_string((OPS / "systemd/formgrove.service").read_text().replace("\\\n", ""))
-    line = re.sub("%S|%d|/etc/formgrove", str(folder), unit["Service"]["ExecStart"])
+    return unit["Service"]
+
+
+def unit_command(folder):
+    line = re.sub("%S|%d|/etc/formgrove", str(folder), unit_settings()["ExecStart"])
     return shlex.split(line)[1:]
 
 
@@ -61,6 +65,26 @@ def test_the_command_line_serves_with_both_tokens(tmp_path, command):
             assert health_check(daemon.url.rpartition(":")[2]) == 0
             assert health_check(closed_port) == 1
             assert daemon.stop() == 0
+
+
+def test_the_image_s_model_serves_with_no_home_and_no_hub(tmp_path):
+    [folder] = re.findall(r"^RUN \S+/formgrove fetch-model --to (\S+)$", DOCKERFILE, re.MULTILINE)
+    assert f"COPY --from=build {folder} {folder}\n" in DOCKERFILE
+    assert f" FORMGROVE_MODEL={folder}\n" in DOCKERFILE
+    model, nowhere = tmp_path / "model", tmp_path / "nowhere"
+    fetched = formgrove("fetch-model", "--to", model, env=WITH_MODEL)
+    assert fetched.returncode == 0, fetched.stderr
+    variables = {"HOME": str(nowhere), "HF_HOME": str(nowhere), "HF_HUB_OFFLINE": "1"}
+    variables["FORMGROVE_MODEL"] = str(model)
+    with Daemon(tmp_path / "store", "--workers=1", env=variables) as daemon:
+        wait_for(lambda: daemon.get("/v1/status")["meaning"]["encoder"] != "starting")
+        assert daemon.get("/v1/status")["meaning"]["encoder"] == "ready"
+    assert not nowhere.exists()
+
+
+def test_the_unit_keeps_the_model_where_it_may_write():
+    unit = unit_settings()
+    assert unit["Environment"] == f"HF_HOME=%C/{unit['CacheDirectory']}"
 
 
 @pytest.mark.parametrize("service", SERVICES.values(), ids=list(SERVICES))
