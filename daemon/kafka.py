@@ -53,6 +53,8 @@ def kafka_settings(settings: Settings, topic: str, group: str) -> "KafkaSettings
 
 async def start_kafka(stack: AsyncExitStack, engine: Engine) -> None:
     from formgrove.daemon.worker.intake import FeaturesIntake, read_parcels
+    from formgrove.daemon.worker.meaning_receiver import MeaningReceiver
+    from formgrove.daemon.worker.messages import Encoded
     from formgrove.streams.kafka import KafkaInlet, Stages
     from formgrove.streams.kafka_batches import read_batches
 
@@ -73,7 +75,17 @@ async def start_kafka(stack: AsyncExitStack, engine: Engine) -> None:
         kafka = kafka_settings(settings, settings.features_topic, f"{settings.group}-features")
         intake = FeaturesIntake(pipeline, settings.data, settings.page_timeout)
         stack.push_async_callback(intake.close)
-        features = Stages(read_parcels, intake.unpack, partial(store, inlet="features"))
+        meanings = MeaningReceiver(engine)
+        # Run again and again, for the meanings that come before the daemon's model has loaded.
+        await stack.enter_async_context(in_background(meanings.store_due))
+
+        async def store_features(contents: Sequence[Arrival | Encoded]) -> None:
+            arrivals = [item for item in contents if isinstance(item, Arrival)]
+            await store(arrivals, "features")
+            encoded = [item for item in contents if isinstance(item, Encoded)]
+            await meanings.receive(encoded, [a.fetch for a in arrivals if a.fetch])
+
+        features = Stages(read_parcels, intake.unpack, store_features)
         inlets.append(KafkaInlet(kafka, features))
     engine.metrics.kafka_lag.set_function(lambda: sum(inlet.lag for inlet in inlets))
     for inlet in inlets:

@@ -73,6 +73,7 @@ def serve(**given: Any) -> None:
 )
 @options.workers
 @options.page_timeout
+@options.model
 @setting(
     "--health-port",
     type=click.IntRange(0, 65535),
@@ -85,7 +86,7 @@ def serve(**given: Any) -> None:
 def worker(
     worker_group: str, forward_html: bool, health_host: str, health_port: int | None, **given: Any
 ) -> None:
-    """Parse a share of the crawl topic, for a daemon that reads the features topic.
+    """Parse and encode a share of the crawl topic, for a daemon that reads the features topic.
 
     Example: formgrove worker --kafka 127.0.0.1:9092 --topic crawl --features-topic features
     """

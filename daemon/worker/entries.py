@@ -8,11 +8,18 @@ from formgrove.daemon.ingest.triage import Arrival
 from formgrove.daemon.store.dead_letters import brief
 from formgrove.daemon.store.fetches import Extracted, Fetch, FormSighting
 from formgrove.daemon.store.verdicts import Forecast
-from formgrove.daemon.worker.messages import Entry, Fetched, Page, Rejected, SourceForm, Versions
+from formgrove.daemon.worker.messages import (
+    Fetched,
+    Page,
+    RecordEntry,
+    Rejected,
+    SourceForm,
+    Versions,
+)
 from formgrove.streams import BadRecord, CrawlRecord, Record, read_stream, to_native
 
 
-def entry_of(arrival: Arrival, with_record: bool) -> Entry:
+def entry_of(arrival: Arrival, with_record: bool) -> RecordEntry:
     """`with_record` says whether a rejection carries the bytes that a replay needs."""
     record, fetch = arrival.record, arrival.fetch
     if fetch is None:
@@ -35,7 +42,7 @@ def entry_of(arrival: Arrival, with_record: bool) -> Entry:
     )
 
 
-def arrival_of(entry: Entry, versions: Versions, forecast: Forecast | None = None) -> Arrival:
+def arrival_of(entry: RecordEntry, versions: Versions, forecast: Forecast | None = None) -> Arrival:
     """Its time of receipt is left for the pipeline to set."""
     if isinstance(entry, Rejected):
         return Arrival(_rejected_record(entry), 0, reason=entry.reason)

@@ -16,7 +16,14 @@ from formgrove.daemon.metrics import Metrics
 
 _SHOWN = [
     f"formgrove_{name}"
-    for name in ("ready", "kafka_lag", "workers_lost_total", "published_records_total")
+    for name in (
+        "ready",
+        "kafka_lag",
+        "workers_lost_total",
+        "published_records_total",
+        "encoder_up",
+        "encoded_sources_total",
+    )
 ]
 
 

@@ -1,4 +1,4 @@
-"""The daemon's end of the features topic: messages in, arrivals out. Nothing in one is trusted."""
+"""The daemon's end of the features topic: arrivals and meanings, from untrusted messages."""
 
 import asyncio
 from collections.abc import Iterator
@@ -12,9 +12,11 @@ from msgspec import Raw
 from formgrove.daemon.children import Child, ChildLost, RequestFailed
 from formgrove.daemon.ingest.pipeline import Pipeline
 from formgrove.daemon.ingest.triage import Arrival
+from formgrove.daemon.store.verdicts import Forecast
 from formgrove.daemon.worker import checker
 from formgrove.daemon.worker.entries import arrival_of
 from formgrove.daemon.worker.messages import (
+    Encoded,
     Foreign,
     Versions,
     is_newer,
@@ -65,17 +67,17 @@ class FeaturesIntake:
         self._store_folder = bytes(store_folder)
         self._in_turn = asyncio.Lock()
 
-    async def unpack(self, parcels: list[Parcel]) -> list[Arrival]:
-        arrivals = []
+    async def unpack(self, parcels: list[Parcel]) -> list[Arrival | Encoded]:
+        contents = []
         async with self._in_turn:
             for parcel in parcels:
-                arrivals += await self._unpack(parcel)
-        return [self._pipeline.admit(arrival) for arrival in arrivals]
+                contents += await self._unpack(parcel)
+        return [self._pipeline.admit(c) if isinstance(c, Arrival) else c for c in contents]
 
     async def close(self) -> None:
         await self._checker.stop()
 
-    async def _unpack(self, parcel: Parcel) -> list[Arrival]:
+    async def _unpack(self, parcel: Parcel) -> list[Arrival | Encoded]:
         message, header = parcel
         value = message.value or b""
         if isinstance(header, ValueError):
@@ -94,7 +96,7 @@ class FeaturesIntake:
         return [
             _rejected_entry(message, index, raw, finding)
             if isinstance(finding, str)
-            else arrival_of(read_entry(raw), header, finding)
+            else _sound_entry(raw, header, finding)
             for index, (raw, finding) in enumerate(zip(split_entries(value), findings, strict=True))
         ]
 
@@ -111,6 +113,11 @@ class FeaturesIntake:
                 await self._checker.stop()  # Or its answer would be taken for the next message's.
                 raise
         raise RequestFailed(f"checking the worker's message {loss}")
+
+
+def _sound_entry(raw: Raw, versions: Versions, forecast: Forecast | None) -> Arrival | Encoded:
+    entry = read_entry(raw)
+    return entry if isinstance(entry, Encoded) else arrival_of(entry, versions, forecast)
 
 
 def _rejected_entry(message: Message, index: int, raw: Raw, fault: str) -> Arrival:

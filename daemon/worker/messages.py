@@ -32,7 +32,7 @@ class Versions(NamedTuple):
     source_key: int
 
 
-VERSIONS = Versions(1, FEATURES_VERSION, NORMALISER_VERSION, EXTRACTOR_VERSION, SOURCE_KEY_VERSION)
+VERSIONS = Versions(2, FEATURES_VERSION, NORMALISER_VERSION, EXTRACTOR_VERSION, SOURCE_KEY_VERSION)
 _HEADER_END = _CHECKSUM_END + len(VERSIONS)
 
 
@@ -77,7 +77,18 @@ class Rejected(Struct, array_like=True, tag=1):
     """Whether `record` is a native record, and not the crawler's own bytes."""
 
 
-Entry: TypeAlias = Fetched | Rejected
+class Encoded(Struct, array_like=True, tag=2):
+    """The meaning of a source on a page that another message holds. New in version 2."""
+
+    url: str
+    digest: Digest
+    """Of the passages that were encoded."""
+    encoder_id: Annotated[str, Meta(max_length=64)]
+    meaning: Annotated[bytes, Meta(min_length=1, max_length=16384)]
+
+
+RecordEntry: TypeAlias = Fetched | Rejected
+Entry: TypeAlias = RecordEntry | Encoded
 
 
 class Foreign(ValueError):
@@ -85,7 +96,9 @@ class Foreign(ValueError):
 
 
 def seal(entries: Sequence[Entry]) -> bytes:
-    rest = bytes(VERSIONS) + msgspec.msgpack.encode(entries)
+    """Make a message, of the lowest version that has these kinds of entry."""
+    version = 2 if any(isinstance(entry, Encoded) for entry in entries) else 1
+    rest = bytes(VERSIONS._replace(message=version)) + msgspec.msgpack.encode(entries)
     return MAGIC + zlib.crc32(rest).to_bytes(4) + rest
 
 

@@ -6,7 +6,7 @@ from msgspec.msgpack import encode
 from msgspec.structs import replace
 
 from formgrove.daemon.store.dead_letters import brief
-from formgrove.daemon.worker.messages import MAX_ENTRIES, Entry, Rejected
+from formgrove.daemon.worker.messages import MAX_ENTRIES, Encoded, Entry, Rejected
 
 MAX_MESSAGE_BYTES = 1_000_000
 """With Kafka's own framing, this stays under a broker's default limit of 1 MiB."""
@@ -31,6 +31,8 @@ def pack(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
 
 def shrunk(entry: Entry) -> Entry | None:
     """The next best entry: with no HTML, else a rejection. None if it is a bare one already."""
+    if isinstance(entry, Encoded):
+        return None
     if isinstance(entry, Rejected):
         return replace(entry, record=b"", is_native=False) if entry.record else None
     if entry.page and entry.page.html:

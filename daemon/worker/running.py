@@ -1,4 +1,4 @@
-"""The worker as a whole: the crawl topic in, the features topic out, and no state between."""
+"""The worker as a whole: the crawl topic in, the features topic out, and nothing kept on disk."""
 
 import logging
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from functools import partial
 
 from prometheus_client import Counter
 
-from formgrove.daemon.engine import in_background
+from formgrove.daemon.engine import Loop, in_background
 from formgrove.daemon.ingest.parsers import ParserPool
 from formgrove.daemon.ingest.pipeline import parse_arrivals
 from formgrove.daemon.ingest.triage import triage
@@ -18,7 +18,8 @@ from formgrove.daemon.server import stop_signal
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.worker.entries import entry_of
 from formgrove.daemon.worker.health import answering
-from formgrove.daemon.worker.messages import Entry, Rejected
+from formgrove.daemon.worker.meaning_sender import MeaningSender
+from formgrove.daemon.worker.messages import Entry, Fetched, Rejected
 from formgrove.daemon.worker.outlet import FeaturesOutlet
 from formgrove.streams import Record
 from formgrove.streams.kafka import KafkaInlet, Stages
@@ -38,6 +39,7 @@ class Worker:
         self.metrics = Metrics()
         self.parsers = ParserPool(settings.workers, settings.page_timeout, self.metrics)
         self.outlet = FeaturesOutlet(features.connection, features.topic)
+        self.meanings = MeaningSender(settings.encoder_model, self.outlet, self.metrics)
         read = partial(read_batches, fields=settings.fields)
         self.inlet = KafkaInlet(crawl, Stages(read, self._parse, self._publish))
         published = Counter(
@@ -53,6 +55,12 @@ class Worker:
     def is_ready(self) -> bool:
         return not (self.inlet.problem or self.outlet.problem)
 
+    def loops(self) -> list[Loop]:
+        loops: list[Loop] = [self.parsers.run, self.outlet.keep_checking, self.inlet.run]
+        if self.meanings.encoder.model:
+            loops += [self.meanings.encoder.run, self.meanings.run]
+        return loops
+
     async def _parse(self, records: Sequence[Record]) -> list[Entry]:
         # The time of receipt and `--retain` are the daemon's to apply.
         arrivals = [triage(record, 0) for record in records]
@@ -64,10 +72,13 @@ class Worker:
             if isinstance(entry, Rejected):
                 logger.warning("rejected %s: %s", entry.position, entry.reason)
                 self._published["rejected"].inc()
-                continue
-            if self._forward_html and entry.page and not entry.page.html:
-                logger.warning("sent %s without its HTML, which is too large", entry.position)
-            self._published["parsed" if entry.page else "skipped"].inc()
+            elif isinstance(entry, Fetched) and entry.page:
+                if self._forward_html and not entry.page.html:
+                    logger.warning("sent %s without its HTML, which is too large", entry.position)
+                self._published["parsed"].inc()
+                self.meanings.offer(entry.url, entry.page)
+            else:
+                self._published["skipped"].inc()
 
 
 async def work(settings: Settings, health_address: tuple[str, int] | None) -> None:
@@ -81,7 +92,7 @@ async def work(settings: Settings, health_address: tuple[str, int] | None) -> No
             await stack.enter_async_context(answering(listener, worker.metrics, worker.is_ready))
             logger.info("answering health checks at %s", url_of(listener))
         stack.push_async_callback(worker.outlet.close)
-        for loop in (worker.parsers.run, worker.outlet.keep_checking, worker.inlet.run):
+        for loop in worker.loops():
             await stack.enter_async_context(in_background(loop))
         logger.info(
             "parsing %s into %s, in the group %s",

@@ -16,7 +16,7 @@ from formgrove.daemon.worker import messages
 from formgrove.daemon.worker.checker import CheckRequest, check
 from formgrove.daemon.worker.entries import entry_of
 from formgrove.daemon.worker.intake import FeaturesIntake, read_parcels
-from formgrove.daemon.worker.messages import MAX_ENTRIES, read_entry, seal, split_entries
+from formgrove.daemon.worker.messages import MAX_ENTRIES, Encoded, read_entry, seal, split_entries
 from formgrove.daemon.worker.packing import MAX_MESSAGE_BYTES, pack
 from formgrove.models.pages.features import Link, LinkGroup, PageFeatures
 from formgrove.streams import BadRecord, CrawlRecord
@@ -75,7 +75,17 @@ def test_version_1_is_read_and_written_as_it_always_was():
     assert (raw.fetch, raw.reason, raw.record.raw) == (None, "not valid JSON", b"{")
 
     again = seal([entry_of(arrival, with_record=True) for arrival in arrivals])
-    assert again[13:] == GOLDEN[13:]
+    assert (again[8], again[13:]) == (1, GOLDEN[13:])
+
+
+def test_meanings_are_in_version_2_so_that_an_earlier_daemon_waits_at_them():
+    entry = Encoded("https://a.example/", -7, "0f", b"\x7f\x81")
+    body = b"\x91\x95\x02\xb2https://a.example/\xf9\xa20f\xc4\x02\x7f\x81"
+    assert (seal([entry])[8], seal([entry])[13:]) == (2, body)
+    faulty = [replace(entry, meaning=bytes(20_000)), replace(entry, encoder_id="0" * 65)]
+    read, *rejected = unpacked(with_checksum(b"\2\1\1\1\1" + body), seal(faulty))
+    assert read == entry
+    assert ["entry is damaged" in arrival.reason for arrival in rejected] == [True, True]
 
 
 def test_the_daemon_applies_its_own_retention_and_keeps_html_only_if_it_would():

@@ -8,7 +8,8 @@ import pytest
 
 from formgrove.daemon.worker.messages import VERSIONS
 from tests.daemon.cli.test_mistakes import assert_refused
-from tests.daemon.test_kafka_daemon import page, pages, total, wait_until_unready
+from tests.daemon.test_kafka_daemon import page, pages, total, wait_until_ready, wait_until_unready
+from tests.daemon.worker.test_meanings import SEARCH_BOX
 from tests.daemon.worker.test_messages import with_checksum
 from tests.daemon.worker.test_two_workers import pages_with_html
 from tests.daemon_process import Daemon, formgrove, wait_for
@@ -50,6 +51,19 @@ def test_nothing_is_committed_or_lost_while_either_topic_is_held_up(kafka_broker
         assert kafka_broker.count_committed(crawl) == worker.published() == 21
         assert worker.get("/readyz")["ok"] and "offset 0 without its HTML" in worker.log
     assert "Traceback" not in worker.log + daemon.log and PASSWORD not in worker.log
+
+
+def test_a_worker_that_cannot_get_the_model_goes_on_parsing(kafka_broker, tmp_path):
+    kafka_broker.produce("bare-crawl", [page(0, html=SEARCH_BOX)])
+    flags = ["--kafka", kafka_broker.address, "--topic", "bare-crawl", "--worker-group", "bare"]
+    flags += ["--features-topic", "bare-features", "--model", tmp_path]
+    with Worker(tmp_path / "worker", *flags) as worker:
+        wait_for(lambda: "can't be had" in worker.log and worker.published())
+        wait_until_ready(worker)
+        assert total(worker, "encoder_up") == total(worker, "encoded_sources_total") == 0
+        assert worker.stop() == 0
+    assert kafka_broker.count_messages("bare-features") == 1
+    assert "Traceback" not in worker.log
 
 
 def test_a_worker_with_no_broker_is_unready_and_stops_cleanly(tmp_path):

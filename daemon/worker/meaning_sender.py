@@ -1,0 +1,70 @@
+"""The worker's encoder: it follows the published pages, and publishes their sources' meanings."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+from typing import NoReturn
+
+from formgrove.daemon.errors import Unavailable
+from formgrove.daemon.meaning.encoder_process import EncoderProcess
+from formgrove.daemon.metrics import Metrics
+from formgrove.daemon.store.meanings import digest_of_passages, passages_on
+from formgrove.daemon.worker.encoding_queue import EncodingQueue, QueuedForm
+from formgrove.daemon.worker.messages import Encoded, Page
+from formgrove.daemon.worker.outlet import FeaturesOutlet
+from formgrove.models.pages.features import PageFeatures
+from formgrove.streams.kafka_progress import KafkaUnavailable
+
+logger = logging.getLogger(__name__)
+
+_IDLE_SECONDS = 0.1
+# A message holds the meanings of about this long.
+_GATHERING_SECONDS = 1
+
+
+class MeaningSender:
+    """Nothing waits for it or is tried again: the daemon encodes whatever it doesn't get."""
+
+    def __init__(self, model: str | None, outlet: FeaturesOutlet, metrics: Metrics) -> None:
+        self.encoder = EncoderProcess(model, self._log_id)
+        self._outlet = outlet
+        self._metrics = metrics
+        self._queue = EncodingQueue()
+        metrics.encoder_up.set_function(lambda: self.encoder.state in ("ready", "off"))
+
+    def offer(self, url: str, page: Page) -> None:
+        """Take note of a page that the features topic holds."""
+        if self.encoder.is_working:
+            self._queue.offer(url, page)
+
+    async def run(self) -> NoReturn:
+        while True:
+            if not self._queue or self.encoder.state != "ready" or self._outlet.problem:
+                await asyncio.sleep(_IDLE_SECONDS)
+            elif entries := await self._encode_some():
+                with suppress(KafkaUnavailable):  # The outlet reports it.
+                    await self._outlet.publish(entries)
+
+    async def _encode_some(self) -> list[Encoded]:
+        entries = []
+        deadline = time.monotonic() + _GATHERING_SECONDS
+        with suppress(Unavailable):  # The encoder reports it.
+            while self._queue and time.monotonic() < deadline:
+                key, form = self._queue.take()
+                passages = await asyncio.to_thread(_passages_of, form)
+                digest = digest_of_passages(passages)
+                if self._queue.note_passages(key, form.url, digest):
+                    [meaning] = await self.encoder.encode([passages])
+                    assert self.encoder.id
+                    entries.append(Encoded(form.url, digest, self.encoder.id, meaning))
+                    self._metrics.encoded.inc()
+        return entries
+
+    async def _log_id(self, encoder_id: str) -> None:
+        """The daemon knows a worker's model by its id alone."""
+        logger.info("the model %s has the id %s", self.encoder.model, encoder_id)
+
+
+def _passages_of(form: QueuedForm) -> list[str]:
+    return passages_on(PageFeatures.from_bytes(form.features), form.rank)
