@@ -468,9 +468,9 @@ class RebuildAnswer(Struct):
 
 
 class MeaningStatus(Struct):
-    """`encoder` is null if no daemon was asked. `in_use` is whether the domains rest on it."""
+    """`in_use` says whether the serving domains rest on the stored meanings."""
 
-    encoder: EncoderState | None = None
+    encoder: EncoderState = "off"
     model: str | None = None
     backlog: int = 0
     in_use: bool = False

@@ -76,6 +76,11 @@ class Child(Generic[Reply]):
         self.send(request)
         return await self.receive(timeout)
 
+    async def wait_for_exit(self) -> None:
+        """Return once the process has ended, or has been stopped."""
+        if self._process:
+            await self._process.wait()
+
     async def stop(self) -> None:
         process, self._process = self._process, None
         if process:

@@ -91,12 +91,13 @@ class Metrics:
 
     def refresh(self, db: Database) -> None:
         self._drift.refresh(db)
-        status = store_status(db)
+        domains = list_domains(db)
+        status = store_status(db, domains)
         for field, gauge in self._status.items():
             gauge.set(getattr(status, field))
         self._backlog.set(status.meaning.backlog)
         self._backlog_since.set(backlog_bounds(db)[2] if status.meaning.backlog else 0)
-        self._domains.refresh(list_domains(db).domains)
+        self._domains.refresh(domains.domains)
         self._dead_letters.set(list_dead_letters(db, limit=1).total)
         self._last_rebuild.set(read_state(db).built_at or 0)
 

@@ -63,8 +63,7 @@ def _meaning_in_words(meaning: MeaningStatus) -> str:
     if not meaning.model:
         return "no model; sources are compared by their words"
     return (
-        meaning.model
-        + f", {meaning.encoder}" * bool(meaning.encoder)
+        f"{meaning.model}, {meaning.encoder}"
         + f"; {meaning.backlog:,} source(s) to encode" * bool(meaning.backlog)
         + "; not yet used by the domains" * (not meaning.in_use)
     )

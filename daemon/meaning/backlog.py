@@ -51,9 +51,13 @@ class MeaningBacklog:
         metrics.encoder_up.set_function(lambda: self.encoder.state in ("ready", "off"))
 
     async def run(self) -> NoReturn:
+        recorded = None
         while True:
             self._wanted.clear()
             try:
+                if (problem := self.encoder.problem) != recorded:
+                    await self._store.write(meanings.record_problem, problem)
+                    recorded = problem
                 is_busy = self.encoder.state == "ready" and await self._step()
             except Unavailable:  # The encoder and the store report their own problems.
                 is_busy = False

@@ -24,10 +24,14 @@ class EncoderProcess:
     """Loads `model` without holding anything up, and keeps trying while it can't be had.
 
     With no `model` its state is "off". `on_load` is awaited with the model's id, before it is used.
+    `consequence` opens the message that says why there is no model.
     """
 
     def __init__(
-        self, model: str | None, on_load: Callable[[str], Awaitable[None]] | None = None
+        self,
+        model: str | None,
+        on_load: Callable[[str], Awaitable[None]] | None = None,
+        consequence: str = "working by words alone",
     ) -> None:
         self.model = model
         self.state: EncoderState = "starting" if model else "off"
@@ -35,9 +39,9 @@ class EncoderProcess:
         self.problem: str | None = None
         """Why the state is "unavailable". It stays so during further tries."""
         self._on_load = on_load
+        self._consequence = consequence
         self._child = Child(encoding.__name__, Reply)
         self._in_turn = asyncio.Lock()
-        self._lost = asyncio.Event()
 
     @property
     def is_working(self) -> bool:
@@ -55,10 +59,11 @@ class EncoderProcess:
                     self._fail(str(error))
                     pause = min(2 * pause, _LONGEST_RETRY_SECONDS)
                 else:
-                    self._lost.clear()
-                    await self._lost.wait()
+                    await self._child.wait_for_exit()
+                    self._fail("the encoder's process has ended")
                     pause = _FIRST_RETRY_SECONDS
-                await self._child.stop()
+                async with self._in_turn:
+                    await self._child.stop()
                 await asyncio.sleep(pause)
         finally:
             await self._child.stop()
@@ -85,7 +90,7 @@ class EncoderProcess:
                     return (await self._child.receive(_ANSWER_SECONDS)).meanings
                 except (ChildLost, RequestFailed) as error:
                     self._fail(f"the encoder {error}")
-                    self._lost.set()
+                    await self._child.stop()
             raise Unavailable(self.problem or f"the model {self.model} is still being fetched")
 
     async def _load(self, model: str) -> None:
@@ -104,7 +109,7 @@ class EncoderProcess:
         logger.info("the model %s is ready", model)
 
     def _fail(self, cause: str) -> None:
-        problem = f"working by words alone, and trying again: {cause}"
+        problem = f"{self._consequence}, and trying again: {cause}"
         if self.state != "unavailable":
             logger.warning(problem)
         self.state, self.problem = "unavailable", problem

@@ -1,7 +1,8 @@
 """Every stored meaning in memory, for finding those nearest to one."""
 
 import threading
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import numpy as np
@@ -13,6 +14,7 @@ from formgrove.models.meaning.vectors import Centre, Vectors, unit, unpack
 
 _ROWS_AT_ONCE = 4096
 _ROWS_IN_CENTRE = 1000
+_MOST_OF_A_SITE = 2
 # The centre is found again, and dead rows are dropped, once this share of the rows has changed.
 _STALE_SHARE = 0.1
 
@@ -64,7 +66,8 @@ class MeaningIndex:
                 cosines = self._cosines(unit(query + weights @ found / (weights.sum() or 1)))
             candidates = np.flatnonzero(self._sites != not_of_site)
             order = candidates[np.argsort(-cosines[candidates], kind="stable")]
-            return dict(islice(self._live_sources(db, order, cosines), limit))
+            nearest = islice(self._live_sources(db, self._by_turns(order), cosines), limit)
+            return dict(sorted(nearest, key=lambda pair: -pair[1]))
 
     def _clear(self, encoder_id: str | None) -> None:
         self._encoder_id = encoder_id
@@ -103,8 +106,20 @@ class MeaningIndex:
         products = np.concatenate([np.einsum("ij,j", block, query) for block in self._blocks])
         return np.asarray(products / (self._lengths + 1e-12))
 
+    def _by_turns(self, order: NDArray[np.intp]) -> Iterator[int]:
+        """Put off a site's further sources, so that its many forms can't fill an answer."""
+        taken: Counter[int] = Counter()
+        put_off = []
+        for at in order:
+            taken[site := self._sites[at]] += 1
+            if taken[site] <= _MOST_OF_A_SITE:
+                yield at
+            else:
+                put_off.append(at)
+        yield from put_off
+
     def _live_sources(
-        self, db: Database, order: NDArray[np.intp], cosines: Vectors
+        self, db: Database, order: Iterable[int], cosines: Vectors
     ) -> Iterator[tuple[int, float]]:
         for at in order:
             query = "SELECT source_id FROM meanings WHERE id = ?"

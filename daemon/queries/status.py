@@ -2,15 +2,16 @@
 
 from sqlite_utils import Database
 
-from formgrove.daemon.answers import MeaningStatus, StoreStatus
+from formgrove.daemon.answers import DomainList, EncoderState, MeaningStatus, StoreStatus
 from formgrove.daemon.queries.domains import list_domains
 from formgrove.daemon.store.meanings import uses_stored_meanings
-from formgrove.daemon.store.state import read_state
+from formgrove.daemon.store.state import StoreState, read_state
 from formgrove.daemon.times import iso_time
 
 
-def store_status(db: Database) -> StoreStatus:
-    state, domains = read_state(db), list_domains(db)
+def store_status(db: Database, domains: DomainList | None = None) -> StoreStatus:
+    """Give `domains` if they are at hand, as counting their sources takes a while."""
+    state, domains = read_state(db), domains or list_domains(db)
     return StoreStatus(
         pages=state.pages,
         sites=state.sites,
@@ -20,8 +21,16 @@ def store_status(db: Database) -> StoreStatus:
         generation=state.generation,
         built_at=iso_time(state.built_at) if state.built_at else None,
         meaning=MeaningStatus(
-            model=state.encoder_name,
+            encoder=_last_known(state),
+            model=state.encoder_name if state.awaits_meaning else None,
             backlog=state.meaning_backlog if state.awaits_meaning else 0,
             in_use=uses_stored_meanings(db),
         ),
+        problems=[state.encoder_problem] if state.encoder_problem else [],
     )
+
+
+def _last_known(state: StoreState) -> EncoderState:
+    if not state.awaits_meaning:
+        return "off"
+    return "unavailable" if state.encoder_problem else "ready" if state.encoder_id else "starting"

@@ -4,6 +4,7 @@ ALTER TABLE state ADD COLUMN encoder_id TEXT; -- of the model that made every st
 ALTER TABLE state ADD COLUMN encoder_name TEXT; -- as `--model` gave it
 -- Whether the process that last wrote the store works off the backlog.
 ALTER TABLE state ADD COLUMN awaits_meaning INTEGER NOT NULL DEFAULT FALSE;
+ALTER TABLE state ADD COLUMN encoder_problem TEXT; -- why that process has no model
 ALTER TABLE state ADD COLUMN meanings INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE state ADD COLUMN meaning_backlog INTEGER NOT NULL DEFAULT 0;
 

@@ -54,8 +54,14 @@ def set_awaiting(db: Database, is_awaited: bool) -> None:
     changed = db.execute(
         "UPDATE state SET awaits_meaning = ?1 WHERE awaits_meaning != ?1", [is_awaited]
     )
+    record_problem(db, None)
     if changed.rowcount and read_state(db).meaning_backlog:
         _touch(db, "searchable", 0)
+
+
+def record_problem(db: Database, problem: str | None) -> None:
+    """Keep why there is no model, for a `status` that reads the store."""
+    db.execute("UPDATE state SET encoder_problem = ?", [problem])
 
 
 def adopt_encoder(db: Database, encoder_id: str, name: str) -> int:

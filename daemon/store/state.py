@@ -18,6 +18,7 @@ class StoreState(NamedTuple):
     encoder_id: str | None = None
     encoder_name: str | None = None
     awaits_meaning: int = False
+    encoder_problem: str | None = None
     meanings: int = 0
     meaning_backlog: int = 0
 

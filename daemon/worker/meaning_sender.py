@@ -27,7 +27,7 @@ class MeaningSender:
     """Nothing waits for it or is tried again: the daemon encodes whatever it doesn't get."""
 
     def __init__(self, model: str | None, outlet: FeaturesOutlet, metrics: Metrics) -> None:
-        self.encoder = EncoderProcess(model, self._log_id)
+        self.encoder = EncoderProcess(model, self._log_id, "leaving the encoding to the daemon")
         self._outlet = outlet
         self._metrics = metrics
         self._queue = EncodingQueue()

@@ -17,6 +17,8 @@ _LEAST_THRESHOLD = 0.05
 _LEAST_COHESION = 0.12
 # and by this over the root of its size: any crawl has a few sources that are alike by chance.
 _COHESION_BY_CHANCE = 0.4
+# Outsiders that score more are of the same topic, as in a crawl that has only one.
+_NEAREST_STRANGERS = 0.15
 # By words alone, a group whose median member scores less shares only what any page says.
 _LEAST_BY_WORDS = 0.15
 # Stands in for the outsiders' score when a group has none.
@@ -51,7 +53,9 @@ def without_loose_groups(corpus: Corpus, labels: Integers) -> Integers:
     typical, outside = _members_and_outsiders(corpus.vectors, labels)
     sizes = np.bincount(labels[labels >= 0])
     if corpus.meanings and len(labels) >= TINY_CRAWL:
-        loose = typical - outside < _LEAST_COHESION + _COHESION_BY_CHANCE / np.sqrt(sizes)
+        loose = typical - outside.clip(
+            max=_NEAREST_STRANGERS
+        ) < _LEAST_COHESION + _COHESION_BY_CHANCE / np.sqrt(sizes)
     else:
         # A lone group stands out from no other, so it has more to show.
         loose = typical < _LEAST_BY_WORDS + _USUAL_OUTSIDER * (len(sizes) == 1)

@@ -14,8 +14,10 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -26,6 +28,7 @@ from ops.benchmarks.tables import print_table
 
 DOMAINS, FAMILIES, CLUSTERED, SOURCES = 300, 12, 1800, 100_000
 VIEWS = "/ /domains /domains/1 /sources/900 /sites /sites/site-5.example /unassigned /search?q=find"
+ROUTES = "/v1/search?by=meaning&q=cheap+flights /v1/sources/900/similar"
 
 # Copies are skewed towards the first domains, and one in a hundred fits none.
 _COPY = f"""
@@ -52,6 +55,9 @@ INSERT INTO assignments (domain_set, source_id, domain_id, pinned, found, score,
     SELECT domain_set, n, iif(n % 100, domain_id, NULL), 0, iif(n % 100, found, NULL),
         score, terms, 0
     FROM copies JOIN assignments ON source_id = original;
+INSERT INTO meanings (source_id, digest, meaning)
+    SELECT n, digest, meaning FROM copies JOIN meanings ON source_id = original;
+DELETE FROM meaning_backlog;
 """
 _SHOW = """async (view) => {
     location.hash = view;
@@ -92,7 +98,11 @@ def measure(store: Path) -> dict[str, float]:
     with served(store, "--no-auto-rebuild") as daemon, sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.goto(daemon.url, wait_until="networkidle")
-        return {v: median(seconds_to_show(page, v) for _ in range(5)) for v in VIEWS.split()}
+        views = {v: median(seconds_to_show(page, v) for _ in range(5)) for v in VIEWS.split()}
+        return views | {
+            route: median(timeit.repeat(partial(daemon.ask, route), number=1, repeat=21))
+            for route in ROUTES.split()
+        }
 
 
 def main(folder: Path) -> None:
@@ -106,7 +116,7 @@ def main(folder: Path) -> None:
         db.executescript(f"BEGIN; {_COPY} COMMIT;")
     rows = [(view, small[view], s, s / small[view]) for view, s in measure(store).items()]
     header = "View", f"{CLUSTERED:,} sources", f"{SOURCES:,} sources", "Ratio"
-    print_table("Seconds to show a view", header, rows)
+    print_table("Seconds to show a view, or to answer a route", header, rows)
 
 
 if __name__ == "__main__":

@@ -74,7 +74,7 @@ async def _flood(url: str, seconds: float) -> None:
 def main(seconds: float) -> None:
     with (
         tempfile.TemporaryDirectory() as folder,
-        served(folder, "--workers", 1, "--no-auto-rebuild") as daemon,
+        served(folder, "--workers", 1, "--no-auto-rebuild", "--model", "none") as daemon,
     ):
         asyncio.run(_flood(daemon.url, seconds))
 

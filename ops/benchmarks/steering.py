@@ -10,7 +10,7 @@ import numpy as np
 
 from formgrove.models.domains import CAFC
 from formgrove.models.scores import f_measure
-from ops.benchmarks.domains.crawls import Crawl, read_crawl
+from ops.benchmarks.domains.crawls import Crawl, read_crawl_with_meaning
 from ops.benchmarks.tables import print_table
 
 _SPLITS = 20
@@ -54,7 +54,10 @@ class Rebuilds:
 
 
 def report(folder: Path) -> None:
-    tel8, topics = read_crawl(folder, "tel8"), read_crawl(folder, "topics")
+    tel8, topics = (
+        read_crawl_with_meaning(folder, "tel8"),
+        read_crawl_with_meaning(folder, "topics"),
+    )
     cases = [
         ("tel8, k = 8", tel8, 8),
         ("tel8", tel8, None),

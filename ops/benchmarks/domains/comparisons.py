@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from formgrove.models.domains import CAFC
 from formgrove.models.scores import entropy, f_measure
-from ops.benchmarks.domains.crawls import Crawl, read_crawl
+from ops.benchmarks.domains.crawls import Crawl, read_crawl_with_meaning
 from ops.benchmarks.domains.other_tools import k_means, text_clust
 from ops.benchmarks.tables import print_table
 
@@ -33,7 +33,7 @@ def report(folder: Path) -> None:
         f"Domains, their number given: entropy / F, mean of {_SEEDS} seeds",
         ["Method", *_CRAWLS],
         (
-            [name, *(_score(cluster, read_crawl(folder, crawl)) for crawl in _CRAWLS)]
+            [name, *(_score(cluster, read_crawl_with_meaning(folder, crawl)) for crawl in _CRAWLS)]
             for name, cluster in clusterers.items()
         ),
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from formgrove.models.domains import Source
+from formgrove.models import Encoder, Source
 from formgrove.models.pages.extraction import extract
 from ops.benchmarks.datasets import read_dataset
 
@@ -63,3 +63,9 @@ def read_crawl(folder: Path, name: str) -> Crawl:
         [Source.of(page.forms[0], [page]) for page in pages],
         [record["label"] for record in records],
     )
+
+
+@cache
+def read_crawl_with_meaning(folder: Path, name: str) -> Crawl:
+    crawl = read_crawl(folder, name)
+    return Crawl([*map(Encoder().with_meaning, crawl.sources)], crawl.topics)

@@ -85,4 +85,7 @@ def test_one_file_can_score_both_sections_and_domains(clustered, tmp_path):
     done = CliRunner().invoke(main, command)
     assert done.stdout.splitlines()[-1].split()[:5] == ["mean", "-", "1.000", "1.000", "1.000"]
     assert "are left out" in done.stderr
-    assert "no 'trail'" in CliRunner().invoke(main, [*command, "--path-field", "trail"]).stderr
+    assert (
+        "has 'trail'; check --path-field"
+        in CliRunner().invoke(main, [*command, "--path-field", "trail"]).stderr
+    )

@@ -22,6 +22,12 @@ _FAULTS = {
         EXCEPT SELECT source_id FROM assignments JOIN state USING (domain_set)""",
     "assignment of no source": """SELECT source_id FROM assignments JOIN state USING (domain_set)
         EXCEPT SELECT id FROM sources WHERE pages""",
+    "meaning counts": """SELECT 1 FROM state WHERE (meanings, meaning_backlog)
+        != ((SELECT count(*) FROM meanings), (SELECT count(*) FROM meaning_backlog))""",
+    "source neither encoded nor awaited": """SELECT id FROM sources WHERE pages
+        EXCEPT SELECT source_id FROM meanings EXCEPT SELECT source_id FROM meaning_backlog""",
+    "meaning of no source": """SELECT source_id FROM meanings
+        UNION SELECT source_id FROM meaning_backlog EXCEPT SELECT id FROM sources WHERE pages""",
     "unplaced page": """SELECT pages.id FROM pages JOIN sites ON sites.id = site_id WHERE tree
         EXCEPT SELECT page_id FROM placements JOIN sites USING (tree)""",
 }

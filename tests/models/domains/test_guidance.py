@@ -105,3 +105,24 @@ def test_any_guidance_is_obeyed_and_a_refit_moves_nothing(seed):
 def test_guidance_for_other_sources_is_refused(guidance, message):
     with pytest.raises(ValueError, match=message):
         CAFC().fit(three_topics(), **guidance)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_named_id_stays_with_its_members_or_ends(seed):
+    chance = random.Random(seed)
+    sources = chance.choices([*three_topics(), *topic(RECIPES)], k=60)
+    mixed = chance.random()
+    previous = [
+        chance.choice([None, 1, 2, 3]) if chance.random() < mixed else 1 + ("isbn" in each.form)
+        for each in sources
+    ]
+    ids = ids_of(CAFC().fit(sources, previous=previous, named={1, 2, 3}))
+    for named in {1, 2, 3}.intersection(ids):
+        went_to = [new for old, new in zip(previous, ids, strict=True) if old == named]
+        assert went_to.count(named) == max(map(went_to.count, filter(None, went_to)))
+        assert 2 * went_to.count(named) >= min(len(went_to), ids.count(named))
+
+
+def test_a_named_id_wins_when_two_domains_join():
+    previous = [7, 7, 7, 6, 7, 7, 6, 7, 7, 6, *EARLIER[10:]]
+    assert ids_of(CAFC().fit(three_topics(), previous=previous, named={6}))[:10] == [6] * 10

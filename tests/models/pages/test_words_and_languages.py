@@ -3,7 +3,13 @@ from collections import Counter
 
 import pytest
 
-from formgrove.models.pages.languages import language_of, stemmer_of, stop_words_of
+from formgrove.models.pages.extraction import extract
+from formgrove.models.pages.languages import (
+    language_of,
+    language_of_page,
+    stemmer_of,
+    stop_words_of,
+)
 from formgrove.models.pages.words import count_words, one_line, split_identifier, split_words
 
 GERMAN = "Wir haben die Bücher und das ist nicht alles, denn sie sind auch für den Sommer"
@@ -73,3 +79,20 @@ def test_counting_agrees_with_splitting_in_any_mix_of_scripts():
     for _ in range(3000):
         text = "".join(chance.choices(pieces, k=chance.randint(1, 12)))
         assert count_words(text) == Counter(split_words(text)), text
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<p>Search the catalogue of the library", "en"),
+        ('<html lang="pt-BR"><p>Receitas', "pt"),
+        ("<p>Νέα από την Πτολεμαΐδα", "el"),
+        ('<html lang="en"><p>蓝莓慕斯的做法步骤图', "zh"),
+        ("<p>フジテレビ問題でスポーツ界にも大激震", "ja"),
+        ("<p>한국어 검색 페이지", "ko"),
+        ("<p>Шины диски аккумуляторы", None),
+        ("<p>2026", None),
+    ],
+)
+def test_a_pages_language_is_checked_against_its_script(html, expected):
+    assert language_of_page(extract("https://a.example/", html)) == expected
