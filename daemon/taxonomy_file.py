@@ -15,6 +15,7 @@ _SEPARATORS = ",;\t|"
 _NAME_HEADERS = ("name", "topic")
 # A URL may hold commas and semicolons, so it ends at a space or where the next begins.
 _URL = re.compile(r"https?://\S+?(?=[,;|]?(?:\s|$)|[,;|]https?://)", re.IGNORECASE)
+_CODE_FENCE = re.compile(r"^```.*", re.MULTILINE)
 
 _Numbered = Iterator[tuple[int, Topic]]
 
@@ -26,7 +27,7 @@ def read_taxonomy(path: Path) -> list[Topic]:
             content = file.read(_MOST_BYTES + 1)
         if len(content) > _MOST_BYTES:
             raise UserError(f"it is over the limit of {_MOST_BYTES:,} bytes")
-        lines = content.decode("utf-8-sig").splitlines(keepends=True)
+        lines = _CODE_FENCE.sub("", content.decode("utf-8-sig")).splitlines(keepends=True)
         return _checked(_topics_in(lines, is_table=path.suffix.lower() in (".csv", ".tsv")))
     except OSError as error:
         cause = error.strerror
@@ -97,7 +98,7 @@ def _checked(numbered: Iterable[tuple[int, Topic]]) -> list[Topic]:
     for number, topic in numbered:
         name, description = " ".join(topic.name.split()), " ".join(topic.description.split())
         if "\0" in name:
-            raise UserError("it is not UTF-8 text; save it as UTF-8")
+            raise UserError(f"line {number} holds a NUL; save the file as UTF-8 text")
         if not 0 < len(name) <= LONGEST_NAME:
             raise UserError(f"line {number} needs a name of 1 to {LONGEST_NAME} characters")
         if len(description) > LONGEST_DESCRIPTION:

@@ -46,6 +46,7 @@ class MeaningBacklog:
         self._metrics = metrics
         self._least_age = _LEFT_TO_WORKERS_SECONDS if settings.features_topic else 0
         self._waiters = 0
+        self._has_failed = False
         self._wanted = asyncio.Event()
         self._stepped = asyncio.Event()
         metrics.encoder_up.set_function(lambda: self.encoder.state in ("ready", "off"))
@@ -54,6 +55,7 @@ class MeaningBacklog:
         recorded = None
         while True:
             self._wanted.clear()
+            self._has_failed = False
             try:
                 if (problem := self.encoder.problem) != recorded:
                     await self._store.write(meanings.record_problem, problem)
@@ -61,8 +63,12 @@ class MeaningBacklog:
                 is_busy = self.encoder.state == "ready" and await self._step()
             except Unavailable:  # The encoder and the store report their own problems.
                 is_busy = False
-            stepped, self._stepped = self._stepped, asyncio.Event()
-            stepped.set()
+            except Exception:
+                self._has_failed = True  # Nobody may wait for a backlog that isn't moving.
+                raise
+            finally:
+                stepped, self._stepped = self._stepped, asyncio.Event()
+                stepped.set()
             if not is_busy:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._wanted.wait(), _IDLE_SECONDS)
@@ -73,7 +79,7 @@ class MeaningBacklog:
         self._waiters += 1
         self._wanted.set()
         try:
-            while self.encoder.is_working and not self._store.problem:
+            while self.encoder.is_working and not (self._store.problem or self._has_failed):
                 stepped = self._stepped
                 first, _, _ = await self._store.read(meanings.backlog_bounds)
                 if self.encoder.state == "ready" and not 0 < first <= last:

@@ -121,8 +121,8 @@ class Rebuilder:
         It waits until there are enough meanings, as domains found by words would soon be replaced.
         For a download, or for the rest of a backlog, it waits only a minute.
         """
-        state = await self._store.read(read_state)
-        if not (self._encoder.is_working and state.meaning_backlog):
+        has_backlog = (await self._store.read(read_state)).meaning_backlog
+        if not self._encoder.is_working or (self._encoder.state == "ready" and not has_backlog):
             self._held_since = None
             return False
         self._held_since = self._held_since or time.monotonic()

@@ -68,11 +68,15 @@ def adopt_encoder(db: Database, encoder_id: str, name: str) -> int:
     """Record which model makes the meanings. Another's are dropped, and their number returned."""
     state = read_state(db)
     db.execute("UPDATE state SET encoder_id = ?, encoder_name = ?", [encoder_id, name])
+    db.execute("UPDATE topics SET meaning = NULL WHERE ?", [state.encoder_id != encoder_id])
+    # A topic may have gathered its sources by words while there was no model.
+    db.execute(
+        "UPDATE state SET guidance = guidance + EXISTS (SELECT 1 FROM topics WHERE meaning IS NULL)"
+    )
     if state.encoder_id == encoder_id:
         return 0
     db.execute("INSERT OR IGNORE INTO meaning_backlog (source_id) SELECT source_id FROM meanings")
     db.execute("DELETE FROM meanings")
-    db.execute("UPDATE topics SET meaning = NULL")
     if state.meanings:
         _touch(db, "searchable", 0)
     return state.meanings

@@ -6,6 +6,7 @@ tests.
 
 import sqlite3
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from importlib import resources
 from typing import TypeAlias
 
@@ -39,7 +40,10 @@ def _add_meanings_and_languages(db: Database) -> None:
     pages = db.execute(
         "SELECT id, features FROM sources JOIN page_contents ON page_id = front_page"
     )
-    languages = [(language_of_page(read_page_text(record)), id_) for id_, record in pages]
+    languages = []
+    for source_id, record in pages:
+        with suppress(ValueError):  # One damaged page must not keep the store shut.
+            languages.append((language_of_page(read_page_text(record)), source_id))
     db.conn.executemany("UPDATE sources SET language = ? WHERE id = ?", languages)
 
 

@@ -82,7 +82,7 @@ def _named(world: list[Record]) -> Rows:
 
 
 def _by_daemon(world: list[Record]) -> Rows:
-    """A search's result is right if its page has the topic's label, so an unlabelled one is wrong."""
+    """In a search, an unlabelled page counts as wrong."""
     with _fed(world) as daemon:
         pages = _look_up(daemon, world)
         yield "F", _score(world, pages)

@@ -19,7 +19,11 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="a folder with forms/formtypes.jsonl.gz")
     parser.add_argument("--only", nargs="+", choices=_PARTS, default=_PARTS)
     parser.add_argument("--quick", action="store_true", help="smaller, and not for quoting")
+    parser.add_argument(
+        "--model", default="none", help="for the daemons and workers that it starts"
+    )
     options = parser.parse_args()
+    os.environ["FORMGROVE_MODEL"] = options.model
     print(_hardware(), flush=True)
     for part in options.only:
         importlib.import_module(f"ops.benchmarks.speed.{part}").report(options.data, options.quick)
