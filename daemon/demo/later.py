@@ -6,12 +6,14 @@ from collections.abc import Iterator
 
 from formgrove.daemon.demo import layout
 from formgrove.daemon.demo.small_sites import read_topics, site_records
+from formgrove.daemon.demo.translated_sites import read_translations, translated_site
 
 _PLACES = (
     "ashby brookfield calder dunmore elmwood fairlea glenrock hartwell ivybridge juniper kestrel "
     "larkhill millbrook northgate oakhaven pinecrest quarrytown redcliff stonebay thornton"
 )
 _STEADY_SITES = 90
+_TRANSLATED_ONE_IN = 4
 _POPULARITY = 8, 3, 5, 2, 1, 1
 _ODDITIES = {
     "tide-tables": ("Tide tables", ["Harbour", "Tide: Ebb, Flood, Neap"]),
@@ -20,15 +22,24 @@ _ODDITIES = {
 }
 
 
-def later_arrivals() -> Iterator[dict[str, object]]:
-    """Yield one search page a site, without end. After 90, over a third are of the new topic."""
+def later_arrivals(*, translated: bool = False) -> Iterator[dict[str, object]]:
+    """Yield one search page a site, without end. After 90, over a third are of the new topic.
+
+    If `translated`, every fourth site is in another language than English.
+    """
+    translations = itertools.cycle(read_translations().items())
     chance, old, new = random.Random(0), read_topics(), read_topics("later_topics.toml")
     places, used = _PLACES.split(), set[str]()
     for at in itertools.count():
         if at % 20 == 10 and at // 20 < len(_ODDITIES):
             yield _oddity(list(_ODDITIES)[at // 20])
         topics = new if at >= _STEADY_SITES and chance.random() < 0.4 else old
-        [topic] = chance.choices(list(topics.values()), _POPULARITY[: len(topics)])
+        [(topic_name, topic)] = chance.choices(list(topics.items()), _POPULARITY[: len(topics)])
+        if translated and at % _TRANSLATED_ONE_IN == 0:
+            language, by_name = next(translations)
+            topic = by_name[topic_name]
+            yield translated_site(topic, f"{chance.choice(topic.sites.split())}-{at}", language)
+            continue
         name = f"{chance.choice(places)}-{chance.choice(topic.sites.split())}"
         name += f"-{at}" if name in used else ""
         used.add(name)

@@ -15,10 +15,10 @@ CONTACT_FORM = """<form action="/contact" method="post">
 <label>Message <textarea name="message"></textarea></label><button>Send</button></form>"""
 
 
-def page(title: str, main: str, *, header: str = "", footer: str = "") -> str:
+def page(title: str, main: str, *, header: str = "", footer: str = "", language: str = "en") -> str:
     return (
-        f'<!doctype html>\n<html lang="en"><head><meta charset="utf-8"><title>{title}</title>'
-        f"</head>\n<body><header>{header}</header>\n<main>{main}</main>\n"
+        f'<!doctype html>\n<html lang="{language}"><head><meta charset="utf-8">'
+        f"<title>{title}</title></head>\n<body><header>{header}</header>\n<main>{main}</main>\n"
         f"<footer>{footer}<p>{NOTICE}</p></footer></body></html>"
     )
 

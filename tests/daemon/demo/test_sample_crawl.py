@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from formgrove.daemon.demo import SAMPLE_SITE, sample_crawl, sample_topics
+from formgrove.daemon.demo import SAMPLE_SITE, sample_crawl, sample_topics, translated_crawl
 from formgrove.models.pages.extraction import extract
 from formgrove.models.urls import site_of
 
@@ -50,3 +50,9 @@ def test_the_large_site_has_one_site_wide_box_and_no_broken_link(pages):
     sources = Counter(form.key for page in site for form in page.forms)
     assert sorted(sources.values()) == [1, 1, 1, 113]
     assert {link.url for page in site for link in page.links} == {page.url for page in site}
+
+
+def test_each_translated_site_has_a_search_form_and_its_language():
+    pages = [extract(record["url"], record["html"]) for record in translated_crawl()]
+    assert Counter(page.language for page in pages) == {"de": 12, "es": 12, "fr": 12}
+    assert all(len(page.forms) == 1 and "generated" in page.words["margin"] for page in pages)
