@@ -9,7 +9,7 @@ from contextlib import suppress
 from sqlite_utils import Database
 
 from formgrove.daemon.errors import Unavailable
-from formgrove.daemon.store import drift
+from formgrove.daemon.store import drift, drift_arrivals
 from formgrove.daemon.store.access import Store
 from formgrove.daemon.store.state import read_state
 from formgrove.models.drift import DriftDetector
@@ -26,8 +26,14 @@ _SHORTEST_ALARM_SECONDS = 900
 
 
 class DriftMonitor:
-    def __init__(self, store: Store, acknowledged: Callable[[], int]) -> None:
-        """`acknowledged` gives the newest source when the operator last asked for a rebuild."""
+    def __init__(
+        self, store: Store, acknowledged: Callable[[], int], is_encoding: Callable[[], bool]
+    ) -> None:
+        """`acknowledged` gives the newest source when the operator last asked for a rebuild.
+
+        `is_encoding` says whether meanings are coming, and so are worth waiting for.
+        """
+        self._is_encoding = is_encoding
         self._store = store
         self._acknowledged = acknowledged
         self._detector: DriftDetector | None = None
@@ -77,12 +83,16 @@ class DriftMonitor:
     def _observe(self, db: Database, detector: DriftDetector) -> list[drift.Observation]:
         started, observations = time.thread_time(), []
         if (domain_set := read_state(db).domain_set) != self._domain_set:
-            detector.relabel(drift.domains_of(db, [arrival.id for arrival in detector.arrivals]))
+            ids = [arrival.id for arrival in detector.arrivals]
+            detector.relabel(drift_arrivals.domains_of(db, ids))
+            detector.replace_meanings(drift_arrivals.meanings_of(db, ids))
             self._domain_set = domain_set
-        for source_id, site in drift.sources_after(db, self._last_source, _SOURCES_PER_STEP):
+        for source_id, site in drift_arrivals.sources_after(
+            db, self._last_source, _SOURCES_PER_STEP, self._is_encoding()
+        ):
             self._last_source = source_id
             if detector.is_counted(site) and (
-                reading := detector.update(drift.read_arrival(db, source_id, site))
+                reading := detector.update(drift_arrivals.read_arrival(db, source_id, site))
             ):
                 observations.append(
                     drift.Observation(reading, source_id, detector.counted, detector.alarm_at)

@@ -40,7 +40,9 @@ class Engine:
         self.taxonomy = TaxonomyWatcher(store, settings.taxonomy) if settings.taxonomy else None
         self.pipeline = Pipeline(settings, store, self.live, self.metrics, self.backlog)
         self.rebuilder = Rebuilder(settings, store, self.live, self.metrics, self.backlog)
-        self.drift = DriftMonitor(store, lambda: self.rebuilder.asked_through)
+        self.drift = DriftMonitor(
+            store, lambda: self.rebuilder.asked_through, lambda: self.encoder.is_working
+        )
         self.changes = ChangeFeed(store, settings.changes_topic)
         self.checks: list[Callable[[], str | None]] = [lambda: store.problem]
         """Each says why the daemon is not ready, or gives None."""

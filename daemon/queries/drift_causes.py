@@ -28,7 +28,9 @@ def in_words(measure: Measure, found: Finding, labels: Mapping[int, str]) -> str
             )
         case "rising_terms":
             words = [str(rise.what) for rise in found.rises]
-            return f'Rising terms: {", ".join(words)}. "{words[0]}" is in {share}.'
+            named = f"Rising terms: {', '.join(words)}. " if words else ""
+            subject = "One topic" if found.by_meaning else f'"{words[0]}"'
+            return f"{named}{subject} is in {share}."
         case "unassigned_share":
             return f"No domain fitted {share}."
         case "similarity_fall":

@@ -2,16 +2,14 @@
 
 import json
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import msgspec
 from sqlite_utils import Database
 
-from formgrove.daemon.store.features import read_source
 from formgrove.models.drift import Arrival, DriftDetector, Reading
 
 _MOST_ROWS = {"drift_points": 500, "drift_episodes": 20, "drift_rebuilds": 100}
-_LONGEST_BACKLOG = 2000
 # At the alarm, a new topic often has too few sources to make a domain.
 SOURCES_BEFORE_REBUILD = 20
 _LONGEST_WAIT_SECONDS = 300
@@ -41,9 +39,11 @@ def load_detector(db: Database) -> tuple[DriftDetector, int]:
 
 def save_detector(db: Database, detector: DriftDetector, last_source: int) -> None:
     [(saved,)] = db.execute("SELECT last_source FROM drift_state")
+    # Their meanings are in the store already.
+    new = (msgspec.structs.replace(a, meaning=b"") for a in detector.arrivals if a.id > saved)
     db.conn.executemany(
         "INSERT INTO drift_arrivals SELECT id, ? FROM sources WHERE id = ? AND pages > 0",
-        ((msgspec.msgpack.encode(a), a.id) for a in detector.arrivals if a.id > saved),
+        ((msgspec.msgpack.encode(a), a.id) for a in new),
     )
     if detector.arrivals:
         db.execute("DELETE FROM drift_arrivals WHERE source_id < ?", [detector.arrivals[0].id])
@@ -55,38 +55,6 @@ def save_detector(db: Database, detector: DriftDetector, last_source: int) -> No
 
 def newest_source(db: Database) -> int:
     return int(db.execute("SELECT coalesce(max(id), 0) FROM sources").fetchone()[0])
-
-
-def sources_after(db: Database, last_source: int, limit: int) -> list[tuple[int, str]]:
-    """Ids and sites. The older part of a long backlog is passed over."""
-    return db.execute(
-        """SELECT sources.id, name FROM sources JOIN sites ON sites.id = site_id
-        WHERE sources.id > ? AND sources.pages > 0 ORDER BY sources.id LIMIT ?""",
-        [max(last_source, newest_source(db) - _LONGEST_BACKLOG), limit],
-    ).fetchall()
-
-
-def read_arrival(db: Database, source_id: int, site: str) -> Arrival:
-    """Its score is the one it had on arrival, whatever rebuilds have come since."""
-    first = db.execute(
-        "SELECT domain_id, score, cause FROM source_events WHERE source_id = ? ORDER BY id",
-        [source_id],
-    ).fetchone()
-    verdict = first[:2] if first and first[2] == "arrival" else ()
-    arrival = Arrival.of(source_id, read_source(db, source_id), *verdict)
-    arrival.site, arrival.domain = site, domains_of(db, [source_id]).get(source_id)
-    return arrival
-
-
-def domains_of(db: Database, source_ids: Sequence[int]) -> dict[int, int | None]:
-    return dict(
-        db.execute(
-            """SELECT source_id, found FROM assignments
-            WHERE domain_set = (SELECT domain_set FROM state)
-            AND source_id IN (SELECT value FROM json_each(?))""",
-            [json.dumps(source_ids)],
-        )
-    )
 
 
 def record_observation(db: Database, seen: Observation) -> None:

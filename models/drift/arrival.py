@@ -28,13 +28,21 @@ class Arrival(Struct, array_like=True):
     domain: int | None = None
     score: float | None = None
     fitted: bool = False
+    scale: str = ""
+    """Names how `score` was computed, such as by which encoder. Only like scores are compared."""
+    meaning: bytes = b""
+    """All that one detector holds must be from one encoder."""
+    language: str = ""
 
     @classmethod
     def of(
         cls, id: int, source: Source, domain: int | None = None, score: float | None = None
     ) -> Self:
         site = source.host.removeprefix("www.")
-        return cls(id, source.url, site, _main_terms(source), domain, score, domain is not None)
+        terms, fitted = _main_terms(source), domain is not None
+        return cls(
+            id, source.url, site, terms, domain, score, fitted, "", source.meaning, source.language
+        )
 
 
 def _main_terms(source: Source) -> dict[str, str]:

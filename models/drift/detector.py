@@ -64,6 +64,11 @@ class DriftDetector(Struct, dict=True):
         for arrival in self.arrivals:
             arrival.domain = domains.get(arrival.id)
 
+    def replace_meanings(self, meanings: Mapping[int, bytes]) -> None:
+        """Give each arrival's meaning, once there is an encoder or another one."""
+        for arrival in self.arrivals:
+            arrival.meaning = meanings.get(arrival.id, b"")
+
     def settle(self) -> None:
         """End the alarm, and take the sources since it began as normal."""
         if self.alarm_at is not None:

@@ -4,11 +4,12 @@ import heapq
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, compress
 from statistics import fmean
 
 from formgrove.models.drift.arrival import Arrival
 from formgrove.models.drift.evidence import surprise_of_fall, surprise_of_rise
+from formgrove.models.drift.neighbourhoods import neighbourhoods
 from formgrove.models.drift.results import Finding, Reading, Rise
 
 SPANS = 20, 30, 45, 60, 120
@@ -23,22 +24,30 @@ _CAUSES_SHOWN = 5
 
 def take_reading(arrivals: Sequence[Arrival], term_totals: Counter[int | str]) -> Reading:
     assigned = [arrival for arrival in arrivals if arrival.domain is not None]
-    live = [arrival for arrival in arrivals if arrival.score is not None]
+    scored = [arrival for arrival in arrivals if arrival.score is not None]
+    live = [arrival for arrival in scored if arrival.scale == scored[-1].scale]
+    comparable = _in_main_language(live) if live and live[-1].meaning else live
     terms = _rising_terms(arrivals, term_totals)
     return Reading(
         {
             "share_shift": _total_variation(*_halves(assigned)),
             "unassigned_share": fmean([not a.fitted for a in live[-_SHOWN_SPAN:]] or [0]),
-            "similarity_fall": _fall(*map(_scores, _halves(live))),
-            "rising_terms": max((r.recent - r.before for r in terms.rises), default=0),
+            "similarity_fall": _fall(*map(_scores, _halves(comparable))),
+            "rising_terms": terms.recent - terms.before,
         },
         {
             "share_shift": _share_shift(assigned),
             "unassigned_share": _unassigned_share(live),
-            "similarity_fall": _similarity_fall(live),
+            "similarity_fall": _similarity_fall(comparable),
             "rising_terms": terms,
         },
     )
+
+
+def _in_main_language(live: Sequence[Arrival]) -> list[Arrival]:
+    """Words give part of a score, so a language that the domains lack scores less on any topic."""
+    [(main, _)] = Counter(arrival.language for arrival in live).most_common(1)
+    return [arrival for arrival in live if arrival.language == main]
 
 
 def _share_shift(assigned: Sequence[Arrival]) -> Finding:
@@ -52,11 +61,58 @@ def _unassigned_share(live: Sequence[Arrival]) -> Finding:
 
 
 def _rising_terms(arrivals: Sequence[Arrival], totals: Counter[int | str]) -> Finding:
-    finding = _plainest_rise(arrivals, [a.terms for a in arrivals], totals)
+    """A new language brings new words on any topic, so meaning is tested where there is any."""
+    by_meaning = bool(arrivals and arrivals[-1].meaning)
+    alike = [arrival for arrival in arrivals if bool(arrival.meaning) == by_meaning]
+    if len(alike) < len(arrivals):
+        arrivals, totals = alike, count_marks(arrival.terms for arrival in alike)
+    if by_meaning:
+        finding = _rising_topic(arrivals, totals)
+    else:
+        finding = _plainest_rise(arrivals, [a.terms for a in arrivals], totals)
     for rise in finding.rises:
         words = Counter(a.terms.get(str(rise.what)) for a in arrivals[-finding.span :])
         rise.what = next(word for word, _ in words.most_common() if word)
     return finding
+
+
+def _rising_topic(arrivals: Sequence[Arrival], totals: Counter[int | str]) -> Finding:
+    """Find the recent source whose neighbours in meaning are most plainly recent too."""
+    best, spans = Finding(), _spans(arrivals)
+    if not spans:
+        return best
+    near = neighbourhoods([arrival.meaning for arrival in arrivals], spans[-1])
+    for span in spans:
+        n_earlier, is_near = len(arrivals) - span, near[-span:, -span:]
+        counts, earlier = is_near.sum(axis=1).tolist(), near[-span:, :-span].sum(axis=1).tolist()
+        surprise, at = max(
+            (surprise_of_rise(count, span, before, n_earlier), at)
+            if count / span - before / n_earlier >= _LEAST_RISE
+            else (0, at)
+            for at, (count, before) in enumerate(zip(counts, earlier, strict=True))
+        )
+        evidence = (surprise - math.log10(span)) / _ALARM_SURPRISE
+        if evidence > best.evidence:
+            members = list(compress(arrivals[-span:], is_near[at]))
+            rises = _terms_that_name(members, arrivals, span, totals)
+            members.sort(key=lambda a: -sum(rise.what in a.terms for rise in rises))
+            shares, examples = (earlier[at] / n_earlier, counts[at] / span), members[:_CAUSES_SHOWN]
+            best = Finding(evidence, span, *shares, rises, _urls(examples), by_meaning=True)
+    return best
+
+
+def _terms_that_name(
+    members: Sequence[Arrival], arrivals: Sequence[Arrival], span: int, totals: Counter[int | str]
+) -> list[Rise]:
+    """Return the terms that best tell these recent sources from all others, and how each rose."""
+    counts, n_others = count_marks(a.terms for a in members), len(arrivals) - len(members)
+    top = heapq.nlargest(
+        _CAUSES_SHOWN,
+        counts,
+        key=lambda t: surprise_of_rise(counts[t], len(members), totals[t] - counts[t], n_others),
+    )
+    recent = {term: sum(term in a.terms for a in arrivals[-span:]) for term in top}
+    return [Rise(t, (totals[t] - n) / (len(arrivals) - span), n / span) for t, n in recent.items()]
 
 
 def _similarity_fall(live: Sequence[Arrival]) -> Finding:

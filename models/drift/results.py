@@ -24,6 +24,8 @@ class Finding(Struct):
     recent: float = 0
     rises: list[Rise] = []
     examples: list[str] = []
+    by_meaning: bool = False
+    """Whether `before` and `recent` are the shares of a topic, which `rises` only names."""
 
 
 class Reading(Struct):

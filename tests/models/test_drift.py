@@ -1,12 +1,14 @@
 import random
 
 import msgspec
+import numpy as np
 import pytest
 from scipy.stats import hypergeom, mannwhitneyu
 
 from formgrove.models.domains import CAFC, Source
 from formgrove.models.drift import Arrival, DriftDetector
 from formgrove.models.drift.evidence import surprise_of_fall, surprise_of_rise
+from formgrove.models.meaning.vectors import pack
 
 
 def arrivals(start, count, **changes):
@@ -59,6 +61,38 @@ def test_a_lasting_change_raises_one_alarm_by_its_own_measure(detector, measure,
     assert reading.values[measure] > 0
     assert reading.findings[measure].examples[0] >= "http://300.test/"
     assert not detector.drifting
+
+
+def on_topics(stream, topics):
+    """Give each arrival a meaning near the axis of one of `topics`."""
+    for arrival in stream:
+        chance = np.random.default_rng(arrival.id)
+        meaning = np.eye(64)[chance.choice(topics)] + chance.normal(0, 0.1, 64)
+        yield msgspec.structs.replace(arrival, meaning=pack(meaning))
+
+
+def test_new_words_on_known_topics_raise_no_alarm_and_a_new_topic_needs_none():
+    detector, known = DriftDetector(), range(5)
+    assert not alarms(detector, on_topics(arrivals(0, 200), known))
+    german = arrivals(200, 100, terms={"such": "suchen"}, language="de", score=0.2)
+    assert not alarms(detector, on_topics(german, known))
+    [reading] = alarms(detector, on_topics(arrivals(300, 60), [*known, 9, 9, 9]))
+    found = reading.findings["rising_terms"]
+    assert found.by_meaning and found.evidence >= 1 and found.before < 0.05 < 0.2 < found.recent
+
+
+def test_identical_meanings_raise_no_alarm():
+    assert not alarms(DriftDetector(), arrivals(0, 100, meaning=pack(np.ones(8))))
+
+
+def test_scores_are_compared_only_with_those_on_their_scale(detector):
+    assert not alarms(detector, arrivals(300, 100, score=0.1, fitted=False, scale="other"))
+    assert alarms(detector, arrivals(400, 60, score=0.01, fitted=False, scale="other"))
+
+
+def test_an_arrival_that_was_stored_before_there_were_meanings_decodes():
+    fields = [7, "http://a.test/", "a.test", {"ferri": "ferries"}, 2, 0.5, True]
+    assert msgspec.msgpack.decode(msgspec.msgpack.encode(fields), type=Arrival) == Arrival(*fields)
 
 
 def test_a_burst_from_one_site_raises_none(detector):

@@ -2,21 +2,26 @@
 
 import math
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import count
+from pathlib import Path
 
-from formgrove.models.domains import CAFC
-from ops.benchmarks.domains.crawls import Crawl
+from formgrove.models.domains import CAFC, Source
+from formgrove.models.meaning.encoder import Encoder
+from formgrove.models.urls import site_of
+from ops.benchmarks.domains.crawls import Crawl, read_crawl
 
 DEADLINE = 60
 ONLY_REBUILD = 120
+_NEW_LANGUAGE = "de"
 _FIRST_REBUILD, _FEWEST_CHANGES, _GROWTH = 10, 5, 0.1  # The daemon's defaults.
 
 
 @dataclass(frozen=True)
 class Order:
-    """Positions in the crawl. The withheld topic starts to arrive at `change`."""
+    """Positions in the crawl. The withheld topic or language starts to arrive at `change`."""
 
     positions: list[int]
     withheld: str | None = None
@@ -32,17 +37,48 @@ class Step:
     rebuilt: list[int | None] | None
 
 
-def seeded_order(crawl: Crawl, seed: int, *, drifts: bool) -> Order:
-    shuffled = crawl.shuffled(seed)
-    if not drifts:
-        return Order(shuffled)
-    chance, topics = random.Random(seed), sorted(set(crawl.topics))
-    withheld, change = topics[seed % len(topics)], chance.randint(150, 300)
-    new = [at for at in shuffled if crawl.topics[at] == withheld][: DEADLINE // 3]
+@cache
+def encoded_crawl(folder: Path, name: str) -> Crawl:
+    """Read a crawl, with the meaning that the default model gives each source."""
+    crawl, encoder = read_crawl(folder, name), Encoder()
+    return Crawl([*map(encoder.with_meaning, crawl.sources)], crawl.topics)
+
+
+def steady_order(crawl: Crawl, seed: int) -> Order:
+    return Order(crawl.shuffled(seed))
+
+
+def new_topic_order(crawl: Crawl, seed: int) -> Order:
+    """Withhold a topic for 150 to 300 sources. It is then a third of the next 60."""
+    shuffled, chance, n_new = crawl.shuffled(seed), random.Random(seed), DEADLINE // 3
+    topics = sorted(t for t in set(crawl.topics) if t and crawl.topics.count(t) >= n_new)
+    withheld = topics[seed % len(topics)]
+    new = [at for at in shuffled if crawl.topics[at] == withheld][:n_new]
     old = [at for at in shuffled if crawl.topics[at] != withheld]
-    mixed = new + old[change:][: DEADLINE - len(new)]
+    change = chance.randint(150, min(300, len(old) - (DEADLINE - n_new)))
+    mixed = new + old[change:][: DEADLINE - n_new]
     chance.shuffle(mixed)
     return Order(old[:change] + mixed, withheld, change)
+
+
+def new_language_order(crawl: Crawl, seed: int) -> Order:
+    """Withhold German. Each German source then replaces one of the last 60 that has its topic.
+
+    So the topics come in a random order, and only the language changes.
+    """
+    shuffled = crawl.shuffled(seed)
+    new = [at for at in shuffled if crawl.sources[at].language == _NEW_LANGUAGE]
+    positions = [at for at in shuffled if at not in new]
+    change = len(positions) - DEADLINE
+    for place in random.Random(seed).sample(range(change, len(positions)), DEADLINE):
+        if alike := [at for at in new if crawl.topics[at] == crawl.topics[positions[place]]]:
+            positions[place] = alike[0]
+            new.remove(alike[0])
+    return Order(positions, _NEW_LANGUAGE, change)
+
+
+def rebuild(sources: Sequence[Source], previous: Sequence[int | None] = ()) -> CAFC:
+    return CAFC().fit(sources, previous=previous, sites=[site_of(s.url) for s in sources])
 
 
 def assign(crawl: Crawl, order: Order, *, grows: bool = True) -> Iterator[Step]:
@@ -56,7 +92,7 @@ def assign(crawl: Crawl, order: Order, *, grows: bool = True) -> Iterator[Step]:
         domains.append(domain)
         is_due = seen >= due
         if is_due:
-            fitted = CAFC().fit(sources[:seen], previous=domains)
+            fitted = rebuild(sources[:seen], domains)
             model, ids = fitted.model_, [old or next(fresh) for old in fitted.ids_]
             domains = [None if label < 0 else ids[label] for label in fitted.labels_]
             due = seen + max(_FEWEST_CHANGES, _GROWTH * seen) if grows else math.inf

@@ -3,16 +3,14 @@
 import random
 from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
 
 import msgspec
 
 from formgrove.daemon.store.drift import SOURCES_BEFORE_REBUILD
-from formgrove.models.domains import CAFC
 from formgrove.models.drift import Arrival, DriftDetector
-from ops.benchmarks.domains.crawls import Crawl, read_crawl
+from ops.benchmarks.domains.crawls import Crawl
 from ops.benchmarks.drift import detectors
-from ops.benchmarks.drift.replays import Order, Step, assign, seeded_order
+from ops.benchmarks.drift.replays import Order, Step, assign, rebuild
 
 DETECTORS = {
     "Formgrove": detectors.formgrove,
@@ -34,12 +32,10 @@ class Trial:
         return alarm - self.order.change if alarm and alarm > self.order.change else None
 
 
-def run_trial(folder: Path, seed: int, *, drifts: bool, grows: bool) -> Trial:
-    crawl = read_crawl(folder, "tel8")
-    order = seeded_order(crawl, seed, drifts=drifts)
+def run_trial(crawl: Crawl, order: Order, *, grows: bool) -> Trial:
     arrived, steps = crawl.take(order.positions), list(assign(crawl, order, grows=grows))
     alarms = {name: detect(arrived.sources, steps) for name, detect in DETECTORS.items()}
-    if not (order.withheld and (alarm := alarms["Formgrove"])):
+    if not (order.withheld and order.withheld in crawl.topics and (alarm := alarms["Formgrove"])):
         return Trial(order, alarms)
     moments = alarm, alarm + SOURCES_BEFORE_REBUILD
     created = (_creates(arrived, steps[:seen], order.withheld) for seen in moments)
@@ -51,16 +47,15 @@ def _creates(arrived: Crawl, steps: list[Step], topic: str) -> bool:
     previous: list[int | None] = []
     for step in steps:
         previous = list(step.rebuilt or [*previous, step.domain])
-    labels = list(CAFC().fit(arrived.sources[: len(steps)], previous=previous).labels_)
+    labels = list(rebuild(arrived.sources[: len(steps)], previous).labels_)
     homes = Counter(d for d, t in zip(labels, arrived.topics, strict=False) if t == topic)
     return any(d >= 0 and 2 * n > max(homes.total(), labels.count(d)) for d, n in homes.items())
 
 
-def alarms_in_a_long_crawl(folder: Path, seed: int, length: int) -> int:
-    """A model is built on half of tel8. The other half is drawn from, each draw as a new site."""
-    crawl = read_crawl(folder, "tel8")
+def alarms_in_a_long_crawl(crawl: Crawl, seed: int, length: int) -> int:
+    """A model is built on half the crawl. The rest is drawn from, each draw as a new site."""
     built_on, rest = (crawl.take(part).sources for part in crawl.split(0.5, seed))
-    matches = map(CAFC().fit(built_on).model_.match, rest)
+    matches = map(rebuild(built_on).model_.match, rest)
     pool = [Arrival.of(0, s, m.domain, m.score) for s, m in zip(rest, matches, strict=True)]
     detector, alarms = DriftDetector(), 0
     for at, arrival in enumerate(random.Random(seed).choices(pool, k=length)):

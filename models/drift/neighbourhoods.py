@@ -1,0 +1,40 @@
+"""The sources that are on the same topic as a given one, told by their meanings alone."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from formgrove.models.meaning.vectors import Centre, unpack
+
+Flags: TypeAlias = NDArray[np.bool_]
+
+_CORE_SOURCES = 10
+# A neighbour is at least this near to the core, as a share of how near the core's sources are.
+_NEAR_ENOUGH = 0.6
+# A core more alike than this comes from one template, and the rest of its topic may not.
+_TIGHTEST = 0.7
+_SOURCES_FOR_CENTRE = 100
+
+
+def neighbourhoods(meanings: Sequence[bytes], n_last: int) -> Flags:
+    """Return a row for each of the last `n_last` sources, which flags all those on its topic.
+
+    A source and its nearest few are a core, and its neighbourhood is whatever lies about as near to
+    their mean as they do. Order plays no part, so it is fair to ask whether the flagged came late.
+    There must be at least ten meanings.
+    """
+    vectors = unpack(meanings)
+    vectors = Centre.of(vectors[:: 1 + len(vectors) // _SOURCES_FOR_CENTRE]).remove_from(vectors)
+    similarities = vectors[-n_last:] @ vectors.T
+    cores = similarities.argpartition(-_CORE_SOURCES, axis=1)[:, -_CORE_SOURCES:]
+    sums = vectors[cores].sum(axis=1)
+    products, squares = sums @ vectors.T, np.square(sums).sum(axis=1, keepdims=True)
+    cosines = products / np.sqrt(squares + 1e-6)
+    # A source of the core is compared with the rest of it.
+    own = np.take_along_axis(products, cores, axis=1)
+    own = (own - 1) / np.sqrt((squares - 2 * own + 1).clip(1e-6))
+    np.put_along_axis(cosines, cores, own, axis=1)
+    typical = np.median(own, axis=1, keepdims=True).clip(max=_TIGHTEST)
+    return np.asarray(cosines >= _NEAR_ENOUGH * typical)
