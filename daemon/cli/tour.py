@@ -40,7 +40,7 @@ async def give_tour(settings: Settings) -> None:
     # A rebuild would take the new topic in before anyone saw it as drift.
     async with serving(replace(settings, auto_rebuild=False)) as (engine, url):
         # Ctrl-C ends it at any point, even while the model is being fetched.
-        tasks = asyncio.create_task(_tour(engine, url)), asyncio.create_task(stop.wait())
+        tasks = [asyncio.create_task(_tour(engine, url)), asyncio.create_task(stop.wait())]
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         for task in tasks:
             task.cancel()

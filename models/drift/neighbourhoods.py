@@ -1,12 +1,14 @@
 """The sources that are on the same topic as a given one, told by their meanings alone."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
-from formgrove.models.meaning.vectors import Centre, unpack
+from formgrove.models.meaning.vectors import Centre, Vectors, unpack
 
 Flags: TypeAlias = NDArray[np.bool_]
 
@@ -17,6 +19,8 @@ _NEAR_ENOUGH = 0.6
 _TIGHTEST = 0.7
 _SOURCES_FOR_CENTRE = 100
 
+_thread_pools = cache(ThreadpoolController)
+
 
 def neighbourhoods(meanings: Sequence[bytes], n_last: int) -> Flags:
     """Return a row for each of the last `n_last` sources, which flags all those on its topic.
@@ -25,7 +29,12 @@ def neighbourhoods(meanings: Sequence[bytes], n_last: int) -> Flags:
     their mean as they do. Order plays no part, so it is fair to ask whether the flagged came late.
     There must be at least ten meanings.
     """
-    vectors = unpack(meanings)
+    # On a busy machine, BLAS's threads spend several times the work in waiting for one another.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        return _flag_neighbours(unpack(meanings), n_last)
+
+
+def _flag_neighbours(vectors: Vectors, n_last: int) -> Flags:
     vectors = Centre.of(vectors[:: 1 + len(vectors) // _SOURCES_FOR_CENTRE]).remove_from(vectors)
     similarities = vectors[-n_last:] @ vectors.T
     cores = similarities.argpartition(-_CORE_SOURCES, axis=1)[:, -_CORE_SOURCES:]
