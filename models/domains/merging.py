@@ -18,7 +18,10 @@ from formgrove.models.domains.corpus import Corpus
 # Groups this alike are one topic, even when none of their members are neighbours.
 _SAME_TOPIC = 0.65
 # Less alike groups need the graph's support: likeness × share of links must reach this.
-_SAME_NEIGHBOURHOOD = 0.05
+_SAME_NEIGHBOURHOOD = 0.045
+# Between groups whose members are more alike than this, more is needed. Each then shows its topic
+# plainly, and a small one's links lead to its relative only because it has so few members.
+_TIGHT = 0.2
 # Words make unrelated pages alike too, so by words alone more support is needed.
 _SAME_NEIGHBOURHOOD_BY_WORDS = 0.065
 _SAME_IN_FOCUS = 0.6
@@ -41,14 +44,20 @@ def merge_alike(
     any large one. Neither measure depends on how many topics there are, as modularity does.
     """
     groups = _Groups(vectors, labels, graph)
-    needed = _SAME_NEIGHBOURHOOD_BY_WORDS if by_words else _SAME_NEIGHBOURHOOD
     while groups.count > fewest:
+        needed = _SAME_NEIGHBOURHOOD_BY_WORDS if by_words else _support_needed(groups)
         support = np.maximum(groups.link_shares() / needed, 1 / _SAME_TOPIC)
         merits = groups.likeness() * support
         if merits.max() < 1:
             break
         groups.join_best(merits)
     return renumber(groups.labels)
+
+
+def _support_needed(groups: "_Groups") -> Floats:
+    _, within = groups.mean_similarities()
+    tightness = (np.minimum.outer(within, within) / _TIGHT).clip(1, 2)
+    return np.asarray(_SAME_NEIGHBOURHOOD * tightness**2)
 
 
 def merge_manners(corpus: Corpus, labels: Integers, fewest: int = 1) -> Integers:

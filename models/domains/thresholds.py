@@ -14,9 +14,9 @@ _ABOVE_OUTSIDERS = 0.35
 _ABOVE_OUTSIDERS_BY_WORDS = 0.2
 _LEAST_THRESHOLD = 0.05
 # A group has a topic if its median member outscores outsiders by this much,
-_LEAST_COHESION = 0.12
+_LEAST_COHESION = 0.07
 # and by this over the root of its size: any crawl has a few sources that are alike by chance.
-_COHESION_BY_CHANCE = 0.4
+_COHESION_BY_CHANCE = 0.5
 # Outsiders that score more are of the same topic, as in a crawl that has only one.
 _NEAREST_STRANGERS = 0.15
 # By words alone, a group whose median member scores less shares only what any page says.

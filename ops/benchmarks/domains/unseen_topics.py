@@ -13,7 +13,7 @@ from ops.benchmarks.domains.crawls import Crawl, read_crawl_with_meaning
 from ops.benchmarks.tables import print_table
 
 # The three settings that move F most: meaning's share, neighbours, and the support for a merge.
-_GRID = list(product((0.4, 0.55, 0.7), (0.4, 0.6, 0.8), (0.035, 0.05, 0.075)))
+_GRID = list(product((0.4, 0.55, 0.7), (0.4, 0.6, 0.8), (0.03, 0.045, 0.07)))
 _SPLITS = 5
 
 
