@@ -1,31 +1,23 @@
 """The store, the pipeline and the rebuilder, running together. Inlets and the API sit on top."""
 
-import asyncio
-import logging
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from typing import TypeAlias
 
-from formgrove.daemon.change_feed import ChangeFeed
-from formgrove.daemon.drift_monitor import DriftMonitor
+from formgrove.daemon.assign.live import LiveAssigner
+from formgrove.daemon.drift.monitor import DriftMonitor
+from formgrove.daemon.edits.taxonomy import TaxonomyWatcher
 from formgrove.daemon.errors import Unavailable
+from formgrove.daemon.feed.changes import ChangeFeed
 from formgrove.daemon.ingest.pipeline import Pipeline
 from formgrove.daemon.meaning.backlog import MeaningBacklog
-from formgrove.daemon.metrics import Metrics
+from formgrove.daemon.metrics.registry import Metrics
+from formgrove.daemon.processes.loops import Loop, in_background
 from formgrove.daemon.queries.meaning_index import MeaningIndex
 from formgrove.daemon.rebuild.rebuilder import Rebuilder
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.store.access import Store
-from formgrove.daemon.store.live import LiveAssigner
 from formgrove.daemon.store.meanings import set_awaiting
-from formgrove.daemon.store.retention import keep_ageing_out
-from formgrove.daemon.taxonomy import TaxonomyWatcher
-
-logger = logging.getLogger(__name__)
-
-_RESTART_AFTER_SECONDS = 5
-
-Loop: TypeAlias = Callable[[], Coroutine[None, None, object]]
+from formgrove.daemon.upkeep.retention import keep_ageing_out
 
 
 class Engine:
@@ -90,23 +82,3 @@ async def running_engine(settings: Settings) -> AsyncIterator[Engine]:
             for loop in engine.loops():
                 await stack.enter_async_context(in_background(loop))
             yield engine
-
-
-@asynccontextmanager
-async def in_background(run: Loop) -> AsyncIterator[None]:
-    """Keep a loop running for the length of the block, starting it again if it fails."""
-
-    async def keep_running() -> None:
-        while True:
-            try:
-                await run()
-            except Exception:
-                logger.exception("%s failed, and will start again", run.__qualname__)
-            await asyncio.sleep(_RESTART_AFTER_SECONDS)
-
-    task = asyncio.create_task(keep_running())
-    try:
-        yield
-    finally:
-        task.cancel()
-        await asyncio.gather(task, return_exceptions=True)

@@ -1,9 +1,7 @@
 """The daemon as a whole: the engine, with the HTTP API and the inlets around it."""
 
-import asyncio
 import ipaddress
 import logging
-import signal
 import socket
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -13,10 +11,10 @@ from aiohttp import web
 from formgrove.daemon.api.app import build_app
 from formgrove.daemon.engine import Engine, running_engine
 from formgrove.daemon.errors import UserError
-from formgrove.daemon.kafka import start_change_topic, start_kafka
-from formgrove.daemon.listening import listen, resolve, url_of
+from formgrove.daemon.inlets.folders import start_watching
+from formgrove.daemon.inlets.kafka import start_change_topic, start_kafka
+from formgrove.daemon.processes.listening import listen, resolve, url_of
 from formgrove.daemon.settings import Settings
-from formgrove.daemon.watching import start_watching
 
 logger = logging.getLogger(__name__)
 
@@ -43,14 +41,6 @@ async def serving(settings: Settings) -> AsyncIterator[tuple[Engine, str]]:
         logger.info("serving %s at %s", settings.data, url)
         yield engine, url
         logger.info("stopping")
-
-
-def stop_signal() -> asyncio.Event:
-    """Return an event that SIGTERM and Ctrl-C set."""
-    stop = asyncio.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    return stop
 
 
 def _listen(settings: Settings) -> socket.socket:

@@ -13,7 +13,7 @@ import click
 from formgrove.daemon.api.app import routes
 from formgrove.daemon.api.openapi import openapi_document
 from formgrove.daemon.cli import main
-from formgrove.daemon.metrics import Metrics
+from formgrove.daemon.metrics.registry import Metrics
 
 REFERENCE = Path(__file__).parents[1] / "docs" / "reference.md"
 

@@ -3,11 +3,11 @@
 The Kafka inlet is in `formgrove.streams.kafka`, apart, because Faust is slow to import.
 """
 
-from formgrove.streams.files import list_files, read_file, read_files
-from formgrove.streams.formats import read_stream
+from formgrove.streams.formats.detection import read_stream
+from formgrove.streams.formats.files import list_files, read_file, read_files
+from formgrove.streams.formats.json.mapping import FieldMapping, parse_fields
+from formgrove.streams.formats.json.native import to_native
 from formgrove.streams.limits import MAX_JSON_DEPTH, MAX_PAGE_BYTES, MAX_RECORD_BYTES
-from formgrove.streams.mapping import FieldMapping, parse_fields
-from formgrove.streams.native import to_native
 from formgrove.streams.records import BadRecord, CrawlRecord, Record
 
 __all__ = [

@@ -24,7 +24,7 @@ sys.addaudithook(refuse_stores)
 if "distributed.cli.dask_scheduler" in sys.orig_argv:
     sys.modules["formgrove"] = None
 if "formgrove.daemon.rebuild.builder" in sys.orig_argv:
-    from formgrove.daemon import children
+    from formgrove.daemon.processes import children
 
     def answer_requests(kind, answer, real=children.answer_requests):
         def held(request):

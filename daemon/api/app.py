@@ -7,7 +7,7 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
-from formgrove.daemon.answers import Error
+from formgrove.daemon.answers.operations import Error
 from formgrove.daemon.api import (
     catalogue,
     drift,

@@ -1,23 +1,13 @@
 """Routes for what has been found: domains, sources, sites and sections."""
 
-from formgrove.daemon.answers import (
-    DomainDetail,
-    DomainList,
-    DomainMap,
-    Kind,
-    Order,
-    Role,
-    SearchBy,
-    SearchResults,
-    SectionDetail,
-    SimilarSources,
-    SiteList,
-    SiteTree,
-    SourceDetail,
-    SourceList,
-)
+from formgrove.daemon.answers.assignments import Role
+from formgrove.daemon.answers.domains import DomainDetail, DomainList, DomainMap
+from formgrove.daemon.answers.search import SearchBy, SearchResults
+from formgrove.daemon.answers.sites import SectionDetail, SiteList, SiteTree
+from formgrove.daemon.answers.sources import Order, SimilarSources, SourceDetail, SourceList
 from formgrove.daemon.api.routing import Id, Limit, Routes
 from formgrove.daemon.engine import Engine
+from formgrove.daemon.kinds import Kind
 from formgrove.daemon.queries import (
     domain_map,
     domains,

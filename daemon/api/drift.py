@@ -1,7 +1,7 @@
 """The route for drift."""
 
+from formgrove.daemon.answers.drift import Drift
 from formgrove.daemon.api.routing import Routes
-from formgrove.daemon.drift_answers import Drift
 from formgrove.daemon.engine import Engine
 from formgrove.daemon.queries.drift import drift_report
 

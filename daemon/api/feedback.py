@@ -4,7 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from formgrove.daemon.answers import ChangeList, Seeds
+from formgrove.daemon.answers.changes import ChangeList
+from formgrove.daemon.answers.domains import Seeds
 from formgrove.daemon.api.routing import Id, Limit, Routes
 from formgrove.daemon.engine import Engine
 from formgrove.daemon.queries.seeds import find_seeds

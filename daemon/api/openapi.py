@@ -6,7 +6,9 @@ from typing import Any
 
 import msgspec
 
-from formgrove.daemon.answers import ChangeList, Error, Results
+from formgrove.daemon.answers.assignments import Results
+from formgrove.daemon.answers.changes import ChangeList
+from formgrove.daemon.answers.operations import Error
 from formgrove.daemon.api.routing import Parameter, Route
 
 _RECORD = {

@@ -5,13 +5,13 @@ import asyncio
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from formgrove.daemon.answers import Health, RebuildAnswer, StoreStatus
+from formgrove.daemon.answers.operations import Health, RebuildAnswer, StoreStatus
 from formgrove.daemon.api.guard import access_of
 from formgrove.daemon.api.routing import Routes, json_response
 from formgrove.daemon.engine import Engine
 from formgrove.daemon.errors import Unavailable
 from formgrove.daemon.queries.status import store_status
-from formgrove.daemon.rebuild.lanes import Notes
+from formgrove.daemon.rebuild.queues import RebuildReport
 from formgrove.daemon.store.state import read_state
 
 routes = Routes()
@@ -22,7 +22,7 @@ async def start_rebuild(engine: Engine, wait: bool = False) -> RebuildAnswer:
     """Rebuild the domains and every changed site. With `wait=true`, answer once the result is
     serving, or with 503 if any part failed."""
     rebuild = await engine.rebuilder.rebuild()
-    notes = await asyncio.shield(rebuild) if wait else Notes()
+    notes = await asyncio.shield(rebuild) if wait else RebuildReport()
     if notes.failures:
         raise Unavailable("; ".join(notes.failures[:10]))
     state = await engine.store.read(read_state)

@@ -2,7 +2,7 @@
 
 from aiohttp import web
 
-from formgrove.daemon.answers import Assignment, Results
+from formgrove.daemon.answers.assignments import Assignment, Results
 from formgrove.daemon.api.bodies import Intake
 from formgrove.daemon.api.routing import Routes
 from formgrove.daemon.engine import Engine

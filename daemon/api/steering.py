@@ -4,9 +4,10 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from formgrove.daemon import edits
-from formgrove.daemon.answers import DomainDetail, DomainHistory, Edits, SourceHistory
+from formgrove.daemon.answers.domains import DomainDetail
+from formgrove.daemon.answers.history import DomainHistory, Edits, SourceHistory
 from formgrove.daemon.api.routing import Id, Limit, Routes
+from formgrove.daemon.edits import domains as edits
 from formgrove.daemon.engine import Engine
 from formgrove.daemon.queries import history
 from formgrove.daemon.queries.domains import domain_detail

@@ -1,14 +1,14 @@
 """Routes for deleting pages and sites, and for rejected records."""
 
-from formgrove.daemon.answers import DeadLetterDetail, DeadLetterList, Deletion, Replay
+from formgrove.daemon.answers.operations import DeadLetterDetail, DeadLetterList, Deletion, Replay
 from formgrove.daemon.api.routing import Id, Limit, Routes
 from formgrove.daemon.engine import Engine
-from formgrove.daemon.ingest.replay import replay_letters
 from formgrove.daemon.queries import dead_letters
 from formgrove.daemon.queries.assignments import checked_url
 from formgrove.daemon.queries.sites import site_name
-from formgrove.daemon.store import deleting
 from formgrove.daemon.store.dead_letters import clear_letters
+from formgrove.daemon.upkeep import deleting
+from formgrove.daemon.upkeep.replay import replay_letters
 
 routes = Routes()
 
@@ -43,7 +43,7 @@ async def clear_dead_letters(engine: Engine) -> Deletion:
 @routes.add("POST", "/v1/dead-letters/replay")
 async def replay_dead_letters(engine: Engine) -> Replay:
     """Take every dead letter in again. Those that are rejected again stay."""
-    return await replay_letters(engine, None)
+    return await replay_letters(engine.store, engine.pipeline, engine.settings.fields, None)
 
 
 @routes.add("GET", "/v1/dead-letters/{id}")
@@ -61,4 +61,4 @@ async def clear_dead_letter(engine: Engine, id: Id) -> Deletion:
 @routes.add("POST", "/v1/dead-letters/{id}/replay")
 async def replay_dead_letter(engine: Engine, id: Id) -> Replay:
     """Take one dead letter in again."""
-    return await replay_letters(engine, id)
+    return await replay_letters(engine.store, engine.pipeline, engine.settings.fields, id)

@@ -8,8 +8,8 @@ from typing import Any, TypeVar, cast
 from urllib.parse import quote
 
 from formgrove.daemon.cli import options
-from formgrove.daemon.cli.client import Client
 from formgrove.daemon.cli.config import outranks
+from formgrove.daemon.client.http import Client
 from formgrove.daemon.errors import UserError
 
 T = TypeVar("T")

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from formgrove.daemon.cli.config import F, options, setting
+from formgrove.daemon.errors import UserError
 from formgrove.daemon.settings import Settings
 
 
@@ -74,3 +75,8 @@ worker = options(
     ),
     _stall_timeout,
 )
+
+
+def check_topics_differ(settings: Settings) -> None:
+    if settings.topic and settings.topic == settings.features_topic:
+        raise UserError("--features-topic must differ from --topic, which the crawler writes")

@@ -8,7 +8,7 @@ from typing import get_args
 
 import click
 
-from formgrove.daemon.answers import Result, Status
+from formgrove.daemon.answers.assignments import Result, Status
 from formgrove.daemon.cli.batches import in_batches
 from formgrove.daemon.cli.output import printable
 from formgrove.daemon.cli.progress import Activity

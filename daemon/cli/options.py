@@ -11,10 +11,10 @@ from typing import Any, get_args
 
 import click
 
-from formgrove.daemon.cli.client import Client
 from formgrove.daemon.cli.config import F, options, setting
 from formgrove.daemon.cli.durations import Duration
 from formgrove.daemon.cli.tokens import token_setting
+from formgrove.daemon.client.http import Client
 from formgrove.daemon.errors import UserError
 from formgrove.daemon.settings import DEFAULT_PORT, DEFAULT_SECTION_METHOD, SectionMethod, Settings
 
@@ -60,7 +60,7 @@ class _Model(click.ParamType):
 
 class _Taxonomy(_Path):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        from formgrove.daemon.taxonomy_file import read_taxonomy
+        from formgrove.daemon.edits.taxonomy_file import read_taxonomy
 
         path = super().convert(value, param, ctx)
         read_taxonomy(path)  # A mistake is reported before any store is made.
@@ -144,6 +144,10 @@ access = options(
     ),
     token_setting("--token", _TOKEN_HELP),
     token_setting("--read-token", "A second token, which can only query and classify."),
+)
+ID = click.IntRange(1, 2**53)
+files = click.argument(
+    "files", nargs=-1, metavar="FILE...", type=click.Path(allow_dash=True, path_type=Path)
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 workers = setting(

@@ -6,13 +6,9 @@ from collections.abc import Iterable, Sequence
 import click
 import msgspec
 
-from formgrove.daemon.answers import (
-    Assignment,
-    DomainList,
-    MeaningStatus,
-    SourceAssignment,
-    StoreStatus,
-)
+from formgrove.daemon.answers.assignments import Assignment, SourceAssignment
+from formgrove.daemon.answers.domains import DomainList
+from formgrove.daemon.answers.operations import MeaningStatus, StoreStatus
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 
-from formgrove.daemon.answers import Result
+from formgrove.daemon.answers.assignments import Result
 from formgrove.models.urls import normalise_url, resolver
 from formgrove.streams import CrawlRecord, Record
 

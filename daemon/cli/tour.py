@@ -10,7 +10,7 @@ from itertools import islice
 import click
 import msgspec
 
-from formgrove.daemon.answers import DomainList
+from formgrove.daemon.answers.domains import DomainList
 from formgrove.daemon.cli import output
 from formgrove.daemon.cli.tree_drawing import TreeDrawing
 from formgrove.daemon.demo import (
@@ -20,12 +20,13 @@ from formgrove.daemon.demo import (
     sample_topics,
     translated_crawl,
 )
-from formgrove.daemon.engine import Engine, in_background
+from formgrove.daemon.engine import Engine
 from formgrove.daemon.errors import UserError
 from formgrove.daemon.meaning.encoder_process import EncoderProcess
+from formgrove.daemon.processes.loops import in_background, stop_signal
 from formgrove.daemon.queries.domains import list_domains
 from formgrove.daemon.queries.trees import site_tree
-from formgrove.daemon.server import serving, stop_signal
+from formgrove.daemon.server import serving
 from formgrove.daemon.settings import DEFAULT_PORT, Settings
 from formgrove.streams import read_stream
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import click
 
-from formgrove.daemon.answers import SectionNode, SiteTree
+from formgrove.daemon.answers.sites import SectionNode, SiteTree
 from formgrove.daemon.cli.output import printable
 
 

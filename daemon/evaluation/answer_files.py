@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 from formgrove.daemon.errors import UserError
 from formgrove.streams import MAX_RECORD_BYTES
-from formgrove.streams.gunzip import GZIP_MAGIC
+from formgrove.streams.decoding.gunzip import GZIP_MAGIC
 
 Row: TypeAlias = tuple[int, list[object]]
 """A line's number, and the values of the fields asked for. One that is absent is None."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from formgrove.daemon.errors import UserError
 from formgrove.daemon.evaluation.answer_files import read_rows
 from formgrove.daemon.queries.assignments import checked_url
-from formgrove.streams.text import valid_unicode
+from formgrove.streams.decoding.text import valid_unicode
 
 _SEPARATOR = ">"
 _OTHER_SEPARATORS = re.compile(r"[/\\|;,›»→]|::")

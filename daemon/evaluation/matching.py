@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlite_utils import Database
 
-from formgrove.daemon.answers import Assignment
+from formgrove.daemon.answers.assignments import Assignment
 from formgrove.daemon.errors import NotFound, UserError
 from formgrove.daemon.evaluation.known_answers import KnownAnswer
 from formgrove.daemon.queries.assignments import lookup

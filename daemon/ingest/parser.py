@@ -5,7 +5,7 @@ import gc
 import zstandard
 from msgspec import Struct
 
-from formgrove.daemon.children import answer_requests
+from formgrove.daemon.processes.children import answer_requests
 from formgrove.daemon.store.fetches import Extracted, FormSighting, digest_of
 from formgrove.models.forms.source_key import SOURCE_KEY_VERSION
 from formgrove.models.pages.extraction import EXTRACTOR_VERSION, extract_from_utf8

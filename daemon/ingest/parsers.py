@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NoReturn
 
-from formgrove.daemon.children import Child, ChildLost, RequestFailed
 from formgrove.daemon.errors import Unavailable
 from formgrove.daemon.ingest import parser
 from formgrove.daemon.ingest.parser import ParseRequest
-from formgrove.daemon.metrics import Metrics
+from formgrove.daemon.metrics.registry import Metrics
+from formgrove.daemon.processes.children import Child, ChildLost, RequestFailed
 from formgrove.daemon.store.fetches import Extracted
 
 # Enough that a process never waits for the event loop, and few enough that a page can cut in.

@@ -4,17 +4,17 @@ import asyncio
 import time
 from collections.abc import Sequence
 
-from formgrove.daemon.answers import Result
+from formgrove.daemon.answers.assignments import Result
+from formgrove.daemon.assign.live import LiveAssigner
 from formgrove.daemon.ingest.parser import ParseRequest
 from formgrove.daemon.ingest.parsers import SMALL_REQUEST_PAGES, ParserPool
 from formgrove.daemon.ingest.results import classify_arrivals, look_up_again
 from formgrove.daemon.ingest.triage import Arrival, skip_if_old, triage
 from formgrove.daemon.ingest.writer import ArrivalWriter
 from formgrove.daemon.meaning.backlog import MeaningBacklog
-from formgrove.daemon.metrics import Metrics
+from formgrove.daemon.metrics.registry import Metrics
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.store.access import Store
-from formgrove.daemon.store.live import LiveAssigner
 from formgrove.streams import CrawlRecord, Record
 
 # A large batch is written in parts while the rest is parsed, and other writers get their turn.

@@ -7,7 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 import msgspec
 from sqlite_utils import Database
 
-from formgrove.daemon.answers import Assignment, Result, Status
+from formgrove.daemon.answers.assignments import Assignment, Result, Status
+from formgrove.daemon.assign.live import LiveAssigner
+from formgrove.daemon.assign.matches import DomainMatch
 from formgrove.daemon.ingest.triage import Arrival
 from formgrove.daemon.queries.assignments import assignment_of
 from formgrove.daemon.queries.classification import classify
@@ -15,11 +17,9 @@ from formgrove.daemon.store.access import is_store_fault
 from formgrove.daemon.store.aliases import find_page
 from formgrove.daemon.store.dead_letters import keep_letter
 from formgrove.daemon.store.fetches import Fetch
-from formgrove.daemon.store.live import LiveAssigner
 from formgrove.daemon.store.meanings import uses_stored_meanings
 from formgrove.daemon.store.pages import write_fetch
 from formgrove.daemon.store.state import StoreState, read_state
-from formgrove.daemon.store.verdicts import Verdict
 from formgrove.models.urls import MAX_URL_LENGTH, site_of, without_credentials
 
 logger = logging.getLogger(__name__)
@@ -27,14 +27,14 @@ logger = logging.getLogger(__name__)
 
 def store_arrivals(
     db: Database, live: LiveAssigner, arrivals: Iterable[Arrival], *, describe: bool = True
-) -> tuple[list[Result], list[Verdict]]:
-    """Return a result for each arrival, and the final verdicts on the new sources.
+) -> tuple[list[Result], list[DomainMatch]]:
+    """Return a result for each arrival, and the final domain_matches on the new sources.
 
     Without `describe`, a page's result holds its status and not its assignment.
     """
     state = read_state(db)
     results = []
-    verdicts: list[Verdict] = []
+    domain_matches: list[DomainMatch] = []
     for arrival in arrivals:
         if arrival.fetch is None:
             results.append(_refusal(arrival, state))
@@ -44,7 +44,7 @@ def store_arrivals(
             changed = write_fetch(db, arrival.fetch)
             if changed and arrival.fetch.page:
                 url, has_new_text = arrival.fetch.url, arrival.fetch.has_new_text
-                verdicts += live.assign_page(db, url, arrival.forecast, has_new_text)
+                domain_matches += live.assign_page(db, url, arrival.precomputed, has_new_text)
             if describe or not arrival.fetch.page:
                 results.append(_stored(db, state, arrival, arrival.fetch, changed))
             else:
@@ -60,7 +60,7 @@ def store_arrivals(
             results.append(_refusal(arrival, state))
         db.execute("RELEASE arrival")
     # Those that await their meaning are reported when it comes.
-    return results, [] if state.awaits_meaning and uses_stored_meanings(db) else verdicts
+    return results, [] if state.awaits_meaning and uses_stored_meanings(db) else domain_matches
 
 
 def keep_rejected(db: Database, arrivals: Sequence[Arrival], inlet: str) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from formgrove.daemon.assign.matches import PrecomputedAssignment
 from formgrove.daemon.store.fetches import Fetch
-from formgrove.daemon.store.verdicts import Forecast
 from formgrove.models.urls import normalise_url, resolver
 from formgrove.streams import BadRecord, CrawlRecord, Record
 
@@ -26,7 +26,7 @@ class Arrival:
     """None if the record is rejected."""
     reason: str = ""
     """Why it is rejected, or skipped."""
-    forecast: Forecast | None = None
+    precomputed: PrecomputedAssignment | None = None
 
     @property
     def needs_parsing(self) -> bool:

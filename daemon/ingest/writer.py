@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 
 from sqlite_utils import Database
 
-from formgrove.daemon.answers import Result
+from formgrove.daemon.answers.assignments import Result
+from formgrove.daemon.assign.live import LiveAssigner
+from formgrove.daemon.assign.matches import DomainMatch
 from formgrove.daemon.ingest.parsers import SMALL_REQUEST_PAGES
 from formgrove.daemon.ingest.results import keep_rejected, store_arrivals
 from formgrove.daemon.ingest.triage import Arrival
-from formgrove.daemon.metrics import Metrics
+from formgrove.daemon.metrics.registry import Metrics
 from formgrove.daemon.store.access import Store
-from formgrove.daemon.store.live import LiveAssigner
-from formgrove.daemon.store.verdicts import Verdict
 from formgrove.streams import CrawlRecord
 
 _MOST_IN_A_TRANSACTION = 128
@@ -50,15 +50,15 @@ class ArrivalWriter:
     async def _write_some(
         self, arrivals: Sequence[Arrival], inlet: str, *, describe: bool
     ) -> list[Result]:
-        def write(db: Database) -> tuple[list[Result], list[Verdict]]:
+        def write(db: Database) -> tuple[list[Result], list[DomainMatch]]:
             taken = self._until_a_small_request_waits(arrivals)
-            results, verdicts = store_arrivals(db, self._live, taken, describe=describe)
+            results, domain_matches = store_arrivals(db, self._live, taken, describe=describe)
             if inlet != REPLAY:
                 keep_rejected(db, arrivals[: len(results)], inlet)
-            return results, verdicts
+            return results, domain_matches
 
-        results, verdicts = await self._store.write(write)
-        self._count(arrivals[: len(results)], inlet, results, verdicts)
+        results, domain_matches = await self._store.write(write)
+        self._count(arrivals[: len(results)], inlet, results, domain_matches)
         return results
 
     def _until_a_small_request_waits(self, arrivals: Sequence[Arrival]) -> Iterator[Arrival]:
@@ -73,7 +73,7 @@ class ArrivalWriter:
         arrivals: Sequence[Arrival],
         inlet: str,
         results: list[Result],
-        verdicts: list[Verdict],
+        domain_matches: list[DomainMatch],
     ) -> None:
         metrics = self._metrics
         for status, count in Counter(result.status for result in results).items():
@@ -82,5 +82,5 @@ class ArrivalWriter:
             sum(len(a.record.html) for a in arrivals if isinstance(a.record, CrawlRecord))
         )
         metrics.last_record.set_to_current_time()
-        for verdict in verdicts:
-            metrics.count_assignment(verdict.domain_id, verdict.score)
+        for domain_match in domain_matches:
+            metrics.count_assignment(domain_match.domain_id, domain_match.score)

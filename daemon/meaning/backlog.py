@@ -9,18 +9,18 @@ from typing import NoReturn
 
 from sqlite_utils import Database
 
+from formgrove.daemon.assign.live import LiveAssigner
+from formgrove.daemon.assign.matches import DomainMatch
 from formgrove.daemon.errors import Unavailable, UserError
 from formgrove.daemon.meaning.encoder_process import EncoderProcess
-from formgrove.daemon.metrics import Metrics
+from formgrove.daemon.metrics.registry import Metrics
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.store import meanings, topics
 from formgrove.daemon.store.access import Store
 from formgrove.daemon.store.fetches import Extracted
-from formgrove.daemon.store.live import LiveAssigner
 from formgrove.daemon.store.meanings import AwaitedSource
 from formgrove.daemon.store.sources import find_source
 from formgrove.daemon.store.state import read_state
-from formgrove.daemon.store.verdicts import Verdict
 from formgrove.models.pages.features import PageFeatures
 
 logger = logging.getLogger(__name__)
@@ -118,8 +118,8 @@ class MeaningBacklog:
 
     async def store(self, encoded: Sequence[tuple[AwaitedSource, bytes | None]]) -> None:
         """Store meanings and assign their sources again. None is a meaning that has not changed."""
-        for verdict in await self._store.write(self._store_meanings, encoded):
-            self._metrics.count_assignment(verdict.domain_id, verdict.score)
+        for domain_match in await self._store.write(self._store_meanings, encoded):
+            self._metrics.count_assignment(domain_match.domain_id, domain_match.score)
         self._metrics.encoded.inc(sum(meaning is not None for _, meaning in encoded))
 
     async def _step(self) -> bool:
@@ -135,14 +135,14 @@ class MeaningBacklog:
 
     def _store_meanings(
         self, db: Database, encoded: Sequence[tuple[AwaitedSource, bytes | None]]
-    ) -> list[Verdict]:
-        """Return the verdicts on the sources that had no meaning before."""
-        verdicts = []
+    ) -> list[DomainMatch]:
+        """Return the domain_matches on the sources that had no meaning before."""
+        domain_matches = []
         for source, meaning in encoded:
             if meanings.store_meaning(db, source, meaning):
-                verdict = self._live.assign_encoded(db, source.source_id, source.is_new)
-                verdicts += [verdict] if verdict and source.is_new else []
-        return verdicts
+                domain_match = self._live.assign_encoded(db, source.source_id, source.is_new)
+                domain_matches += [domain_match] if domain_match and source.is_new else []
+        return domain_matches
 
     def _is_keeping_up(self, db: Database) -> bool:
         _, _, oldest = meanings.backlog_bounds(db)

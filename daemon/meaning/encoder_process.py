@@ -5,11 +5,11 @@ import logging
 from collections.abc import Awaitable, Callable
 from typing import NoReturn
 
-from formgrove.daemon.answers import EncoderState
-from formgrove.daemon.children import Child, ChildLost, RequestFailed
+from formgrove.daemon.answers.operations import EncoderState
 from formgrove.daemon.errors import Unavailable, UserError
 from formgrove.daemon.meaning import encoding
 from formgrove.daemon.meaning.encoding import Encode, Load, Reply
+from formgrove.daemon.processes.children import Child, ChildLost, RequestFailed
 
 logger = logging.getLogger(__name__)
 

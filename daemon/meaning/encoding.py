@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from formgrove.daemon.children import answer_requests
-from formgrove.daemon.priority import lower_priority
+from formgrove.daemon.processes.children import answer_requests
+from formgrove.daemon.processes.priority import lower_priority
 
 if TYPE_CHECKING:
     from formgrove.models import Encoder

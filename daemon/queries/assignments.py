@@ -5,14 +5,14 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from formgrove.daemon.answers import Assignment, Role, SourceAssignment, State
+from formgrove.daemon.answers.assignments import Assignment, Role, SourceAssignment, State
 from formgrove.daemon.errors import NotFound, UserError
 from formgrove.daemon.store.aliases import find_page
 from formgrove.daemon.store.meanings import is_provisional
 from formgrove.daemon.store.state import StoreState, read_state
 from formgrove.models.urls import normalise_url
 
-VERDICT_COLUMNS = f"""a.domain_id, a.pinned, a.score, iif(m.domain_id, m.final_id, a.runner_up),
+ASSIGNMENT_COLUMNS = f"""a.domain_id, a.pinned, a.score, iif(m.domain_id, m.final_id, a.runner_up),
     a.runner_up_score, a.terms, coalesce(n.name, d.label),
     (SELECT json_group_array(value) FROM json_each(a.members)
         WHERE (SELECT member.pages FROM sources AS member WHERE member.id = value)),
@@ -21,7 +21,7 @@ LABEL_JOINS = """
     LEFT JOIN domains AS d ON d.domain_set = :domain_set AND d.id = a.domain_id
     LEFT JOIN domain_names AS n ON n.domain_id = a.domain_id
     LEFT JOIN merges AS m ON m.domain_id = a.runner_up"""
-VERDICT_JOINS = f"""
+ASSIGNMENT_JOINS = f"""
     LEFT JOIN assignments AS a ON a.domain_set = :domain_set AND a.source_id = sources.id
     {LABEL_JOINS}"""
 
@@ -49,12 +49,12 @@ def assignment_of(db: Database, state: StoreState, page_id: int) -> Assignment:
         [page_id],
     )
     rows = db.execute(
-        f"""SELECT sources.id, {VERDICT_COLUMNS}
-        FROM source_pages JOIN sources ON sources.id = source_pages.source_id {VERDICT_JOINS}
+        f"""SELECT sources.id, {ASSIGNMENT_COLUMNS}
+        FROM source_pages JOIN sources ON sources.id = source_pages.source_id {ASSIGNMENT_JOINS}
         WHERE page_id = :page ORDER BY rank""",
         {"domain_set": state.domain_set, "page": page_id},
     )
-    sources = [SourceAssignment(id=row[0], **verdict_fields(*row[1:])) for row in rows]
+    sources = [SourceAssignment(id=row[0], **assignment_fields(*row[1:])) for row in rows]
     return build_assignment(url, site, sources, state.generation, path, section_score, role)
 
 
@@ -64,7 +64,7 @@ def state_of(domain: int | None, pinned: bool, score: float | None) -> State:
     return "no_fit" if domain is None else "pinned" if pinned else "assigned"
 
 
-def verdict_fields(
+def assignment_fields(
     domain: int | None = None,
     pinned: bool = False,
     score: float | None = None,
@@ -75,7 +75,7 @@ def verdict_fields(
     members: str | None = None,
     provisional: bool = False,
 ) -> dict[str, Any]:
-    """Turn `VERDICT_COLUMNS` into fields of a `SourceAssignment`."""
+    """Turn `ASSIGNMENT_COLUMNS` into fields of a `SourceAssignment`."""
     if runner_up in (domain, None):  # A merge or a pin has made the two one.
         runner_up = runner_up_score = None
     return {

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from sqlite_utils import Database
 
-from formgrove.daemon.answers import Change, ChangedSource, ChangeList
+from formgrove.daemon.answers.changes import Change, ChangedSource, ChangeList
+from formgrove.daemon.answers.times import iso_time
 from formgrove.daemon.errors import Gone, UserError
 from formgrove.daemon.queries.assignments import state_of
 from formgrove.daemon.store.changes import (
@@ -14,7 +15,6 @@ from formgrove.daemon.store.changes import (
     is_behind,
     last_position,
 )
-from formgrove.daemon.times import iso_time
 from formgrove.models.urls import site_of
 
 _ADVICE = "discard your copy, and read again with no cursor"

@@ -5,27 +5,27 @@ from typing import Any, cast
 
 from sqlite_utils import Database
 
-from formgrove.daemon.answers import Assignment, Role, SourceAssignment
+from formgrove.daemon.answers.assignments import Assignment, Role, SourceAssignment
+from formgrove.daemon.assign.live import LiveAssigner
 from formgrove.daemon.queries.assignments import (
+    ASSIGNMENT_COLUMNS,
     LABEL_JOINS,
-    VERDICT_COLUMNS,
+    assignment_fields,
     build_assignment,
-    verdict_fields,
 )
 from formgrove.daemon.store.fetches import Extracted
-from formgrove.daemon.store.live import LiveAssigner
 from formgrove.daemon.store.meanings import digest_of_passages, uses_stored_meanings
 from formgrove.daemon.store.sources import find_source
 from formgrove.daemon.store.state import StoreState, read_state
 from formgrove.daemon.store.steering import steered
-from formgrove.models.domains import Source
 from formgrove.models.meaning.passages import passages_of
 from formgrove.models.pages.features import PageFeatures
+from formgrove.models.source import Source
 from formgrove.models.urls import site_of
 
-_STORED = f"""SELECT {VERDICT_COLUMNS} FROM assignments AS a {LABEL_JOINS}
+_STORED = f"""SELECT {ASSIGNMENT_COLUMNS} FROM assignments AS a {LABEL_JOINS}
     WHERE a.domain_set = :domain_set AND source_id = :source"""
-_MATCHED = f"""SELECT {VERDICT_COLUMNS} FROM (
+_MATCHED = f"""SELECT {ASSIGNMENT_COLUMNS} FROM (
         SELECT {steered(":source", ":domain_id")}, :score AS score, :runner_up AS runner_up,
             :runner_up_score AS runner_up_score, :terms AS terms, :members AS members,
             NULL AS source_id
@@ -59,13 +59,13 @@ def _verdict(
     db: Database, live: LiveAssigner, state: StoreState, source_id: int | None, source: Source
 ) -> dict[str, Any]:
     if state.domain_set is None:
-        return verdict_fields()
+        return assignment_fields()
     given = {"domain_set": state.domain_set, "source": source_id}
     if row := db.execute(_STORED, given).fetchone():
-        return verdict_fields(*row)
+        return assignment_fields(*row)
     [row] = db.execute(_MATCHED, given | live.match(db, state.domain_set, source)._asdict())
     by_words = bool(state.awaits_meaning and uses_stored_meanings(db) and not source.meaning)
-    return verdict_fields(*row) | {"provisional": by_words}
+    return assignment_fields(*row) | {"provisional": by_words}
 
 
 def _placement(

@@ -3,10 +3,10 @@
 import msgspec
 from sqlite_utils import Database
 
-from formgrove.daemon.answers import DeadLetter, DeadLetterDetail, DeadLetterList
+from formgrove.daemon.answers.operations import DeadLetter, DeadLetterDetail, DeadLetterList
+from formgrove.daemon.answers.times import iso_time
 from formgrove.daemon.queries.cursors import id_after
 from formgrove.daemon.store.dead_letters import id_range, read_letters
-from formgrove.daemon.times import iso_time
 
 
 def list_dead_letters(

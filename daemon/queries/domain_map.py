@@ -7,13 +7,13 @@ import numpy as np
 from scipy import sparse
 from sqlite_utils import Database
 
-from formgrove.daemon.answers import DomainMap, MappedDomain, Neighbour
+from formgrove.daemon.answers.domains import DomainMap, MappedDomain, Neighbour
 from formgrove.daemon.queries.domains import list_domains
 from formgrove.daemon.store.state import read_state
+from formgrove.models.arrays import TINY, Floats
 from formgrove.models.domains import DomainModel
-from formgrove.models.domains.arrays import TINY, Floats
-from formgrove.models.domains.centroids import group_sums
-from formgrove.models.domains.layout import lay_out
+from formgrove.models.domains.descriptions.layout import lay_out
+from formgrove.models.domains.vectors.centroids import group_sums
 
 _NEIGHBOURS = 5
 

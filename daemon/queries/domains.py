@@ -5,8 +5,10 @@ import json
 import msgspec
 from sqlite_utils import Database
 
-from formgrove.daemon.answers import DomainDetail, DomainList, DomainSummary, Kind, SourceList
+from formgrove.daemon.answers.domains import DomainDetail, DomainList, DomainSummary
+from formgrove.daemon.answers.sources import SourceList
 from formgrove.daemon.errors import NotFound
+from formgrove.daemon.kinds import Kind
 from formgrove.daemon.queries.sources import list_sources, source_summaries
 from formgrove.daemon.store.state import read_state
 

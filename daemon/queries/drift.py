@@ -7,7 +7,7 @@ from typing import get_args
 import msgspec
 from sqlite_utils import Database
 
-from formgrove.daemon.drift_answers import (
+from formgrove.daemon.answers.drift import (
     CentroidMovement,
     Drift,
     DriftEpisode,
@@ -20,8 +20,8 @@ from formgrove.daemon.drift_answers import (
     ShareChange,
     SiteFit,
 )
+from formgrove.daemon.answers.times import iso_time
 from formgrove.daemon.queries.drift_causes import in_words, telling_findings
-from formgrove.daemon.times import iso_time
 from formgrove.models.drift import Finding, Measure, Reading
 
 _EXAMPLES = 5

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from sqlite_utils import Database
 
-from formgrove.daemon.answers import Assignment, SourceSummary
+from formgrove.daemon.answers.assignments import Assignment
+from formgrove.daemon.answers.sources import SourceSummary
 from formgrove.daemon.queries.assignments import assignment_of
 from formgrove.daemon.queries.domains import successor_of
 from formgrove.daemon.queries.sites import site_name

@@ -4,7 +4,7 @@ import json
 
 from sqlite_utils import Database
 
-from formgrove.daemon.answers import (
+from formgrove.daemon.answers.history import (
     Declaration,
     DomainEvent,
     DomainHistory,
@@ -15,11 +15,11 @@ from formgrove.daemon.answers import (
     SourceEvent,
     SourceHistory,
 )
+from formgrove.daemon.answers.times import iso_time
 from formgrove.daemon.errors import NotFound
 from formgrove.daemon.queries.assignments import state_of
 from formgrove.daemon.queries.cursors import id_after
 from formgrove.daemon.store.topics import read_topics
-from formgrove.daemon.times import iso_time
 
 
 def domain_history(

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from sqlite_utils import Database
 
 from formgrove.daemon.store.state import read_state
-from formgrove.models.meaning.vectors import Centre, Vectors, unit, unpack
+from formgrove.models.arrays import Floats
+from formgrove.models.meaning.vectors import Centre, unit, unpack
 
 _ROWS_AT_ONCE = 4096
 _ROWS_IN_CENTRE = 1000
@@ -74,7 +75,7 @@ class MeaningIndex:
         self._ids = self._sites = np.empty(0, np.int64)
         self._blocks: list[NDArray[np.int8]] = []
         self._centre, self._centred_on = Centre([], 0), 0
-        self._lengths: Vectors = np.empty(0, np.float32)
+        self._lengths: Floats = np.empty(0, np.float32)
         """Of each row, less the centre."""
 
     def _append(self, ids: tuple[int], sites: tuple[int], meanings: tuple[bytes]) -> None:
@@ -91,7 +92,7 @@ class MeaningIndex:
         self._centre, self._centred_on = Centre.of(unit(sample.astype(np.float32))), len(self._ids)
         self._lengths = np.concatenate([*map(self._centred_lengths, self._blocks)])
 
-    def _centred_lengths(self, rows: NDArray[np.int8]) -> Vectors:
+    def _centred_lengths(self, rows: NDArray[np.int8]) -> Floats:
         return np.asarray(
             np.linalg.norm(self._centre.subtract_from(rows.astype(np.float32)), axis=1)
         )
@@ -100,7 +101,7 @@ class MeaningIndex:
         places = (divmod(position, _ROWS_AT_ONCE) for position in positions.tolist())
         return np.stack([self._blocks[block][row] for block, row in places])
 
-    def _cosines(self, query: Vectors) -> Vectors:
+    def _cosines(self, query: Floats) -> Floats:
         """Subtracting the centre is symmetric, so it is done to the query in place of each row."""
         query = self._centre.subtract_from(query.astype(np.float32))
         products = np.concatenate([np.einsum("ij,j", block, query) for block in self._blocks])
@@ -119,7 +120,7 @@ class MeaningIndex:
         yield from put_off
 
     def _live_sources(
-        self, db: Database, order: Iterable[int], cosines: Vectors
+        self, db: Database, order: Iterable[int], cosines: Floats
     ) -> Iterator[tuple[int, float]]:
         for at in order:
             query = "SELECT source_id FROM meanings WHERE id = ?"

@@ -5,7 +5,8 @@ from collections import Counter
 import msgspec
 from sqlite_utils import Database
 
-from formgrove.daemon.answers import NearSource, SearchResults, SimilarSources
+from formgrove.daemon.answers.search import SearchResults
+from formgrove.daemon.answers.sources import NearSource, SimilarSources
 from formgrove.daemon.errors import NotFound, UserError
 from formgrove.daemon.queries.domains import list_domains
 from formgrove.daemon.queries.meaning_index import MeaningIndex

@@ -6,7 +6,10 @@ import unicodedata
 from msgspec.structs import asdict
 from sqlite_utils import Database
 
-from formgrove.daemon.answers import DomainSummary, NearSource, SearchResults, SiteSummary
+from formgrove.daemon.answers.domains import DomainSummary
+from formgrove.daemon.answers.search import SearchResults
+from formgrove.daemon.answers.sites import SiteSummary
+from formgrove.daemon.answers.sources import NearSource
 from formgrove.daemon.errors import UserError
 from formgrove.daemon.queries.assignments import assignment_of
 from formgrove.daemon.queries.domains import list_domains

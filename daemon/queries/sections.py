@@ -4,7 +4,8 @@ import json
 
 from sqlite_utils import Database
 
-from formgrove.daemon.answers import Role, SectionDetail, SectionName, SectionPage
+from formgrove.daemon.answers.assignments import Role
+from formgrove.daemon.answers.sites import SectionDetail, SectionName, SectionPage
 from formgrove.daemon.errors import NotFound
 from formgrove.daemon.queries.cursors import id_after
 from formgrove.daemon.store.state import read_state

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 
 from sqlite_utils import Database
 
-from formgrove.daemon.answers import SeedHub, SeedLink, Seeds
+from formgrove.daemon.answers.domains import SeedHub, SeedLink, Seeds
 from formgrove.daemon.queries.domains import successor_of
-from formgrove.daemon.rebuild.hubs import find_hubs, sources_cited_by
 from formgrove.daemon.store.aliases import find_linked_page
 from formgrove.daemon.store.features import read_features
+from formgrove.daemon.store.hubs import find_hubs, sources_cited_by
 from formgrove.daemon.store.state import read_state
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.urls import match_key, owner_of, path_of, site_of, site_of_key

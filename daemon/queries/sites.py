@@ -2,7 +2,7 @@
 
 from sqlite_utils import Database
 
-from formgrove.daemon.answers import SiteList, SiteSummary
+from formgrove.daemon.answers.sites import SiteList, SiteSummary
 from formgrove.daemon.queries.assignments import checked_url
 from formgrove.models.urls import site_of
 

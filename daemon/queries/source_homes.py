@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import TypeAlias
 
-from formgrove.daemon.answers import Home
+from formgrove.daemon.answers.sites import Home
 
 SITE = 0
 """Stands for the section around all others, since ids start at 1."""

@@ -6,21 +6,25 @@ from collections.abc import Iterator, Mapping
 import msgspec
 from sqlite_utils import Database
 
-from formgrove.daemon.answers import (
+from formgrove.daemon.answers.sources import (
     FormField,
-    Kind,
     Option,
     Order,
     SourceDetail,
     SourceList,
     SourceSummary,
 )
+from formgrove.daemon.answers.times import iso_time
 from formgrove.daemon.errors import NotFound
-from formgrove.daemon.queries.assignments import VERDICT_COLUMNS, VERDICT_JOINS, verdict_fields
+from formgrove.daemon.kinds import Kind
+from formgrove.daemon.queries.assignments import (
+    ASSIGNMENT_COLUMNS,
+    ASSIGNMENT_JOINS,
+    assignment_fields,
+)
 from formgrove.daemon.queries.cursors import id_after
 from formgrove.daemon.queries.sections import IN_SECTION, serving_tree_of
 from formgrove.daemon.store.state import read_state
-from formgrove.daemon.times import iso_time
 from formgrove.models.pages.features import PageFeatures
 
 _PAGES_SHOWN = 100
@@ -32,8 +36,8 @@ def source_summaries(
     """`where` may use the tables `sources`, `sites` and `a`, the serving assignments."""
     rows = db.execute(
         f"""SELECT sources.id, sites.name, kind, action, url, title, sources.pages, first_seen,
-            sources.language, {VERDICT_COLUMNS}
-        FROM sources JOIN sites ON sites.id = sources.site_id {VERDICT_JOINS}
+            sources.language, {ASSIGNMENT_COLUMNS}
+        FROM sources JOIN sites ON sites.id = sources.site_id {ASSIGNMENT_JOINS}
         CROSS JOIN source_pages AS front ON front.source_id = sources.id
             AND url_hash = (SELECT min(url_hash) FROM source_pages WHERE source_id = sources.id)
         CROSS JOIN pages ON pages.id = front.page_id
@@ -50,7 +54,7 @@ def source_summaries(
         page_count,
         first_seen,
         language,
-        *verdict,
+        *domain_match,
     ) in rows:
         yield SourceSummary(
             id=source_id,
@@ -62,7 +66,7 @@ def source_summaries(
             page_count=page_count,
             first_seen=iso_time(first_seen),
             language=language,
-            **verdict_fields(*verdict),
+            **assignment_fields(*domain_match),
         )
 
 

@@ -2,11 +2,12 @@
 
 from sqlite_utils import Database
 
-from formgrove.daemon.answers import DomainList, EncoderState, MeaningStatus, StoreStatus
+from formgrove.daemon.answers.domains import DomainList
+from formgrove.daemon.answers.operations import EncoderState, MeaningStatus, StoreStatus
+from formgrove.daemon.answers.times import iso_time
 from formgrove.daemon.queries.domains import list_domains
 from formgrove.daemon.store.meanings import uses_stored_meanings
 from formgrove.daemon.store.state import StoreState, read_state
-from formgrove.daemon.times import iso_time
 
 
 def store_status(db: Database, domains: DomainList | None = None) -> StoreStatus:

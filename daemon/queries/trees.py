@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from sqlite_utils import Database
 
-from formgrove.daemon.answers import (
+from formgrove.daemon.answers.sites import (
     Home,
-    Kind,
     SectionDomain,
     SectionNode,
     SectionSource,
@@ -19,7 +18,8 @@ from formgrove.daemon.answers import (
     SourceCounts,
 )
 from formgrove.daemon.errors import NotFound
-from formgrove.daemon.queries.assignments import VERDICT_JOINS
+from formgrove.daemon.kinds import Kind
+from formgrove.daemon.queries.assignments import ASSIGNMENT_JOINS
 from formgrove.daemon.queries.sites import site_name
 from formgrove.daemon.queries.source_homes import SITE, Outline
 from formgrove.daemon.store.state import read_state
@@ -100,7 +100,7 @@ def _sightings(
         own_pages[source_id][section] = count
     rows = db.execute(
         f"""SELECT sources.id, kind, pages, a.domain_id, coalesce(n.name, d.label)
-        FROM sources {VERDICT_JOINS} WHERE site_id = :site AND pages > 0""",
+        FROM sources {ASSIGNMENT_JOINS} WHERE site_id = :site AND pages > 0""",
         {"site": site_id, "domain_set": read_state(db).domain_set},
     )
     sightings = defaultdict(list)

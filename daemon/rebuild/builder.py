@@ -9,8 +9,8 @@ from typing import TypeVar, cast
 import msgspec
 from msgspec import Raw, Struct
 
-from formgrove.daemon.children import answer_requests
-from formgrove.daemon.priority import lower_priority
+from formgrove.daemon.processes.children import answer_requests
+from formgrove.daemon.processes.priority import lower_priority
 from formgrove.daemon.rebuild.jobs import BuiltDomains, BuiltTree, DomainJob, SiteJob
 from formgrove.daemon.store.opening import open_snapshot
 

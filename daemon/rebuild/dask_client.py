@@ -20,8 +20,8 @@ from dask.utils import parse_timedelta
 from distributed import Client, KilledWorker
 from msgspec import Struct
 
-from formgrove.daemon.children import answer_requests
-from formgrove.daemon.priority import lower_priority
+from formgrove.daemon.processes.children import answer_requests
+from formgrove.daemon.processes.priority import lower_priority
 from formgrove.daemon.rebuild.builder import pack
 from formgrove.daemon.rebuild.dask_messages import Order, Outcome, Progress, Round, TaskResult
 

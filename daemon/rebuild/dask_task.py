@@ -12,7 +12,7 @@ from typing import Any
 from distributed import Reschedule, get_worker
 from msgspec import Raw
 
-from formgrove.daemon.children import Child, ChildLost, RequestFailed
+from formgrove.daemon.processes.children import Child, ChildLost, RequestFailed
 from formgrove.daemon.rebuild import builder
 from formgrove.daemon.rebuild.dask_messages import TaskResult
 

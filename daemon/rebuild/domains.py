@@ -8,10 +8,10 @@ import zstandard
 from msgspec import Struct
 from sqlite_utils import Database
 
-from formgrove.daemon.rebuild.hubs import find_hubs
 from formgrove.daemon.rebuild.jobs import BuiltDomain, BuiltDomains, DomainJob
 from formgrove.daemon.store.aliases import find_page
 from formgrove.daemon.store.features import read_source
+from formgrove.daemon.store.hubs import find_hubs
 from formgrove.daemon.store.state import StoreState, read_state
 from formgrove.daemon.store.steering import LASTING_DOMAINS
 from formgrove.daemon.store.topics import read_topics

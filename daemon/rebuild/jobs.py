@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from formgrove.daemon.answers import Role
+from formgrove.daemon.answers.assignments import Role
 from formgrove.daemon.settings import DEFAULT_SECTION_METHOD, SectionMethod, Settings
 from formgrove.daemon.store.state import StoreState
 from formgrove.models.domains import Match

@@ -6,11 +6,11 @@ from typing import TypeAlias
 
 from sqlite_utils import Database
 
+from formgrove.daemon.assign.live import LiveAssigner
 from formgrove.daemon.rebuild.staging import StagedDomains, StagedTree
 from formgrove.daemon.store.access import Store
 from formgrove.daemon.store.drift import record_generation
 from formgrove.daemon.store.history import record_rebuild
-from formgrove.daemon.store.live import LiveAssigner
 from formgrove.daemon.store.state import read_state
 from formgrove.daemon.store.steering import carry_edits
 

@@ -6,17 +6,17 @@ import logging
 import time
 from collections.abc import Iterable
 
+from formgrove.daemon.assign.live import LiveAssigner
 from formgrove.daemon.meaning.backlog import MeaningBacklog
-from formgrove.daemon.metrics import Metrics
+from formgrove.daemon.metrics.registry import Metrics
 from formgrove.daemon.rebuild.jobs import Recipe
-from formgrove.daemon.rebuild.lanes import Lane, Notes, size_class
 from formgrove.daemon.rebuild.publishing import clear_unserved
+from formgrove.daemon.rebuild.queues import RebuildQueue, RebuildReport, size_class
+from formgrove.daemon.rebuild.runner import DOMAINS, RebuildRunner
 from formgrove.daemon.rebuild.triggers import DriftRation, domains_are_due
-from formgrove.daemon.rebuild.workshop import DOMAINS, Workshop
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.store.access import Store
 from formgrove.daemon.store.drift import awaits_rebuild, newest_source
-from formgrove.daemon.store.live import LiveAssigner
 from formgrove.daemon.store.state import read_state
 
 logger = logging.getLogger(__name__)
@@ -40,15 +40,17 @@ class Rebuilder:
     ) -> None:
         self._settings = settings
         self._store = store
-        self._workshop = Workshop(settings, store, live, metrics, backlog)
+        self._runner = RebuildRunner(settings, store, live, metrics, backlog)
         self._encoder = backlog.encoder
         self._held_since: float | None = None
-        self._domain_lane = Lane(self._workshop.rebuild_domains)
-        self._site_lanes = [
-            Lane(functools.partial(self._workshop.rebuild_sites, size))
+        self._domain_queue = RebuildQueue(self._runner.rebuild_domains)
+        self._site_queues = [
+            RebuildQueue(functools.partial(self._runner.rebuild_sites, size))
             for size in range(_SIZE_CLASSES)
         ]
-        self._running: dict[frozenset[asyncio.Task[Notes]], asyncio.Task[Notes]] = {}
+        self._running: dict[
+            frozenset[asyncio.Task[RebuildReport]], asyncio.Task[RebuildReport]
+        ] = {}
         self._timer_started = time.monotonic()
         self._drift_ration = DriftRation()
         self.asked_through = 0
@@ -59,17 +61,19 @@ class Rebuilder:
     def is_running(self) -> bool:
         return bool(self._running)
 
-    async def rebuild(self) -> asyncio.Task[Notes]:
+    async def rebuild(self) -> asyncio.Task[RebuildReport]:
         """Start on the domains and every changed site. The task ends when they are serving."""
         self.asked_through = await self._store.read(newest_source)
-        sizes = {size_class(site.pages) for site in await self._workshop.sites_due(_ANY_CHANGE)}
-        self._workshop.waits_for_meanings = True
-        return self._start([self._domain_lane, *(self._site_lanes[s] for s in sizes)], _ANY_CHANGE)
+        sizes = {size_class(site.pages) for site in await self._runner.sites_due(_ANY_CHANGE)}
+        self._runner.waits_for_meanings = True
+        return self._start(
+            [self._domain_queue, *(self._site_queues[s] for s in sizes)], _ANY_CHANGE
+        )
 
     async def rebuild_domains(self, *, wait: bool) -> None:
         """Start on the domains alone. A failure is logged, and tried again later."""
-        self._workshop.waits_for_meanings = True
-        rebuild = self._start([self._domain_lane], _ANY_CHANGE)
+        self._runner.waits_for_meanings = True
+        rebuild = self._start([self._domain_queue], _ANY_CHANGE)
         if wait:
             await asyncio.shield(rebuild)
 
@@ -95,22 +99,22 @@ class Rebuilder:
         if on_timer:
             self._timer_started = time.monotonic()
         growth = _ANY_CHANGE if on_timer else self._settings.rebuild_growth
-        may_start = self._workshop.may_start_unasked
-        sites = await self._workshop.sites_due(growth)
-        lanes = {self._site_lanes[size_class(s.pages)] for s in sites if may_start(s.id)}
+        may_start = self._runner.may_start_unasked
+        sites = await self._runner.sites_due(growth)
+        queues = {self._site_queues[size_class(s.pages)] for s in sites if may_start(s.id)}
         if may_start(DOMAINS) and await self._domains_are_due(growth):
-            lanes.add(self._domain_lane)
-        every_lane = (self._domain_lane, *self._site_lanes)
-        lanes.update(lane for lane in every_lane if lane.owed_growth is not None)
-        if lanes := {lane for lane in lanes if on_timer or lane.is_rested}:
-            self._start(lanes, growth)
+            queues.add(self._domain_queue)
+        every_queue = (self._domain_queue, *self._site_queues)
+        queues.update(queue for queue in every_queue if queue.owed_growth is not None)
+        if queues := {queue for queue in queues if on_timer or queue.is_rested}:
+            self._start(queues, growth)
 
     async def _domains_are_due(self, growth: float) -> bool:
-        recipe, by_meaning = Recipe.of(self._settings), await self._workshop.can_use_meaning()
+        recipe, by_meaning = Recipe.of(self._settings), await self._runner.can_use_meaning()
         if await self._is_held_for_meanings(by_meaning):
             return False
         return await self._store.read(domains_are_due, recipe, growth, by_meaning) or (
-            self._domain_lane.is_rested
+            self._domain_queue.is_rested
             and await self._store.read(awaits_rebuild)
             and self._drift_ration.take(time.monotonic())
         )
@@ -129,20 +133,22 @@ class Rebuilder:
         is_patient = time.monotonic() - self._held_since < _HELD_FOR_MEANINGS_SECONDS
         return is_patient or (self._encoder.state == "ready" and not has_enough)
 
-    def _start(self, lanes: Iterable[Lane], growth: float) -> asyncio.Task[Notes]:
-        runs = frozenset(lane.request(growth) for lane in lanes)
+    def _start(self, queues: Iterable[RebuildQueue], growth: float) -> asyncio.Task[RebuildReport]:
+        runs = frozenset(queue.request(growth) for queue in queues)
         if runs not in self._running:
             self._running[runs] = asyncio.create_task(self._publish_as_they_finish(runs))
         return self._running[runs]
 
-    async def _publish_as_they_finish(self, runs: frozenset[asyncio.Task[Notes]]) -> Notes:
-        notes = Notes()
+    async def _publish_as_they_finish(
+        self, runs: frozenset[asyncio.Task[RebuildReport]]
+    ) -> RebuildReport:
+        notes = RebuildReport()
         pending = set(runs)
         try:
             while pending:
                 done, pending = await asyncio.wait(pending, timeout=_PATIENCE_SECONDS)
                 try:
-                    notes.failures += await self._workshop.publish()
+                    notes.failures += await self._runner.publish()
                     for run in done:
                         notes.failures += run.result().failures
                         notes.remarks += run.result().remarks

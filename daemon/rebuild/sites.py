@@ -8,7 +8,7 @@ from typing import cast
 from msgspec import Struct
 from sqlite_utils import Database
 
-from formgrove.daemon.answers import Role
+from formgrove.daemon.answers.assignments import Role
 from formgrove.daemon.rebuild.jobs import BuiltSection, BuiltTree, SiteJob
 from formgrove.daemon.store.aliases import follow_redirects
 from formgrove.models.lineage import carry_ids

@@ -8,10 +8,10 @@ from itertools import count, islice
 import msgspec
 from sqlite_utils import Database
 
+from formgrove.daemon.assign.matches import DomainMatch
 from formgrove.daemon.rebuild.jobs import BuiltDomains, BuiltTree
 from formgrove.daemon.settings import DEFAULT_SECTION_METHOD, SectionMethod
 from formgrove.daemon.store.access import Store
-from formgrove.daemon.store.verdicts import Verdict
 
 _ROWS_PER_TRANSACTION = 2_000
 
@@ -34,7 +34,7 @@ class StagedTree:
 async def stage_domains(store: Store, built: BuiltDomains) -> StagedDomains:
     domain_set, ids = await store.write(_add_domain_set, built)
     rows = (
-        (domain_set, source_id, *Verdict.of(match, ids), built.meaning_ids.get(source_id))
+        (domain_set, source_id, *DomainMatch.of(match, ids), built.meaning_ids.get(source_id))
         for source_id, match in zip(built.source_ids, built.matches, strict=True)
     )
     sql = """INSERT INTO assignments VALUES (?1, ?2, ?3, FALSE, ?3, ?4, ?5, ?6, ?7, FALSE, ?9, ?8,

@@ -2,8 +2,8 @@
 
 from sqlite_utils import Database
 
-from formgrove.models.domains import Source
 from formgrove.models.pages.features import PageFeatures, read_page_text
+from formgrove.models.source import Source
 
 _PAGES_PER_SOURCE = 20
 

@@ -4,7 +4,7 @@ import hashlib
 
 from msgspec import Struct
 
-from formgrove.daemon.answers import Kind
+from formgrove.daemon.kinds import Kind
 
 
 class FormSighting(Struct, array_like=True):

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 
 from sqlite_utils import Database
 
-from formgrove.daemon.answers import Cause, DomainChange
+from formgrove.daemon.kinds import Cause, DomainChange
 
 
 def record_domain_event(

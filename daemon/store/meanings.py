@@ -8,10 +8,10 @@ from sqlite_utils import Database
 from formgrove.daemon.store.features import read_features
 from formgrove.daemon.store.fetches import digest_of
 from formgrove.daemon.store.state import read_state
-from formgrove.models.domains import Source
 from formgrove.models.meaning.passages import passages_of
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.pages.languages import language_of_page
+from formgrove.models.source import Source
 
 
 class AwaitedSource(NamedTuple):

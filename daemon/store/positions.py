@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import msgspec
 from sqlite_utils import Database
 
-from formgrove.streams.watch_positions import Position
+from formgrove.streams.watch.positions import Position
 
 _DECODER = msgspec.json.Decoder(Position)
 

@@ -1,1 +1,1 @@
-"""Parsing on other machines: the worker, the features topic, and the daemon's end of it."""
+"""`formgrove worker`, which parses and encodes on another machine."""

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from formgrove.daemon.worker.messages import Page
-from formgrove.daemon.worker.recent import Recent
+from formgrove.daemon.inlets.features.messages import Page
+from formgrove.daemon.inlets.features.recent import Recent
 
 _REMEMBERED_BYTES = 48 * 1024 * 1024
 _QUEUED_BYTES = 48 * 1024 * 1024

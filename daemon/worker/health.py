@@ -12,7 +12,7 @@ from prometheus_client import (
     generate_latest,
 )
 
-from formgrove.daemon.metrics import Metrics
+from formgrove.daemon.metrics.registry import Metrics
 
 _SHOWN = [
     f"formgrove_{name}"

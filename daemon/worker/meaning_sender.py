@@ -7,14 +7,14 @@ from contextlib import suppress
 from typing import NoReturn
 
 from formgrove.daemon.errors import Unavailable
+from formgrove.daemon.inlets.features.messages import Encoded, Page
 from formgrove.daemon.meaning.encoder_process import EncoderProcess
-from formgrove.daemon.metrics import Metrics
+from formgrove.daemon.metrics.registry import Metrics
 from formgrove.daemon.store.meanings import digest_of_passages, passages_on
 from formgrove.daemon.worker.encoding_queue import EncodingQueue, QueuedForm
-from formgrove.daemon.worker.messages import Encoded, Page
 from formgrove.daemon.worker.outlet import FeaturesOutlet
 from formgrove.models.pages.features import PageFeatures
-from formgrove.streams.kafka_progress import KafkaUnavailable
+from formgrove.streams.kafka.progress import KafkaUnavailable
 
 logger = logging.getLogger(__name__)
 

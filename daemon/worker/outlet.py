@@ -9,10 +9,10 @@ from typing import NoReturn
 from aiokafka import AIOKafkaProducer
 from aiokafka.errors import KafkaError, MessageSizeTooLargeError, UnknownError
 
-from formgrove.daemon.worker.messages import Entry, seal
-from formgrove.daemon.worker.packing import pack, shrunk
-from formgrove.streams.kafka_connection import KafkaConnection
-from formgrove.streams.kafka_progress import KafkaUnavailable
+from formgrove.daemon.inlets.features.messages import Entry, seal
+from formgrove.daemon.inlets.features.packing import pack, shrunk
+from formgrove.streams.kafka.connection import KafkaConnection
+from formgrove.streams.kafka.progress import KafkaUnavailable
 
 logger = logging.getLogger(__name__)
 

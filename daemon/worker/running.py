@@ -7,23 +7,22 @@ from functools import partial
 
 from prometheus_client import Counter
 
-from formgrove.daemon.engine import Loop, in_background
 from formgrove.daemon.ingest.parsers import ParserPool
 from formgrove.daemon.ingest.pipeline import parse_arrivals
 from formgrove.daemon.ingest.triage import triage
-from formgrove.daemon.kafka import kafka_settings
-from formgrove.daemon.listening import listen, resolve, url_of
-from formgrove.daemon.metrics import Metrics
-from formgrove.daemon.server import stop_signal
+from formgrove.daemon.inlets.features.entries import entry_of
+from formgrove.daemon.inlets.features.messages import Entry, Fetched, Rejected
+from formgrove.daemon.inlets.kafka import kafka_settings
+from formgrove.daemon.metrics.registry import Metrics
+from formgrove.daemon.processes.listening import listen, resolve, url_of
+from formgrove.daemon.processes.loops import Loop, in_background, stop_signal
 from formgrove.daemon.settings import Settings
-from formgrove.daemon.worker.entries import entry_of
 from formgrove.daemon.worker.health import answering
 from formgrove.daemon.worker.meaning_sender import MeaningSender
-from formgrove.daemon.worker.messages import Entry, Fetched, Rejected
 from formgrove.daemon.worker.outlet import FeaturesOutlet
 from formgrove.streams import Record
 from formgrove.streams.kafka import KafkaInlet, Stages
-from formgrove.streams.kafka_batches import read_batches
+from formgrove.streams.kafka.batches import read_batches
 
 logger = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from formgrove.models.domains.model import DomainModel
 from formgrove.models.domains.results import Domain, Match
-from formgrove.models.domains.source import Source
+from formgrove.models.source import Source
 
 if TYPE_CHECKING:
     from formgrove.models.domains.cafc import CAFC

@@ -3,13 +3,13 @@
 import numpy as np
 from msgspec.structs import replace
 
-from formgrove.models.domains.arrays import UNASSIGNED, Floats, Integers, Sparse
-from formgrove.models.domains.centroids import compute_centroids, members_of, renumber
-from formgrove.models.domains.corpus import Corpus
+from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Sparse
 from formgrove.models.domains.model import DomainModel
 from formgrove.models.domains.results import Match
 from formgrove.models.domains.thresholds import fit_thresholds, without_loose_groups
-from formgrove.models.domains.vocabulary import Vocabulary
+from formgrove.models.domains.vectors.centroids import compute_centroids, members_of, renumber
+from formgrove.models.domains.vectors.corpus import Corpus
+from formgrove.models.domains.vectors.vocabulary import Vocabulary
 
 _MOST_CENTROID_TERMS = 10_000
 

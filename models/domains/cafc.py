@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal, Self, TypeAlias, get_args
 
 import numpy as np
 
-from formgrove.models.domains.arrays import UNASSIGNED, Integers
+from formgrove.models.arrays import UNASSIGNED, Integers
 from formgrove.models.domains.assignment import (
     assign_all,
     assign_as_clustered,
@@ -13,24 +13,24 @@ from formgrove.models.domains.assignment import (
     domains_of,
     match_rows,
 )
-from formgrove.models.domains.centroids import renumber
-from formgrove.models.domains.corpus import Corpus, read_corpus
-from formgrove.models.domains.descriptions import describe_domains
-from formgrove.models.domains.discovery import count_domains, discover_domains
-from formgrove.models.domains.guidance import Guidance
-from formgrove.models.domains.guidance_assignment import assign_guided
-from formgrove.models.domains.hac import hac
-from formgrove.models.domains.hubs import generate_hubs, select_hub_clusters
-from formgrove.models.domains.kmeans import cafc_c, select_seeds
-from formgrove.models.domains.labels import labels_by_meaning
+from formgrove.models.domains.descriptions.domains import describe_domains
+from formgrove.models.domains.descriptions.labels import labels_by_meaning
+from formgrove.models.domains.discovery.steps import count_domains, discover_domains
+from formgrove.models.domains.guidance.assignment import assign_guided
+from formgrove.models.domains.guidance.steering import Guidance
+from formgrove.models.domains.guidance.taxonomy import claim_sources, name_vectors, with_claims
 from formgrove.models.domains.model import DomainModel
+from formgrove.models.domains.paper.hac import hac
+from formgrove.models.domains.paper.hubs import generate_hubs, select_hub_clusters
+from formgrove.models.domains.paper.kmeans import cafc_c, select_seeds
 from formgrove.models.domains.results import Domain, Match
 from formgrove.models.domains.serving import complete_for_meaning, with_empty_topics
-from formgrove.models.domains.source import Source
-from formgrove.models.domains.taxonomy import claim_sources, name_vectors, with_claims
 from formgrove.models.domains.thresholds import TINY_CRAWL
-from formgrove.models.domains.voters import without_groups_of_one_site
-from formgrove.models.domains.weighting import Text, Weighting
+from formgrove.models.domains.vectors.centroids import renumber
+from formgrove.models.domains.vectors.corpus import Corpus, read_corpus
+from formgrove.models.domains.vectors.voters import without_groups_of_one_site
+from formgrove.models.domains.vectors.weighting import Text, Weighting
+from formgrove.models.source import Source
 
 if TYPE_CHECKING:
     from formgrove.models.meaning.encoder import Encoder

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from formgrove.models.domains.arrays import Floats
+from formgrove.models.arrays import Floats
 from formgrove.models.meaning.vectors import unpack
 
 MOST_EXAMPLES = 64

@@ -8,13 +8,13 @@ import msgspec
 import numpy as np
 import zstandard
 
-from formgrove.models.domains.arrays import TINY, UNASSIGNED, Floats, Integers, Sparse
+from formgrove.models.arrays import TINY, UNASSIGNED, Floats, Integers, Sparse
 from formgrove.models.domains.examples import Examples
 from formgrove.models.domains.results import Match
-from formgrove.models.domains.source import Source
-from formgrove.models.domains.vocabulary import Vocabulary
-from formgrove.models.domains.weighting import Weighting
+from formgrove.models.domains.vectors.vocabulary import Vocabulary
+from formgrove.models.domains.vectors.weighting import Weighting
 from formgrove.models.meaning.vectors import Centre, unit, unpack
+from formgrove.models.source import Source
 
 MODEL_VERSION = 2
 _DECIDING_TERMS = 5

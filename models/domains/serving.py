@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from formgrove.models.domains.arrays import TINY, Integers, Sparse
+from formgrove.models.arrays import TINY, Integers, Sparse
 from formgrove.models.domains.assignment import model_of
-from formgrove.models.domains.centroids import members_of, squared_lengths
-from formgrove.models.domains.corpus import Corpus
 from formgrove.models.domains.examples import MOST_EXAMPLES, Examples
+from formgrove.models.domains.guidance.taxonomy import NAMES_A_SOURCE
 from formgrove.models.domains.model import DomainModel
-from formgrove.models.domains.taxonomy import NAMES_A_SOURCE
 from formgrove.models.domains.thresholds import fit_thresholds
+from formgrove.models.domains.vectors.centroids import members_of, squared_lengths
+from formgrove.models.domains.vectors.corpus import Corpus
 
 
 def with_empty_topics(model: DomainModel, names: Sparse) -> DomainModel:

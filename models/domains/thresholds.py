@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from formgrove.models.domains.arrays import UNASSIGNED, Floats, Integers, Sparse
-from formgrove.models.domains.centroids import members_of, renumber
-from formgrove.models.domains.corpus import Corpus
-from formgrove.models.domains.refinement import leave_one_out_similarities
+from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Sparse
+from formgrove.models.domains.vectors.centroids import members_of, renumber
+from formgrove.models.domains.vectors.corpus import Corpus
+from formgrove.models.domains.vectors.refinement import leave_one_out_similarities
 
 # Members more alike than this come from one template, and newcomers to their topic may not.
 _TIGHTEST = 0.6

@@ -5,9 +5,9 @@ from typing import Self
 
 from msgspec import Struct
 
-from formgrove.models.domains import Source
 from formgrove.models.pages.features import Location
 from formgrove.models.pages.languages import stemmer_of
+from formgrove.models.source import Source
 
 _TERMS_PER_SOURCE = 20
 _LOCATIONS: dict[Location, float] = {"title": 10, "summary": 2, "heading": 2, "margin": 0.5}

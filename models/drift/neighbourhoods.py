@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-from formgrove.models.meaning.vectors import Centre, Vectors, unpack
+from formgrove.models.arrays import Floats
+from formgrove.models.meaning.vectors import Centre, unpack
 
 Flags: TypeAlias = NDArray[np.bool_]
 
@@ -34,7 +35,7 @@ def neighbourhoods(meanings: Sequence[bytes], n_last: int) -> Flags:
         return _flag_neighbours(unpack(meanings), n_last)
 
 
-def _flag_neighbours(vectors: Vectors, n_last: int) -> Flags:
+def _flag_neighbours(vectors: Floats, n_last: int) -> Flags:
     vectors = Centre.of(vectors[:: 1 + len(vectors) // _SOURCES_FOR_CENTRE]).remove_from(vectors)
     similarities = vectors[-n_last:] @ vectors.T
     cores = similarities.argpartition(-_CORE_SOURCES, axis=1)[:, -_CORE_SOURCES:]

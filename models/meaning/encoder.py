@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from formgrove.models.domains.source import Source
 from formgrove.models.meaning import DEFAULT_MODEL
 from formgrove.models.meaning.model_files import ModelUnavailable, describe_model, prepare_model
 from formgrove.models.meaning.network import Network
 from formgrove.models.meaning.passages import passages_of
 from formgrove.models.meaning.vectors import pack
+from formgrove.models.source import Source
 
 
 class Encoder:

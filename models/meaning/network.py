@@ -6,8 +6,9 @@ from typing import Literal, TypeAlias
 import ctranslate2
 import numpy as np
 
+from formgrove.models.arrays import Floats
 from formgrove.models.meaning.tokens import load_tokenizer
-from formgrove.models.meaning.vectors import Vectors, unit
+from formgrove.models.meaning.vectors import unit
 
 Pooling: TypeAlias = Literal["mean", "first"]
 
@@ -23,7 +24,7 @@ class Network:
         self._engine = ctranslate2.Encoder(str(folder), compute_type="auto", intra_threads=1)
         self._pooling = pooling
 
-    def run(self, text: str) -> Vectors:
+    def run(self, text: str) -> Floats:
         """Return a vector of length 1. On one core, a batch of texts would be no quicker."""
         [states] = np.array(self._engine.forward_batch([self._tokenize(text)]).last_hidden_state)
         return unit(states[0] if self._pooling == "first" else states.mean(axis=0))

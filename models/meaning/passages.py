@@ -2,13 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from formgrove.models.pages.features import Location
 from formgrove.models.pages.words import join_words
-
-if TYPE_CHECKING:
-    from formgrove.models.domains.source import Source
+from formgrove.models.source import Source
 
 Item = TypeVar("Item")
 
@@ -30,7 +28,7 @@ _OPTION_WORDS = 2
 _LONGEST_PASSAGE = 600
 
 
-def passages_of(source: "Source") -> list[str]:
+def passages_of(source: Source) -> list[str]:
     """Return how a source's page introduces itself, its commonest words, its menu and its form.
 
     The menu says what the site is about, where the rest may be about one article.
@@ -46,7 +44,7 @@ def passages_of(source: "Source") -> list[str]:
     return [passage[:_LONGEST_PASSAGE] for passage in passages if passage]
 
 
-def _introduction(source: "Source") -> str:
+def _introduction(source: Source) -> str:
     """Words are stored in the order of their first use, so they still read much as they did."""
     summary = source.page.get("summary", {})
     headings = [word for word in source.page.get("heading", ()) if word not in summary]
@@ -54,7 +52,7 @@ def _introduction(source: "Source") -> str:
     return ". ".join(filter(None, [title, join_words([*summary, *headings[:_HEADING_WORDS]])]))
 
 
-def _commonest_words(source: "Source") -> list[str]:
+def _commonest_words(source: Source) -> list[str]:
     weights: dict[str, float] = {}
     for location, weight in _WEIGHTS.items():
         for word, count in source.page.get(location, {}).items():
@@ -62,7 +60,7 @@ def _commonest_words(source: "Source") -> list[str]:
     return [word for word, _ in Counter(weights).most_common(_COMMONEST_WORDS)]
 
 
-def _form_texts(source: "Source") -> Iterable[str]:
+def _form_texts(source: Source) -> Iterable[str]:
     options = (word for words in source.option_lists for word in _spread([*words], _OPTION_WORDS))
     return dict.fromkeys([*(source.field_labels or source.form), *options])
 

@@ -1,13 +1,12 @@
 """Meanings as they are stored and compared. This needs only numpy."""
 
 from collections.abc import Sequence
-from typing import Any, Self, TypeAlias
+from typing import Self
 
 import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 
-Vectors: TypeAlias = NDArray[np.floating[Any]]
+from formgrove.models.arrays import Floats
 
 _MOST_COMPARED = 1000
 # Raising similarities to this power leaves those within a topic, and little of the others.
@@ -16,18 +15,18 @@ _SHARPNESS = 4
 _SOURCES_FOR_HALF = 20
 
 
-def pack(vector: Vectors) -> bytes:
+def pack(vector: Floats) -> bytes:
     """Keep a vector's direction, in one byte a dimension."""
     return bytes(np.rint(vector * 127 / (np.abs(vector).max() or 1)).astype(np.int8))
 
 
-def unpack(meanings: Sequence[bytes]) -> Vectors:
+def unpack(meanings: Sequence[bytes]) -> Floats:
     """Return a row of length 1 for each of these, which `pack` wrote."""
     rows = np.frombuffer(b"".join(meanings), np.int8).reshape(len(meanings), -1)
     return unit(rows.astype(np.float32))
 
 
-def unit(vectors: Vectors) -> Vectors:
+def unit(vectors: Floats) -> Floats:
     """Scale each row to length 1. A row of zeros stays so."""
     return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12))
 
@@ -44,7 +43,7 @@ class Centre(Struct, frozen=True):
     share: float
 
     @classmethod
-    def of(cls, vectors: Vectors) -> Self:
+    def of(cls, vectors: Floats) -> Self:
         sample = vectors[:: 1 + len(vectors) // _MOST_COMPARED]
         # Each source shares one vote with the sources like it.
         votes = 1 / ((sample @ sample.T).clip(0) ** _SHARPNESS).sum(axis=1).clip(1)
@@ -52,10 +51,10 @@ class Centre(Struct, frozen=True):
         share = n_distinct**2 / (n_distinct**2 + _SOURCES_FOR_HALF**2)
         return cls(unit(votes @ sample).tolist(), share)
 
-    def remove_from(self, vectors: Vectors) -> Vectors:
+    def remove_from(self, vectors: Floats) -> Floats:
         """Return what is left of each row, at length 1."""
         return unit(self.subtract_from(vectors))
 
-    def subtract_from(self, vectors: Vectors) -> Vectors:
+    def subtract_from(self, vectors: Floats) -> Floats:
         direction = np.array(self.direction, np.float32)
         return vectors - np.multiply.outer(self.share * (vectors @ direction), direction)

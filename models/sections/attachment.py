@@ -4,8 +4,8 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from formgrove.models.sections.arrays import NONE, Floats, Ints, Sparse
-from formgrove.models.sections.similarity import membership
+from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Sparse
+from formgrove.models.sections.paper.similarity import membership
 
 _PAGES_AT_ONCE = 2_000
 _FEWEST_TO_SETTLE = 2_000
@@ -16,7 +16,9 @@ _SETTLED_SHARE = 0.98
 _LEAST_KINSHIP = 1.5
 
 
-def attach(vectors: Sparse, parts: Ints, loose: Ints, *, least_share: float = 0.0) -> Ints:
+def attach(
+    vectors: Sparse, parts: Integers, loose: Integers, *, least_share: float = 0.0
+) -> Integers:
     """Return `parts` with each loose page in the part where it adds most to modularity.
 
     A page stays out if it is like no part, or if under `least_share` of its similarity to all
@@ -24,7 +26,7 @@ def attach(vectors: Sparse, parts: Ints, loose: Ints, *, least_share: float = 0.
     first guess, and may be joined and renumbered.
     """
     parts = parts.copy()
-    if parts.max() == NONE or not len(loose):
+    if parts.max() == UNASSIGNED or not len(loose):
         return parts
     is_sampled = len(loose) > max(_FEWEST_TO_SETTLE, len(parts) / 2)
     if is_sampled and not least_share and parts.max() < _MOST_PARTS_TO_SETTLE:
@@ -43,7 +45,7 @@ def attach(vectors: Sparse, parts: Ints, loose: Ints, *, least_share: float = 0.
     return parts
 
 
-def _settle(vectors: Sparse, parts: Ints) -> Ints:
+def _settle(vectors: Sparse, parts: Integers) -> Integers:
     """Move every page to its best part, and join the parts that belong together, until few move.
 
     A sample holds few of the pages that share a link, so it breaks a section into pieces.
@@ -54,23 +56,23 @@ def _settle(vectors: Sparse, parts: Ints) -> Ints:
     for round_ in range(_MOST_ROUNDS):
         members = membership(parts)
         affinity = vectors @ (vectors.T @ members.T.toarray())
-        placed = np.flatnonzero(parts != NONE)
+        placed = np.flatnonzero(parts != UNASSIGNED)
         affinity[placed, parts[placed]] -= own[placed]
         if round_:
             families = _families(members @ affinity)
             affinity = affinity @ membership(families).T
-            parts = np.append(families, NONE)[parts]
+            parts = np.append(families, UNASSIGNED)[parts]
         chance = membership(parts) @ degrees / max(degrees.sum(), 1e-12)
         best = np.where(affinity > 0, affinity - np.outer(degrees, chance), -np.inf).argmax(axis=1)
         moved = np.where(affinity.max(axis=1) > 0, best, parts)
         is_settled = np.mean(moved == parts) > _SETTLED_SHARE
-        parts = np.unique(np.append(moved, NONE), return_inverse=True)[1][:-1] - 1
+        parts = np.unique(np.append(moved, UNASSIGNED), return_inverse=True)[1][:-1] - 1
         if is_settled:
             break
     return parts
 
 
-def _families(between: Floats) -> Ints:
+def _families(between: Floats) -> Integers:
     """Group the parts that are more alike than chance, or much more than unrelated parts are."""
     if len(between) < 3:
         return np.arange(len(between))
@@ -78,13 +80,13 @@ def _families(between: Floats) -> Ints:
     kinship = squareform(between * sizes.sum() / np.outer(sizes, sizes), checks=False)
     enough = np.clip(_LEAST_KINSHIP * np.quantile(kinship, 0.25), 0.05, 1)
     top = kinship.max()
-    families: Ints = fcluster(linkage(top - kinship, "average"), top - enough, "distance") - 1
+    families: Integers = fcluster(linkage(top - kinship, "average"), top - enough, "distance") - 1
     return families
 
 
-def hubs_and_outliers(links: Sparse, parts: Ints, loose: Ints) -> list[str]:
+def hubs_and_outliers(links: Sparse, parts: Integers, loose: Integers) -> list[str]:
     """Name each loose page as SCAN does: a hub has neighbours in two parts or more."""
-    if parts.max() == NONE:
+    if parts.max() == UNASSIGNED:
         return ["outlier"] * len(loose)
     reached = (links[loose] + links.T.tocsr()[loose]) @ membership(parts).T
     return ["hub" if count > 1 else "outlier" for count in (reached > 0).sum(axis=1)]

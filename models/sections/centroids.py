@@ -5,10 +5,10 @@ import itertools
 import numpy as np
 from scipy import sparse
 
-from formgrove.models.sections.arrays import NONE, Floats, Ints, Sparse
+from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Sparse
 from formgrove.models.sections.hierarchy import Hierarchy
 from formgrove.models.sections.model import SectionModel
-from formgrove.models.sections.similarity import inverse_frequency, membership, unit_rows
+from formgrove.models.sections.paper.similarity import inverse_frequency, membership, unit_rows
 from formgrove.models.sections.site import Site
 from formgrove.models.sections.tokens import token_of
 
@@ -18,7 +18,9 @@ _FEATURES_PER_CENTROID = 150
 def build_model(site: Site, hierarchy: Hierarchy, front_pages: list[int]) -> SectionModel:
     """Keep what a new page can be compared on: its own links and words, but no links to it."""
     count = len(hierarchy.nodes)
-    members = membership(np.where(hierarchy.labels == NONE, count, hierarchy.labels), count + 1)
+    members = membership(
+        np.where(hierarchy.labels == UNASSIGNED, count, hierarchy.labels), count + 1
+    )
     link_centroids, link_weights = _centroids(site.targets, members)
     term_centroids, term_weights = _centroids(site.terms, members)
     index = sparse.hstack([link_centroids, term_centroids]).T.tocsr()
@@ -58,7 +60,7 @@ def _centroids(features: Sparse, members: Sparse) -> tuple[Sparse, Floats]:
     return unit_rows(sums), weights
 
 
-def _ends_of_subtrees(hierarchy: Hierarchy) -> Ints:
+def _ends_of_subtrees(hierarchy: Hierarchy) -> Integers:
     ends = np.arange(1, len(hierarchy.nodes) + 1)
     for section, node in reversed(list(enumerate(hierarchy.nodes))):
         if node.parent is not None:
@@ -66,8 +68,8 @@ def _ends_of_subtrees(hierarchy: Hierarchy) -> Ints:
     return ends
 
 
-def _folder_sections(hierarchy: Hierarchy) -> Ints:
-    folders = np.full(len(hierarchy.nodes) + 1, NONE)
+def _folder_sections(hierarchy: Hierarchy) -> Integers:
+    folders = np.full(len(hierarchy.nodes) + 1, UNASSIGNED)
     for section, node in enumerate(hierarchy.nodes):
         if node.folder:
             folders[section] = section
@@ -76,6 +78,6 @@ def _folder_sections(hierarchy: Hierarchy) -> Ints:
     return folders
 
 
-def _sorted_columns(table: dict[int, int]) -> tuple[Ints, Ints]:
+def _sorted_columns(table: dict[int, int]) -> tuple[Integers, Integers]:
     keys = sorted(table)
     return np.array(keys, np.int64), np.array([table[key] for key in keys], np.int64)

@@ -7,7 +7,7 @@ from collections import Counter
 
 import numpy as np
 
-from formgrove.models.sections.arrays import NONE, Ints
+from formgrove.models.arrays import UNASSIGNED, Integers
 
 _PATTERN_FIT = 0.9
 
@@ -27,7 +27,7 @@ def folders_above(key: str) -> list[str]:
     return [path[: slash.end()] for slash in re.finditer("/", path)][::-1]
 
 
-def group_by_folder(paths: list[str], smallest: int) -> tuple[Ints, list[str]]:
+def group_by_folder(paths: list[str], smallest: int) -> tuple[Integers, list[str]]:
     """Group pages by the first folder in which they differ. Returns parts and their folders."""
     inside = paths
     while True:
@@ -39,7 +39,7 @@ def group_by_folder(paths: list[str], smallest: int) -> tuple[Ints, list[str]]:
             break
         inside = [path for path in inside if path.startswith(folders[0])]
     number = {name: part for part, name in enumerate(folders)}
-    parts = [number.get(path[: path.find("/", depth) + 1], NONE) for path in paths]
+    parts = [number.get(path[: path.find("/", depth) + 1], UNASSIGNED) for path in paths]
     return np.array(parts), folders
 
 

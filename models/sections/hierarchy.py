@@ -5,12 +5,12 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from formgrove.models.sections.arrays import NONE, Flags, Ints, Sparse
+from formgrove.models.arrays import UNASSIGNED, Integers, Mask, Sparse
 from formgrove.models.sections.attachment import hubs_and_outliers
 from formgrove.models.sections.folders import as_folder
-from formgrove.models.sections.forest import branches_of, parents_among
-from formgrove.models.sections.outline import infer_parents
-from formgrove.models.sections.similarity import Similarity, membership, menu_items
+from formgrove.models.sections.outline.forest import branches_of, parents_among
+from formgrove.models.sections.outline.parents import infer_parents
+from formgrove.models.sections.paper.similarity import Similarity, membership, menu_items
 from formgrove.models.sections.site import Site
 from formgrove.models.sections.splits import (
     SMALLEST_SECTION,
@@ -44,7 +44,7 @@ class Node:
     """A section that has no label yet."""
 
     parent: int | None
-    pages: Ints
+    pages: Integers
     folder: str | None
 
 
@@ -58,16 +58,16 @@ class Hierarchy:
         self._random = np.random.default_rng(seed)
         self.keys = [match_key(url) for url in site.urls]
         self.nodes: list[Node] = []
-        self.labels = np.full(len(site), NONE)
+        self.labels = np.full(len(site), UNASSIGNED)
         self.roles = ["member"] * len(site)
         self.parents = infer_parents(site.links, site.unfetched_links)
         self._in_menu = menu_items(site.links)
         home = self._home_pages()
         self.home_pages: list[int] = np.flatnonzero(home).tolist()
-        self.parents[self.home_pages] = NONE
+        self.parents[self.home_pages] = UNASSIGNED
         self._split_recursively(np.flatnonzero(~home), None, 0)
 
-    def unfold(self, site: Site, firsts: Ints) -> None:
+    def unfold(self, site: Site, firsts: Integers) -> None:
         """Go from a site that `fold` made back to the whole one. A series stays together."""
         kept, folded = np.unique(firsts, return_inverse=True)
         if len(kept) == len(site):
@@ -81,20 +81,20 @@ class Hierarchy:
         self.roles = [self.roles[page] for page in folded]
         self.home_pages = kept[self.home_pages].tolist()
 
-    def _home_pages(self) -> Flags:
+    def _home_pages(self) -> Mask:
         """The page at the folder that holds all others heads the site, and no section of it."""
         shortest = min(self.keys, key=len)
         holds_all = all(as_folder(key).startswith(shortest + "/") for key in self.keys)
         return np.array([holds_all and key == shortest for key in self.keys])
 
-    def _split_recursively(self, pages: Ints, section: int | None, depth: int) -> None:
+    def _split_recursively(self, pages: Integers, section: int | None, depth: int) -> None:
         for part in sorted(self._parts(pages, section, depth), key=_largest_first):
             self.labels[part.pages] = child = len(self.nodes)
             self.nodes.append(part)
             if depth + 1 < _DEEPEST:
                 self._split_recursively(part.pages, child, depth + 1)
 
-    def _parts(self, pages: Ints, section: int | None, depth: int) -> list[Node]:
+    def _parts(self, pages: Integers, section: int | None, depth: int) -> list[Node]:
         if len(pages) < FEWEST_TO_SPLIT:
             return []
         vectors = self._similarity.vectors(pages)
@@ -106,13 +106,13 @@ class Hierarchy:
             return self._nodes(pages, section, self._follow_outline(vectors, pages, depth))
         nodes = self._nodes(pages, section, split)
         # A few folders must not leave the bulk of a site unsorted.
-        rest = pages[split.parts == NONE]
+        rest = pages[split.parts == UNASSIGNED]
         if len(rest) > max(len(pages) / 2, FEWEST_TO_SPLIT):
             split = self._follow_outline(self._similarity.vectors(rest), rest, depth)
             nodes += self._nodes(rest, section, split)
         return nodes
 
-    def _follow_outline(self, vectors: Sparse, pages: Ints, depth: int) -> Split | None:
+    def _follow_outline(self, vectors: Sparse, pages: Integers, depth: int) -> Split | None:
         branches, in_tree = branches_of(self.parents, pages, self._in_menu, SMALLEST_SECTION)
         stated = split_by_outline(vectors, branches, in_tree)
         if not stated and depth and in_tree.mean() > 0.5 and len(pages) <= _LONGEST_PLAIN_LIST:
@@ -130,19 +130,19 @@ class Hierarchy:
         return complete(vectors, stated, clustered, least_share=0.5 if depth else 0.0)
 
     def _group(
-        self, vectors: Sparse, pages: Ints, branches: Ints, stated: Split, depth: int
+        self, vectors: Sparse, pages: Integers, branches: Integers, stated: Split, depth: int
     ) -> Split | None:
         """Cluster whole branches, where the outline seems to lack a level."""
         if stated.parts.max() >= _MOST_SIBLINGS:
             return self._cluster(vectors, branches, depth)
         # A menu on every page does not show which of its items stand under which.
-        heads = branches[(stated.parts != NONE) & (branches < len(pages))]
+        heads = branches[(stated.parts != UNASSIGNED) & (branches < len(pages))]
         if depth or self._in_menu[pages[heads]].sum() <= len(heads) / 2:
             return None
         grouped = self._cluster(vectors, branches, depth)
         return grouped if grouped and gains_by_grouping(vectors, stated, grouped) else None
 
-    def _cluster(self, vectors: Sparse, units: Ints, depth: int) -> Split | None:
+    def _cluster(self, vectors: Sparse, units: Integers, depth: int) -> Split | None:
         if depth and len(units) < _FEWEST_TO_CLUSTER_AGAIN:
             return None
         if self._method == "scan":
@@ -153,7 +153,7 @@ class Hierarchy:
             return None
         return split
 
-    def _nodes(self, pages: Ints, section: int | None, split: Split | None) -> list[Node]:
+    def _nodes(self, pages: Integers, section: int | None, split: Split | None) -> list[Node]:
         if split is None:
             return []
         self._mark_loose_pages(pages, split)
@@ -164,11 +164,11 @@ class Hierarchy:
             for part, members in enumerate(np.split(pages[order], starts)[1:])
         ]
 
-    def _mark_loose_pages(self, pages: Ints, split: Split) -> None:
+    def _mark_loose_pages(self, pages: Integers, split: Split) -> None:
         if not len(split.loose):
             return
         core = split.parts.copy()
-        core[split.loose] = NONE
+        core[split.loose] = UNASSIGNED
         roles = hubs_and_outliers(self._site.links[pages][:, pages], core, split.loose)
         for page, role in zip(pages[split.loose], roles, strict=True):
             if self.roles[page] == "member":

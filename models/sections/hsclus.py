@@ -5,16 +5,16 @@ from typing import Self, get_args
 
 import numpy as np
 
+from formgrove.models.arrays import UNASSIGNED, Integers
 from formgrove.models.pages.features import PageFeatures
-from formgrove.models.sections.arrays import NONE, Ints
 from formgrove.models.sections.centroids import build_model
 from formgrove.models.sections.folders import as_prefixed, url_pattern
 from formgrove.models.sections.hierarchy import FEWEST_TO_SPLIT, Hierarchy, Method
 from formgrove.models.sections.labels import Labeller
 from formgrove.models.sections.model import SectionModel
+from formgrove.models.sections.paper.similarity import Similarity
 from formgrove.models.sections.section import Section
 from formgrove.models.sections.series import first_pages, fold
-from formgrove.models.sections.similarity import Similarity
 from formgrove.models.sections.site import read_site
 
 
@@ -41,7 +41,7 @@ class HSClus:
 
     sections_: list[Section]
     """Parents come before their children. Empty for a site that does not split."""
-    labels_: Ints
+    labels_: Integers
     """Each page's deepest section, or -1."""
     roles_: list[str]
     """Whether each page is a "member", a "hub" or an "outlier"."""
@@ -72,7 +72,7 @@ class HSClus:
         """Read `pages` once. `aliases` maps the match key of a redirecting URL to its page's."""
         site = read_site(pages, aliases or {})
         self.sections_ = []
-        self.labels_ = np.full(len(site), NONE)
+        self.labels_ = np.full(len(site), UNASSIGNED)
         self.roles_ = ["member"] * len(site)
         self.model_ = SectionModel()
         if len(site) < FEWEST_TO_SPLIT:
@@ -98,15 +98,17 @@ class HSClus:
             self.model_ = build_model(site, hierarchy, front_pages)
         return self
 
-    def predict(self, pages: Iterable[PageFeatures]) -> Ints:
+    def predict(self, pages: Iterable[PageFeatures]) -> Integers:
         """Return each page's deepest section, or -1, as live placement gives it."""
         sections = (self.model_.place(page).section for page in pages)
-        return np.array([NONE if section is None else section for section in sections], np.int64)
+        return np.array(
+            [UNASSIGNED if section is None else section for section in sections], np.int64
+        )
 
     def path_to(self, section: int) -> list[int]:
         """Return a section's ancestors and itself, outermost first. Empty for -1."""
         path = []
-        current = None if section == NONE else int(section)
+        current = None if section == UNASSIGNED else int(section)
         while current is not None:
             path.append(current)
             current = self.sections_[current].parent

@@ -8,9 +8,13 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from formgrove.models.sections.arrays import NONE, Ints
-from formgrove.models.sections.forest import parents_among, roots_of, with_unfetched_ancestors
+from formgrove.models.arrays import UNASSIGNED, Integers
 from formgrove.models.sections.hierarchy import Node
+from formgrove.models.sections.outline.forest import (
+    parents_among,
+    roots_of,
+    with_unfetched_ancestors,
+)
 from formgrove.models.sections.site import Site
 from formgrove.models.sections.splits import SMALLEST_SECTION
 from formgrove.models.sections.titles import distinctive_phrases, without_boilerplate
@@ -22,7 +26,7 @@ _NEARLY_ALL = 0.8
 class Labeller:
     """Names sections after their front pages where they have true ones, else after their pages."""
 
-    def __init__(self, site: Site, parents: Ints, keys: list[str]) -> None:
+    def __init__(self, site: Site, parents: Integers, keys: list[str]) -> None:
         self._site = site
         self._parents = parents
         self._children = np.bincount(parents + 1, minlength=len(parents) + 1)[1:]
@@ -78,7 +82,7 @@ class Labeller:
         children = np.bincount(parents + 1, minlength=len(pages) + 1)[1:]
         heads_most &= children > self._children[pages] / 2
         best = np.lexsort((self._cited[pages], listed, mutual, headed, lists_most, heads_most))[-1]
-        if not heads_most[best] and (entrance := self._entrance(node, taken)) != NONE:
+        if not heads_most[best] and (entrance := self._entrance(node, taken)) != UNASSIGNED:
             return entrance, True
         if heads_most[best] or lists_most[best]:
             return int(pages[best]), True
@@ -97,12 +101,12 @@ class Labeller:
         fits = (cited >= _NEARLY_ALL * len(node.pages)) & ~np.isin(node.pages, taken)
         fits &= leads_in > np.maximum(self._specific_links[node.pages] / 2, 1)
         if not 0 < fits.sum() <= len(node.pages) / 4:
-            return NONE
+            return UNASSIGNED
         # Menus and breadcrumbs put a parent before its children.
         place = np.bincount(places.indices, places.data, len(node.pages))[fits] / cited[fits]
         return int(node.pages[fits][place.argmin()])
 
-    def _unfetched_head(self, pages: Ints) -> str:
+    def _unfetched_head(self, pages: Integers) -> str:
         """What links call a page that heads most of the section and has not been fetched."""
         family = with_unfetched_ancestors(self._parents, pages, len(self._site))
         roots = roots_of(parents_among(self._parents, family))[: len(pages)]
@@ -111,11 +115,11 @@ class Labeller:
             return ""
         return self._usual_anchor(self._anchors_to_unfetched[[head]].data)
 
-    def _main_lister(self, pages: Ints) -> tuple[int, int]:
+    def _main_lister(self, pages: Integers) -> tuple[int, int]:
         """Return the page, in the section or not, that links to most of it, and to how much."""
         listers, counts = np.unique(self._links_to[pages].indices, return_counts=True)
         if not len(listers):
-            return NONE, 0
+            return UNASSIGNED, 0
         best = np.lexsort((-self._specific_links[listers], counts))[-1]
         return int(listers[best]), int(counts[best])
 
@@ -139,18 +143,18 @@ class Labeller:
             return self._titles[page]
         return self._usual_anchor(self._anchors_to[[page]].data) or self._titles[page]
 
-    def _usual_anchor(self, uses: Ints) -> str:
+    def _usual_anchor(self, uses: Integers) -> str:
         anchors, counts = np.unique(uses, return_counts=True)
         counts[counts <= self._anchor_uses[anchors] / 2] = 0
         return self._site.texts[anchors[counts.argmax()]] if counts.any() else ""
 
-    def _list_heading(self, pages: Ints) -> str:
+    def _list_heading(self, pages: Integers) -> str:
         """The heading of a list of parallel links that is much the same as the section."""
         groups, shared = np.unique(self._site.groups[pages].indices, return_counts=True)
         headings = self._site.group_headings[groups]
         fit = 2 * shared / (len(pages) + self._group_sizes[groups])
         # A heading over many lists, such as "See also", names none of them.
-        fit[(headings == 0) | (self._heading_uses[headings] > 3)] = NONE
+        fit[(headings == 0) | (self._heading_uses[headings] > 3)] = UNASSIGNED
         return self._site.texts[headings[fit.argmax()]] if (fit >= 0.75).any() else ""
 
 

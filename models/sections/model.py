@@ -7,8 +7,8 @@ import msgspec
 import numpy as np
 import zstandard
 
+from formgrove.models.arrays import UNASSIGNED, Floats, Integers
 from formgrove.models.pages.features import PageFeatures
-from formgrove.models.sections.arrays import NONE, Floats, Ints
 from formgrove.models.sections.folders import folders_above
 from formgrove.models.sections.tokens import term_weights, token_of, url_token
 from formgrove.models.urls import match_key
@@ -35,7 +35,7 @@ class Placement(msgspec.Struct, frozen=True):
     score: float
 
 
-def _no_ints() -> Ints:
+def _no_ints() -> Integers:
     return np.empty(0, np.int64)
 
 
@@ -46,20 +46,20 @@ class SectionModel:
     There is a centroid for each section's own pages, and a last one for the pages in no section.
     """
 
-    tokens: Ints = field(default_factory=_no_ints)
+    tokens: Integers = field(default_factory=_no_ints)
     """The centroids' features, sorted."""
     weights: Floats = field(default_factory=lambda: np.empty(0))
-    starts: Ints = field(default_factory=_no_ints)
+    starts: Integers = field(default_factory=_no_ints)
     """Where each token's entries start in `centroids` and `values`."""
-    centroids: Ints = field(default_factory=_no_ints)
+    centroids: Integers = field(default_factory=_no_ints)
     values: Floats = field(default_factory=lambda: np.empty(0))
-    ends: Ints = field(default_factory=_no_ints)
+    ends: Integers = field(default_factory=_no_ints)
     """The descendants of section s are those after it and before `ends[s]`."""
-    folder_sections: Ints = field(default_factory=_no_ints)
+    folder_sections: Integers = field(default_factory=_no_ints)
     """For each centroid, the innermost section around it that is a URL folder, or -1."""
-    rule_tokens: Ints = field(default_factory=_no_ints)
+    rule_tokens: Integers = field(default_factory=_no_ints)
     """Front pages and URL folders, sorted, which settle a page's section or its ancestor."""
-    rule_sections: Ints = field(default_factory=_no_ints)
+    rule_sections: Integers = field(default_factory=_no_ints)
 
     def place(self, page: PageFeatures) -> Placement:
         """Return the nearest section, within the one that the page's URL folder stands for."""
@@ -70,7 +70,7 @@ class SectionModel:
         if (section := self._rule_for(key)) is None:
             section = self._nearest(scores, key)
         score = min(float(scores[section]), 1.0)
-        return Placement(None if section in (NONE, len(self.ends)) else section, score)
+        return Placement(None if section in (UNASSIGNED, len(self.ends)) else section, score)
 
     def to_bytes(self) -> bytes:
         """Encode as a version byte, then zstd-compressed MessagePack of little-endian arrays."""
@@ -91,12 +91,12 @@ class SectionModel:
 
     def _nearest(self, scores: Floats, key: str) -> int:
         rules = (self._rule_for(folder) for folder in folders_above(key))
-        folder = next((rule for rule in rules if rule is not None), NONE)
+        folder = next((rule for rule in rules if rule is not None), UNASSIGNED)
         # A rebuild would keep the page out of other folders, so those must fit it far better.
         scores = np.where(self.folder_sections == folder, scores, scores / 2)
-        if folder != NONE:
+        if folder != UNASSIGNED:
             return folder + int(scores[folder : self.ends[folder]].argmax())
-        return int(scores.argmax()) if scores.any() else NONE
+        return int(scores.argmax()) if scores.any() else UNASSIGNED
 
     def _cosines(self, page: PageFeatures) -> Floats:
         links = dict.fromkeys([url_token(link.url) for link in page.links], 1.0)

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from formgrove.models.sections.arrays import NONE, Ints, Sparse
-from formgrove.models.sections.similarity import membership
+from formgrove.models.arrays import UNASSIGNED, Integers, Sparse
+from formgrove.models.sections.paper.similarity import membership
 from formgrove.models.sections.site import Site
 from formgrove.models.sections.titles import without_boilerplate
 
@@ -18,7 +18,7 @@ _MOST_ADDED_WORDS = 2
 _LONG_SERIES = 10
 
 
-def first_pages(site: Site) -> Ints:
+def first_pages(site: Site) -> Integers:
     """Return, for each page, the page that stands for its series. Most stand for themselves."""
     count = len(site)
     pairs = np.array([*_numbered_links(site), *_copies(site)], np.int64).reshape(-1, 2)
@@ -31,14 +31,14 @@ def first_pages(site: Site) -> Ints:
     firsts = order[np.unique(series[order], return_index=True)[1]][series]
     # A long series that lists little else, such as a calendar, is content and may be a section.
     sizes = np.bincount(series)
-    members = membership(np.where(sizes[series] >= _LONG_SERIES, series, NONE), len(sizes))
+    members = membership(np.where(sizes[series] >= _LONG_SERIES, series, UNASSIGNED), len(sizes))
     listed = (members @ site.links).tocoo()
     is_entry = (series[listed.col] != listed.row) & (cited[listed.col] < count / 2)
     entries = np.bincount(listed.row[is_entry], minlength=len(sizes))
     return np.where(((sizes < _LONG_SERIES) | (entries >= sizes))[series], firsts, np.arange(count))
 
 
-def fold(site: Site, firsts: Ints) -> Site:
+def fold(site: Site, firsts: Integers) -> Site:
     """Return the site with one page for each series, which has all of the series' links."""
     kept, folded = np.unique(firsts, return_inverse=True)
     if len(kept) == len(site):
@@ -96,14 +96,14 @@ def _copies(site: Site) -> list[tuple[int, int]]:
     return [(original, page) for original, page in pairs if original != page]
 
 
-def _first_links(places: Sparse, offsets: Ints, rows: Ints, columns: Ints) -> Sparse:
+def _first_links(places: Sparse, offsets: Integers, rows: Integers, columns: Integers) -> Sparse:
     """Merge rows and columns, and keep the earliest place of links that then coincide."""
-    shape = (int(rows.max()) + 1, int(columns.max(initial=NONE)) + 1)
+    shape = (int(rows.max()) + 1, int(columns.max(initial=UNASSIGNED)) + 1)
     counts = np.diff(places.indptr)
     cells = np.repeat(rows * shape[1], counts) + columns[places.indices]
     order = np.argsort(cells, kind="stable")
     cells = cells[order]
-    starts = np.flatnonzero(np.diff(cells, prepend=NONE))
+    starts = np.flatnonzero(np.diff(cells, prepend=UNASSIGNED))
     earliest = np.minimum.reduceat((places.data + np.repeat(offsets, counts))[order], starts)
     at = tuple(side.astype(np.int32) for side in np.divmod(cells[starts], max(shape[1], 1)))
     return sparse.csr_array((earliest, at), shape=shape)

@@ -10,8 +10,8 @@ from typing import Any, Literal
 import numpy as np
 from scipy import sparse
 
+from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Sparse
 from formgrove.models.pages.features import PageFeatures
-from formgrove.models.sections.arrays import NONE, Floats, Ints, Sparse
 from formgrove.models.sections.tokens import term_weights, token_of, url_token
 from formgrove.models.urls import match_key
 
@@ -38,12 +38,12 @@ class Site:
     unfetched_anchors: Sparse
     targets: Sparse
     """Pages × every URL linked to, fetched or not. A page counts as a target of its own."""
-    target_tokens: Ints
+    target_tokens: Integers
     groups: Sparse
     """Pages × the distinct groups of parallel links that list them."""
-    group_headings: Ints
+    group_headings: Integers
     terms: Sparse
-    term_tokens: Ints
+    term_tokens: Integers
     texts: list[str]
     aliases: dict[int, int]
 
@@ -96,8 +96,11 @@ def read_site(pages: Iterable[PageFeatures], aliases: Mapping[str, str]) -> Site
     places -= np.repeat(targets.indptr[:-1], np.diff(targets.indptr))
     page_of_target = _pages_of(target_tokens, own_tokens)
     page_of_member = _pages_of(group_tokens, own_tokens)
-    is_unfetched = (page_of_target == NONE) & (np.bincount(targets.indices) > 1)
-    unfetched = np.where(is_unfetched, is_unfetched.cumsum() - 1, NONE), int(is_unfetched.sum())
+    is_unfetched = (page_of_target == UNASSIGNED) & (np.bincount(targets.indices) > 1)
+    unfetched = (
+        np.where(is_unfetched, is_unfetched.cumsum() - 1, UNASSIGNED),
+        int(is_unfetched.sum()),
+    )
     return Site(
         urls=urls,
         titles=titles,
@@ -128,7 +131,7 @@ class _Rows:
         self._starts = array("i", [0])
         self._columns = array("i")
         self._waiting = array("q")
-        self._batches: list[tuple[slice, Ints]] = []
+        self._batches: list[tuple[slice, Integers]] = []
 
     def add(self, tokens: Iterable[int], values: Iterable[float]) -> None:
         self._waiting.fromlist(list(tokens))
@@ -137,7 +140,7 @@ class _Rows:
         if len(self._waiting) >= _TOKENS_AT_ONCE:
             self._number_batch()
 
-    def finish(self) -> tuple[Ints, Sparse]:
+    def finish(self) -> tuple[Integers, Sparse]:
         """Return the sorted tokens, and the matrix with a column for each. Call it once."""
         self._number_batch()
         tokens = np.sort(np.concatenate([distinct for _, distinct in self._batches]))
@@ -168,21 +171,21 @@ def _damp_common_terms(terms: Sparse) -> None:
         terms.data *= scales[terms.indices]
 
 
-def _with_values(matrix: Sparse, values: Ints | Floats) -> Sparse:
+def _with_values(matrix: Sparse, values: Integers | Floats) -> Sparse:
     return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
-def _pages_of(tokens: Ints, page_tokens: Ints) -> Ints:
-    """Return the first page that has each token, or NONE."""
+def _pages_of(tokens: Integers, page_tokens: Integers) -> Integers:
+    """Return the first page that has each token, or UNASSIGNED."""
     known, first_page = np.unique(page_tokens, return_index=True)
     at = np.searchsorted(known, tokens).clip(max=len(known) - 1)
-    return np.where(known[at] == tokens, first_page[at], NONE).astype(np.int32)
+    return np.where(known[at] == tokens, first_page[at], UNASSIGNED).astype(np.int32)
 
 
-def _by_page(matrix: Sparse, page_of_column: Ints, count: int) -> Sparse:
+def _by_page(matrix: Sparse, page_of_column: Integers, count: int) -> Sparse:
     """Keep the non-zero values whose columns are pages, with a column for each page."""
     pages = page_of_column[matrix.indices]
-    entries = (matrix.data * (pages != NONE), pages.clip(min=0), matrix.indptr.copy())
+    entries = (matrix.data * (pages != UNASSIGNED), pages.clip(min=0), matrix.indptr.copy())
     kept = sparse.csr_array(entries, shape=(matrix.shape[0], count))
     kept.eliminate_zeros()
     kept.sort_indices()

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from formgrove.models.sections.arrays import NONE, Floats, Ints, Sparse
-from formgrove.models.sections.modularity import louvain
-from formgrove.models.sections.similarity import membership
+from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Sparse
+from formgrove.models.graphs.louvain import louvain
+from formgrove.models.sections.paper.similarity import membership
 
 _DIMENSIONS = 24
 _POWER_STEPS = 8
 
 
 def sketched_parts(
-    vectors: Sparse, members: Sparse, sample: Ints, random: np.random.Generator
-) -> Ints:
+    vectors: Sparse, members: Sparse, sample: Integers, random: np.random.Generator
+) -> Integers:
     """Cluster a sample of the units in `members` by their sketches, and attach the others."""
     units = _unit_rows(members @ _sketch(vectors, random))
     weights = np.maximum(units[sample] @ units[sample].T, 0)
@@ -21,8 +21,8 @@ def sketched_parts(
     # A unit that is like nothing has an empty sketch, and makes a part of its own in the sample.
     centres = centres[centres.any(axis=1)]
     if not len(centres):
-        return np.full(len(units), NONE)
-    return np.where(units.any(axis=1), (units @ centres.T).argmax(axis=1), NONE)
+        return np.full(len(units), UNASSIGNED)
+    return np.where(units.any(axis=1), (units @ centres.T).argmax(axis=1), UNASSIGNED)
 
 
 def _sketch(vectors: Sparse, random: np.random.Generator) -> Floats:

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import sparse
 
-from formgrove.models.sections.arrays import NONE, Ints, Sparse
+from formgrove.models.arrays import UNASSIGNED, Integers, Sparse
+from formgrove.models.graphs.louvain import louvain
 from formgrove.models.sections.attachment import attach
-from formgrove.models.sections.modularity import louvain, modularity
-from formgrove.models.sections.scan import search_parameters
-from formgrove.models.sections.similarity import membership, pairwise
+from formgrove.models.sections.modularity import modularity
+from formgrove.models.sections.paper.scan import search_parameters
+from formgrove.models.sections.paper.similarity import membership, pairwise
 from formgrove.models.sections.sketch import sketched_parts
 
 SMALLEST_SECTION = 4
@@ -24,8 +25,8 @@ _LEAST_GAIN_OVER_CHANCE = 1.75
 class Split:
     """The parts of a set of pages. A page in no part stays in the section that is being split."""
 
-    parts: Ints
-    loose: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    parts: Integers
+    loose: Integers = field(default_factory=lambda: np.empty(0, np.int64))
     """The pages that belong to no part by themselves, whether or not they were attached."""
     folders: list[str] | None = None
 
@@ -35,12 +36,14 @@ def split_by_scan(vectors: Sparse, random: np.random.Generator) -> Split | None:
     sample = _sample(np.ones(vectors.shape[0], np.int64), random)
     similarities = pairwise(vectors[sample])
     np.fill_diagonal(similarities, 0)
-    parts = np.full(vectors.shape[0], NONE)
+    parts = np.full(vectors.shape[0], UNASSIGNED)
     parts[sample] = search_parameters(similarities)
     return _if_modular(vectors, parts, sample)
 
 
-def split_by_modularity(vectors: Sparse, units: Ints, random: np.random.Generator) -> Split | None:
+def split_by_modularity(
+    vectors: Sparse, units: Integers, random: np.random.Generator
+) -> Split | None:
     """Split by the Louvain method, keeping the pages of each unit together."""
     units = np.unique(units, return_inverse=True)[1]
     members = membership(units)
@@ -52,12 +55,12 @@ def split_by_modularity(vectors: Sparse, units: Ints, random: np.random.Generato
     weights = pairwise(members[sample] @ vectors)
     own = (members @ vectors.multiply(vectors).sum(axis=1))[sample]
     np.fill_diagonal(weights, np.maximum(weights.diagonal() - own, 0))
-    unit_parts = np.full(members.shape[0], NONE)
+    unit_parts = np.full(members.shape[0], UNASSIGNED)
     unit_parts[sample] = louvain(weights, random)
-    return _if_modular(vectors, unit_parts[units], np.flatnonzero(unit_parts[units] != NONE))
+    return _if_modular(vectors, unit_parts[units], np.flatnonzero(unit_parts[units] != UNASSIGNED))
 
 
-def beats_chance(vectors: Sparse, parts: Ints, random: np.random.Generator) -> bool:
+def beats_chance(vectors: Sparse, parts: Integers, random: np.random.Generator) -> bool:
     """Whether the parts are much more modular than those found once features are dealt at random.
 
     Sparse noise always has some modularity, so a fixed threshold would split every large section.
@@ -72,25 +75,25 @@ def beats_chance(vectors: Sparse, parts: Ints, random: np.random.Generator) -> b
 
 
 def _if_modular(
-    vectors: Sparse, parts: Ints, clustered: Ints, least: float = _LEAST_MODULARITY
+    vectors: Sparse, parts: Integers, clustered: Integers, least: float = _LEAST_MODULARITY
 ) -> Split | None:
     parts = without_small(parts)
     if parts.max() < 1:
         return None
-    attached = attach(vectors, parts, np.flatnonzero(parts == NONE))
+    attached = attach(vectors, parts, np.flatnonzero(parts == UNASSIGNED))
     if modularity(vectors, attached) < least:
         return None
-    return Split(attached, clustered[parts[clustered] == NONE])
+    return Split(attached, clustered[parts[clustered] == UNASSIGNED])
 
 
-def without_small(parts: Ints) -> Ints:
+def without_small(parts: Integers) -> Integers:
     """Dissolve the parts that are too small for a section, and number the rest from 0."""
     names, parts, sizes = np.unique(parts, return_inverse=True, return_counts=True)
-    kept = (sizes >= SMALLEST_SECTION) & (names != NONE)
-    return np.where(kept, np.cumsum(kept) - 1, NONE)[parts]
+    kept = (sizes >= SMALLEST_SECTION) & (names != UNASSIGNED)
+    return np.where(kept, np.cumsum(kept) - 1, UNASSIGNED)[parts]
 
 
-def _sample(sizes: Ints, random: np.random.Generator) -> Ints:
+def _sample(sizes: Integers, random: np.random.Generator) -> Integers:
     if len(sizes) <= _LARGEST_SAMPLE:
         return np.arange(len(sizes))
     return np.sort(random.choice(len(sizes), _LARGEST_SAMPLE, replace=False, p=sizes / sizes.sum()))

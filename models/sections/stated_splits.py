@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from formgrove.models.sections.arrays import NONE, Flags, Ints, Sparse
+from formgrove.models.arrays import UNASSIGNED, Integers, Mask, Sparse
 from formgrove.models.sections.attachment import attach
 from formgrove.models.sections.folders import group_by_folder
 from formgrove.models.sections.modularity import assortativity, cohesion, modularity
@@ -18,12 +18,12 @@ _LEAST_COHESION_ALONE = 0.25
 _LEAST_GAIN_BY_GROUPING = 1.05
 
 
-def split_by_outline(vectors: Sparse, branches: Ints, in_tree: Flags) -> Split | None:
+def split_by_outline(vectors: Sparse, branches: Integers, in_tree: Mask) -> Split | None:
     """Make a part of each branch, if the outline holds most pages. The others are left loose."""
     parts = without_small(branches)
-    if np.mean((parts != NONE) | in_tree) < _LEAST_COVER or not _agrees(vectors, parts):
+    if np.mean((parts != UNASSIGNED) | in_tree) < _LEAST_COVER or not _agrees(vectors, parts):
         return None
-    return Split(parts, np.flatnonzero((parts == NONE) & ~in_tree))
+    return Split(parts, np.flatnonzero((parts == UNASSIGNED) & ~in_tree))
 
 
 def rivals(vectors: Sparse, stated: Split, clustered: Split) -> bool:
@@ -35,7 +35,7 @@ def gains_by_grouping(vectors: Sparse, stated: Split, grouped: Split) -> bool:
     """Whether stated parts fall into groups, as the categories of a menu do into departments."""
     if stated.parts.max() >= _LONGEST_FLAT_MENU:
         return True
-    parts = np.where(stated.parts == NONE, NONE, grouped.parts)
+    parts = np.where(stated.parts == UNASSIGNED, UNASSIGNED, grouped.parts)
     return modularity(vectors, parts) > _LEAST_GAIN_BY_GROUPING * modularity(vectors, stated.parts)
 
 
@@ -57,14 +57,14 @@ def complete(vectors: Sparse, stated: Split, clustered: Split | None, least_shar
     return Split(attach(vectors, parts, loose, least_share=least_share), loose)
 
 
-def split_by_folders(vectors: Sparse, paths: list[str], parents: Ints) -> Split | None:
+def split_by_folders(vectors: Sparse, paths: list[str], parents: Integers) -> Split | None:
     """Make a part of each URL folder that does not cut across the outline."""
     parts, folders = group_by_folder(paths, SMALLEST_SECTION)
     if not folders:
         return None
     _take_in_front_pages(parts, parents)
     # Such a folder holds a kind of page: all products, all category pages, one month's articles.
-    crossing = np.flatnonzero((parents != NONE) & (parts[parents] != parts))
+    crossing = np.flatnonzero((parents != UNASSIGNED) & (parts[parents] != parts))
     strays = np.bincount(parts[crossing] + 1, minlength=len(folders) + 1)[1:]
     children_outside = np.bincount(parts[parents[crossing]] + 1, minlength=len(folders) + 1)[1:]
     kept = strays + children_outside / 3 <= np.bincount(parts + 1)[1:] / 3
@@ -73,21 +73,23 @@ def split_by_folders(vectors: Sparse, paths: list[str], parents: Ints) -> Split 
     # Where most pages lie in no folder, a folder is often a section's few list pages.
     if np.append(kept, False)[parts].mean() < _LEAST_COVER:
         kept &= inside >= _LEAST_COHESION_ALONE
-    parts = np.append(np.where(kept, np.cumsum(kept) - 1, NONE), NONE)[parts]
+    parts = np.append(np.where(kept, np.cumsum(kept) - 1, UNASSIGNED), UNASSIGNED)[parts]
     if not _agrees(vectors, parts):
         return None
     return Split(parts, folders=list(itertools.compress(folders, kept)))
 
 
-def _take_in_front_pages(parts: Ints, parents: Ints) -> None:
+def _take_in_front_pages(parts: Integers, parents: Integers) -> None:
     """Move a page such as `maps.html` into `maps/`, if nearly all its children are there."""
-    children = np.flatnonzero((parents != NONE) & (parts != NONE) & (parts[parents] == NONE))
+    children = np.flatnonzero(
+        (parents != UNASSIGNED) & (parts != UNASSIGNED) & (parts[parents] == UNASSIGNED)
+    )
     pairs = np.stack([parts[children], parents[children]])
     (folder, front), counts = np.unique(pairs, axis=1, return_counts=True)
-    is_front = counts > 0.8 * np.bincount(parents[parents != NONE])[front]
+    is_front = counts > 0.8 * np.bincount(parents[parents != UNASSIGNED])[front]
     is_front &= (counts > 1) & (counts > np.bincount(folder, counts)[folder] / 2)
     parts[front[is_front]] = folder[is_front]
 
 
-def _agrees(vectors: Sparse, parts: Ints) -> bool:
-    return parts.max() != NONE and assortativity(vectors, parts) >= _LEAST_AGREEMENT
+def _agrees(vectors: Sparse, parts: Integers) -> bool:
+    return parts.max() != UNASSIGNED and assortativity(vectors, parts) >= _LEAST_AGREEMENT

@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
+from formgrove.models.arrays import Integers
 from formgrove.models.pages.languages import stop_words_of
-from formgrove.models.sections.arrays import Ints
 
 _SEPARATOR = re.compile(r"\s+[-–—|·•»«›>/:~]+\s+|:\s+|\s+(?=\()|\s*[|｜]\s*")
 _WORD = re.compile(r"[^\W\d_][\w+#]+")
@@ -36,11 +36,11 @@ def without_boilerplate(titles: list[str]) -> list[str]:
     return stripped
 
 
-def distinctive_phrases(titles: list[str], language: str) -> Callable[[Ints], str]:
+def distinctive_phrases(titles: list[str], language: str) -> Callable[[Integers], str]:
     """Return a function from pages to the words that set their titles apart."""
     everywhere = Counter(word for title in titles for word in _words(title, language))
 
-    def describe(pages: Ints) -> str:
+    def describe(pages: Integers) -> str:
         spellings: dict[str, str] = {}
         counts: Counter[str] = Counter()
         for page in pages.tolist():

@@ -4,7 +4,7 @@ import subprocess
 import yaml
 
 from formgrove.daemon.cli import main
-from formgrove.daemon.metrics import Metrics
+from formgrove.daemon.metrics.registry import Metrics
 from tests.prometheus_server import OPS, program, write_config
 
 ALERTS = (OPS / "prometheus/alerts.yml").read_text()

@@ -9,7 +9,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.pipeline import make_pipeline
 
-from formgrove.models.domains import Source
+from formgrove.models.source import Source
 from ops.benchmarks.domains.crawls import Crawl
 
 

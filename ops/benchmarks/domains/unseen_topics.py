@@ -8,7 +8,8 @@ from statistics import fmean
 from unittest.mock import patch
 
 from formgrove.models import CAFC, f_measure
-from formgrove.models.domains import meaning_space, merging, topic_search
+from formgrove.models.domains.discovery import merging, topic_search
+from formgrove.models.domains.vectors import meaning_space
 from ops.benchmarks.domains.crawls import Crawl, read_crawl_with_meaning
 from ops.benchmarks.tables import print_table
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from river.drift import ADWIN
 from scipy.spatial.distance import jensenshannon
 
-from formgrove.models.domains import Source
 from formgrove.models.drift import Arrival, DriftDetector
+from formgrove.models.source import Source
 from ops.benchmarks.drift.replays import Step
 
 _WINDOW = 60

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from formgrove.models.domains import Source
+from formgrove.models.source import Source
 
 N_DOMAINS = 50
 _FAMILY_SIZES = (1, 2, 3, 4) * 5

@@ -13,7 +13,7 @@ from itertools import islice
 
 import psutil
 
-from formgrove.models.domains import Source
+from formgrove.models.source import Source
 from ops.benchmarks.daemons import Served, served
 from ops.benchmarks.speed.generated_sources import GeneratedCrawl
 from ops.benchmarks.speed.rebuilds import peak_gb

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from formgrove.models.domains import Source
-from formgrove.models.domains.corpus import read_corpus
-from formgrove.models.domains.weighting import Weighting
+from formgrove.models.domains.vectors.corpus import read_corpus
+from formgrove.models.domains.vectors.weighting import Weighting
+from formgrove.models.source import Source
 from ops.benchmarks.domains.crawls import Crawl, read_crawl
 from ops.benchmarks.speed.generated_sources import GeneratedCrawl
 from ops.benchmarks.tables import print_table

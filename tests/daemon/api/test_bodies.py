@@ -13,7 +13,7 @@ from formgrove.daemon.api import bodies, budget
 from formgrove.daemon.api.app import build_app
 from formgrove.daemon.api.budget import MIB
 from formgrove.daemon.api.pages import INTAKE
-from formgrove.daemon.cli.client import Client
+from formgrove.daemon.client.http import Client
 from formgrove.daemon.settings import Settings
 from tests.daemon_process import json_lines
 

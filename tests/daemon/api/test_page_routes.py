@@ -15,7 +15,7 @@ SEARCH_URL = next(iter(sample_topics()))
 
 
 def page(url, **fields):
-    return {"url": url, "html": "<title>Notes</title><p>Plain notes", **fields}
+    return {"url": url, "html": "<title>RebuildReport</title><p>Plain notes", **fields}
 
 
 def search_page_at(url):

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from formgrove.daemon.cli import client
+from formgrove.daemon.client import http as client
 from formgrove.daemon.errors import UserError
 
 

@@ -6,7 +6,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from formgrove.daemon.cli.exporting import export
+from formgrove.daemon.cli.commands.export import export
 from tests.daemon.store.crawling import box
 from tests.daemon_process import formgrove
 

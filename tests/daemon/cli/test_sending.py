@@ -5,8 +5,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from formgrove.daemon.cli import client
 from formgrove.daemon.cli.sending import send_overlapped
+from formgrove.daemon.client import http as client
 from formgrove.daemon.errors import UserError
 from formgrove.streams import CrawlRecord
 

@@ -1,6 +1,6 @@
 from pytest import approx
 
-from formgrove.daemon.answers import Assignment
+from formgrove.daemon.answers.assignments import Assignment
 from formgrove.daemon.evaluation.domain_scores import ClassScore, score_domains
 from formgrove.daemon.evaluation.known_answers import KnownAnswer
 from formgrove.daemon.evaluation.matching import AnsweredPage

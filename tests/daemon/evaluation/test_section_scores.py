@@ -1,6 +1,6 @@
 from pytest import approx
 
-from formgrove.daemon.answers import Assignment
+from formgrove.daemon.answers.assignments import Assignment
 from formgrove.daemon.evaluation.known_answers import KnownAnswer
 from formgrove.daemon.evaluation.matching import AnsweredPage
 from formgrove.daemon.evaluation.section_scores import score_sections

@@ -1,14 +1,14 @@
 import asyncio
 
-from formgrove.daemon.engine import in_background
 from formgrove.daemon.ingest import parser
 from formgrove.daemon.ingest.parser import ParseRequest
 from formgrove.daemon.ingest.parsers import ParserPool
-from formgrove.daemon.metrics import Metrics
+from formgrove.daemon.metrics.registry import Metrics
+from formgrove.daemon.processes.loops import in_background
 
 FRAGILE_PARSER = """
 import os, pathlib
-from formgrove.daemon.children import answer_requests
+from formgrove.daemon.processes.children import answer_requests
 from formgrove.daemon.ingest.parser import ParseRequest, parse
 
 def answer(request):

@@ -1,10 +1,10 @@
 import asyncio
 import threading
 
+from formgrove.daemon.assign.live import LiveAssigner
 from formgrove.daemon.ingest.writer import ArrivalWriter
-from formgrove.daemon.metrics import Metrics
+from formgrove.daemon.metrics.registry import Metrics
 from formgrove.daemon.store.access import Store
-from formgrove.daemon.store.live import LiveAssigner
 from formgrove.streams import BadRecord
 from tests.daemon.store.crawling import arrivals_of, column, page
 

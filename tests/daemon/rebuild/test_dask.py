@@ -10,12 +10,13 @@ import psutil
 import pytest
 from msgspec.structs import replace
 
-from formgrove.daemon.children import RequestFailed
+from formgrove.daemon.processes.children import RequestFailed
 from formgrove.daemon.queries.exports import all_assignments
-from formgrove.daemon.rebuild import lanes, rebuilder
+from formgrove.daemon.rebuild import queues as queues
+from formgrove.daemon.rebuild import rebuilder
 from formgrove.daemon.rebuild.builder import build
+from formgrove.daemon.rebuild.executors import ClusterOutage, DaskCluster
 from formgrove.daemon.rebuild.jobs import BuiltTree, SiteJob
-from formgrove.daemon.rebuild.places import ClusterOutage, DaskCluster
 from formgrove.daemon.rebuild.triggers import sites_due
 from formgrove.daemon.store.opening import open_snapshot
 from formgrove.daemon.store.state import read_state
@@ -125,9 +126,9 @@ def test_a_worker_without_this_formgrove_is_named(cluster, folder, version, caus
             patch.setitem(sys.modules, "formgrove", None)
 
     async def scenario():
-        async with aclosing(DaskCluster(cluster.address, BuiltTree)) as place:
+        async with aclosing(DaskCluster(cluster.address, BuiltTree)) as executor:
             with pytest.raises(ClusterOutage, match=rf"its worker tcp://127.0.0.1:\d+ {cause}"):
-                await place.build(SiteJob(str(folder), 1), 60)
+                await executor.build(SiteJob(str(folder), 1), 60)
 
     cluster.client.run(pretend)
     try:
@@ -141,24 +142,24 @@ def test_a_timeout_a_killed_worker_and_then_no_workers(cluster, folder, monkeypa
     job = SiteJob(str(folder), 1)
 
     async def scenario():
-        async with aclosing(DaskCluster(cluster.address, BuiltTree)) as place:
+        async with aclosing(DaskCluster(cluster.address, BuiltTree)) as executor:
             cluster.hold()
             with pytest.raises(RequestFailed, match=r"longer than the limit of 0\.2 seconds"):
-                await place.build(job, 0.2)
+                await executor.build(job, 0.2)
             await soon(lambda: not tasks_on(cluster))
             await soon(lambda: not any(map(psutil.pid_exists, cluster.held())))
 
             cluster.hold()
-            building = asyncio.gather(*(place.build(job, 60) for _ in range(3)))
+            building = asyncio.gather(*(executor.build(job, 60) for _ in range(3)))
             await soon(lambda: len(cluster.held()) == 3)
             cluster.kill_worker()
-            await soon(lambda: place.most_at_once(pages=24) == 2)
+            await soon(lambda: executor.most_at_once(pages=24) == 2)
             cluster.release()
             assert await building == [build(job)] * 3
 
             cluster.kill_worker()
             with pytest.raises(ClusterOutage, match="no workers for 1 seconds"):
-                await place.build(job, 60)
+                await executor.build(job, 60)
 
     asyncio.run(scenario())
 
@@ -167,7 +168,7 @@ def test_the_daemon_outlasts_a_lost_scheduler_and_recovers_unasked(
     running, folder, monkeypatch, caplog
 ):
     monkeypatch.setenv(PATIENCE, "1s")
-    monkeypatch.setattr(lanes, "_REST_AFTER_OUTAGE_SECONDS", 0)
+    monkeypatch.setattr(queues, "_REST_AFTER_OUTAGE_SECONDS", 0)
     monkeypatch.setattr(rebuilder, "_CHECK_EVERY_SECONDS", 0.05)
     running.hold()
 

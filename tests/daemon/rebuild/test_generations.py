@@ -8,6 +8,7 @@ import shutil
 import msgspec
 import pytest
 
+from formgrove.daemon.assign.live import LiveAssigner
 from formgrove.daemon.demo import SAMPLE_SITE, sample_topics
 from formgrove.daemon.engine import running_engine
 from formgrove.daemon.ingest.results import store_arrivals
@@ -22,7 +23,6 @@ from formgrove.daemon.rebuild.staging import stage_domains, stage_tree
 from formgrove.daemon.rebuild.triggers import domains_are_due, sites_due
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.store.access import Store
-from formgrove.daemon.store.live import LiveAssigner
 from formgrove.daemon.store.opening import open_for_writing, open_snapshot
 from formgrove.daemon.store.state import read_state
 from tests.daemon.store.crawling import arrivals_of, column, gone, sample_records, write

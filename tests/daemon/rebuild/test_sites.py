@@ -11,7 +11,8 @@ from formgrove.daemon.queries.assignments import lookup
 from formgrove.daemon.queries.sections import section_detail
 from formgrove.daemon.queries.sources import list_sources
 from formgrove.daemon.queries.trees import site_tree
-from formgrove.daemon.rebuild import builder, places, rebuilder
+from formgrove.daemon.rebuild import builder, rebuilder
+from formgrove.daemon.rebuild import executors as places
 from formgrove.daemon.rebuild.triggers import sites_due
 from formgrove.daemon.store.opening import open_snapshot
 from formgrove.daemon.store.state import read_state

@@ -2,11 +2,11 @@
 
 import time
 
+from formgrove.daemon.assign.live import LiveAssigner
 from formgrove.daemon.demo import layout, sample_crawl
 from formgrove.daemon.ingest.parser import ParseRequest, parse
 from formgrove.daemon.ingest.results import store_arrivals
 from formgrove.daemon.ingest.triage import triage
-from formgrove.daemon.store.live import LiveAssigner
 from formgrove.daemon.store.opening import STORE_FILE, open_for_writing
 from formgrove.streams import CrawlRecord
 

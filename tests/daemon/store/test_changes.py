@@ -9,8 +9,8 @@ from formgrove.daemon.errors import Gone
 from formgrove.daemon.queries.changes import list_changes
 from formgrove.daemon.queries.exports import all_assignments
 from formgrove.daemon.store import changes
-from formgrove.daemon.store.backup import back_up
 from formgrove.daemon.store.opening import open_for_writing
+from formgrove.daemon.upkeep.backup import back_up
 from tests.daemon.store.crawling import box, column, gone, page, write
 
 NEXT_YEAR = time.time() + 365 * 86_400

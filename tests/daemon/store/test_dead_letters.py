@@ -5,12 +5,12 @@ import pytest
 
 from formgrove.daemon.engine import running_engine
 from formgrove.daemon.errors import Unavailable
-from formgrove.daemon.ingest.replay import replay_letters
 from formgrove.daemon.queries.dead_letters import dead_letter_detail, list_dead_letters
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.store import dead_letters
 from formgrove.daemon.store.dead_letters import keep_letter
 from formgrove.daemon.store.opening import open_for_writing
+from formgrove.daemon.upkeep.replay import replay_letters
 from formgrove.streams import BadRecord, parse_fields
 from tests.daemon.store.crawling import column, gone
 from tests.daemon.store.soundness import sound_urls
@@ -65,7 +65,9 @@ def test_a_letter_shares_its_batch_s_transaction_and_replays_with_its_first_date
             await ingest(batch, "kafka")
             received = await store.read(column, "SELECT received_at FROM dead_letters ORDER BY id")
             await ingest(batch, "kafka")
-            account = await replay_letters(engine, None)
+            account = await replay_letters(
+                engine.store, engine.pipeline, engine.settings.fields, None
+            )
             assert (account.accepted, account.rejected) == (4, 1)
             dates = await store.read(column, "SELECT fetched_at FROM pages ORDER BY id")
             assert dates == [1_600_000_000, 1_700_000_000, received[2]]

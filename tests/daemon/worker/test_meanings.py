@@ -5,18 +5,19 @@ import json
 
 from msgspec.structs import replace
 
-from formgrove.daemon.engine import Engine, in_background
+from formgrove.daemon.engine import Engine
+from formgrove.daemon.inlets.features.meaning_receiver import MeaningReceiver
+from formgrove.daemon.inlets.features.messages import Encoded
+from formgrove.daemon.processes.loops import in_background
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.store.access import Store
 from formgrove.daemon.store.meanings import digest_of_passages, passages_on, read_backlog
 from formgrove.daemon.store.opening import open_snapshot
-from formgrove.daemon.worker.meaning_receiver import MeaningReceiver
-from formgrove.daemon.worker.messages import Encoded
 from formgrove.models.meaning.encoder import Encoder
 from formgrove.models.pages.features import PageFeatures
 from formgrove.streams import CrawlRecord
+from tests.daemon.inlets.test_kafka import total
 from tests.daemon.store.crawling import arrivals_of
-from tests.daemon.test_kafka_daemon import total
 from tests.daemon_process import WITH_MODEL, Daemon, wait_for
 from tests.worker_process import Worker
 

@@ -11,16 +11,22 @@ from faust.types import Message
 from msgspec.structs import replace
 
 from formgrove.daemon.ingest.pipeline import Pipeline
+from formgrove.daemon.inlets.features import messages
+from formgrove.daemon.inlets.features.checker import CheckRequest, check
+from formgrove.daemon.inlets.features.entries import entry_of
+from formgrove.daemon.inlets.features.intake import FeaturesIntake, read_messages
+from formgrove.daemon.inlets.features.messages import (
+    MAX_ENTRIES,
+    Encoded,
+    read_entry,
+    seal,
+    split_entries,
+)
+from formgrove.daemon.inlets.features.packing import MAX_MESSAGE_BYTES, pack
 from formgrove.daemon.settings import Settings
-from formgrove.daemon.worker import messages
-from formgrove.daemon.worker.checker import CheckRequest, check
-from formgrove.daemon.worker.entries import entry_of
-from formgrove.daemon.worker.intake import FeaturesIntake, read_parcels
-from formgrove.daemon.worker.messages import MAX_ENTRIES, Encoded, read_entry, seal, split_entries
-from formgrove.daemon.worker.packing import MAX_MESSAGE_BYTES, pack
 from formgrove.models.pages.features import Link, LinkGroup, PageFeatures
 from formgrove.streams import BadRecord, CrawlRecord
-from formgrove.streams.kafka_progress import KafkaUnavailable
+from formgrove.streams.kafka.progress import KafkaUnavailable
 from tests.daemon.store.crawling import arrivals_of
 
 # Every release must read this message. Never write it anew: add one for a new version.
@@ -30,7 +36,7 @@ GOOD = read_entry(split_entries(GOLDEN)[0])
 
 def parcels_of(*values):
     sent = [Message("t", 0, at, 9.0, 0, None, None, value, None) for at, value in enumerate(values)]
-    return list(read_parcels(sent))
+    return list(read_messages(sent))
 
 
 def unpacked(*values, **settings):

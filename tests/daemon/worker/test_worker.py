@@ -6,9 +6,9 @@ import socket
 
 import pytest
 
-from formgrove.daemon.worker.messages import VERSIONS
+from formgrove.daemon.inlets.features.messages import VERSIONS
 from tests.daemon.cli.test_mistakes import assert_refused
-from tests.daemon.test_kafka_daemon import page, pages, total, wait_until_ready, wait_until_unready
+from tests.daemon.inlets.test_kafka import page, pages, total, wait_until_ready, wait_until_unready
 from tests.daemon.worker.test_meanings import SEARCH_BOX
 from tests.daemon.worker.test_messages import with_checksum
 from tests.daemon.worker.test_two_workers import pages_with_html

@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import combinations
 
-from formgrove.models.domains import Source
+from formgrove.models.source import Source
 
 FLIGHTS = "flights departure airline passengers cabin"
 BOOKS = "books author publisher isbn binding"

@@ -5,10 +5,11 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from formgrove.models.domains import Source, refinement, term_counts
-from formgrove.models.domains.corpus import read_corpus
-from formgrove.models.domains.merging import merge_manners
-from formgrove.models.domains.weighting import Weighting
+from formgrove.models.domains.discovery.merging import merge_manners
+from formgrove.models.domains.vectors import refinement, term_counts
+from formgrove.models.domains.vectors.corpus import read_corpus
+from formgrove.models.domains.vectors.weighting import Weighting
+from formgrove.models.source import Source
 from ops.benchmarks.speed.generated_sources import GeneratedCrawl
 from tests.models.domains.examples import THREE_GROUPS, groups, three_topics
 

@@ -1,8 +1,8 @@
 import msgspec
 import pytest
 
-from formgrove.models.domains import Source
 from formgrove.models.pages.features import Field, Form, PageFeatures
+from formgrove.models.source import Source
 
 FORM = Form(
     action="https://example.org/find",

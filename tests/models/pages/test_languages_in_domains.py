@@ -1,7 +1,7 @@
 import pytest
 
 from formgrove.models import Source, extract
-from formgrove.models.domains.weighting import Weighting
+from formgrove.models.domains.vectors.weighting import Weighting
 
 BOX = "<input type=search name=q>"
 

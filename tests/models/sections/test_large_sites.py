@@ -7,7 +7,7 @@ from scipy import sparse
 from formgrove.models import HSClus, hierarchical_f
 from formgrove.models.sections import site
 from formgrove.models.sections.attachment import attach
-from formgrove.models.sections.forest import branches_of
+from formgrove.models.sections.outline.forest import branches_of
 from ops.benchmarks.sections.large_site import LargeSite
 from tests.models.sections.sites import page, partition, shop
 

@@ -1,0 +1,82 @@
+"""Answers on running the daemon: its status, rebuilds, deletions and dead letters."""
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct, field
+
+EncoderState: TypeAlias = Literal["off", "starting", "fetching", "ready", "unavailable"]
+
+
+class Deletion(Struct):
+    deleted: int
+
+
+class DeadLetter(Struct):
+    """A rejected record. It is `replayable` if its bytes were kept."""
+
+    id: int
+    received_at: str
+    inlet: str
+    position: str
+    url: str | None
+    reason: str
+    replayable: bool
+
+
+class DeadLetterDetail(DeadLetter):
+    """In `record`, a byte that is not UTF-8 shows as an escape."""
+
+    record: str
+
+
+class DeadLetterList(Struct):
+    """`dropped` counts those that have ever gone to make room."""
+
+    dead_letters: list[DeadLetter]
+    total: int
+    dropped: int
+    next_cursor: str | None
+
+
+class Replay(Struct):
+    accepted: int = 0
+    rejected: int = 0
+
+
+class RebuildAnswer(Struct):
+    """`generation` is the one now serving. `notes` says what could not be built, and why."""
+
+    generation: int
+    rebuilding: bool
+    notes: list[str]
+
+
+class MeaningStatus(Struct):
+    """`in_use` says whether the serving domains rest on the stored meanings."""
+
+    encoder: EncoderState = "off"
+    model: str | None = None
+    backlog: int = 0
+    in_use: bool = False
+
+
+class StoreStatus(Struct, kw_only=True):
+    pages: int
+    sites: int
+    sources: int
+    domains: int
+    unassigned: int
+    generation: int
+    built_at: str | None
+    meaning: MeaningStatus = field(default_factory=MeaningStatus)
+    rebuilding: bool = False
+    problems: list[str] = []
+
+
+class Health(Struct):
+    ok: bool
+    problems: list[str]
+
+
+class Error(Struct):
+    error: str

@@ -1,0 +1,1 @@
+"""Assigning a new source or page, by the models of the serving generation."""

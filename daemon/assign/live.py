@@ -1,0 +1,199 @@
+"""Live assignment: new sources and pages go to the nearest domain and section of a stored model."""
+
+import json
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from sqlite_utils import Database
+
+from formgrove.daemon.assign.matches import DomainMatch, PrecomputedAssignment
+from formgrove.daemon.kinds import Cause
+from formgrove.daemon.store.drift import record_page_fit
+from formgrove.daemon.store.features import is_among_read_pages, read_features, read_source
+from formgrove.daemon.store.meanings import is_provisional, touch_source, uses_stored_meanings
+from formgrove.daemon.store.state import read_state
+from formgrove.daemon.store.steering import steered
+from formgrove.models.domains import DomainModel, Match, Source
+from formgrove.models.pages.features import PageFeatures
+from formgrove.models.sections import SectionModel
+
+Model = TypeVar("Model")
+
+_CACHED_BYTES = 64 * 1024 * 1024
+_ASSIGN = f"""REPLACE INTO assignments SELECT :set, :source, {steered(":source", ":domain_id")},
+    :domain_id, :score, :runner_up, :runner_up_score, :terms, TRUE,
+    (SELECT id FROM meanings WHERE source_id = :source), :members,
+    (SELECT language FROM sources WHERE id = :source)"""
+_RECORD = """INSERT INTO source_events (generation, source_id, domain_id, pinned, score, cause)
+    SELECT generation, source_id, domain_id, pinned, score, :cause
+    FROM state JOIN assignments USING (domain_set)
+    WHERE domain_set = :set AND source_id = :source"""
+_USABLE_MEANING = """SELECT meaning FROM meanings, domain_sets JOIN state USING (encoder_id)
+    WHERE source_id = :source AND domain_sets.id = :set
+    AND NOT EXISTS (SELECT 1 FROM meaning_backlog WHERE awaits_meaning AND source_id = :source)"""
+# A source stays in its domain while it scores this share of what it did, and of the nearest.
+_CLOSE_CALL = 0.8
+
+
+class LiveAssigner:
+    def __init__(self) -> None:
+        self._domain_models = _ModelCache(
+            "SELECT model, domain_ids FROM domain_sets WHERE id = ?", DomainModel.from_bytes, 2
+        )
+        self._section_models = _ModelCache(
+            "SELECT model, section_ids FROM trees WHERE id = ?", SectionModel.from_bytes, 1000
+        )
+
+    def match(self, db: Database, domain_set: int, source: Source) -> DomainMatch:
+        model, ids = self._domain_models.get(db, domain_set)
+        return DomainMatch.of(model.match(source), ids)
+
+    def place(self, db: Database, tree: int, page: PageFeatures) -> tuple[int | None, float]:
+        """Return a section's id and a score."""
+        model, ids = self._section_models.get(db, tree)
+        placement = model.place(page)
+        section_id = None if placement.section is None else ids[placement.section]
+        return section_id, round(placement.score, 4)
+
+    def assign_page(
+        self,
+        db: Database,
+        url: str,
+        precomputed: PrecomputedAssignment | None = None,
+        has_new_text: bool = False,
+    ) -> list[DomainMatch]:
+        """Assign what is new about a stored page, and return the new sources' domain_matches.
+
+        With `has_new_text`, its known sources are assigned again too. Its section stays.
+        """
+        page = db.execute(
+            """SELECT pages.id, domain_set, sites.tree, placements.page_id IS NULL
+            FROM state, pages JOIN sites ON sites.id = site_id
+            LEFT JOIN placements ON placements.tree = sites.tree AND page_id = pages.id
+            WHERE url = ?""",
+            [url],
+        ).fetchone()
+        if page is None:
+            return []
+        page_id, domain_set, tree, is_unplaced = page
+        if tree and is_unplaced:
+            known = precomputed.placement if precomputed and precomputed.tree == tree else None
+            record_page_fit(db, tree, *self.store_placement(db, tree, page_id, known))
+        if not domain_set:
+            return []
+        sources = db.execute(
+            """SELECT source_id, iif(pages = 1, rank, NULL), front_page = page_id, EXISTS
+                (SELECT 1 FROM assignments WHERE domain_set = ? AND source_id = s.source_id)
+            FROM source_pages AS s JOIN sources ON id = source_id WHERE page_id = ?""",
+            [domain_set, page_id],
+        ).fetchall()
+        ready = (
+            precomputed.domain_matches
+            if precomputed and precomputed.domain_set == domain_set
+            else {}
+        )
+        domain_matches = []
+        for source_id, lone_rank, is_front, is_assigned in sources:
+            if not is_assigned:
+                domain_match = ready.get(lone_rank)
+                domain_matches.append(
+                    self.store_assignment(db, domain_set, source_id, domain_match)
+                )
+            elif has_new_text and (is_front or is_among_read_pages(db, source_id, page_id)):
+                self._assign_recrawled(db, domain_set, source_id)
+        return domain_matches
+
+    def store_assignment(
+        self,
+        db: Database,
+        domain_set: int,
+        source_id: int,
+        known: DomainMatch | None = None,
+        cause: Cause | None = "arrival",
+    ) -> DomainMatch:
+        """With a `cause`, and if these domains are serving, it goes in the source's history."""
+        domain_match = known or self._match_stored(db, domain_set, source_id)
+        given = {"set": domain_set, "source": source_id}
+        db.execute(_ASSIGN, given | domain_match._asdict())
+        if cause:
+            db.execute(_RECORD, given | {"cause": cause})
+        return domain_match
+
+    def assign_encoded(self, db: Database, source_id: int, is_first: bool) -> DomainMatch | None:
+        """Assign a source again now that its meaning is stored, if the domains can use that."""
+        state = read_state(db)
+        if state.domain_set is None or not uses_stored_meanings(db):
+            return None
+        if not is_first:
+            return self._assign_recrawled(db, state.domain_set, source_id)
+        return self.store_assignment(db, state.domain_set, source_id, cause="meaning")
+
+    def _assign_recrawled(self, db: Database, domain_set: int, source_id: int) -> DomainMatch:
+        """Most changes are slight, so a close call leaves the source where it was."""
+        given = {"set": domain_set, "source": source_id}
+        [(domain_id, score, is_awaited)] = db.execute(
+            f"""SELECT found, score, {is_provisional(":source")} FROM assignments
+            WHERE domain_set = :set AND source_id = :source""",
+            given,
+        )
+        model, ids = self._domain_models.get(db, domain_set)
+        match = model.match(self._read_with_meaning(db, domain_set, source_id))
+        domain_match = DomainMatch.of(match, ids)
+        touch_source(db, source_id)
+        if is_awaited and model.has_meaning and domain_match.domain_id in (None, domain_id):
+            # Words alone are too weak to take a domain away. The meaning decides, when it comes.
+            return domain_match
+        if domain_id in ids and _is_close_call(match, ids.index(domain_id), score):
+            domain_match = domain_match._replace(domain_id=domain_id)
+        cause: Cause | None = None if domain_match.domain_id == domain_id else "recrawl"
+        return self.store_assignment(db, domain_set, source_id, domain_match, cause)
+
+    def _match_stored(self, db: Database, domain_set: int, source_id: int) -> DomainMatch:
+        return self.match(db, domain_set, self._read_with_meaning(db, domain_set, source_id))
+
+    def _read_with_meaning(self, db: Database, domain_set: int, source_id: int) -> Source:
+        source = read_source(db, source_id)
+        usable = db.execute(_USABLE_MEANING, {"set": domain_set, "source": source_id}).fetchone()
+        source.meaning = usable[0] if usable else b""
+        return source
+
+    def store_placement(
+        self, db: Database, tree: int, page_id: int, known: tuple[int | None, float] | None = None
+    ) -> tuple[int | None, float]:
+        section_id, score = known or self.place(db, tree, read_features(db, page_id))
+        row = [tree, page_id, section_id, score]
+        db.execute("INSERT INTO placements VALUES (?, ?, ?, 'live', ?)", row)
+        return section_id, score
+
+
+def _is_close_call(match: Match, domain: int, score_before: float) -> bool:
+    score = {match.nearest: match.score, match.runner_up: match.runner_up_score}.get(domain) or 0
+    return score >= _CLOSE_CALL * max(score_before, match.score)
+
+
+class _ModelCache(Generic[Model]):
+    """The models used last, bounded in number and in stored bytes. Stored models never change."""
+
+    def __init__(self, select: str, decode: Callable[[bytes], Model], most: int) -> None:
+        self._select = select
+        self._decode = decode
+        self._most = most
+        self._entries: OrderedDict[int, tuple[Model, list[int], int]] = OrderedDict()
+        self._bytes = 0
+        self._lock = threading.Lock()
+
+    def get(self, db: Database, row_id: int) -> tuple[Model, list[int]]:
+        with self._lock:
+            if row_id not in self._entries:
+                [(record, ids)] = db.execute(self._select, [row_id])
+                self._make_room()
+                self._entries[row_id] = (self._decode(record), json.loads(ids), len(record))
+                self._bytes += len(record)
+            self._entries.move_to_end(row_id)
+            return self._entries[row_id][:2]
+
+    def _make_room(self) -> None:
+        while len(self._entries) >= self._most or self._bytes > _CACHED_BYTES:
+            self._bytes -= self._entries.popitem(last=False)[1][2]

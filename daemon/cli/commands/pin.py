@@ -1,0 +1,32 @@
+"""`formgrove pin`: hold a source, given by its id or a page's URL, in a domain."""
+
+import click
+
+from formgrove.daemon.answers.assignments import Assignment
+from formgrove.daemon.answers.history import Edits
+from formgrove.daemon.cli import editing, options
+from formgrove.daemon.client.http import Client
+from formgrove.daemon.errors import UserError
+
+
+@click.command()
+@click.argument("source")
+@click.argument("domain", type=options.ID, required=False, metavar="DOMAIN")
+@editing.undo
+@options.daemon
+def pin(client: Client, source: str, domain: int | None, undo: bool) -> None:
+    """Hold a source, given by its id or a page's URL, in a domain.
+
+    Example: formgrove pin https://example.org/search 3
+    """
+    if not source.isdecimal():
+        page = client.call("GET", "/v1/pages", Assignment, {"url": source})
+        if page.source is None:
+            raise UserError(f"{source} has no searchable form")
+        source = str(page.source)
+    path = f"/v1/sources/{source}/pin"
+    if editing.is_undone(client, path, undo, domain, "DOMAIN"):
+        click.echo(f"Source {source} is no longer pinned.")
+    else:
+        client.call("PUT", path, Edits, body={"domain": domain})
+        click.echo(f"Source {source} is pinned to domain {domain}.")

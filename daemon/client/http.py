@@ -1,0 +1,111 @@
+"""Talking to a running daemon."""
+
+import http.client
+import json
+import random
+import time
+from collections.abc import Callable, Mapping
+from contextlib import closing, suppress
+from typing import TypeVar
+from urllib.parse import urlencode, urlsplit
+
+import msgspec
+
+from formgrove.daemon.answers.assignments import Result, Results
+from formgrove.daemon.answers.operations import Error
+from formgrove.daemon.errors import UserError
+
+T = TypeVar("T")
+
+_CONNECT_SECONDS = 10.0
+_CONNECTIONS = {"http": http.client.HTTPConnection, "https": http.client.HTTPSConnection}
+_PATIENCE_SECONDS = 60.0
+# 502 and 504 are a proxy's words for 503.
+_PASSING_FAULTS = (408, 502, 503, 504)
+
+
+class Refused(UserError):
+    def __init__(self, message: str, status: int, retry_after: str) -> None:
+        super().__init__(message)
+        self.http_status = status
+        self.seconds_to_wait = int(retry_after) if retry_after.isdecimal() else 1
+
+
+class Client:
+    def __init__(self, url: str, token: str | None = None) -> None:
+        self._url = (url if "://" in url else f"http://{url}").rstrip("/")
+        self._authorization = {"Authorization": f"Bearer {token}"} if token else {}
+
+    def post_pages(self, lines: bytes, say: Callable[[str], None]) -> list[Result]:
+        """Wait for a busy daemon as long as it takes, and for one that is in trouble a while."""
+        deadline = None
+        while True:
+            try:
+                return self.call("POST", "/v1/pages", Results, body=lines).results
+            except Refused as refusal:
+                if refusal.http_status == http.client.TOO_MANY_REQUESTS:
+                    deadline = None
+                elif refusal.http_status not in _PASSING_FAULTS:
+                    raise
+                elif deadline is None:
+                    deadline = time.monotonic() + _PATIENCE_SECONDS
+                    say(f"{refusal}; trying again for {_PATIENCE_SECONDS:.0f} s")
+                elif time.monotonic() > deadline:
+                    raise
+                # Senders that were refused together should not come back together.
+                time.sleep(min(refusal.seconds_to_wait, _PATIENCE_SECONDS) + random.random() / 4)
+
+    def call(
+        self,
+        method: str,
+        path: str,
+        answer: type[T],
+        query: Mapping[str, object] | None = None,
+        body: bytes | Mapping[str, object] | None = None,
+    ) -> T:
+        """A `body` of bytes is JSON lines."""
+        if set(self._url) & set("@?#"):  # Said without the URL, since that part may be a secret.
+            raise UserError("--url takes no user, password or query; a token goes in --token-file")
+        given = {name: value for name, value in (query or {}).items() if value is not None}
+        path += f"?{urlencode(given, errors='surrogateescape')}" if given else ""
+        headers = {"Content-Type": "application/x-ndjson"} if body else {}
+        if isinstance(body, Mapping):
+            body, headers = json.dumps(body).encode(), {"Content-Type": "application/json"}
+        try:
+            response, reply = self._exchange(method, path, body, headers | self._authorization)
+        except (OSError, http.client.HTTPException, ValueError) as error:
+            raise UserError(
+                f"no daemon answers at {self._url} ({error}); "
+                "start one with `formgrove serve`, or give its address with --url"
+            ) from error
+        if response.status != http.client.OK:
+            retry_after = response.getheader("Retry-After", "")
+            raise Refused(self._cause(response.status, reply), response.status, retry_after)
+        return self._decode(reply, answer)
+
+    def _exchange(
+        self, method: str, path: str, body: bytes | None, headers: dict[str, str]
+    ) -> tuple[http.client.HTTPResponse, bytes]:
+        """No proxy is used: one that is set on a crawler's machine is for the crawl."""
+        url = urlsplit(self._url)
+        if url.scheme not in _CONNECTIONS or not url.hostname:
+            raise ValueError("it is not an HTTP address")
+        with closing(_CONNECTIONS[url.scheme](url.netloc, timeout=_CONNECT_SECONDS)) as connection:
+            connection.connect()
+            connection.sock.settimeout(None)  # A rebuild takes as long as it takes.
+            with suppress(ConnectionError):  # A refusal can come before the body is all sent.
+                connection.request(method, url.path + path, body, headers)
+            response = connection.getresponse()
+            return response, response.read()
+
+    def _cause(self, status: int, body: bytes) -> str:
+        try:
+            return self._decode(body, Error).error
+        except UserError as error:
+            return f"HTTP status {status}: {error}"
+
+    def _decode(self, body: bytes, answer: type[T]) -> T:
+        try:
+            return msgspec.json.decode(body, type=answer)
+        except msgspec.DecodeError:
+            raise UserError(f"what answers at {self._url} is not Formgrove; check --url") from None

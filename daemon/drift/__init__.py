@@ -1,0 +1,1 @@
+"""Watching new sources for drift."""

@@ -1,0 +1,1 @@
+"""The change feed: keeping it up to date, and sending it to Kafka."""

@@ -1,0 +1,101 @@
+"""The checking process: which entries of a message could harm the store, or a later rebuild.
+
+It decodes every page's features, which takes too long for the process that writes. With them at
+hand, it forecasts each page's assignment too.
+"""
+
+import functools
+import os
+import re
+from pathlib import Path
+from typing import TypeAlias
+
+import zstandard
+from msgspec import Struct
+
+from formgrove.daemon.assign.matches import PrecomputedAssignment
+from formgrove.daemon.assign.precomputing import Precomputer
+from formgrove.daemon.inlets.features.messages import Fetched, Page, read_entry, split_entries
+from formgrove.daemon.processes.children import answer_requests
+from formgrove.models.pages.features import PageFeatures
+from formgrove.streams import MAX_PAGE_BYTES
+
+# What the models count on. Normalising again would be slow, and needn't give the same URL.
+_NORMALISED = re.compile(r"https?://[^/\s]+/")
+_MOST_OCCURRENCES = 2**31 - 1
+
+
+Finding: TypeAlias = str | PrecomputedAssignment | None
+"""Text is an entry's fault."""
+
+
+class CheckRequest(Struct, array_like=True):
+    message: bytes
+    store_folder: bytes
+
+
+def check(request: CheckRequest) -> list[Finding]:
+    precomputer, keys_met = _precomputer(request.store_folder), set[str]()
+    findings: list[Finding] = []
+    for raw in split_entries(request.message):
+        try:
+            entry = read_entry(raw)
+            page = _checked_page(entry) if isinstance(entry, Fetched) else None
+        except ValueError as fault:
+            findings.append(str(fault))
+        else:
+            findings.append(precomputer.precomputed(page, keys_met) if page else None)
+    return findings
+
+
+@functools.cache
+def _precomputer(store_folder: bytes) -> Precomputer:
+    return Precomputer(Path(os.fsdecode(store_folder)))
+
+
+def _checked_page(entry: Fetched) -> PageFeatures | None:
+    urls = [*entry.redirected_from, *entry.backlinks]
+    if entry.redirect is not None:
+        urls.append(entry.redirect)
+    # A failed fetch may have no URL, and then it changes nothing.
+    if entry.url or entry.page or entry.gone or urls:
+        _check_urls([entry.url, *urls])
+    if bool(entry.page) == bool(entry.skipped):
+        raise ValueError("it needs either a page or a reason to be skipped")
+    if entry.page and entry.page.html is not None:
+        _check_html(entry.page.html)
+    return _checked_features(entry.url, entry.page) if entry.page else None
+
+
+def _checked_features(url: str, page: Page) -> PageFeatures:
+    features = PageFeatures.from_bytes(page.features)
+    if features.url != url:
+        raise ValueError("its features are another page's")
+    if [form.key for form in features.forms] != [form.key for form in page.forms]:
+        raise ValueError("its forms differ from those in its features")
+    _check_urls([link.url for link in features.links])
+    for group in features.link_groups:
+        if not group.links or min(group.links) < 0 or max(group.links) >= len(features.links):
+            raise ValueError("a group of links names none, or one that the page lacks")
+    for counts in filter(None, (*features.words.values(), *(f.words for f in features.forms))):
+        if min(counts.values()) < 1 or max(counts.values()) > _MOST_OCCURRENCES:
+            raise ValueError("a word's count is impossible")
+    return features
+
+
+def _check_urls(urls: list[str]) -> None:
+    if not all(map(_NORMALISED.match, urls)):
+        raise ValueError("a URL is not an absolute http or https one")
+
+
+def _check_html(html: bytes) -> None:
+    try:
+        if zstandard.frame_content_size(html) > MAX_PAGE_BYTES:
+            raise ValueError("its HTML is over the limit for one page")
+        zstandard.decompress(html)
+    except zstandard.ZstdError as error:
+        raise ValueError(f"its HTML can't be decompressed: {error}") from error
+
+
+if __name__ == "__main__":
+    answer_requests(CheckRequest, check)

@@ -1,0 +1,104 @@
+"""An arrival as an entry of a message, and back."""
+
+from io import BytesIO
+
+from msgspec.structs import replace
+
+from formgrove.daemon.assign.matches import PrecomputedAssignment
+from formgrove.daemon.ingest.triage import Arrival
+from formgrove.daemon.inlets.features.messages import (
+    Fetched,
+    Page,
+    RecordEntry,
+    Rejected,
+    SourceForm,
+    Versions,
+)
+from formgrove.daemon.store.dead_letters import brief
+from formgrove.daemon.store.fetches import Extracted, Fetch, FormSighting
+from formgrove.streams import BadRecord, CrawlRecord, Record, read_stream, to_native
+
+
+def entry_of(arrival: Arrival, with_record: bool) -> RecordEntry:
+    """`with_record` says whether a rejection carries the bytes that a replay needs."""
+    record, fetch = arrival.record, arrival.fetch
+    if fetch is None:
+        url = record.url and brief(record.url)
+        entry = Rejected(brief(record.position), url, record.fetched_at, brief(arrival.reason))
+        if with_record:
+            entry.is_native = isinstance(record, CrawlRecord)
+            entry.record = to_native(record) if isinstance(record, CrawlRecord) else record.raw
+        return entry
+    return Fetched(
+        position=record.position,
+        url=fetch.url,
+        fetched_at=fetch.fetched_at,
+        skipped=arrival.reason and brief(arrival.reason),
+        page=_wire_page(fetch.page) if fetch.page else None,
+        redirect=fetch.redirect,
+        gone=fetch.gone,
+        redirected_from=fetch.redirected_from,
+        backlinks=fetch.backlinks,
+    )
+
+
+def arrival_of(
+    entry: RecordEntry, versions: Versions, precomputed: PrecomputedAssignment | None = None
+) -> Arrival:
+    """Its time of receipt is left for the pipeline to set."""
+    if isinstance(entry, Rejected):
+        return Arrival(_rejected_record(entry), 0, reason=entry.reason)
+    fetch = Fetch(
+        url=entry.url,
+        fetched_at=entry.fetched_at,
+        page=_stored_page(entry.page, versions) if entry.page else None,
+        redirect=entry.redirect,
+        gone=entry.gone,
+        redirected_from=entry.redirected_from,
+        backlinks=entry.backlinks,
+    )
+    # Should storing it fail, its dead letter must not replay as a page with no HTML.
+    record = BadRecord(
+        reason="", position=entry.position, url=entry.url, fetched_at=entry.fetched_at
+    )
+    return Arrival(record, 0, fetch, entry.skipped, precomputed)
+
+
+def _rejected_record(entry: Rejected) -> Record:
+    if entry.is_native:
+        record = next(read_stream(BytesIO(entry.record)), None)
+        if isinstance(record, CrawlRecord):
+            return replace(record, position=entry.position, fetched_at=entry.fetched_at)
+    return BadRecord(
+        reason=entry.reason,
+        position=entry.position,
+        url=entry.url,
+        raw=entry.record,
+        fetched_at=entry.fetched_at,
+    )
+
+
+def _wire_page(page: Extracted) -> Page:
+    return Page(
+        digest=page.digest,
+        title=page.title,
+        forms=[SourceForm(f.key, f.addressed_key, f.kind, f.action, f.labels) for f in page.forms],
+        outside_links=page.outside_links,
+        features=page.features,
+        html=page.html,
+        searchable=page.searchable,
+    )
+
+
+def _stored_page(page: Page, versions: Versions) -> Extracted:
+    forms = [FormSighting(f.key, f.addressed_key, f.kind, f.action, f.labels) for f in page.forms]
+    return Extracted(
+        digest=page.digest,
+        title=page.title,
+        forms=forms,
+        outside_links=page.outside_links,
+        features=page.features,
+        html=page.html,
+        searchable=page.searchable,
+        versions=(versions.normaliser, versions.extractor, versions.source_key),
+    )

@@ -1,0 +1,117 @@
+"""What `/metrics` reports. Only `DomainMetrics` takes labels from the crawl, and it bounds them."""
+
+from itertools import product
+from typing import get_args
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+from sqlite_utils import Database
+
+from formgrove.daemon.answers.assignments import Status
+from formgrove.daemon.metrics.domains import DomainMetrics
+from formgrove.daemon.metrics.drift import DriftMetrics
+from formgrove.daemon.queries.dead_letters import list_dead_letters
+from formgrove.daemon.queries.domains import list_domains
+from formgrove.daemon.queries.status import store_status
+from formgrove.daemon.store.meanings import backlog_bounds
+from formgrove.daemon.store.state import read_state
+
+_INLETS = ("http", "kafka", "features", "file", "replay")
+_MODELS = ("domains", "sections")
+
+
+class Metrics:
+    def __init__(self) -> None:
+        self.registry = CollectorRegistry()
+        ProcessCollector(namespace="formgrove", registry=self.registry)
+        self.ready = self._gauge("ready", "1 while `/readyz` answers 200.")
+        self.records = self._counter(
+            "records", "Records taken in.", inlet=_INLETS, status=get_args(Status)
+        )
+        self.html_bytes = self._counter("html_bytes", "HTML taken in.", inlet=_INLETS)
+        self.ingest_seconds = self._histogram(
+            "ingest_duration_seconds",
+            "Time from receiving a batch of records to having it on disk.",
+            (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30),
+        )
+        self.last_record = self._gauge(
+            "last_record_timestamp_seconds", "When the last record was taken in."
+        )
+        self.kafka_lag = self._gauge(
+            "kafka_lag", "Kafka offsets that the group has yet to commit, summed over partitions."
+        )
+        self.workers_lost = self._counter(
+            "workers_lost", "Parsing processes that crashed or were killed for hanging."
+        )
+        self.assignments = self._counter(
+            "live_assignments", "New sources assigned on arrival.", state=("assigned", "no_fit")
+        )
+        self.scores = self._histogram(
+            "live_assignment_score",
+            "Similarity of new sources to their nearest domain.",
+            (0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1),
+        )
+        self.encoder_up = self._gauge(
+            "encoder_up", "1 while the model is loaded, or none is wanted. Else 0."
+        )
+        self.encoded = self._counter("encoded_sources", "Sources that were given a new meaning.")
+        self._backlog = self._gauge("meaning_backlog", "Sources that await their meaning.")
+        self._backlog_since = self._gauge(
+            "meaning_backlog_oldest_timestamp_seconds",
+            "When the source that has waited longest for its meaning arrived. 0 if none waits.",
+        )
+        self.rebuilds = self._counter(
+            "rebuilds",
+            "Rebuilds of the domains, and of one site's sections.",
+            model=_MODELS,
+            result=("success", "failure"),
+        )
+        self.rebuild_seconds = self._counter(
+            "rebuild_seconds", "Time spent on rebuilds.", model=_MODELS
+        )
+        self.rebuilding = self._gauge("rebuilding", "1 while a rebuild runs.")
+        self._last_rebuild = self._gauge(
+            "last_rebuild_timestamp_seconds", "When the serving generation was swapped in."
+        )
+        self._dead_letters = self._gauge("dead_letters", "Rejected records that are kept.")
+        self._drift = DriftMetrics(self.registry)
+        self._domains = DomainMetrics()
+        self.registry.register(self._domains)
+        self._status = {
+            "generation": self._gauge("generation", "The serving generation's number."),
+            "pages": self._gauge("pages", "Pages stored."),
+            "sites": self._gauge("sites", "Sites with a page stored."),
+            "sources": self._gauge("sources", "Sources stored."),
+            "domains": self._gauge("domains", "Domains in the serving generation."),
+            "unassigned": self._gauge("unassigned_sources", "Sources with no domain."),
+        }
+
+    def count_assignment(self, domain_id: int | None, score: float) -> None:
+        self.assignments.labels("assigned" if domain_id else "no_fit").inc()
+        self.scores.observe(score)
+
+    def refresh(self, db: Database) -> None:
+        self._drift.refresh(db)
+        domains = list_domains(db)
+        status = store_status(db, domains)
+        for field, gauge in self._status.items():
+            gauge.set(getattr(status, field))
+        self._backlog.set(status.meaning.backlog)
+        self._backlog_since.set(backlog_bounds(db)[2] if status.meaning.backlog else 0)
+        self._domains.refresh(domains.domains)
+        self._dead_letters.set(list_dead_letters(db, limit=1).total)
+        self._last_rebuild.set(read_state(db).built_at or 0)
+
+    def _counter(self, name: str, meaning: str, **labels: tuple[str, ...]) -> Counter:
+        counter = Counter(name, meaning, list(labels), "formgrove", registry=self.registry)
+        if labels:
+            for values in product(*labels.values()):
+                counter.labels(*values)  # A rate needs the series to start at zero.
+        return counter
+
+    def _gauge(self, name: str, meaning: str) -> Gauge:
+        return Gauge(name, meaning, namespace="formgrove", registry=self.registry)
+
+    def _histogram(self, name: str, meaning: str, buckets: tuple[float, ...]) -> Histogram:
+        return Histogram(
+            name, meaning, namespace="formgrove", registry=self.registry, buckets=buckets
+        )

@@ -1,0 +1,1 @@
+"""Running things: child processes, their priority, background loops and listening ports."""

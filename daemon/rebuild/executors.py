@@ -1,0 +1,110 @@
+"""Where a queue's jobs are built: in a child process, or on a Dask cluster."""
+
+import asyncio
+import uuid
+from typing import Generic, TypeAlias, TypeVar
+
+import msgspec
+
+from formgrove.daemon.errors import Unavailable
+from formgrove.daemon.processes.children import Child, RequestFailed
+from formgrove.daemon.rebuild import builder
+from formgrove.daemon.rebuild.dask_messages import Order, Outcome, Progress, Round
+from formgrove.daemon.rebuild.jobs import DomainJob, SiteJob
+
+Built = TypeVar("Built")
+
+_CLIENT = "formgrove.daemon.rebuild.dask_client"  # Importing it would import Dask.
+# One runs while the next is on its way.
+_JOBS_PER_THREAD = 2
+# The scheduler holds the snapshot of every job in flight.
+_MOST_JOBS = 256
+_MOST_PAGES = 500_000
+# Results wait while the client reads snapshots.
+_ORDERS_PER_ROUND = 8
+_SHORTEST_ROUND_TIMEOUT_SECONDS = 600
+
+
+class ClusterOutage(Unavailable):
+    """The fault is the cluster's, so any other job would fail too."""
+
+
+class LocalProcess(Generic[Built]):
+    def __init__(self, kind: type[Built]) -> None:
+        self._child = Child(builder.__name__, kind)
+
+    def most_at_once(self, pages: int) -> int:
+        return 1
+
+    async def build(self, job: DomainJob | SiteJob, timeout: float) -> Built:
+        return await self._child.ask(job, timeout)
+
+    async def aclose(self) -> None:
+        await self._child.stop()
+
+
+class DaskCluster(Generic[Built]):
+    """Connects at the first job. Closing it cancels whatever is in flight."""
+
+    def __init__(self, address: str, kind: type[Built]) -> None:
+        self._address = address
+        self._kind = kind
+        self._client = Child(_CLIENT, Progress)
+        self._threads = 0
+        self._unsent: list[Order] = []
+        self._awaited: dict[str, asyncio.Future[Outcome]] = {}
+        self._timeout: float = _SHORTEST_ROUND_TIMEOUT_SECONDS
+        self._rounds: asyncio.Task[None] | None = None
+
+    def most_at_once(self, pages: int) -> int:
+        """How many sites of this size may be in flight, with the workers there are now."""
+        most = min(_JOBS_PER_THREAD * self._threads, _MOST_JOBS, _MOST_PAGES // max(pages, 1))
+        return max(most, 1)
+
+    async def build(self, job: DomainJob | SiteJob, timeout: float) -> Built:
+        subject = "domains" if isinstance(job, DomainJob) else "site"
+        key = f"formgrove-{subject}-{uuid.uuid4().hex}"
+        awaited = self._awaited[key] = asyncio.get_running_loop().create_future()
+        self._unsent.append(Order(key, job, timeout))
+        self._timeout = max(self._timeout, timeout)
+        if self._rounds is None or self._rounds.done():
+            self._rounds = asyncio.create_task(self._run_rounds())
+        outcome = await awaited
+        if outcome.failure:
+            raise RequestFailed(outcome.failure)
+        return msgspec.msgpack.decode(outcome.built, type=self._kind)
+
+    async def aclose(self) -> None:
+        if self._rounds:
+            self._rounds.cancel()
+            await asyncio.gather(self._rounds, return_exceptions=True)
+        await self._client.stop()
+
+    async def _run_rounds(self) -> None:
+        try:
+            while self._awaited:
+                await self._run_round()
+        except Exception as error:
+            await self._client.stop()
+            outage = ClusterOutage(f"the Dask cluster at {self._address} can't be used: {error}")
+            for awaited in self._awaited.values():
+                if not awaited.done():
+                    awaited.set_exception(outage)
+            self._unsent, self._awaited, self._threads = [], {}, 0
+
+    async def _run_round(self) -> None:
+        orders, self._unsent = self._unsent[:_ORDERS_PER_ROUND], self._unsent[_ORDERS_PER_ROUND:]
+        progress = await self._client.ask(Round(self._address, orders), self._timeout)
+        self._threads = progress.threads
+        for outcome in progress.outcomes:
+            if not (awaited := self._awaited.pop(outcome.key)).done():
+                awaited.set_result(outcome)
+        if progress.outage:
+            raise RequestFailed(progress.outage)
+
+
+Executor: TypeAlias = LocalProcess[Built] | DaskCluster[Built]
+
+
+def executor_for(kind: type[Built], dask: str | None) -> Executor[Built]:
+    return DaskCluster(dask, kind) if dask else LocalProcess(kind)

@@ -1,0 +1,71 @@
+"""Queues: queues of rebuilds that don't wait for each other.
+
+The domains have a queue, and so has each order of magnitude of site. A huge site holds up only
+other huge sites.
+"""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+
+# Rebuilds that start by themselves take at most a quarter of a queue's time.
+_REST_PER_SECOND_OF_WORK = 3
+_SHORTEST_REST_SECONDS = 2
+_REST_AFTER_OUTAGE_SECONDS = 30
+
+
+def size_class(pages: int) -> int:
+    """Under 1,000 pages is 0, under 10,000 is 1, and so on."""
+    return max(0, len(str(pages)) - 3)
+
+
+@dataclass
+class RebuildReport:
+    """What a rebuild could not do."""
+
+    failures: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    is_cut_short: bool = False
+    """The cluster failed, and the rest of the run was not tried."""
+
+
+class RebuildQueue:
+    """Runs one job at a time. Requests that come meanwhile share the next run."""
+
+    def __init__(self, job: Callable[[float], Awaitable[RebuildReport]]) -> None:
+        self._job = job
+        self._lock = asyncio.Lock()
+        self._next: asyncio.Task[RebuildReport] | None = None
+        self._next_growth = 0.0
+        self._rested_at = 0.0
+        self.owed_growth: float | None = None
+        """That of a run which was cut short, until another makes up for it."""
+
+    @property
+    def is_rested(self) -> bool:
+        return not (self._next or self._lock.locked()) and time.monotonic() >= self._rested_at
+
+    def request(self, growth: float) -> asyncio.Task[RebuildReport]:
+        """Return a run that will see all that is stored now."""
+        if self._next is None:
+            self._next, self._next_growth = asyncio.create_task(self._run()), growth
+        self._next_growth = min(self._next_growth, growth)
+        return self._next
+
+    async def _run(self) -> RebuildReport:
+        async with self._lock:
+            self._next = None
+            started = time.monotonic()
+            growth = self._next_growth
+            if self.owed_growth is not None:
+                growth, self.owed_growth = min(growth, self.owed_growth), None
+            try:
+                notes = await self._job(growth)
+            finally:
+                rest = _REST_PER_SECOND_OF_WORK * (time.monotonic() - started)
+                self._rested_at = time.monotonic() + max(rest, _SHORTEST_REST_SECONDS)
+            if notes.is_cut_short:
+                self.owed_growth = growth
+                self._rested_at = time.monotonic() + _REST_AFTER_OUTAGE_SECONDS
+            return notes

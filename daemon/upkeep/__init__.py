@@ -1,0 +1,1 @@
+"""Looking after a store: deleting, ageing out, replaying dead letters, and backups."""

@@ -1,0 +1,1 @@
+"""Domains described for people: labels, telling words, and positions on a map."""

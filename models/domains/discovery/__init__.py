@@ -1,0 +1,1 @@
+"""The default method, which needs neither hubs nor the number of domains. Start at `steps`."""

@@ -1,0 +1,51 @@
+"""Hubs as evidence beside the text, when the text bears them out."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from formgrove.models.arrays import TINY, Floats, Integers, Sparse
+from formgrove.models.domains.vectors.centroids import group_sums, membership, squared_lengths
+
+_RANDOM_HUBS = 500
+_FALSE_TRUST = 0.01
+_HUBS_AT_ONCE = 500
+# The weight of being cited by the same hubs, where having the same text weighs 1.
+_CO_CITATION_WEIGHT = 0.25
+
+
+def topical_hubs(
+    vectors: Sparse, hubs: Sequence[Integers], random: np.random.Generator
+) -> list[Integers]:
+    """Keep the hubs whose sources are more alike than sources drawn at random."""
+    if not hubs:
+        return []
+    sizes = np.array([len(hub) for hub in hubs])
+    drawn_sizes = random.choice(sizes.clip(max=100), _RANDOM_HUBS)
+    drawn = [random.choice(vectors.shape[0], size, replace=False) for size in drawn_sizes]
+    by_chance = _mean_similarities(vectors, drawn)
+    # Chance moves a mean less as the hub grows, so excesses are put on one scale.
+    bar = np.quantile((by_chance - by_chance.mean()) * np.sqrt(drawn_sizes), 1 - _FALSE_TRUST)
+    excesses = (_mean_similarities(vectors, hubs) - by_chance.mean()) * np.sqrt(sizes.clip(max=100))
+    return [hub for hub, excess in zip(hubs, excesses, strict=True) if excess > bar]
+
+
+def with_co_citation(vectors: Sparse, hubs: Sequence[Integers]) -> Sparse:
+    """Add a column for each hub, so that the sources which it cites are more alike."""
+    if not hubs:
+        return vectors
+    cited = membership(hubs, vectors.shape[0]).T.tocsr()
+    scales = np.sqrt(_CO_CITATION_WEIGHT / (squared_lengths(cited) + TINY))
+    cited.data *= np.repeat(scales, np.diff(cited.indptr))
+    return sparse.hstack([vectors, cited], format="csr")
+
+
+def _mean_similarities(vectors: Sparse, groups: Sequence[Integers]) -> Floats:
+    squares = [
+        squared_lengths(group_sums(vectors, groups[start : start + _HUBS_AT_ONCE]))
+        for start in range(0, len(groups), _HUBS_AT_ONCE)
+    ]
+    selves = membership(groups, vectors.shape[0]) @ squared_lengths(vectors)
+    sizes = np.array([len(group) for group in groups])
+    return np.asarray((np.concatenate(squares) - selves) / (sizes * (sizes - 1)))

@@ -1,0 +1,176 @@
+"""Joining groups that are about the same thing."""
+
+import numpy as np
+
+from formgrove.models.arrays import TINY, UNASSIGNED, Floats, Integers, Sparse
+from formgrove.models.domains.vectors.centroids import (
+    dot_products,
+    group_sums,
+    members_of,
+    membership,
+    part_of_each,
+    renumber,
+    rescale_terms,
+    squared_lengths,
+)
+from formgrove.models.domains.vectors.corpus import Corpus
+
+# Groups this alike are one topic, even when none of their members are neighbours.
+_SAME_TOPIC = 0.65
+# Less alike groups need the graph's support: likeness × share of links must reach this.
+_SAME_NEIGHBOURHOOD = 0.045
+# Between groups whose members are more alike than this, more is needed. Each then shows its topic
+# plainly, and a small one's links lead to its relative only because it has so few members.
+_TIGHT = 0.2
+# Words make unrelated pages alike too, so by words alone more support is needed.
+_SAME_NEIGHBOURHOOD_BY_WORDS = 0.065
+_SAME_IN_FOCUS = 0.6
+# A group with nothing in common would otherwise point the same way as any other.
+_LOOSEST_SHARE = 0.2
+_MOST_IN_FOCUS = 200
+
+
+def merge_alike(
+    vectors: Sparse,
+    labels: Integers,
+    graph: Sparse | None = None,
+    fewest: int = 1,
+    *,
+    by_words: bool = False,
+) -> Integers:
+    """Join groups for as long as two of them are one topic.
+
+    Likeness alone joins long pages for their common prose, and links alone join a small topic to
+    any large one. Neither measure depends on how many topics there are, as modularity does.
+    """
+    groups = _Groups(vectors, labels, graph)
+    while groups.count > fewest:
+        needed = _SAME_NEIGHBOURHOOD_BY_WORDS if by_words else _support_needed(groups)
+        support = np.maximum(groups.link_shares() / needed, 1 / _SAME_TOPIC)
+        merits = groups.likeness() * support
+        if merits.max() < 1:
+            break
+        groups.join_best(merits)
+    return renumber(groups.labels)
+
+
+def _support_needed(groups: "_Groups") -> Floats:
+    _, within = groups.mean_similarities()
+    tightness = (np.minimum.outer(within, within) / _TIGHT).clip(1, 2)
+    return np.asarray(_SAME_NEIGHBOURHOOD * tightness**2)
+
+
+def merge_manners(corpus: Corpus, labels: Integers, fewest: int = 1) -> Integers:
+    """Join the parts of a topic that differ only in manner, as bare forms and long pages do.
+
+    Such parts can be less alike than neighbouring topics. They stand out once terms are focused,
+    forms are left aside, and the looser part is not held to the tighter one's standard. Meaning
+    doesn't depend on manner, so this is for a corpus without it.
+    """
+    if corpus.meanings or labels.max() < fewest:
+        return labels
+    sample = part_of_each(labels, _MOST_IN_FOCUS)
+    pages = corpus.pages(sample)
+    _focus(pages, labels[sample])
+    groups = _Groups(pages, labels[sample])
+    while groups.count > fewest and (same := groups.cosines() >= _SAME_IN_FOCUS).any():
+        # The closest go first, before a loose group can blur one of them.
+        groups.join_best(np.where(same, groups.mean_similarities()[0], -np.inf))
+    targets = np.full(labels.max() + 2, UNASSIGNED)
+    targets[labels[sample]] = groups.labels
+    return renumber(targets[labels])
+
+
+def merge_down_to(vectors: Sparse, labels: Integers, n_groups: int) -> Integers:
+    """Join the groups whose members lose least by it, until `n_groups` remain."""
+    groups = _Groups(vectors, labels)
+    while groups.count > n_groups:
+        groups.join_best(groups.gains())
+    return renumber(groups.labels)
+
+
+def _focus(vectors: Sparse, labels: Integers) -> None:
+    """Scale each term, in place, by the share of its weight that its main group holds.
+
+    IDF can't tell "artist" from "state": as many sources have each, but only one names a topic.
+    """
+    groups = members_of(labels)
+    means = group_sums(vectors, groups)
+    means.data /= np.repeat([len(group) for group in groups], np.diff(means.indptr))
+    largest = np.zeros(vectors.shape[1], np.float32)
+    np.maximum.at(largest, means.indices, means.data)
+    rescale_terms(vectors, np.asarray((largest + TINY) / (means.sum(axis=0) + TINY), np.float32))
+
+
+class _Groups:
+    """The dot products between groups' sums, which are all that merging needs."""
+
+    def __init__(self, vectors: Sparse, labels: Integers, graph: Sparse | None = None) -> None:
+        members = members_of(labels)
+        sums, selves = group_sums(vectors, members), squared_lengths(vectors)
+        self.labels = labels
+        self._products = dot_products(sums, sums).astype(float)
+        self._selves = np.array([selves[group].sum() for group in members])
+        self._sizes = np.array([len(group) for group in members])
+        self._links = np.zeros_like(self._products)
+        if graph is not None:
+            within = membership(members, len(labels))
+            self._links += (within @ graph @ within.T).toarray()
+
+    @property
+    def count(self) -> int:
+        return len(self._sizes)
+
+    def likeness(self) -> Floats:
+        """Mean similarity between two groups, over the mean similarity within them.
+
+        Two samples of one topic score about 1, whatever their sizes. Their cosine would be biased
+        against small groups, and would let a loose group take in a tight one.
+        """
+        means, within = self.mean_similarities()
+        return _between_groups(2 * means / np.add.outer(within, within))
+
+    def cosines(self) -> Floats:
+        """Between the centroids that the groups would have with endless members."""
+        means, within = self.mean_similarities()
+        tighter, looser = np.maximum.outer(within, within), np.minimum.outer(within, within)
+        return _between_groups(means / np.sqrt(tighter * looser.clip(_LOOSEST_SHARE * tighter)))
+
+    def mean_similarities(self) -> tuple[Floats, Floats]:
+        """Between each two groups, and between different members of each."""
+        means = self._products / np.outer(self._sizes, self._sizes)
+        n_pairs = self._sizes * (self._sizes - 1)
+        others = (self._products.diagonal() - self._selves) / n_pairs.clip(1)
+        return means, np.where(n_pairs > 0, others, self._selves).clip(TINY)
+
+    def link_shares(self) -> Floats:
+        """The share of the smaller group's links that lead to the other."""
+        volumes = self._links.sum(axis=1).clip(TINY)
+        return np.asarray(self._links / np.minimum.outer(volumes, volumes))
+
+    def gains(self) -> Floats:
+        """The change in the sources' total similarity to their centroids. Never positive."""
+        squares = self._products.diagonal()
+        joined = np.sqrt(np.add.outer(squares, squares) + 2 * self._products)
+        return _between_groups(joined - np.add.outer(np.sqrt(squares), np.sqrt(squares)))
+
+    def join_best(self, merits: Floats) -> None:
+        kept, gone = sorted(divmod(int(merits.argmax()), self.count))
+        for table in self._products, self._links:
+            table[kept] += table[gone]
+            table[:, kept] += table[:, gone]
+        self._selves[kept] += self._selves[gone]
+        self._sizes[kept] += self._sizes[gone]
+        targets = np.arange(self.count)
+        rest = np.delete(targets, gone)
+        targets[gone:] -= 1
+        targets[gone] = kept
+        self.labels = np.append(targets, UNASSIGNED)[self.labels]
+        self._products = self._products[np.ix_(rest, rest)]
+        self._links = self._links[np.ix_(rest, rest)]
+        self._selves, self._sizes = self._selves[rest], self._sizes[rest]
+
+
+def _between_groups(values: Floats) -> Floats:
+    np.fill_diagonal(values, -np.inf)
+    return values

@@ -1,0 +1,38 @@
+"""The default CAFC-CH, which needs neither hubs nor the number of domains."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from formgrove.models.arrays import Integers
+from formgrove.models.domains.discovery.hub_evidence import topical_hubs
+from formgrove.models.domains.discovery.merging import merge_down_to, merge_manners
+from formgrove.models.domains.discovery.splitting import split_up_to
+from formgrove.models.domains.discovery.topic_search import TopicSearch
+from formgrove.models.domains.thresholds import without_loose_groups
+from formgrove.models.domains.vectors.corpus import Corpus
+
+
+def discover_domains(
+    corpus: Corpus, hubs: Sequence[Integers], n_domains: int | None, random: np.random.Generator
+) -> Integers:
+    """Return a label for each source."""
+    hubs = topical_hubs(corpus.vectors, hubs, random)
+    labels = _find_topics(corpus, hubs, n_domains or 1, random)
+    if n_domains is None:
+        return without_loose_groups(corpus, labels)
+    labels = merge_down_to(corpus.vectors, labels, n_domains)
+    # Those still unassigned share no word with any group, so one place is as good as another.
+    return split_up_to(corpus, labels.clip(0), n_domains, random)
+
+
+def count_domains(corpus: Corpus, hubs: Sequence[Integers], random: np.random.Generator) -> int:
+    hubs = topical_hubs(corpus.vectors, hubs, random)
+    return max(1, int(_find_topics(corpus, hubs, 1, random).max()) + 1)
+
+
+def _find_topics(
+    corpus: Corpus, hubs: Sequence[Integers], fewest: int, random: np.random.Generator
+) -> Integers:
+    labels = TopicSearch(corpus, hubs, fewest, random).run()
+    return merge_manners(corpus, labels, fewest)

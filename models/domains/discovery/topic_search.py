@@ -1,0 +1,99 @@
+"""Finding a crawl's topics from samples, so that the cost grows in step with the crawl."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from formgrove.models.arrays import UNASSIGNED, Floats, Integers
+from formgrove.models.domains.discovery.communities import (
+    find_communities,
+    neighbour_graph,
+    without_copies,
+)
+from formgrove.models.domains.discovery.hub_evidence import with_co_citation
+from formgrove.models.domains.discovery.merging import merge_alike
+from formgrove.models.domains.thresholds import TINY_CRAWL, own_scores, typical_scores
+from formgrove.models.domains.vectors.centroids import renumber
+from formgrove.models.domains.vectors.corpus import Corpus
+from formgrove.models.domains.vectors.refinement import refine
+
+# All pairs are compared only within a sample of this size.
+_MOST_COMPARED = 3000
+# With more, a small topic's links would mostly lead to its relatives, and join it to them.
+_MOST_NEIGHBOURS = 18
+_NEIGHBOURS_PER_ROOT = 0.6
+_SMALLEST_DOMAIN = 5
+# A source is sampled again while it scores under this share of what is typical in its group.
+_STRAY_SHARE = 0.3
+_STRANGER_SHARE = 0.15
+_LEAST_GAIN = 2
+
+
+class TopicSearch:
+    """Merging stops at `fewest` groups, but the search may find fewer than that, or none."""
+
+    def __init__(
+        self, corpus: Corpus, hubs: Sequence[Integers], fewest: int, random: np.random.Generator
+    ) -> None:
+        self._text = text = corpus.vectors
+        self._evidence = with_co_citation(text, hubs)
+        self._by_words = not corpus.meanings
+        self._fewest = fewest
+        self._random = random
+        self._smallest = min(_SMALLEST_DOMAIN, 1 + text.shape[0] // TINY_CRAWL)
+        self._labels: Integers = np.full(text.shape[0], UNASSIGNED)
+        self._scores: Floats = np.zeros(text.shape[0])
+
+    def run(self) -> Integers:
+        """A sample can miss a small topic, so a second is drawn of the sources that fit badly."""
+        sample = self._sample()
+        # Copies of a template would be each other's only neighbours, and look like a topic.
+        self._add_groups(sample[without_copies(self._text[sample])])
+        # They are one after all, if they fit nothing else.
+        self._add_groups(self._sample())
+        return refine(self._evidence, self._labels)
+
+    @property
+    def _n_groups(self) -> int:
+        return int(self._labels.max()) + 1
+
+    def _sample(self) -> Integers:
+        typical = np.append(typical_scores(self._scores, self._labels), np.inf)
+        pool = np.flatnonzero(self._scores < _STRAY_SHARE * typical[self._labels])
+        return np.sort(self._random.permutation(pool)[:_MOST_COMPARED])
+
+    def _add_groups(self, sample: Integers) -> None:
+        if len(sample) < self._smallest:
+            return
+        found = self._worthwhile(sample, self._groups_in(sample))
+        if found.max() == UNASSIGNED:
+            return
+        labels = self._labels.copy()
+        labels[sample[found >= 0]] = found[found >= 0] + self._n_groups
+        labels = merge_alike(self._text, self._refine(labels), fewest=self._fewest)
+        self._labels = self._refine(renumber(labels, self._smallest))
+        self._scores = own_scores(self._text, self._labels)
+
+    def _refine(self, labels: Integers) -> Integers:
+        """Strays stay out: forced into a group together, they would vouch for each other."""
+        return refine(self._evidence, labels, admit_share=_STRANGER_SHARE)
+
+    def _groups_in(self, sample: Integers) -> Integers:
+        """Find many small communities, which are seldom mixed, and join those of one topic."""
+        evidence = self._evidence[sample]
+        n_neighbours = min(
+            math.ceil(_NEIGHBOURS_PER_ROOT * math.sqrt(len(sample))), _MOST_NEIGHBOURS
+        )
+        graph = neighbour_graph(evidence, n_neighbours)
+        communities = renumber(find_communities(graph, self._random), min(2, self._smallest))
+        wanted = max(1, self._fewest - self._n_groups)
+        labels = refine(evidence, communities)
+        labels = merge_alike(self._text[sample], labels, graph, wanted, by_words=self._by_words)
+        return renumber(labels, self._smallest)
+
+    def _worthwhile(self, sample: Integers, found: Integers) -> Integers:
+        """Keep the groups that suit their members far better than their present ones do."""
+        offered = typical_scores(own_scores(self._text[sample], found), found)
+        better = offered >= _LEAST_GAIN * typical_scores(self._scores[sample], found)
+        return renumber(np.where(np.append(better, False)[found], found, UNASSIGNED))

@@ -1,0 +1,1 @@
+"""Adjusting fresh clusters to the earlier domains, and to the operator's pins and topics."""

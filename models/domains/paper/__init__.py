@@ -1,0 +1,1 @@
+"""The CAFC paper's methods, as published."""

@@ -1,0 +1,1 @@
+"""Sources as vectors, and the arithmetic on groups of them that every method shares."""

@@ -1,0 +1,48 @@
+"""Which sources have a say in the domains, so that no site has more than a few."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+from formgrove.models.arrays import UNASSIGNED, Integers, Sparse
+from formgrove.models.domains.vectors.centroids import members_of
+
+_MOST_VOTES = 3
+_MOST_CONSIDERED = 20
+# Sources of one site that share this much of their terms are one vote.
+_ALIKE = 0.3
+
+
+def choose_voters(counts: Sparse, sites: Sequence[Hashable]) -> Integers:
+    """Return the positions of up to three sources of each site, unlike each other.
+
+    A shop's book search and its music search both count. Fifty forms on one template count once.
+    `counts` has a row of terms for each source.
+    """
+    by_site: dict[Hashable, list[int]] = defaultdict(list)
+    for position, site in enumerate(sites):
+        by_site[site].append(position)
+    n_terms = np.diff(counts.indptr)
+    voters: list[int] = []
+    for positions in by_site.values():
+        if len(positions) > 1:
+            fullest = sorted(positions, key=n_terms.__getitem__, reverse=True)
+            positions = _distinct(counts, fullest[:_MOST_CONSIDERED])
+        voters += positions
+    return np.sort(voters)
+
+
+def without_groups_of_one_site(labels: Integers, sites: Sequence[Hashable]) -> Integers:
+    """Leave unassigned the members of a group that are all from one site."""
+    is_shared = [len({sites[at] for at in group}) > 1 for group in members_of(labels)]
+    return np.where(np.array([*is_shared, False])[labels], labels, UNASSIGNED)
+
+
+def _distinct(counts: Sparse, positions: list[int]) -> list[int]:
+    chosen: dict[int, set[int]] = {}
+    for position in positions:
+        terms = set(counts.indices[slice(*counts.indptr[position : position + 2])].tolist())
+        if all(len(terms & other) < _ALIKE * len(terms | other) for other in chosen.values()):
+            chosen[position] = terms
+    return [*chosen][:_MOST_VOTES]

@@ -1,0 +1,1 @@
+"""Graph algorithms that both models use."""

@@ -1,0 +1,84 @@
+"""Trees of pages, held as an array of each page's parent."""
+
+import numpy as np
+
+from formgrove.models.arrays import UNASSIGNED, Integers, Mask
+
+_NEARLY_ALL = 0.9
+_MOST_UNDER_HOME = 2 / 3
+
+
+def roots_of(parents: Integers) -> Integers:
+    """Return each page's topmost ancestor, which may be itself."""
+    roots = np.where(parents == UNASSIGNED, np.arange(len(parents)), parents)
+    for _ in range(len(parents).bit_length()):
+        roots = roots[roots]
+    return roots
+
+
+def depths_of(parents: Integers) -> Integers:
+    """Return each page's number of ancestors."""
+    above = np.where(parents == UNASSIGNED, np.arange(len(parents)), parents)
+    depths: Integers = (parents != UNASSIGNED).astype(np.int64)
+    for _ in range(len(parents).bit_length()):
+        depths, above = depths + depths[above], above[above]
+    return depths
+
+
+def parents_among(parents: Integers, pages: Integers) -> Integers:
+    """Return the parents of sorted `pages` as positions among them, or UNASSIGNED."""
+    at = np.searchsorted(pages, parents[pages]).clip(max=len(pages) - 1)
+    return np.where(pages[at] == parents[pages], at, UNASSIGNED)
+
+
+def with_unfetched_ancestors(parents: Integers, pages: Integers, fetched: int) -> Integers:
+    """Return `pages`, then the unfetched pages just above them, numbered from `fetched`."""
+    found = [pages]
+    while len(above := np.unique(parents[found[-1]])) and above[-1] >= fetched:
+        found.append(above[above >= fetched])
+    return np.unique(np.concatenate(found))
+
+
+def branches_of(
+    parents: Integers, pages: Integers, in_menu: Mask, smallest: int
+) -> tuple[Integers, Mask]:
+    """Return each page's branch below the trunk, and whether it is in a tree at all.
+
+    The trunk is the pages that head nearly everything, or most pages with no rival of `smallest`.
+    Only another menu item is a rival to a menu item.
+    """
+    count = len(pages)
+    parents = parents_among(parents, with_unfetched_ancestors(parents, pages, len(in_menu)))
+    in_tree = parents != UNASSIGNED
+    sizes = _pages_headed(parents, count)
+    is_trunk = sizes >= max(_NEARLY_ALL * count, 2)
+    if (~in_tree & (sizes >= smallest)).sum() == 1:
+        is_trunk |= ~in_tree & (sizes >= max(count / 2, 2))
+    menu_heads = np.flatnonzero((~in_tree & (sizes >= smallest))[:count] & in_menu[pages])
+    if len(menu_heads) == 1:
+        is_trunk[menu_heads] |= sizes[menu_heads] >= _MOST_UNDER_HOME * count
+    parents[is_trunk[parents]] = UNASSIGNED
+    return roots_of(parents)[:count], (in_tree | is_trunk)[:count]
+
+
+def _pages_headed(parents: Integers, count: int) -> Integers:
+    """Return how many of the first `count` pages are each page or lie below it."""
+    sizes = (np.arange(len(parents)) < count).astype(np.int64)
+    above = parents
+    for _ in range(len(parents).bit_length()):
+        has = above != UNASSIGNED
+        sizes += np.bincount(above[has], sizes[has], len(parents)).astype(np.int64)
+        above = np.where(has, above[above], UNASSIGNED)
+    return sizes
+
+
+def break_cycles(parents: Integers) -> None:
+    """Free the page of each cycle that has most children."""
+    children = np.bincount(parents[parents != UNASSIGNED], minlength=len(parents))
+    ends = np.unique(roots_of(parents))
+    for start in ends[parents[ends] != UNASSIGNED].tolist():
+        cycle = [start]
+        while (above := int(parents[cycle[-1]])) not in (start, UNASSIGNED):
+            cycle.append(above)
+        if above == start:
+            parents[max(cycle, key=lambda page: children[page])] = UNASSIGNED

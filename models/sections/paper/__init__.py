@@ -1,0 +1,1 @@
+"""The HSClus paper's similarity of pages, and its use of SCAN."""

@@ -1,0 +1,1 @@
+"""What any format needs undone first: compression, content codings, dates and text."""

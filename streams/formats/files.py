@@ -1,0 +1,153 @@
+"""Crawl files and folders of them."""
+
+import errno
+import os
+from collections.abc import Callable, Iterable, Iterator
+from io import BufferedReader, RawIOBase
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+from msgspec.structs import replace
+
+from formgrove.streams.decoding.cursor import Cursor, read_chunks
+from formgrove.streams.decoding.dates import parse_date
+from formgrove.streams.decoding.text import valid_unicode
+from formgrove.streams.errors import Unreadable
+from formgrove.streams.formats.detection import read_stream
+from formgrove.streams.formats.json.mapping import FieldMapping
+from formgrove.streams.formats.responses import read_body
+from formgrove.streams.formats.saved_pages import (
+    SNIFF_BYTES,
+    is_asset,
+    is_backup,
+    is_page,
+    may_be_asset,
+    page_url,
+)
+from formgrove.streams.records import BadRecord, Record
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+
+_NO_HOST = (
+    "this HTML file has no URL; put it under a folder named after its host, "
+    'as `wget --mirror` does, or send it as {"url", "html"}'
+)
+
+
+def list_files(paths: Iterable[Path]) -> list[Path]:
+    """The given files, and those under the given folders in sorted order, less hidden ones.
+
+    Raises FileNotFoundError for a path that doesn't exist, and OSError for a folder that
+    can't be listed.
+    """
+    files: list[Path] = []
+    for path in paths:
+        if not path.exists():
+            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
+        files.extend(_walk(path, frozenset()) if path.is_dir() else [path])
+    return files
+
+
+def read_files(
+    paths: Iterable[Path],
+    on_bytes: Callable[[int], None] | None = None,
+    *,
+    fields: FieldMapping | None = None,
+) -> Iterator[Record]:
+    """Read each of `list_files(paths)`. A file that can't be read gives a BadRecord.
+
+    `on_bytes` is told how many bytes were just taken from disk. They add up to the files' sizes.
+    """
+    for root in paths:
+        for path in list_files([root]):
+            yield from read_file(path, root=root, fields=fields, on_bytes=on_bytes)
+
+
+def read_file(
+    path: Path,
+    *,
+    root: Path | None = None,
+    fields: FieldMapping | None = None,
+    on_bytes: Callable[[int], None] | None = None,
+) -> Iterator[Record]:
+    """Read one file of any format. `root` is the folder that it was found under.
+
+    A saved HTML page takes its URL from its path, and a saved site's other files give nothing.
+    """
+    try:
+        yield from _read_file(path, root or path, fields, on_bytes or (lambda _: None))
+    except OSError as error:
+        reason = f"the file can't be read: {error.strerror}"
+        yield BadRecord(reason=reason, position=valid_unicode(str(path)))
+
+
+def _walk(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
+    real = folder.resolve()
+    if real in ancestors:  # A link that leads back up.
+        return
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith("."):
+            continue
+        if path.is_dir():
+            yield from _walk(path, ancestors | {real})
+        elif path.is_file():
+            yield path
+
+
+def _read_file(
+    path: Path, root: Path, fields: FieldMapping | None, on_bytes: Callable[[int], None]
+) -> Iterator[Record]:
+    with path.open("rb", buffering=0) as file:
+        status = os.fstat(file.fileno())
+        meter = _Meter(file, on_bytes)
+        stream = BufferedReader(meter, SNIFF_BYTES)
+        if is_page(path, stream.peek()):
+            if not is_backup(path):
+                yield _read_page(stream, path, root, status.st_mtime)
+        elif not is_asset(path, root):
+            records = read_stream(stream, str(path), fields=fields)
+            first = next(records, None)
+            if first and not (isinstance(first, BadRecord) and may_be_asset(path, root)):
+                yield first
+                yield from records
+        # An asset, or a file in a foreign format, is left after its first bytes.
+        if (unread := status.st_size - meter.total) > 0:
+            on_bytes(unread)
+
+
+def _read_page(stream: BinaryIO, path: Path, root: Path, modified_at: float) -> Record:
+    position = valid_unicode(str(path))
+    url = page_url(path, root)
+    if url is None:
+        return BadRecord(reason=_NO_HOST, position=position)
+    try:
+        page = read_body(Cursor(read_chunks(stream)), url, {"content-type": "text/html"})
+        return replace(page, fetched_at=parse_date(modified_at, "mtime"), position=position)
+    except Unreadable as error:
+        return BadRecord(reason=str(error), position=position, url=url)
+
+
+class _Meter(RawIOBase):
+    def __init__(self, file: RawIOBase, on_bytes: Callable[[int], None]) -> None:
+        self._file = file
+        self._on_bytes = on_bytes
+        self.total = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return self._file.seekable()
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        return self._file.seek(offset, whence)
+
+    def readinto(self, buffer: "WriteableBuffer") -> int | None:
+        if size := self._file.readinto(buffer):
+            # A zip is read out of order, and partly twice.
+            end = self._file.tell() if self._file.seekable() else self.total + size
+            fresh = max(0, min(size, end - self.total))
+            self.total += fresh
+            self._on_bytes(fresh)
+        return size

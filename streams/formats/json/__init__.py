@@ -1,0 +1,1 @@
+"""JSON: its layouts in a stream, and the shapes that crawlers give one record."""

@@ -1,0 +1,53 @@
+"""A recorded HTTP response, as a record."""
+
+import re
+
+from msgspec.structs import replace
+from w3lib.encoding import html_to_unicode
+
+from formgrove.streams.decoding.codings import decode_body, starts_as_markup
+from formgrove.streams.decoding.cursor import Cursor
+from formgrove.streams.decoding.text import is_html, media_type
+from formgrove.streams.errors import Unreadable
+from formgrove.streams.formats.headers import read_headers
+from formgrove.streams.limits import MAX_HEADER_BYTES, MAX_PAGE_BYTES, PAGE_TOO_LARGE
+from formgrove.streams.records import CrawlRecord
+
+_STATUS_LINE = re.compile(rb"HTTP/[\d.]+\s+([1-9]\d\d)\b")
+# Chunk sizes add to a body, and compression can add a little to one that doesn't shrink.
+_MAX_BODY_BYTES = MAX_PAGE_BYTES + MAX_PAGE_BYTES // 16
+
+
+def read_response(block: Cursor, url: str) -> CrawlRecord:
+    status, headers = _read_head(block)
+    while status < 200 and block.peek(5) == b"HTTP/":  # 100 Continue, 103 Early Hints
+        status, headers = _read_head(block)
+    location = headers.get("location") if 300 <= status < 400 else None
+    return replace(read_body(block, url, headers), status=status, location=location or None)
+
+
+def read_body(block: Cursor, url: str, headers: dict[str, str]) -> CrawlRecord:
+    """Read the body only if it may be HTML, so that a video of any size costs no memory."""
+    content_type = media_type(headers.get("content-type", ""))
+    bodiless = CrawlRecord(url=url, content_type=content_type)
+    if content_type and not is_html(content_type):
+        return bodiless
+    body = block.read(_MAX_BODY_BYTES)
+    if not block.at_end():
+        raise Unreadable(PAGE_TOO_LARGE)
+    body = decode_body(body, headers)
+    if not content_type and not starts_as_markup(body):
+        return bodiless
+    html = html_to_unicode(headers.get("content-type"), body)[1].encode()
+    if len(html) > MAX_PAGE_BYTES:
+        raise Unreadable(PAGE_TOO_LARGE)
+    return replace(bodiless, html=html)
+
+
+def _read_head(block: Cursor) -> tuple[int, dict[str, str]]:
+    if block.peek(5) != b"HTTP/":  # ACHE writes the headers with no status line.
+        return 200, read_headers(block)
+    status = _STATUS_LINE.match(block.read_line(MAX_HEADER_BYTES) or b"")
+    if status is None:
+        raise Unreadable("the HTTP response has no status code")
+    return int(status[1]), read_headers(block)

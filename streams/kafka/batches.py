@@ -1,0 +1,85 @@
+"""Kafka messages, gathered into bounded batches of records."""
+
+import asyncio
+from collections.abc import Iterable, Iterator
+from http import HTTPStatus
+from io import BytesIO
+
+from faust.types import Message
+from msgspec.structs import replace
+
+from formgrove.streams.formats.detection import read_stream
+from formgrove.streams.formats.json.mapping import FieldMapping
+from formgrove.streams.records import CrawlRecord, Record
+
+BATCH_RECORDS = 256
+BATCH_BYTES = 8 * 1024 * 1024
+
+
+class Backlog:
+    """The messages that arrive while the sink is busy, up to about one batch of them."""
+
+    def __init__(self) -> None:
+        self._messages: list[Message] = []
+        self._bytes = 0
+        self._has_messages = asyncio.Event()
+        self._has_room = asyncio.Event()
+        self._has_room.set()
+
+    async def put(self, message: Message) -> None:
+        await self._has_room.wait()
+        self._messages.append(message)
+        self._bytes += len(message.value or b"")
+        self._has_messages.set()
+        if len(self._messages) >= BATCH_RECORDS or self._bytes >= BATCH_BYTES:
+            self._has_room.clear()
+
+    async def take(self) -> list[Message]:
+        await self._has_messages.wait()
+        messages, self._messages, self._bytes = self._messages, [], 0
+        self._has_messages.clear()
+        self._has_room.set()
+        return messages
+
+
+def read_batches(
+    messages: Iterable[Message], fields: FieldMapping | None = None
+) -> Iterator[list[Record]]:
+    """Bound the batches anew, since one message may be compressed or hold many records."""
+    batch: list[Record] = []
+    total = 0
+    for message in messages:
+        for record in _read_message(message, fields):
+            size = len(record.html if isinstance(record, CrawlRecord) else record.raw)
+            if batch and (len(batch) == BATCH_RECORDS or total + size > BATCH_BYTES):
+                yield batch
+                batch, total = [], 0
+            batch.append(record)
+            total += size
+    if batch:
+        yield batch
+
+
+def position_of(message: Message) -> str:
+    return f"topic {message.topic}, partition {message.partition}, offset {message.offset}"
+
+
+def date_of(message: Message) -> float | None:
+    # A message with no timestamp has a negative one.
+    return message.timestamp if (message.timestamp or 0) > 0 else None
+
+
+def _read_message(message: Message, fields: FieldMapping | None) -> Iterator[Record]:
+    name, sent_at = position_of(message), date_of(message)
+    if message.value is None:
+        # A JSON key serializer puts the URL in quotes.
+        key = (message.key or b"").decode(errors="replace").strip('"')
+        if key.lower().startswith(("http://", "https://")):
+            yield CrawlRecord(
+                url=key, status=HTTPStatus.GONE.value, fetched_at=sent_at, position=name
+            )
+        return
+    for record in read_stream(BytesIO(message.value), name, fields=fields):
+        if record.fetched_at is None:
+            record = replace(record, fetched_at=sent_at)
+        yield replace(record, position=record.position.removesuffix(", line 1"))

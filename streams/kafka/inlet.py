@@ -1,0 +1,168 @@
+"""Keeping a topic's reader running, and reporting its lag and problems."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any, NoReturn
+
+from formgrove.streams.kafka.batches import read_batches
+from formgrove.streams.kafka.pipeline import BatchPipeline, Stages, backoff
+from formgrove.streams.kafka.progress import (
+    KafkaUnavailable,
+    Progress,
+    StallClock,
+    TopicReplaced,
+    measure_progress,
+)
+from formgrove.streams.kafka.reader import TopicReader
+from formgrove.streams.kafka.settings import KafkaSettings
+from formgrove.streams.records import Record
+
+logger = logging.getLogger(__name__)
+
+# Faust waits for a lost broker in silence, so the inlet asks for itself.
+_CHECK_EVERY_SECONDS = 5.0
+_NOT_RUNNING = "the Kafka inlet is not running"
+
+Sink = Callable[[list[Record]], Awaitable[object]]
+
+
+class KafkaInlet:
+    """Reads a topic on the running event loop, and hands batches of records to `sink`.
+
+    Offsets are committed only after `sink` returns. If it raises, it gets the same batch again.
+    It can be cancelled part-way, and then that batch is read again later.
+    Given `Stages` for a sink, it prepares the next batches while one is stored.
+    """
+
+    def __init__(self, settings: KafkaSettings, sink: Sink | Stages[Any, Any]) -> None:
+        self._settings = settings
+        self._stages = sink if isinstance(sink, Stages) else _stages_of(sink, settings)
+        self._delays = backoff()
+        self._failure: str | None = _NOT_RUNNING
+        self._progress: Progress = {}
+        self._stall_clock = StallClock()
+        self._stall: str | None = None
+
+    @property
+    def problem(self) -> str | None:
+        """Why the inlet is not consuming now, or None when it is."""
+        return self._failure or self._stall
+
+    @property
+    def lag(self) -> int:
+        """The offsets that the group has yet to commit, in all partitions, when last measured."""
+        return sum(place.lag for place in self._progress.values())
+
+    async def run(self) -> NoReturn:
+        """Consume until cancelled, starting again after any failure."""
+        _quiet_libraries()
+        connection = self._settings.connection
+        if connection.sasl and not connection.encrypted:
+            logger.warning(
+                "the Kafka login and pages are not encrypted: SASL is on, but TLS is not"
+            )
+        self._failure = f"connecting to Kafka at {connection.brokers}"
+        try:
+            while True:
+                try:
+                    self._progress = await measure_progress(self._settings, self._progress)
+                    await self._consume()
+                except Exception as error:
+                    self._report_failure(error)
+                await asyncio.sleep(next(self._delays))
+        finally:
+            self._failure = _NOT_RUNNING
+
+    async def _consume(self) -> None:
+        pipeline = BatchPipeline(self._stages, self._report_attempt)
+        reader = TopicReader(self._settings, pipeline)
+        tasks = [
+            asyncio.create_task(reader.consume(self._report_consuming)),
+            asyncio.create_task(pipeline.run()),
+            asyncio.create_task(reader.keep_committing()),
+            asyncio.create_task(self._watch(reader, pipeline.free_time)),
+        ]
+        try:
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            first = done.pop()
+            self._report_failure(None if first.cancelled() else first.exception())
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+            await pipeline.stop()
+            await reader.stop()
+
+    async def _watch(self, reader: TopicReader, free_time: Callable[[], float]) -> NoReturn:
+        timeout = self._settings.stall_timeout
+        started = checked = free_time()
+        while True:
+            await asyncio.sleep(min(_CHECK_EVERY_SECONDS, timeout / 4))
+            await self._measure()
+            reader.raise_if_crashed()
+            now = free_time()
+            stalled = self._stall_clock.add(self._progress, now - checked) >= timeout
+            checked = now
+            # It outlasts the restart: only a commit shows that the restart helped.
+            self._stall = (
+                f"the Kafka consumer has stalled: messages wait in {self._settings.topic}, "
+                f"and none was taken for {timeout:g} s"
+                if stalled
+                else None
+            )
+            if self._stall and now - started >= timeout:
+                raise KafkaUnavailable(self._stall)
+            if self.problem is None:
+                self._delays = backoff()
+
+    async def _measure(self) -> None:
+        before = self._progress
+        self._progress = await measure_progress(self._settings, before)
+        for number, place in self._progress.items():
+            if (
+                place.committed is None
+                and number in before
+                and before[number].committed is not None
+            ):
+                raise TopicReplaced
+
+    def _report_attempt(self, error: Exception | None) -> None:
+        if error is None:
+            self._report_consuming()
+        elif isinstance(error, KafkaUnavailable):
+            self._report(str(error))
+        else:
+            self._report(f"records from Kafka can't be stored: {str(error) or repr(error)}")
+
+    def _report_failure(self, error: BaseException | None) -> None:
+        known = isinstance(error, KafkaUnavailable)
+        self._report(str(error) if known else f"the Kafka consumer failed: {error!r}")
+
+    def _report(self, problem: str) -> None:
+        if problem != self._failure:
+            logger.warning("%s; will keep trying", problem)
+        self._failure = problem
+
+    def _report_consuming(self) -> None:
+        if self._failure:
+            logger.info("reading the Kafka topic %s", self._settings.topic)
+        self._failure = None
+
+
+def _stages_of(sink: Sink, settings: KafkaSettings) -> Stages[list[Record], list[Record]]:
+    async def unchanged(batch: list[Record]) -> list[Record]:
+        return batch
+
+    read = partial(read_batches, fields=settings.fields)
+    return Stages(read, unchanged, lambda batch: sink(list(batch)))
+
+
+def _quiet_libraries() -> None:
+    """They log a traceback for each retry. A level that the program has set is left alone."""
+    # Faust's classes log under the module of their subclass, and two of those are ours.
+    for name in ("aiokafka", "faust", "mode", f"{__package__}.reader", f"{__package__}.driver"):
+        library = logging.getLogger(name)
+        if library.level == logging.NOTSET:
+            library.setLevel(logging.CRITICAL)

@@ -1,0 +1,160 @@
+"""One Faust app, from its start to its first failure."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any, NoReturn, cast
+
+import faust
+from faust.app.base import BootStrategy
+from faust.types import TP, StreamT
+from faust.types.auth import CredentialsT
+from mode import CrashingSupervisor
+
+from formgrove.streams.kafka.batches import Backlog
+from formgrove.streams.kafka.driver import Consumer, Transport
+from formgrove.streams.kafka.pipeline import BatchPipeline
+from formgrove.streams.kafka.progress import TopicReplaced
+from formgrove.streams.kafka.settings import KafkaSettings
+
+# Both fit in the time that a supervisor gives a process to stop.
+_LAST_COMMIT_SECONDS = 1.0
+_STOP_SECONDS = 3.0
+
+
+class _ConsumerOnly(BootStrategy):
+    enable_kafka_producer = False
+
+
+class _App(faust.App):
+    BootStrategy = _ConsumerOnly
+
+
+class TopicReader:
+    """Loads a topic's messages on a pipeline, and commits their offsets once they are stored.
+
+    Faust's own acknowledgements are off. It acknowledges the messages that it skips during a
+    rebalance or a stop, which can commit an offset past messages that are not yet stored.
+    """
+
+    def __init__(self, settings: KafkaSettings, pipeline: BatchPipeline[Any, Any]) -> None:
+        self._pipeline = pipeline
+        self._backlog = Backlog()
+        self._uncommitted: dict[TP, int] = {}
+        self._has_uncommitted = asyncio.Event()
+        self._marked: set[TP] = set()
+        self._app = _build_app(settings)
+        topic = self._app.topic(settings.topic, acks=False)
+        self._app.agent(topic, name="pages")(self._receive)
+
+    async def consume(self, on_started: Callable[[], None]) -> NoReturn:
+        """Run until cancelled or until Faust fails. Call `stop` afterwards."""
+        await self._app.start()
+        if not self._app.crashed:
+            on_started()
+        while True:
+            messages = await self._backlog.take()
+            starts = {message.tp: message.offset for message in reversed(messages)}
+            ends = {message.tp: message.offset + 1 for message in messages}
+            # Even a start is committed in its turn, since earlier messages may not be stored yet.
+            await self._pipeline.then(partial(self._mark_starts, starts))
+            await self._pipeline.load(messages)
+            await self._pipeline.then(partial(self._note_stored, ends))
+
+    async def keep_committing(self) -> NoReturn:
+        """Run beside `consume`, so that no batch waits for the last one's commit."""
+        while True:
+            await self._has_uncommitted.wait()
+            self._has_uncommitted.clear()
+            await self._commit()
+
+    def raise_if_crashed(self) -> None:
+        """A crash raises nothing by itself: it only sets a flag."""
+        if self._app.crashed:
+            reason = self._app.crash_reason
+            raise reason if isinstance(reason, Exception) else RuntimeError("Faust stopped")
+
+    async def stop(self) -> None:
+        # If either fails, the worst that follows is a replay.
+        with suppress(Exception):
+            await asyncio.wait_for(self._commit(), _LAST_COMMIT_SECONDS)
+        with suppress(Exception):
+            await asyncio.wait_for(self._app.stop(), _STOP_SECONDS)
+
+    async def _receive(self, stream: StreamT[Any]) -> None:
+        async for event in cast(AsyncIterator[faust.EventT[Any]], stream.events()):
+            for message in self._consumer.unbundle(event.message):
+                await self._backlog.put(message)
+
+    @property
+    def _consumer(self) -> Consumer:
+        return cast(Consumer, self._app.consumer)
+
+    async def _note_stored(self, ends: dict[TP, int]) -> None:
+        self._uncommitted.update(ends)
+        self._has_uncommitted.set()
+
+    async def _mark_starts(self, starts: dict[TP, int]) -> None:
+        """Commit where each partition starts, so that its offset is there to be missed later."""
+        starts = {tp: offset for tp, offset in starts.items() if tp not in self._marked}
+        if starts and await self._consumer.commit_offsets(starts):
+            self._marked |= starts.keys() & self._consumer.assignment()
+
+    async def _commit(self) -> None:
+        if not (offsets := dict(self._uncommitted)):
+            return
+        # Kafka drops a deleted topic's offsets. Ours would skip the start of its successor.
+        marked = self._marked & offsets.keys()
+        if not all(await asyncio.gather(*map(self._consumer.has_commit, marked))):
+            self._uncommitted.clear()
+            raise TopicReplaced
+        # After a rebalance this commits nothing, and the messages come again.
+        await self._consumer.commit_offsets(offsets)
+        self._uncommitted = dict(self._uncommitted.items() - offsets.items())
+
+
+def _credentials(options: dict[str, Any]) -> CredentialsT | None:
+    context = options["ssl_context"]
+    if "sasl_mechanism" not in options:
+        return faust.SSLCredentials(context) if context else None
+    return faust.SASLCredentials(
+        mechanism=options["sasl_mechanism"],
+        username=options["sasl_plain_username"],
+        password=options["sasl_plain_password"],
+        ssl_context=context,
+    )
+
+
+def _build_app(settings: KafkaSettings) -> faust.App:
+    options = settings.connection.client_options()
+    app = _App(
+        settings.group,
+        loop=asyncio.get_running_loop(),
+        broker=[f"kafka://{server}" for server in options["bootstrap_servers"]],
+        broker_credentials=_credentials(options),
+        broker_client_id=options["client_id"],
+        datadir=settings.state_folder,
+        # Otherwise a BROKER_URL that was meant for another program overrides ours.
+        env_prefix="FORMGROVE_FAUST_",
+        consumer_auto_offset_reset="earliest",
+        consumer_max_fetch_size=4 * 1024 * 1024,
+        # After a kill, the group waits this long for the old process before it serves the new.
+        broker_session_timeout=15,
+        broker_heartbeat_interval=2,
+        # Faust would skip what it can't decode. Raw bytes let us say what was wrong.
+        key_serializer="raw",
+        value_serializer="raw",
+        # This buffer counts bundles of any size. The backlog, bounded in bytes, is the real one.
+        stream_buffer_maxsize=2,
+        broker_max_poll_records=64,
+        stream_wait_empty=False,
+        agent_supervisor=CrashingSupervisor,
+        table_standby_replicas=0,
+        topic_allow_declare=False,
+        topic_disable_leader=True,
+        web_enabled=False,
+    )
+    app.finalize()
+    app.transport = Transport(app.conf.broker_consumer, app, loop=app.loop)
+    return app

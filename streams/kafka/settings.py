@@ -1,0 +1,30 @@
+"""Where the Kafka inlet reads from."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from formgrove.streams.formats.json.mapping import FieldMapping
+from formgrove.streams.kafka.connection import KafkaConnection
+
+
+@dataclass(frozen=True)
+class KafkaSettings:
+    """Raises ValueError for a value that could never work, which retries would only hide."""
+
+    connection: KafkaConnection
+    topic: str
+    group: str
+    """The consumer group, under which Kafka remembers how far the topic has been read."""
+    state_folder: Path
+    """A folder for Faust's own use. Nothing in it needs to be kept."""
+    stall_timeout: float = 60
+    """Seconds that messages may wait with no commit, before the consumer is started again."""
+    fields: FieldMapping | None = None
+    """Where a record's fields stand, in JSON of no known shape."""
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[a-zA-Z0-9._-]{1,249}", self.topic):
+            raise ValueError(f"a Kafka topic has letters, digits and ._- only, not {self.topic!r}")
+        if not self.group:
+            raise ValueError("the Kafka consumer group needs a name")

@@ -1,0 +1,144 @@
+"""The add-on, which turns each response of a Scrapy crawl into a record for the sender."""
+
+import math
+import os
+import time
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+from msgspec.structs import replace
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.http import HtmlResponse, Response, TextResponse
+from scrapy.settings import BaseSettings
+from scrapy.utils.asyncio import sleep
+
+from formgrove.streams.decoding.text import is_html, media_type, valid_unicode
+from formgrove.streams.records import CrawlRecord
+from formgrove.streams.scrapy.sender import Batching, Sender
+
+_DEFAULTS = {
+    "FORMGROVE_BATCH_PAGES": 100,
+    "FORMGROVE_BATCH_BYTES": 4 * 1024 * 1024,
+    "FORMGROVE_BATCH_SECONDS": 2,
+    "FORMGROVE_CLOSE_TIMEOUT": 300,
+}
+_DEFAULT_URL = "http://127.0.0.1:8420"
+_LOOK_AGAIN_SECONDS = 0.05
+
+
+class Formgrove:
+    """The add-on. Its settings and stats are listed in docs/scrapy.md."""
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if {cls, f"{__package__}.{cls.__name__}"} & crawler.settings.getdict("EXTENSIONS").keys():
+            raise ValueError("list Formgrove under ADDONS, not under EXTENSIONS")
+        return cls()
+
+    def update_settings(self, settings: BaseSettings) -> None:
+        # Responses pass from high to low. Scrapy follows redirects at 600 and decompresses at 590.
+        settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", _Redirects, 605)
+        settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", _Pages, 585)
+
+
+class _Pages:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        pages, size, seconds, self._close_timeout = (_number(crawler, key) for key in _DEFAULTS)
+        self.sender = Sender(
+            _text(crawler, "FORMGROVE_URL") or _DEFAULT_URL,
+            _text(crawler, "FORMGROVE_TOKEN"),
+            Batching(math.ceil(pages), math.ceil(size), seconds),
+            self._count,
+        )
+        crawler.signals.connect(self._close, signals.spider_closed)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_response(self, request: Request, response: Response, **_: Any) -> Response:
+        if record := _page(request, response):
+            self.sender.put(record)
+        if self.sender.is_full:
+            self._count("held_back", 1)
+        # A response that is held keeps its place among CONCURRENT_REQUESTS, so fetching stops.
+        while self.sender.is_full and self._crawler.crawling:
+            await sleep(_LOOK_AGAIN_SECONDS)
+        return response
+
+    async def _close(self) -> None:
+        self.sender.flush()
+        left, deadline = math.inf, 0.0
+        while len(self.sender):
+            if len(self.sender) < left:
+                left, deadline = len(self.sender), time.monotonic() + self._close_timeout
+            elif time.monotonic() > deadline:
+                break
+            await sleep(_LOOK_AGAIN_SECONDS)
+        self.sender.stop()
+
+    def _count(self, name: str, amount: int) -> None:
+        self._crawler.stats.inc_value(f"formgrove/{name}", amount)
+
+
+class _Redirects:
+    """Each redirect is a record of its own. The chain in a request's meta would miss those that
+    lead to a page already seen, and spiders that pass meta on make it false."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def process_response(self, request: Request, response: Response, **_: Any) -> Response:
+        location = response.headers.get("Location")
+        if location and 300 <= response.status < 400 and (record := _fetch(request, response)):
+            pages = self._crawler.get_downloader_middleware(_Pages)
+            assert pages
+            pages.sender.put(replace(record, location=location.decode(errors="replace")))
+        return response
+
+
+def _fetch(request: Request, response: Response) -> CrawlRecord | None:
+    """The answer to a POST says nothing of the page at that address."""
+    url = urlsplit(response.url)
+    if request.method != "GET" or url.scheme not in ("http", "https") or url.path == "/robots.txt":
+        return None
+    referer = request.headers.get("Referer")
+    return CrawlRecord(
+        url=response.url,
+        status=response.status,
+        fetched_at=request.meta.get("cache_timestamp", time.time())
+        if "cached" in response.flags
+        else time.time(),
+        backlinks=(referer.decode(errors="replace"),) if referer else (),
+    )
+
+
+def _page(request: Request, response: Response) -> CrawlRecord | None:
+    record = _fetch(request, response)
+    if record is None or response.status in (404, 410):
+        return record
+    declared = media_type((response.headers.get("Content-Type") or b"").decode("latin-1"))
+    is_page = is_html(declared) if declared else isinstance(response, HtmlResponse)
+    if response.status in (200, 203) and is_page and isinstance(response, TextResponse):
+        return replace(record, html=valid_unicode(response.text).encode())
+    return None
+
+
+def _text(crawler: Crawler, name: str) -> str | None:
+    return str(crawler.settings.get(name) or os.environ.get(name, "")).strip() or None
+
+
+def _number(crawler: Crawler, name: str) -> float:
+    value = crawler.settings.get(name, _DEFAULTS[name])
+    try:
+        if 0 < float(value) < math.inf:
+            return float(value)
+    except (TypeError, ValueError):
+        pass
+    raise ValueError(f"{name} must be a number above 0, not {value!r}")

@@ -1,0 +1,206 @@
+"""Sending records to a daemon from a thread: in batches, in order, and until they arrive."""
+
+import http.client
+import json
+import logging
+import random
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import closing, suppress
+from itertools import islice
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from formgrove.streams.formats.json.native import to_native
+from formgrove.streams.records import CrawlRecord
+
+logger = logging.getLogger("formgrove.streams.scrapy")
+
+_CONNECTIONS = {"http": http.client.HTTPConnection, "https": http.client.HTTPSConnection}
+_ANSWER_SECONDS = 300
+_FIRST_DELAY_SECONDS = 0.25
+_LONGEST_DELAY_SECONDS = 8
+_LONGEST_RETRY_AFTER_SECONDS = 3600
+_REMIND_SECONDS = 60
+_BATCHES_HELD = 4
+
+
+class Batching(NamedTuple):
+    """A batch leaves once it reaches any of these."""
+
+    pages: int
+    size: int
+    seconds: float
+
+
+class _Waiting(NamedTuple):
+    url: str
+    line: bytes
+    since: float
+
+
+class _NotTaken(Exception):
+    def __init__(self, cause: str, status: int = 0, retry_after: float = 0) -> None:
+        super().__init__(cause)
+        self.status = status
+        self.retry_after = retry_after
+
+
+class Sender:
+    """`put` never waits or drops. The caller holds back while `is_full`."""
+
+    def __init__(
+        self, url: str, token: str | None, batching: Batching, count: Callable[[str, int], None]
+    ) -> None:
+        self._url = urlsplit(url.rstrip("/") if "://" in url else f"http://{url.rstrip('/')}")
+        if self._url.scheme not in _CONNECTIONS or not self._url.hostname or set(url) & set("@?#"):
+            raise ValueError("FORMGROVE_URL must be an address such as http://127.0.0.1:8420")
+        if token and not (token.isascii() and token.isprintable()):
+            raise ValueError("FORMGROVE_TOKEN must be one line of ASCII")
+        self._headers = {"Content-Type": "application/x-ndjson"}
+        if token:
+            self._headers["Authorization"] = f"Bearer {token}"
+        self._batching = batching
+        self._count = count
+        self._waiting: deque[_Waiting] = deque()
+        self._bytes = 0
+        self._changed = threading.Condition()
+        self._flushing = self._stopped = False
+        self._problem = ""
+        self._reminder = 0.0
+        threading.Thread(target=self._run, name="formgrove", daemon=True).start()
+
+    def __len__(self) -> int:
+        """The records not yet answered for."""
+        return len(self._waiting)
+
+    @property
+    def is_full(self) -> bool:
+        return self._holds(_BATCHES_HELD)
+
+    def put(self, record: CrawlRecord) -> None:
+        line = to_native(record)
+        with self._changed:
+            self._waiting.append(_Waiting(record.url, line, time.monotonic()))
+            self._bytes += len(line)
+            self._changed.notify()
+
+    def flush(self) -> None:
+        """From now on, don't wait for a batch to fill."""
+        with self._changed:
+            self._flushing = True
+            self._changed.notify()
+
+    def stop(self) -> None:
+        """Give up on whatever is left, and report it."""
+        with self._changed:
+            self._stopped = True
+            if self._waiting:
+                cause = self._problem or "the daemon has not answered"
+                logger.error("%d pages were not delivered: %s", len(self._waiting), cause)
+            for waiting in self._waiting:
+                logger.warning("not delivered: %s", waiting.url)
+            self._count("undelivered", len(self._waiting))
+            self._changed.notify()
+
+    def _holds(self, batches: int) -> bool:
+        pages, size, _ = self._batching
+        return len(self._waiting) >= batches * pages or self._bytes >= batches * size
+
+    def _run(self) -> None:
+        while batch := self._next_batch():
+            self._deliver(batch)
+
+    def _next_batch(self) -> list[_Waiting]:
+        with self._changed:
+            self._changed.wait_for(lambda: self._waiting or self._stopped)
+            if self._stopped:
+                return []
+            linger = self._waiting[0].since + self._batching.seconds - time.monotonic()
+            self._changed.wait_for(lambda: self._flushing or self._holds(1), linger)
+            batch: list[_Waiting] = []
+            size = 0
+            for waiting in islice(self._waiting, self._batching.pages):
+                size += len(waiting.line)
+                if batch and size > self._batching.size:
+                    break
+                batch.append(waiting)
+            return batch
+
+    def _deliver(self, batch: list[_Waiting]) -> None:
+        delay = _FIRST_DELAY_SECONDS
+        while not self._stopped:
+            try:
+                outcomes = self._post(batch)
+            except _NotTaken as refusal:
+                if refusal.status in (
+                    http.client.BAD_REQUEST,
+                    http.client.REQUEST_ENTITY_TOO_LARGE,
+                ):
+                    self._split(batch, str(refusal))
+                    return
+                self._report(refusal)
+                # Crawlers that were refused together should not come back together.
+                time.sleep((refusal.retry_after or delay) * random.uniform(1, 1.25))
+                delay = min(2 * delay, _LONGEST_DELAY_SECONDS)
+            else:
+                if self._problem:
+                    logger.info("Formgrove is taking pages again")
+                self._problem = ""
+                self._count("batches", 1)
+                self._settle(outcomes)
+                return
+
+    def _split(self, batch: list[_Waiting], cause: str) -> None:
+        """A request that can never pass costs only the page that is to blame."""
+        if half := len(batch) // 2:
+            self._deliver(batch[:half])
+            self._deliver(batch[half:])
+        else:
+            self._settle([("undelivered", cause)])
+
+    def _settle(self, outcomes: list[tuple[str, str | None]]) -> None:
+        with self._changed:
+            for status, reason in [] if self._stopped else outcomes:
+                self._count(status, 1)
+                if status in ("rejected", "undelivered"):
+                    logger.warning("%s: %s: %s", status, self._waiting[0].url, reason)
+                self._bytes -= len(self._waiting.popleft().line)
+
+    def _report(self, refusal: _NotTaken) -> None:
+        busy = refusal.status == http.client.TOO_MANY_REQUESTS
+        self._count("throttled" if busy else "retries", 1)
+        if not self._problem or time.monotonic() > self._reminder:
+            level = logging.INFO if busy else logging.WARNING
+            logger.log(level, "%s; will keep trying, and hold the crawl back", refusal)
+            self._reminder = time.monotonic() + _REMIND_SECONDS
+        self._problem = str(refusal)
+
+    def _post(self, batch: list[_Waiting]) -> list[tuple[str, str | None]]:
+        """Each record's status and reason. No proxy is used: the crawler's is for the crawl."""
+        url, body = self._url, b"".join(waiting.line for waiting in batch)
+        try:
+            with closing(_CONNECTIONS[url.scheme](url.netloc, timeout=_ANSWER_SECONDS)) as daemon:
+                daemon.connect()
+                with suppress(ConnectionError):  # A refusal can come before the body is all sent.
+                    daemon.request("POST", f"{url.path}/v1/pages", body, self._headers)
+                response = daemon.getresponse()
+                reply = response.read()
+        except (OSError, http.client.HTTPException, ValueError) as error:
+            raise _NotTaken(f"no daemon answers at {url.geturl()} ({error})") from None
+        cause: Any = "the answer is not Formgrove's; check FORMGROVE_URL"
+        with suppress(ValueError, LookupError, TypeError):
+            answer = json.loads(reply)
+            if response.status == http.client.OK and len(answer["results"]) == len(batch):
+                return [(result["status"], result.get("reason")) for result in answer["results"]]
+            cause = answer["error"]
+        if response.status in (http.client.UNAUTHORIZED, http.client.FORBIDDEN):
+            cause = f"{cause}; check FORMGROVE_TOKEN"
+        wait = response.getheader("Retry-After", "").strip()
+        raise _NotTaken(
+            f"HTTP status {response.status} from {url.geturl()}: {cause}",
+            response.status,
+            min(float(wait), _LONGEST_RETRY_AFTER_SECONDS) if wait.isdecimal() else 0,
+        )

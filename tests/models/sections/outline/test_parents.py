@@ -1,0 +1,67 @@
+import numpy as np
+
+from formgrove.models.sections.outline.forest import break_cycles
+from formgrove.models.sections.outline.parents import infer_parents
+from formgrove.models.sections.site import read_site
+from tests.models.sections.sites import ROOT, book, page, shop
+
+
+def parents_of(pages):
+    paths = [each.url.removeprefix(ROOT) for each in pages]
+    site = read_site(pages, {})
+    parents = infer_parents(site.links, site.unfetched_links)[: len(pages)]
+    return {path: paths[parent] for path, parent in zip(paths, parents, strict=True) if parent >= 0}
+
+
+def test_the_last_breadcrumb_is_the_parent():
+    parents = parents_of(book())
+    assert len(parents) == 32
+    assert all(parent == path[:-1] for path, parent in parents.items())
+
+
+def test_a_child_need_not_be_listed():
+    assert parents_of([*shop(), page("unlisted", ["", "pens"])])["unlisted"] == "pens"
+
+
+def test_a_way_up_below_text_of_any_length():
+    pages = []
+    for front in "abc":
+        leaves = [f"{front}{n}" for n in range(6)]
+        pages.append(page(front, listed=leaves))
+        pages += [
+            page(leaf, [*(f"gone{k}" for k in range(3 * n)), front])
+            for n, leaf in enumerate(leaves)
+        ]
+    assert parents_of(pages) == {f"{front}{n}": front for front in "abc" for n in range(6)}
+
+
+def test_a_table_of_contents_needs_no_link_back():
+    order = [front + leaf for front in "abc" for leaf in ("", "1", "2", "3", "4")]
+    pages = [
+        page(
+            path,
+            order[max(at - 1, 0) : at + 2],
+            listed=order[at + 1 : at + 5] if len(path) == 1 else (),
+        )
+        for at, path in enumerate(order)
+    ]
+    assert parents_of(pages) == {path: path[0] for path in order if len(path) == 2}
+
+
+def test_siblings_that_all_link_to_each_other_have_no_parent():
+    groups = [[f"{group}{n}" for n in range(8)] for group in "abc"]
+    assert parents_of([page(path, group) for group in groups for path in group]) == {}
+
+
+def test_a_cycle_is_broken_at_the_page_with_most_children():
+    parents = np.array([1, 2, 0, 1])
+    break_cycles(parents)
+    assert list(parents) == [1, -1, 0, 1]
+
+
+def test_an_unfetched_parent_still_holds_its_children_together():
+    pages = [each for each in book() if each.url != ROOT + "a1"]
+    site = read_site(pages, {})
+    parents = infer_parents(site.links, site.unfetched_links)
+    children = [at for at, each in enumerate(pages) if each.url.startswith(ROOT + "a1")]
+    assert list(parents[children]) == [len(pages)] * 4
