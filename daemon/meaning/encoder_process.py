@@ -62,11 +62,12 @@ class EncoderProcess:
                     await self._child.wait_for_exit()
                     self._fail("the encoder's process has ended")
                     pause = _FIRST_RETRY_SECONDS
-                async with self._in_turn:
-                    await self._child.stop()
+                await self._stop_child()
                 await asyncio.sleep(pause)
         finally:
-            await self._child.stop()
+            # No request is answered after this, and the child's end is not logged as a fault.
+            self.state = "unavailable"
+            await self._stop_child()
 
     async def encode(self, passages: list[list[str]]) -> list[bytes]:
         """Return a meaning for each list. Requests are answered in turn, so keep each short.
@@ -92,6 +93,12 @@ class EncoderProcess:
                     self._fail(f"the encoder {error}")
                     await self._child.stop()
             raise Unavailable(self.problem or f"the model {self.model} is still being fetched")
+
+    async def _stop_child(self) -> None:
+        """A request in progress must fail first, as only one task can read from the child."""
+        self._child.kill()
+        async with self._in_turn:
+            await self._child.stop()
 
     async def _load(self, model: str) -> None:
         reply = await self._child.ask(Load(model, may_fetch=False), _ANSWER_SECONDS)

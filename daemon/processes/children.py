@@ -81,11 +81,17 @@ class Child(Generic[Reply]):
         if self._process:
             await self._process.wait()
 
+    def kill(self) -> None:
+        """End the process. A task that awaits its reply gets `ChildLost`."""
+        if self._process:
+            with contextlib.suppress(ProcessLookupError):
+                self._process.kill()
+
     async def stop(self) -> None:
+        """End the process and wait for it. No other task may be awaiting a reply."""
+        self.kill()
         process, self._process = self._process, None
         if process:
-            with contextlib.suppress(ProcessLookupError):
-                process.kill()
             await process.communicate()
 
     async def _read(self, timeout: float) -> tuple[str, msgspec.Raw]:

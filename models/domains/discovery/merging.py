@@ -24,6 +24,8 @@ _SAME_NEIGHBOURHOOD = 0.045
 _TIGHT = 0.2
 # Words make unrelated pages alike too, so by words alone more support is needed.
 _SAME_NEIGHBOURHOOD_BY_WORDS = 0.065
+# Groups this alike in meaning alone are one topic, whatever their words.
+_SAME_MEANING = 0.68
 _SAME_IN_FOCUS = 0.6
 # A group with nothing in common would otherwise point the same way as any other.
 _LOOSEST_SHARE = 0.2
@@ -60,14 +62,26 @@ def _support_needed(groups: "_Groups") -> Floats:
     return np.asarray(_SAME_NEIGHBOURHOOD * tightness**2)
 
 
+def merge_languages(corpus: Corpus, labels: Integers, fewest: int = 1) -> Integers:
+    """Join the parts of a topic that differ only in their words, as its languages do.
+
+    Once a language has many sources on a topic, their nearest neighbours are all each other.
+    """
+    if labels.max() < fewest:
+        return labels
+    groups = _Groups(corpus.vectors[:, len(corpus.vocabulary.stems) :], labels)
+    while groups.count > fewest and (likeness := groups.likeness()).max() >= _SAME_MEANING:
+        groups.join_best(likeness)
+    return renumber(groups.labels)
+
+
 def merge_manners(corpus: Corpus, labels: Integers, fewest: int = 1) -> Integers:
     """Join the parts of a topic that differ only in manner, as bare forms and long pages do.
 
     Such parts can be less alike than neighbouring topics. They stand out once terms are focused,
-    forms are left aside, and the looser part is not held to the tighter one's standard. Meaning
-    doesn't depend on manner, so this is for a corpus without it.
+    forms are left aside, and the looser part is not held to the tighter one's standard.
     """
-    if corpus.meanings or labels.max() < fewest:
+    if labels.max() < fewest:
         return labels
     sample = part_of_each(labels, _MOST_IN_FOCUS)
     pages = corpus.pages(sample)

@@ -6,7 +6,7 @@ import numpy as np
 
 from formgrove.models.arrays import Integers
 from formgrove.models.domains.discovery.hub_evidence import topical_hubs
-from formgrove.models.domains.discovery.merging import merge_down_to, merge_manners
+from formgrove.models.domains.discovery.merging import merge_down_to, merge_languages, merge_manners
 from formgrove.models.domains.discovery.splitting import split_up_to
 from formgrove.models.domains.discovery.topic_search import TopicSearch
 from formgrove.models.domains.thresholds import without_loose_groups
@@ -35,4 +35,4 @@ def _find_topics(
     corpus: Corpus, hubs: Sequence[Integers], fewest: int, random: np.random.Generator
 ) -> Integers:
     labels = TopicSearch(corpus, hubs, fewest, random).run()
-    return merge_manners(corpus, labels, fewest)
+    return (merge_languages if corpus.meanings else merge_manners)(corpus, labels, fewest)

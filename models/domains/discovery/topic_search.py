@@ -12,7 +12,7 @@ from formgrove.models.domains.discovery.communities import (
     without_copies,
 )
 from formgrove.models.domains.discovery.hub_evidence import with_co_citation
-from formgrove.models.domains.discovery.merging import merge_alike
+from formgrove.models.domains.discovery.merging import merge_alike, merge_languages
 from formgrove.models.domains.thresholds import TINY_CRAWL, own_scores, typical_scores
 from formgrove.models.domains.vectors.centroids import renumber
 from formgrove.models.domains.vectors.corpus import Corpus
@@ -38,6 +38,7 @@ class TopicSearch:
     ) -> None:
         self._text = text = corpus.vectors
         self._evidence = with_co_citation(text, hubs)
+        self._corpus = corpus
         self._by_words = not corpus.meanings
         self._fewest = fewest
         self._random = random
@@ -90,6 +91,8 @@ class TopicSearch:
         wanted = max(1, self._fewest - self._n_groups)
         labels = refine(evidence, communities)
         labels = merge_alike(self._text[sample], labels, graph, wanted, by_words=self._by_words)
+        if not self._by_words:  # Each language's part may be too small to count by itself.
+            labels = merge_languages(self._corpus.take(sample), labels, wanted)
         return renumber(labels, self._smallest)
 
     def _worthwhile(self, sample: Integers, found: Integers) -> Integers:

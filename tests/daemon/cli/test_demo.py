@@ -45,7 +45,6 @@ def test_the_demo_shows_domains_and_a_tree_then_serves_until_ctrl_c(tmp_path):
 def test_with_the_model_each_topic_has_four_languages_and_the_new_one_drifts(tmp_path):
     with demo_until("curl", tmp_path, **WITH_MODEL) as shown:
         [episode] = wait_for(lambda: ask("drift", shown)["episodes"], 150)
-        wait_for(lambda: not ask("status", shown)["meaning"]["backlog"])
     assert len(re.findall(r"en 1\d, de 2, es 2, fr 2", shown)) == 6
     assert "ferry" in [rise["term"] for rise in episode["rising_terms"]]
 

@@ -99,6 +99,16 @@ def test_the_backlog_outlasts_a_kill_of_the_daemon_or_of_its_encoder(tmp_path, t
     assert len(sound_urls(daemon.data)) == 48
 
 
+def test_the_daemon_stops_cleanly_while_a_meaning_is_awaited(tmp_path, tiny):
+    with Daemon(tmp_path / "store", *QUIET, "--model", tiny) as daemon:
+        wait_for(lambda: meaning(daemon)["encoder"] == "ready")
+        encoder_of(daemon).suspend()
+        daemon.post(crawl())
+        daemon.call("POST", "/v1/rebuild")
+        assert daemon.stop() == 0
+    assert "Traceback" not in daemon.log and "WARNING" not in daemon.log
+
+
 def test_a_store_whose_model_changes_keeps_serving_and_moves_over_with_its_edits(tmp_path, tiny):
     store = tmp_path / "store"
     formgrove("cluster", "--data", store, stdin=json_lines(crawl()), env=WITH_MODEL)

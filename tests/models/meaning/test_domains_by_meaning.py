@@ -42,6 +42,12 @@ def test_the_other_options_use_meaning_too(sources, options):
     assert groups(CAFC(**options).fit(sources).labels_) == BY_TOPIC
 
 
+def test_a_topic_with_many_sources_in_each_language_is_still_one_domain(encoder):
+    records = crawl(["cars", "recipes"], range(12), ["en", "ru"])
+    labels = CAFC(encoder=encoder).fit(map(source_of, records)).labels_
+    assert groups(labels) == [list(range(24)), list(range(24, 48))]
+
+
 def test_the_papers_method_ignores_meaning(sources):
     assert not CAFC(paper=True, n_domains=3).fit(sources).model_.has_meaning
 
