@@ -1,1 +1,17 @@
+import os
+from contextlib import suppress
+
 pytest_plugins = ["tests.browser", "tests.daemon_process", "tests.kafka_broker"]
+
+# Each core runs tests of its own, so a numerical library's threads would only wait for each other.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_sessionstart(session):
+    """Fetch the model once, so that a slow download counts against no test's time limit."""
+    if not hasattr(session.config, "workerinput"):
+        from formgrove.models.meaning import DEFAULT_MODEL
+        from formgrove.models.meaning.model_files import prepare_model
+
+        with suppress(ValueError):  # The tests that need it will say why.
+            prepare_model(DEFAULT_MODEL, print)

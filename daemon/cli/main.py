@@ -126,6 +126,8 @@ for _command in (
     declare.declare,
     delete.delete,
     dead_letters.dead_letters,
+    dead_letters.replay,
+    dead_letters.clear,
     backup.backup,
     export.export,
     changes.changes,

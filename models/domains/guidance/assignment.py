@@ -63,8 +63,11 @@ def assign_guided(
         matches = hold_close_calls(matches, guidance.previous, carried)
         guidance = guidance.after(domains_of(matches), carried)
     carried = {new: old for new, old in carried.items() if old < n_earlier}
-    lasting = set(given.required).difference(given.may_end)
-    return model, matches, follow_members(given.previous, domains_of(matches), carried, lasting)
+    return (
+        model,
+        matches,
+        follow_members(given.previous, domains_of(matches), carried, given.may_end),
+    )
 
 
 def _compact(labels: Integers, owners: dict[int, int]) -> tuple[Integers, dict[int, int]]:

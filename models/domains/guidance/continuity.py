@@ -25,21 +25,16 @@ def homes_of(previous: Integers, labels: Integers) -> dict[int, int]:
 
 
 def follow_members(
-    previous: Integers, labels: Integers, carried: Mapping[int, int], fixed: Collection[int]
+    previous: Integers, labels: Integers, carried: Mapping[int, int], named: Collection[int]
 ) -> dict[int, int]:
-    """Correct `carried`, so that no id stays with a cluster that its members have left.
+    """Correct `carried`, so that no name stays with a cluster that its members have left.
 
-    An id goes to the cluster that holds most of its members, if that is free, or else it ends.
-    The `fixed` ids stay where they are.
+    Each of the `named` ids goes to the cluster that holds most of its members, unless another
+    id has that cluster. Otherwise it ends.
     """
     homes = homes_of(previous, labels)
-    corrected, moving = {}, []
-    for cluster, domain in carried.items():
-        went_to = np.bincount(labels[previous == domain] + 1, minlength=cluster + 2)[1:]
-        is_larger_part = went_to[cluster] == went_to.max() > 0
-        is_still_theirs = 2 * went_to[cluster] >= np.count_nonzero(labels == cluster)
-        if domain in fixed or homes.get(domain) == cluster or (is_larger_part and is_still_theirs):
-            corrected[cluster] = domain
-        elif domain in homes:
-            moving.append(domain)
-    return {homes[domain]: domain for domain in moving} | corrected
+    following = {homes[old]: old for old in carried.values() if old in named and old in homes}
+    staying = {
+        new: old for new, old in carried.items() if old not in named or homes.get(old) == new
+    }
+    return following | staying

@@ -119,8 +119,7 @@ def test_a_named_id_stays_with_its_members_or_ends(seed):
     ids = ids_of(CAFC().fit(sources, previous=previous, named={1, 2, 3}))
     for named in {1, 2, 3}.intersection(ids):
         went_to = [new for old, new in zip(previous, ids, strict=True) if old == named]
-        assert went_to.count(named) == max(map(went_to.count, filter(None, went_to)))
-        assert 2 * went_to.count(named) >= min(len(went_to), ids.count(named))
+        assert 2 * went_to.count(named) > len(went_to)
 
 
 def test_a_named_id_wins_when_two_domains_join():
