@@ -7,6 +7,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from formgrove.models.crawls import sources_of
     from formgrove.models.domains import CAFC, Domain, DomainModel, Match, Source
     from formgrove.models.forms.training import FormFilter
     from formgrove.models.meaning.encoder import Encoder
@@ -37,9 +38,11 @@ __all__ = [
     "extract",
     "f_measure",
     "hierarchical_f",
+    "sources_of",
 ]
 
 _NAMES_BY_MODULE = {
+    "crawls": ("sources_of",),
     "domains": ("CAFC", "Domain", "DomainModel", "Match", "Source"),
     "forms.training": ("FormFilter",),
     "meaning.encoder": ("Encoder",),

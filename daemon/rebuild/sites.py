@@ -13,7 +13,7 @@ from formgrove.daemon.rebuild.jobs import BuiltSection, BuiltTree, SiteJob
 from formgrove.daemon.store.aliases import follow_redirects
 from formgrove.models.lineage import carry_ids
 from formgrove.models.pages.features import PageFeatures
-from formgrove.models.sections import HSClus
+from formgrove.models.sections.clustering import SectionClusterer
 
 _PAGES_SCORED = 30
 
@@ -58,7 +58,9 @@ def read_site_snapshot(db: Database, site_id: int) -> SiteSnapshot:
 def build_tree(job: SiteJob, snapshot: SiteSnapshot) -> BuiltTree:
     pages = snapshot.pages
     sample = [page.features for page in pages[:: len(pages) // _PAGES_SCORED + 1]]
-    fitted = HSClus(method=job.method).fit(_use_up_records(pages), aliases=snapshot.aliases)
+    fitted = SectionClusterer(method=job.method).fit(
+        _use_up_records(pages), aliases=snapshot.aliases
+    )
     if not fitted.sections_:
         return BuiltTree(job.site_id, snapshot.changes)
     paths: dict[int | None, list[int]] = {None: []}

@@ -1,1 +1,102 @@
-"""Formgrove."""
+"""Formgrove as a library: the public names of `formgrove.models` and `formgrove.streams`.
+
+Each is imported on first use, so `import formgrove` loads neither numpy nor scikit-learn.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+__all__ = [
+    "CAFC",
+    "MAX_JSON_DEPTH",
+    "MAX_PAGE_BYTES",
+    "MAX_RECORD_BYTES",
+    "BadRecord",
+    "CrawlRecord",
+    "Domain",
+    "DomainModel",
+    "Encoder",
+    "Field",
+    "FieldMapping",
+    "Form",
+    "FormFilter",
+    "HSClus",
+    "Link",
+    "LinkGroup",
+    "Match",
+    "PageFeatures",
+    "Placement",
+    "Record",
+    "Section",
+    "SectionModel",
+    "Source",
+    "__version__",
+    "entropy",
+    "extract",
+    "f_measure",
+    "hierarchical_f",
+    "list_files",
+    "parse_fields",
+    "read_file",
+    "read_files",
+    "read_stream",
+    "sources_of",
+    "to_native",
+]
+
+if TYPE_CHECKING:
+    from formgrove.models import (
+        CAFC,
+        Domain,
+        DomainModel,
+        Encoder,
+        Field,
+        Form,
+        FormFilter,
+        HSClus,
+        Link,
+        LinkGroup,
+        Match,
+        PageFeatures,
+        Placement,
+        Section,
+        SectionModel,
+        Source,
+        entropy,
+        extract,
+        f_measure,
+        hierarchical_f,
+        sources_of,
+    )
+    from formgrove.streams import (
+        MAX_JSON_DEPTH,
+        MAX_PAGE_BYTES,
+        MAX_RECORD_BYTES,
+        BadRecord,
+        CrawlRecord,
+        FieldMapping,
+        Record,
+        list_files,
+        parse_fields,
+        read_file,
+        read_files,
+        read_stream,
+        to_native,
+    )
+
+    __version__: str
+else:
+    # Hidden from type checkers, which would otherwise accept any misspelt name.
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if name == "__version__":
+            return importlib.import_module("importlib.metadata").version(__name__)
+        package = importlib.import_module("formgrove.models")
+        if name not in package.__all__:
+            package = importlib.import_module("formgrove.streams")
+        return getattr(package, name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,44 +1,17 @@
-"""Context-Aware Form Clustering, as an estimator."""
+"""Context-Aware Form Clustering, as a scikit-learn estimator."""
 
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, Self, TypeAlias, get_args
+from collections.abc import Iterable
 
-import numpy as np
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils.validation import check_is_fitted
 
-from formgrove.models.arrays import UNASSIGNED, Integers
-from formgrove.models.domains.assignment import (
-    assign_all,
-    assign_as_clustered,
-    assign_fitting,
-    domains_of,
-    match_rows,
-)
-from formgrove.models.domains.descriptions.domains import describe_domains
-from formgrove.models.domains.descriptions.labels import labels_by_meaning
-from formgrove.models.domains.discovery.steps import count_domains, discover_domains
-from formgrove.models.domains.guidance.assignment import assign_guided
-from formgrove.models.domains.guidance.steering import Guidance
-from formgrove.models.domains.guidance.taxonomy import claim_sources, name_vectors, with_claims
-from formgrove.models.domains.model import DomainModel
-from formgrove.models.domains.paper.hac import hac
-from formgrove.models.domains.paper.hubs import generate_hubs, select_hub_clusters
-from formgrove.models.domains.paper.kmeans import cafc_c, select_seeds
-from formgrove.models.domains.results import Domain, Match
-from formgrove.models.domains.serving import complete_for_meaning, with_empty_topics
-from formgrove.models.domains.thresholds import TINY_CRAWL
-from formgrove.models.domains.vectors.centroids import renumber
-from formgrove.models.domains.vectors.corpus import Corpus, read_corpus
-from formgrove.models.domains.vectors.voters import without_groups_of_one_site
-from formgrove.models.domains.vectors.weighting import Text, Weighting
+from formgrove.models.arrays import Integers
+from formgrove.models.domains.assignment import domains_of
+from formgrove.models.domains.clustering import DomainClusterer
 from formgrove.models.source import Source
 
-if TYPE_CHECKING:
-    from formgrove.models.meaning.encoder import Encoder
 
-Method: TypeAlias = Literal["cafc-ch", "cafc-c", "hac"]
-
-
-class CAFC:
+class CAFC(DomainClusterer, ClusterMixin, BaseEstimator):  # type: ignore[misc]
     """Group sources into domains (Barbosa, Freire and Silva, ICDE 2007).
 
     - `n_domains`: make exactly this many, and assign every source. With None the number is
@@ -65,179 +38,8 @@ class CAFC:
     True
     """
 
-    labels_: Integers
-    matches_: list[Match]
-    domains_: list[Domain]
-    model_: DomainModel
-    ids_: list[int | None]
-    """For each domain, the earlier id that it carries on, or None if it is new."""
-
-    def __init__(
-        self,
-        *,
-        n_domains: int | None = None,
-        method: Method = "cafc-ch",
-        text: Text = "both",
-        uniform_weights: bool = False,
-        paper: bool = False,
-        min_hub_size: int = 8,
-        random_state: int = 0,
-        encoder: "Encoder | None" = None,
-        label_language: str = "en",
-    ) -> None:
-        if n_domains is not None and n_domains < 1:
-            raise ValueError(f"n_domains must be at least 1, not {n_domains}")
-        for name, value, choices in ("method", method, Method), ("text", text, Text):
-            if value not in get_args(choices):
-                raise ValueError(f"{name} must be one of {get_args(choices)}, not {value!r}")
-        self.n_domains = n_domains
-        self.method = method
-        self.text = text
-        self.uniform_weights = uniform_weights
-        self.paper = paper
-        self.min_hub_size = min_hub_size
-        self.random_state = random_state
-        self.encoder = encoder
-        self.label_language = label_language
-
-    def fit(
-        self,
-        sources: Iterable[Source],
-        *,
-        hubs: Iterable[Collection[int]] = (),
-        previous: Sequence[int | None] = (),
-        pins: Mapping[int, int] | None = None,
-        kept: Collection[int] = (),
-        named: Collection[int] = (),
-        sites: Sequence[Hashable] = (),
-        topics: Mapping[int, str | Source] | None = None,
-    ) -> Self:
-        """Read `sources` once, and then `hubs`, `previous`, `pins` and `kept`.
-
-        - `hubs`: for each hub, the positions of the sources that it cites.
-        - `previous`: the id of each source's domain so far, or None. `ids_` carries these on.
-        - `pins`: the id of the domain that the source at a position must end in. An id that no
-          cluster carries declares a domain, which grows from its pinned sources.
-        - `kept`: ids that must be carried on, for as long as they have previous members.
-        - `named`: ids that are kept while their members keep together, and end if those scatter.
-        - `sites`: the site of each source. No site can then make or break a domain.
-        - `topics`: the name or description of a domain to declare, by its id. It may stay empty.
-
-        Declared and kept domains may come on top of `n_domains`.
-        """
-        weighting = Weighting(self.text, self.uniform_weights, self.paper)
-        whole = read_corpus(self._with_meaning(sources), weighting, () if self.paper else sites)
-        n_sources = whole.vectors.shape[0]
-        if self.n_domains is not None and n_sources < self.n_domains:
-            raise ValueError(f"cannot make {self.n_domains} domains from {n_sources} sources")
-        guidance = Guidance.of(n_sources, previous, pins or {}, kept, named)
-        voters = np.union1d(whole.voters, np.flatnonzero(guidance.pins != UNASSIGNED))
-        if len(voters) < (self.n_domains or 1):
-            voters = np.arange(n_sources)
-        corpus, guidance = whole.take(voters), guidance.take(voters)
-
-        labels = self._cluster(corpus, self._hubs_among(voters, hubs, n_sources))
-        if sites and self.n_domains is None and not self.paper and n_sources >= TINY_CRAWL:
-            labels = without_groups_of_one_site(labels, [sites[at] for at in voters])
-        declared = {id_: self._as_source(topic) for id_, topic in (topics or {}).items()}
-        matches = self._assign(corpus, renumber(labels), guidance, declared)
-        labels = domains_of(matches)
-        self.domains_ = describe_domains(corpus, labels, matches, self.label_language)
-        for domain in self.domains_:
-            domain.typical = voters[domain.typical].tolist()
-        empty = self.ids_[len(self.domains_) :]
-        self.domains_ += [
-            Domain(declared[id_].title, [], [], []) for id_ in empty if id_ is not None
-        ]
-        if corpus.meanings:
-            complete_for_meaning(self.model_, corpus, labels, voters.tolist())
-            if self.encoder:
-                self._label_by_meaning(self.encoder, self.domains_[: labels.max() + 1])
-
-        self.matches_ = self._match_all(whole, dict(zip(voters.tolist(), matches, strict=True)))
-        self.labels_ = domains_of(self.matches_)
-        return self
-
     def predict(self, sources: Iterable[Source]) -> Integers:
-        """Label sources by the rule of `labels_`: with `n_domains`, none is left out."""
+        """Return each source's domain, or -1. With `n_domains`, none is left out."""
+        check_is_fitted(self)
         matches = map(self.model_.match, self._with_meaning(sources))
         return domains_of([*map(self._placed, matches)])
-
-    def _with_meaning(self, sources: Iterable[Source]) -> Iterable[Source]:
-        if self.encoder is None or self.paper:
-            return sources
-        return map(self.encoder.with_meaning, sources)
-
-    def _as_source(self, topic: str | Source) -> Source:
-        if isinstance(topic, Source):
-            return topic
-        return Source.of_topic(topic, self.encoder.encode([topic]) if self.encoder else b"")
-
-    def _label_by_meaning(self, encoder: "Encoder", domains: list[Domain]) -> None:
-        options = [domain.label_options for domain in domains]
-        words = {option.word for choices in options for option in choices}
-        labels = labels_by_meaning(self.model_, options, {w: encoder.encode([w]) for w in words})
-        for domain, label in zip(domains, labels, strict=True):
-            domain.label = label
-
-    def _hubs_among(
-        self, voters: Integers, hubs: Iterable[Collection[int]], n_sources: int
-    ) -> list[Integers]:
-        """Return each hub's voters, by their places in `voters`."""
-        smallest = max(2, self.min_hub_size)
-        places = np.full(n_sources, UNASSIGNED)
-        places[voters] = np.arange(len(voters))
-        cited = (places[hub] for hub in generate_hubs(hubs, n_sources, smallest))
-        return generate_hubs((hub[hub >= 0].tolist() for hub in cited), len(voters), smallest)
-
-    def _assign(
-        self, corpus: Corpus, labels: Integers, guidance: Guidance, topics: Mapping[int, Source]
-    ) -> list[Match]:
-        """Bend the clusters to the operator's wishes, and set `model_` and `ids_`."""
-        names = name_vectors(corpus, [*topics.values()])
-        if topics:
-            claims = claim_sources(corpus, labels, names)
-            labels, guidance = with_claims(labels, claims), guidance.with_topics([*topics], claims)
-        if self.n_domains is None:
-            assign = assign_fitting
-        else:
-            assign = assign_as_clustered if self.paper else assign_all
-        model, matches, carried = assign_guided(
-            corpus, labels, guidance, assign, fixed=self.n_domains is not None
-        )
-        ids = [
-            guidance.ids[carried[at]] if at in carried else None for at in range(model.n_domains)
-        ]
-        empty = {row: id_ for row, id_ in enumerate(topics) if id_ not in ids}
-        self.model_ = with_empty_topics(model, names[[*empty]])
-        self.ids_ = [*ids, *empty.values()]
-        self._topics = {at for at, id_ in enumerate(self.ids_) if id_ in topics}
-        return matches
-
-    def _match_all(self, corpus: Corpus, known: dict[int, Match]) -> list[Match]:
-        """Match the sources that had no vote, as if they had just arrived."""
-        rest = np.setdiff1d(np.arange(corpus.vectors.shape[0]), [*known])
-        late = map(self._placed, match_rows(self.model_, corpus.vectors[rest]))
-        known = known | dict(zip(rest.tolist(), late, strict=True))
-        matches = [known[at] for at in range(len(known))]
-        return [*map(self.model_.explained, matches, corpus.meanings)] or matches
-
-    def _placed(self, match: Match) -> Match:
-        """With `n_domains` a source goes to its nearest domain, unless that is a named topic."""
-        if self.n_domains is not None and match.nearest not in self._topics:
-            match.domain = match.nearest
-        return match
-
-    def _cluster(self, corpus: Corpus, hubs: list[Integers]) -> Integers:
-        random = np.random.default_rng(self.random_state)
-        if self.method != "cafc-ch":
-            hubs = []
-        elif not self.paper:
-            return discover_domains(corpus, hubs, self.n_domains, random)
-        # The paper's methods have to be told how many domains to make.
-        n_domains = self.n_domains or count_domains(corpus, hubs, random)
-        if self.method == "hac":
-            return hac(corpus, n_domains, random)
-        seeds = select_hub_clusters(corpus, hubs, n_domains)
-        seeds += select_seeds(corpus.vectors.shape[0], n_domains - len(seeds), random)
-        return cafc_c(corpus, seeds)

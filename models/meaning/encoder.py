@@ -1,6 +1,7 @@
 """The sentence encoder: texts in, meanings out."""
 
 from collections.abc import Callable, Sequence
+from typing import Self
 
 import numpy as np
 from msgspec.structs import replace
@@ -41,6 +42,10 @@ class Encoder:
         self._baselines = np.array(description.baselines, np.float32)
         self.id = description.id
         """Equal for encoders whose meanings can be compared."""
+
+    def __deepcopy__(self, memo: object) -> Self:
+        """Return this encoder. It never changes, so scikit-learn's `clone` can share its model."""
+        return self
 
     def encode(self, passages: Sequence[str]) -> bytes:
         """Return the meaning of these passages together, in one byte a dimension."""

@@ -1,33 +1,17 @@
 """Find domains with the library alone: `python -m ops.examples.domains [FILE]`.
 
-FILE is JSON lines with `url` and `html`. Without it, the demo's generated crawl is used.
+FILE is a crawl in any format that Formgrove reads. Without it, the demo's generated crawl is used.
 """
 
-import json
 import sys
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
+from formgrove import CAFC, read_files, sources_of
 from formgrove.daemon.demo import sample_crawl
-from formgrove.models.domains import CAFC, Source
-from formgrove.models.pages.extraction import extract
-
-
-def read_sources(records: Iterable[dict[str, Any]]) -> list[Source]:
-    """A form that is repeated on many pages of a site is one source."""
-    sources: dict[tuple[str, str], Source] = {}
-    for record in records:
-        page = extract(record["url"], record["html"], searchable=record.get("searchable"))
-        for form in page.forms:
-            source = Source.of(form, [page])
-            sources.setdefault((source.host, form.key), source)
-    return list(sources.values())
 
 
 def main(path: str | None = None) -> None:
-    lines = Path(path).read_text("utf-8-sig").split("\n") if path else []
-    sources = read_sources(map(json.loads, filter(str.strip, lines)) if path else sample_crawl())
+    sources = sources_of(read_files([Path(path)]) if path else sample_crawl())
     arrivals = sources[9::10]
     del sources[9::10]
 

@@ -1,24 +1,22 @@
 """Find a site's sections with the library alone: `python -m ops.examples.sections [FILE]`.
 
-FILE is JSON lines with the `url` and `html` of one site's pages. Without it, the demo's generated
+FILE is a crawl of one site, in any format that Formgrove reads. Without it, the demo's generated
 university is used.
 """
 
-import json
 import sys
 from pathlib import Path
 
+from formgrove import CrawlRecord, HSClus, extract, read_files
 from formgrove.daemon.demo import SAMPLE_SITE, sample_crawl
-from formgrove.models import HSClus, extract
 
 
 def main(path: str | None = None) -> None:
     if path:
-        lines = Path(path).read_text("utf-8-sig").split("\n")
-        records = [json.loads(line) for line in lines if line.strip()]
+        records = (record for record in read_files([Path(path)]) if isinstance(record, CrawlRecord))
+        pages = [extract(r.url, r.html) for r in records if r.status == 200 and r.html]
     else:
-        records = [record for record in sample_crawl() if SAMPLE_SITE in str(record["url"])]
-    pages = [extract(record["url"], record["html"]) for record in records]
+        pages = [extract(r["url"], r["html"]) for r in sample_crawl() if SAMPLE_SITE in r["url"]]
     arrivals = pages[19::20]
     del pages[19::20]
 

@@ -1,0 +1,95 @@
+"""From a crawl's records to its sources."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any, NamedTuple, Protocol
+
+from formgrove.models.pages.extraction import extract
+from formgrove.models.pages.features import PageFeatures
+from formgrove.models.source import Source
+
+_PAGES_PER_SOURCE = 20
+_WHOLE_PAGE_STATUSES = (200, 203)
+
+
+class Record(Protocol):
+    """A `CrawlRecord` or `BadRecord`. The models can't import those from `formgrove.streams`."""
+
+    @property
+    def url(self) -> str | None: ...
+
+
+class _Fetch(NamedTuple):
+    """One fetch of a page. Of two, the greater is the later."""
+
+    fetched_at: float
+    features: bytes
+    """Compressed, and empty for a page without forms."""
+    form_keys: list[tuple[str, str]]
+    """Each form's `key` and `addressed_key`."""
+
+
+def sources_of(records: Iterable[Record | Mapping[str, Any]]) -> list[Source]:
+    """Return a crawl's sources: one for each searchable form of a site, however often repeated.
+
+    A record is what `read_files` yields, or a mapping with `url`, `html` and optionally
+    `searchable`. Bad records, failed fetches, bodies that are not HTML and pages that `extract`
+    refuses are passed over. Of several fetches of one URL, the one dated latest counts.
+
+    A source has the mean text of up to 20 of its pages. The result is sorted by URL, and is the
+    same for any order of records. Memory grows with the compressed features of pages with forms.
+
+    >>> box = "<form action=/find><input type=search name=q></form>"
+    >>> urls = "https://a.example/", "https://a.example/about", "https://b.example/"
+    >>> [source.url for source in sources_of({"url": url, "html": box} for url in urls)]
+    ['https://a.example/', 'https://b.example/']
+    """
+    fetches: dict[str, _Fetch] = {}
+    for record in records:
+        if found := _read(record):
+            url, fetch = found
+            fetches[url] = max(fetch, fetches.get(url, fetch))
+
+    keys = {key for fetch in fetches.values() for key, _ in fetch.form_keys}
+    forms_by_key: dict[str, dict[str, int]] = defaultdict(dict)
+    for url in sorted(fetches, key=_hash_of):
+        for rank, (key, addressed_key) in enumerate(fetches[url].form_keys):
+            # A search box on its own results page is the box that the site's other pages show.
+            forms = forms_by_key[addressed_key if addressed_key in keys else key]
+            if len(forms) < _PAGES_PER_SOURCE:
+                forms.setdefault(url, rank)
+
+    sources = []
+    for forms in forms_by_key.values():
+        pages = [PageFeatures.from_bytes(fetches[url].features) for url in forms]
+        sources.append(Source.of(pages[0].forms[forms[pages[0].url]], pages))
+    return sorted(sources, key=lambda source: source.url)
+
+
+def _read(record: Record | Mapping[str, Any]) -> tuple[str, _Fetch] | None:
+    """Return a record's normalised URL and what it holds, or None if it holds no page."""
+    if isinstance(record, Mapping):
+        url, html, get = record["url"], record["html"], record.get
+    elif isinstance(record, str | bytes):
+        raise TypeError("sources_of takes crawl records, such as read_files yields, and not text")
+    else:
+        url, html, get = record.url, getattr(record, "html", None), partial(getattr, record)
+    if not html or get("error", None) or get("status", 200) not in _WHOLE_PAGE_STATUSES:
+        return None
+    try:
+        page = extract(url or "", html, searchable=get("searchable", None))
+    except ValueError:
+        return None
+    date = get("fetched_at", None)
+    return page.url, _Fetch(
+        date if isinstance(date, int | float) else 0,
+        page.to_bytes() if page.forms else b"",
+        [(form.key, form.addressed_key) for form in page.forms],
+    )
+
+
+def _hash_of(url: str) -> int:
+    """Order pages as the daemon's store does, so that both sample the same ones."""
+    return int.from_bytes(hashlib.sha256(url.encode() + b"\0").digest()[:8], signed=True)
