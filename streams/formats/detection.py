@@ -2,12 +2,13 @@
 
 import os
 import re
-from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE, BOM_UTF32_LE, iterdecode
+from codecs import BOM_UTF32_LE, iterdecode
 from collections.abc import Callable, Iterator
 from tempfile import TemporaryFile
 from typing import IO, BinaryIO
 
 from msgspec.structs import replace
+from w3lib.encoding import read_bom
 
 from formgrove.streams.decoding.cursor import Chunks, Cursor, read_chunks
 from formgrove.streams.decoding.decompression import Bomb, Expansion, decompress
@@ -95,10 +96,7 @@ def _read_wacz(file: IO[bytes], expansion: Expansion) -> Iterator[Record]:
 
 
 def _read_format(cursor: Cursor, fields: FieldMapping) -> Iterator[Record]:
-    if cursor.peek(2) in (BOM_UTF16_LE, BOM_UTF16_BE) and cursor.peek(4) != BOM_UTF32_LE:
-        cursor = Cursor(_from_utf16(cursor))
-    if cursor.peek(len(BOM_UTF8)) == BOM_UTF8:
-        cursor.skip(len(BOM_UTF8))
+    cursor = _as_utf8(cursor)
     head = cursor.peek(_HEAD_BYTES)
     if head.lstrip().startswith(b"WARC/"):
         return read_warc(cursor)
@@ -110,9 +108,21 @@ def _read_format(cursor: Cursor, fields: FieldMapping) -> Iterator[Record]:
     return read_json(cursor, fields)
 
 
-def _from_utf16(cursor: Cursor) -> Chunks:
+def _as_utf8(cursor: Cursor) -> Cursor:
+    """Drop a byte order mark, and convert the text to UTF-8 if the mark says it is UTF-16."""
+    head = cursor.peek(len(BOM_UTF32_LE))
+    encoding, bom = read_bom(head)
+    # w3lib takes UTF-32's mark for UTF-16's, as browsers do. Left in, it is refused by name.
+    if not encoding or not bom or head == BOM_UTF32_LE:
+        return cursor
+    cursor.skip(len(bom))
+    # A file that was converted from UTF-8 may have kept that mark too.
+    return cursor if encoding == "utf-8" else _as_utf8(Cursor(_transcode(cursor, encoding)))
+
+
+def _transcode(cursor: Cursor, encoding: str) -> Chunks:
     try:
-        for text in iterdecode(iter(cursor.read_some, b""), "utf-16", "replace"):
+        for text in iterdecode(iter(cursor.read_some, b""), encoding, "replace"):
             yield text.encode()
     except Damaged as gap:
         yield gap
