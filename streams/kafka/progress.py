@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.errors import KafkaConnectionError, KafkaError
 
-from formgrove.streams.kafka.driver import never_create_topics
+from formgrove.streams.kafka.driver import close_connections, never_create_topics, partitions_of
 from formgrove.streams.kafka.settings import KafkaSettings
 
 # Long enough that a busy broker isn't taken for a lost one.
@@ -63,7 +63,7 @@ async def measure_progress(settings: KafkaSettings, before: Progress) -> Progres
 
 async def _measure(client: AIOKafkaConsumer, settings: KafkaSettings, before: Progress) -> Progress:
     topic, connection = settings.topic, settings.connection
-    numbers = (await client._client.fetch_all_metadata()).partitions_for_topic(topic)
+    numbers = await partitions_of(client, topic)
     if not numbers:
         hidden = ", or this login may not see it" if connection.sasl or connection.cert else ""
         raise KafkaUnavailable(
@@ -98,7 +98,7 @@ async def _close(client: AIOKafkaConsumer) -> None:
     # aiokafka's stop can raise the cancellation of one of its own tasks, or wait for a lost broker.
     with suppress(TimeoutError):
         await asyncio.wait_for(asyncio.gather(client.stop(), return_exceptions=True), 1)
-    await client._client.close()
+    await close_connections(client)
 
 
 class StallClock:
