@@ -37,7 +37,7 @@ class Engine:
         )
         self.changes = ChangeFeed(store, settings.changes_topic)
         self.checks: list[Callable[[], str | None]] = [lambda: store.problem]
-        """Each says why the daemon is not ready, or gives None."""
+        """Readiness checks. Each says why the daemon is not ready, or gives None."""
         self.metrics.ready.set_function(lambda: not self.problems())
 
     def problems(self) -> list[str]:

@@ -105,7 +105,7 @@ class Drift(Struct, kw_only=True):
     """Whether the crawl is drifting, and why."""
 
     drifting: bool
-    summary: Annotated[str, Meta(description="The domain_match, in a sentence.")]
+    summary: Annotated[str, Meta(description="The verdict, in a sentence.")]
     causes: Annotated[list[str], Meta(description="In words. Empty unless drifting.")] = []
     measures: list[DriftMeasure] = []
     episodes: Annotated[

@@ -91,5 +91,5 @@ def _is_from_another_origin(request: web.Request) -> bool:
 
 
 def _follows_a_link(request: web.Request) -> bool:
-    mode, place = (request.headers.get(f"Sec-Fetch-{name}") for name in ("Mode", "Dest"))
-    return (request.method, mode, place) == ("GET", "navigate", "document")
+    mode, destination = (request.headers.get(f"Sec-Fetch-{name}") for name in ("Mode", "Dest"))
+    return (request.method, mode, destination) == ("GET", "navigate", "document")

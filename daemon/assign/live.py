@@ -1,27 +1,17 @@
 """Live assignment: new sources and pages go to the nearest domain and section of a stored model."""
 
-import json
-import threading
-from collections import OrderedDict
-from collections.abc import Callable
-from typing import Generic, TypeVar
-
 from sqlite_utils import Database
 
 from formgrove.daemon.assign.matches import DomainMatch, PrecomputedAssignment
+from formgrove.daemon.assign.stored_models import StoredModels
 from formgrove.daemon.kinds import Cause
 from formgrove.daemon.store.drift import record_page_fit
 from formgrove.daemon.store.features import is_among_read_pages, read_features, read_source
 from formgrove.daemon.store.meanings import is_provisional, touch_source, uses_stored_meanings
 from formgrove.daemon.store.state import read_state
 from formgrove.daemon.store.steering import steered
-from formgrove.models.domains import DomainModel, Match, Source
-from formgrove.models.pages.features import PageFeatures
-from formgrove.models.sections import SectionModel
+from formgrove.models.domains import Match, Source
 
-Model = TypeVar("Model")
-
-_CACHED_BYTES = 64 * 1024 * 1024
 _ASSIGN = f"""REPLACE INTO assignments SELECT :set, :source, {steered(":source", ":domain_id")},
     :domain_id, :score, :runner_up, :runner_up_score, :terms, TRUE,
     (SELECT id FROM meanings WHERE source_id = :source), :members,
@@ -39,23 +29,7 @@ _CLOSE_CALL = 0.8
 
 class LiveAssigner:
     def __init__(self) -> None:
-        self._domain_models = _ModelCache(
-            "SELECT model, domain_ids FROM domain_sets WHERE id = ?", DomainModel.from_bytes, 2
-        )
-        self._section_models = _ModelCache(
-            "SELECT model, section_ids FROM trees WHERE id = ?", SectionModel.from_bytes, 1000
-        )
-
-    def match(self, db: Database, domain_set: int, source: Source) -> DomainMatch:
-        model, ids = self._domain_models.get(db, domain_set)
-        return DomainMatch.of(model.match(source), ids)
-
-    def place(self, db: Database, tree: int, page: PageFeatures) -> tuple[int | None, float]:
-        """Return a section's id and a score."""
-        model, ids = self._section_models.get(db, tree)
-        placement = model.place(page)
-        section_id = None if placement.section is None else ids[placement.section]
-        return section_id, round(placement.score, 4)
+        self.models = StoredModels()
 
     def assign_page(
         self,
@@ -89,21 +63,17 @@ class LiveAssigner:
             FROM source_pages AS s JOIN sources ON id = source_id WHERE page_id = ?""",
             [domain_set, page_id],
         ).fetchall()
-        ready = (
-            precomputed.domain_matches
-            if precomputed and precomputed.domain_set == domain_set
-            else {}
+        by_rank = (
+            precomputed.by_rank if precomputed and precomputed.domain_set == domain_set else {}
         )
-        domain_matches = []
-        for source_id, lone_rank, is_front, is_assigned in sources:
+        matches = []
+        for source_id, rank_if_only_page, is_front, is_assigned in sources:
             if not is_assigned:
-                domain_match = ready.get(lone_rank)
-                domain_matches.append(
-                    self.store_assignment(db, domain_set, source_id, domain_match)
-                )
+                known_match = by_rank.get(rank_if_only_page)
+                matches.append(self.store_assignment(db, domain_set, source_id, known_match))
             elif has_new_text and (is_front or is_among_read_pages(db, source_id, page_id)):
                 self._assign_recrawled(db, domain_set, source_id)
-        return domain_matches
+        return matches
 
     def store_assignment(
         self,
@@ -138,7 +108,7 @@ class LiveAssigner:
             WHERE domain_set = :set AND source_id = :source""",
             given,
         )
-        model, ids = self._domain_models.get(db, domain_set)
+        model, ids = self.models.domain_model(db, domain_set)
         match = model.match(self._read_with_meaning(db, domain_set, source_id))
         domain_match = DomainMatch.of(match, ids)
         touch_source(db, source_id)
@@ -151,7 +121,7 @@ class LiveAssigner:
         return self.store_assignment(db, domain_set, source_id, domain_match, cause)
 
     def _match_stored(self, db: Database, domain_set: int, source_id: int) -> DomainMatch:
-        return self.match(db, domain_set, self._read_with_meaning(db, domain_set, source_id))
+        return self.models.match(db, domain_set, self._read_with_meaning(db, domain_set, source_id))
 
     def _read_with_meaning(self, db: Database, domain_set: int, source_id: int) -> Source:
         source = read_source(db, source_id)
@@ -162,7 +132,7 @@ class LiveAssigner:
     def store_placement(
         self, db: Database, tree: int, page_id: int, known: tuple[int | None, float] | None = None
     ) -> tuple[int | None, float]:
-        section_id, score = known or self.place(db, tree, read_features(db, page_id))
+        section_id, score = known or self.models.place(db, tree, read_features(db, page_id))
         row = [tree, page_id, section_id, score]
         db.execute("INSERT INTO placements VALUES (?, ?, ?, 'live', ?)", row)
         return section_id, score
@@ -171,29 +141,3 @@ class LiveAssigner:
 def _is_close_call(match: Match, domain: int, score_before: float) -> bool:
     score = {match.nearest: match.score, match.runner_up: match.runner_up_score}.get(domain) or 0
     return score >= _CLOSE_CALL * max(score_before, match.score)
-
-
-class _ModelCache(Generic[Model]):
-    """The models used last, bounded in number and in stored bytes. Stored models never change."""
-
-    def __init__(self, select: str, decode: Callable[[bytes], Model], most: int) -> None:
-        self._select = select
-        self._decode = decode
-        self._most = most
-        self._entries: OrderedDict[int, tuple[Model, list[int], int]] = OrderedDict()
-        self._bytes = 0
-        self._lock = threading.Lock()
-
-    def get(self, db: Database, row_id: int) -> tuple[Model, list[int]]:
-        with self._lock:
-            if row_id not in self._entries:
-                [(record, ids)] = db.execute(self._select, [row_id])
-                self._make_room()
-                self._entries[row_id] = (self._decode(record), json.loads(ids), len(record))
-                self._bytes += len(record)
-            self._entries.move_to_end(row_id)
-            return self._entries[row_id][:2]
-
-    def _make_room(self) -> None:
-        while len(self._entries) >= self._most or self._bytes > _CACHED_BYTES:
-            self._bytes -= self._entries.popitem(last=False)[1][2]

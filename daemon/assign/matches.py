@@ -36,7 +36,8 @@ class PrecomputedAssignment(Struct, array_like=True):
     """Made before a page is stored. Each part holds only if its model still serves."""
 
     domain_set: int | None
-    domain_matches: dict[int, DomainMatch]
-    """By a form's rank, for a source that has no other page."""
+    by_rank: dict[int, DomainMatch]
+    """Each new source's match, by its form's position on the page. It holds only while the source
+    has no other page."""
     tree: int | None
     placement: tuple[int | None, float] | None

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
-from formgrove.daemon.assign.live import LiveAssigner
 from formgrove.daemon.assign.matches import PrecomputedAssignment
+from formgrove.daemon.assign.stored_models import StoredModels
 from formgrove.daemon.store.opening import connect
 from formgrove.daemon.store.sources import find_source
 from formgrove.models.pages.features import PageFeatures
@@ -20,20 +20,20 @@ class Precomputer:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._live = LiveAssigner()
+        self._models = StoredModels()
 
     @cached_property
     def _db(self) -> Database:
         return connect(self._folder)
 
-    def precomputed(self, page: PageFeatures, keys_met: set[str]) -> PrecomputedAssignment | None:
-        """`keys_met` gathers the forms of a batch, so that each is matched once."""
+    def precompute(self, page: PageFeatures, seen_forms: set[str]) -> PrecomputedAssignment | None:
+        """`seen_forms` gathers the forms of a batch, so that each is matched once."""
         # A model can go at any moment. The writer then does the work, and reports any real fault.
         with suppress(Exception):
-            return self._precompute(page, keys_met)
+            return self._compute(page, seen_forms)
         return None
 
-    def _precompute(self, page: PageFeatures, keys_met: set[str]) -> PrecomputedAssignment:
+    def _compute(self, page: PageFeatures, seen_forms: set[str]) -> PrecomputedAssignment:
         db = self._db
         [(domain_set, tree)] = db.execute(
             """SELECT domain_set, (
@@ -44,12 +44,12 @@ class Precomputer:
             [site_of(page.url), page.url],
         )
         precomputed = PrecomputedAssignment(
-            domain_set, {}, tree, self._live.place(db, tree, page) if tree else None
+            domain_set, {}, tree, self._models.place(db, tree, page) if tree else None
         )
         for rank, form in enumerate(page.forms):
-            if domain_set and form.key not in keys_met and find_source(db, form) is None:
-                precomputed.domain_matches[rank] = self._live.match(
+            if domain_set and form.key not in seen_forms and find_source(db, form) is None:
+                precomputed.by_rank[rank] = self._models.match(
                     db, domain_set, Source.of(form, [page])
                 )
-            keys_met.add(form.key)
+            seen_forms.add(form.key)
         return precomputed

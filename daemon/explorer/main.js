@@ -17,9 +17,9 @@ searchForm.addEventListener("submit", (event) => {
   event.preventDefault();
   go(`#/search${queryString({ q: searchForm.q.value.trim(), by: searchBy })}`);
 });
-addEventListener("viewshown", ({ detail: place }) => {
-  searchBy = place.query.by;
-  if (document.activeElement !== searchForm.q) searchForm.q.value = place.query.q ?? "";
+addEventListener("viewshown", ({ detail: route }) => {
+  searchBy = route.query.by;
+  if (document.activeElement !== searchForm.q) searchForm.q.value = route.query.q ?? "";
 });
 addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target.closest("input, dialog")) return;

@@ -1,4 +1,4 @@
-// Shows the view that the address names. A view is an async function from a place to its content.
+// Shows the view that the address names. A view is an async function from a route to its content.
 
 import { Refusal } from "./api.js";
 import { setChildren } from "./dom.js";
@@ -31,14 +31,14 @@ async function show() {
   const { signal } = (leaving = new AbortController());
   const [, path, search] = location.hash.match(/^#?([^?]*)(.*)$/);
   const query = Object.fromEntries(new URLSearchParams(search));
-  const place = { path: path || "/", query, signal, entry: history.state };
-  const [pattern, view, menu] = routes.find(([pattern]) => pattern.test(place.path)) ?? [];
+  const route = { path: path || "/", query, signal, entry: history.state };
+  const [pattern, view, menu] = routes.find(([pattern]) => pattern.test(route.path)) ?? [];
 
   main.ariaBusy = "true";
   let content;
   try {
     if (!view) throw new Refusal(404, "the explorer has no page at this address");
-    content = await view(place, place.path.match(pattern)[1]);
+    content = await view(route, route.path.match(pattern)[1]);
   } catch (error) {
     if (!(error instanceof Refusal)) console.error(error);
     content = failure(error, show);
@@ -49,17 +49,17 @@ async function show() {
   for (const link of document.querySelectorAll("#top nav a")) {
     link.ariaCurrent = link.hash === menu ? "page" : null;
   }
-  settle(place);
-  shown = place;
-  dispatchEvent(new CustomEvent("viewshown", { detail: place }));
+  settle(route);
+  shown = route;
+  dispatchEvent(new CustomEvent("viewshown", { detail: route }));
 }
 
-function settle(place) {
-  const isNewPageOfList = shown?.path === place.path && shown.entry !== place.entry;
+function settle(route) {
+  const isNewPageOfList = shown?.path === route.path && shown.entry !== route.entry;
   const list = isNewPageOfList && main.querySelector("[data-list]");
   const target = list || main.querySelector("input[type=password]") || main.querySelector("h1");
   target.focus({ preventScroll: true });
-  if (scrollOfEntry.has(place.entry)) scrollTo(0, scrollOfEntry.get(place.entry));
+  if (scrollOfEntry.has(route.entry)) scrollTo(0, scrollOfEntry.get(route.entry));
   else if (list) list.scrollIntoView();
   else scrollTo(0, 0);
 }

@@ -28,23 +28,23 @@ logger = logging.getLogger(__name__)
 def store_arrivals(
     db: Database, live: LiveAssigner, arrivals: Iterable[Arrival], *, describe: bool = True
 ) -> tuple[list[Result], list[DomainMatch]]:
-    """Return a result for each arrival, and the final domain_matches on the new sources.
+    """Return a result for each arrival, and the final matches on the new sources.
 
     Without `describe`, a page's result holds its status and not its assignment.
     """
     state = read_state(db)
     results = []
-    domain_matches: list[DomainMatch] = []
+    matches: list[DomainMatch] = []
     for arrival in arrivals:
         if arrival.fetch is None:
-            results.append(_refusal(arrival, state))
+            results.append(_not_stored(arrival, state))
             continue
         db.execute("SAVEPOINT arrival")
         try:
             changed = write_fetch(db, arrival.fetch)
             if changed and arrival.fetch.page:
                 url, has_new_text = arrival.fetch.url, arrival.fetch.has_new_text
-                domain_matches += live.assign_page(db, url, arrival.precomputed, has_new_text)
+                matches += live.assign_page(db, url, arrival.precomputed, has_new_text)
             if describe or not arrival.fetch.page:
                 results.append(_stored(db, state, arrival, arrival.fetch, changed))
             else:
@@ -57,10 +57,10 @@ def store_arrivals(
             logger.exception("storing %s failed", arrival.fetch.url)
             db.execute("ROLLBACK TO arrival")
             arrival.reject(f"internal error: {error!r}")
-            results.append(_refusal(arrival, state))
+            results.append(_not_stored(arrival, state))
         db.execute("RELEASE arrival")
     # Those that await their meaning are reported when it comes.
-    return results, [] if state.awaits_meaning and uses_stored_meanings(db) else domain_matches
+    return results, [] if state.awaits_meaning and uses_stored_meanings(db) else matches
 
 
 def keep_rejected(db: Database, arrivals: Sequence[Arrival], inlet: str) -> None:
@@ -75,9 +75,9 @@ def classify_arrivals(
     """`meanings` holds what has been encoded for the purpose, by the digest of its passages."""
     state = read_state(db)
     return [
-        _result(classify(db, live, arrival.fetch.page, meanings), "unchanged")
+        _result(classify(db, live.models, arrival.fetch.page, meanings), "unchanged")
         if arrival.fetch and arrival.fetch.page
-        else _refusal(arrival, state)
+        else _not_stored(arrival, state)
         for arrival in arrivals
     ]
 
@@ -97,7 +97,7 @@ def _stored(
     db: Database, state: StoreState, arrival: Arrival, fetch: Fetch, changed: bool
 ) -> Result:
     if fetch.page is None:
-        return _refusal(arrival, state)
+        return _not_stored(arrival, state)
     page_id = find_page(db, fetch.url)
     if page_id is None:
         removed = Assignment(url=fetch.url, site=site_of(fetch.url), generation=state.generation)
@@ -109,7 +109,7 @@ def _result(assignment: Assignment, status: Status) -> Result:
     return Result(**msgspec.structs.asdict(assignment), status=status)
 
 
-def _refusal(arrival: Arrival, state: StoreState) -> Result:
+def _not_stored(arrival: Arrival, state: StoreState) -> Result:
     fetch = arrival.fetch if arrival.fetch and arrival.fetch.url else None
     written = arrival.record.url or None
     return Result(

@@ -52,13 +52,13 @@ class ArrivalWriter:
     ) -> list[Result]:
         def write(db: Database) -> tuple[list[Result], list[DomainMatch]]:
             taken = self._until_a_small_request_waits(arrivals)
-            results, domain_matches = store_arrivals(db, self._live, taken, describe=describe)
+            results, matches = store_arrivals(db, self._live, taken, describe=describe)
             if inlet != REPLAY:
                 keep_rejected(db, arrivals[: len(results)], inlet)
-            return results, domain_matches
+            return results, matches
 
-        results, domain_matches = await self._store.write(write)
-        self._count(arrivals[: len(results)], inlet, results, domain_matches)
+        results, matches = await self._store.write(write)
+        self._count(arrivals[: len(results)], inlet, results, matches)
         return results
 
     def _until_a_small_request_waits(self, arrivals: Sequence[Arrival]) -> Iterator[Arrival]:
@@ -73,7 +73,7 @@ class ArrivalWriter:
         arrivals: Sequence[Arrival],
         inlet: str,
         results: list[Result],
-        domain_matches: list[DomainMatch],
+        matches: list[DomainMatch],
     ) -> None:
         metrics = self._metrics
         for status, count in Counter(result.status for result in results).items():
@@ -82,5 +82,5 @@ class ArrivalWriter:
             sum(len(a.record.html) for a in arrivals if isinstance(a.record, CrawlRecord))
         )
         metrics.last_record.set_to_current_time()
-        for domain_match in domain_matches:
-            metrics.count_assignment(domain_match.domain_id, domain_match.score)
+        for match in matches:
+            metrics.count_assignment(match.domain_id, match.score)

@@ -118,8 +118,8 @@ class MeaningBacklog:
 
     async def store(self, encoded: Sequence[tuple[AwaitedSource, bytes | None]]) -> None:
         """Store meanings and assign their sources again. None is a meaning that has not changed."""
-        for domain_match in await self._store.write(self._store_meanings, encoded):
-            self._metrics.count_assignment(domain_match.domain_id, domain_match.score)
+        for match in await self._store.write(self._store_meanings, encoded):
+            self._metrics.count_assignment(match.domain_id, match.score)
         self._metrics.encoded.inc(sum(meaning is not None for _, meaning in encoded))
 
     async def _step(self) -> bool:
@@ -136,13 +136,13 @@ class MeaningBacklog:
     def _store_meanings(
         self, db: Database, encoded: Sequence[tuple[AwaitedSource, bytes | None]]
     ) -> list[DomainMatch]:
-        """Return the domain_matches on the sources that had no meaning before."""
-        domain_matches = []
+        """Return the matches on the sources that had no meaning before."""
+        matches = []
         for source, meaning in encoded:
             if meanings.store_meaning(db, source, meaning):
-                domain_match = self._live.assign_encoded(db, source.source_id, source.is_new)
-                domain_matches += [domain_match] if domain_match and source.is_new else []
-        return domain_matches
+                match = self._live.assign_encoded(db, source.source_id, source.is_new)
+                matches += [match] if match and source.is_new else []
+        return matches
 
     def _is_keeping_up(self, db: Database) -> bool:
         _, _, oldest = meanings.backlog_bounds(db)

@@ -6,7 +6,7 @@ from typing import Any, cast
 from sqlite_utils import Database
 
 from formgrove.daemon.answers.assignments import Assignment, Role, SourceAssignment
-from formgrove.daemon.assign.live import LiveAssigner
+from formgrove.daemon.assign.stored_models import StoredModels
 from formgrove.daemon.queries.assignments import (
     ASSIGNMENT_COLUMNS,
     LABEL_JOINS,
@@ -33,7 +33,7 @@ _MATCHED = f"""SELECT {ASSIGNMENT_COLUMNS} FROM (
 
 
 def classify(
-    db: Database, live: LiveAssigner, page: Extracted, meanings: Mapping[int, bytes]
+    db: Database, models: StoredModels, page: Extracted, meanings: Mapping[int, bytes]
 ) -> Assignment:
     """A source that the store already knows keeps its id and its domain.
 
@@ -48,28 +48,28 @@ def classify(
         if meanings and uses_stored_meanings(db):
             source.meaning = meanings.get(digest_of_passages(passages_of(source)), b"")
         sources.append(
-            SourceAssignment(id=source_id, **_verdict(db, live, state, source_id, source))
+            SourceAssignment(id=source_id, **_domain_fields(db, models, state, source_id, source))
         )
     site = site_of(features.url)
-    placement = _placement(db, live, site, features)
+    placement = _placement(db, models, site, features)
     return build_assignment(features.url, site, sources, state.generation, *placement)
 
 
-def _verdict(
-    db: Database, live: LiveAssigner, state: StoreState, source_id: int | None, source: Source
+def _domain_fields(
+    db: Database, models: StoredModels, state: StoreState, source_id: int | None, source: Source
 ) -> dict[str, Any]:
     if state.domain_set is None:
         return assignment_fields()
     given = {"domain_set": state.domain_set, "source": source_id}
     if row := db.execute(_STORED, given).fetchone():
         return assignment_fields(*row)
-    [row] = db.execute(_MATCHED, given | live.match(db, state.domain_set, source)._asdict())
+    [row] = db.execute(_MATCHED, given | models.match(db, state.domain_set, source)._asdict())
     by_words = bool(state.awaits_meaning and uses_stored_meanings(db) and not source.meaning)
     return assignment_fields(*row) | {"provisional": by_words}
 
 
 def _placement(
-    db: Database, live: LiveAssigner, site: str, features: PageFeatures
+    db: Database, models: StoredModels, site: str, features: PageFeatures
 ) -> tuple[str | None, float | None, Role | None]:
     found = db.execute("SELECT tree FROM sites WHERE name = ? AND tree", [site]).fetchone()
     if found is None:
@@ -78,7 +78,7 @@ def _placement(
         "SELECT section_id, score, role FROM placements JOIN pages ON id = page_id "
         "WHERE tree = ? AND url = ?",
         [found[0], features.url],
-    ).fetchone() or (*live.place(db, found[0], features), "live")
+    ).fetchone() or (*models.place(db, found[0], features), "live")
     path = db.execute(
         "SELECT path FROM sections WHERE tree = ? AND id = ?", [found[0], section_id]
     ).fetchone()

@@ -98,8 +98,8 @@ class MeaningIndex:
         )
 
     def _rows_at(self, positions: NDArray[np.intp]) -> NDArray[np.int8]:
-        places = (divmod(position, _ROWS_AT_ONCE) for position in positions.tolist())
-        return np.stack([self._blocks[block][row] for block, row in places])
+        addresses = (divmod(position, _ROWS_AT_ONCE) for position in positions.tolist())
+        return np.stack([self._blocks[block][row] for block, row in addresses])
 
     def _cosines(self, query: Floats) -> Floats:
         """Subtracting the centre is symmetric, so it is done to the query in place of each row."""

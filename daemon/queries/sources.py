@@ -54,7 +54,7 @@ def source_summaries(
         page_count,
         first_seen,
         language,
-        *domain_match,
+        *assignment_columns,
     ) in rows:
         yield SourceSummary(
             id=source_id,
@@ -66,7 +66,7 @@ def source_summaries(
             page_count=page_count,
             first_seen=iso_time(first_seen),
             language=language,
-            **assignment_fields(*domain_match),
+            **assignment_fields(*assignment_columns),
         )
 
 

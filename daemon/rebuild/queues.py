@@ -10,9 +10,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
 # Rebuilds that start by themselves take at most a quarter of a queue's time.
-_REST_PER_SECOND_OF_WORK = 3
-_SHORTEST_REST_SECONDS = 2
-_REST_AFTER_OUTAGE_SECONDS = 30
+_PAUSE_PER_SECOND_OF_WORK = 3
+_SHORTEST_PAUSE_SECONDS = 2
+_PAUSE_AFTER_OUTAGE_SECONDS = 30
 
 
 def size_class(pages: int) -> int:
@@ -27,7 +27,7 @@ class RebuildReport:
     failures: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     is_cut_short: bool = False
-    """The cluster failed, and the rest of the run was not tried."""
+    """The cluster failed, and the pause of the run was not tried."""
 
 
 class RebuildQueue:
@@ -38,13 +38,13 @@ class RebuildQueue:
         self._lock = asyncio.Lock()
         self._next: asyncio.Task[RebuildReport] | None = None
         self._next_growth = 0.0
-        self._rested_at = 0.0
-        self.owed_growth: float | None = None
-        """That of a run which was cut short, until another makes up for it."""
+        self._paused_until = 0.0
+        self.retry_growth: float | None = None
+        """The `growth` of a run that a cluster outage cut short, until it has been run again."""
 
     @property
-    def is_rested(self) -> bool:
-        return not (self._next or self._lock.locked()) and time.monotonic() >= self._rested_at
+    def is_idle(self) -> bool:
+        return not (self._next or self._lock.locked()) and time.monotonic() >= self._paused_until
 
     def request(self, growth: float) -> asyncio.Task[RebuildReport]:
         """Return a run that will see all that is stored now."""
@@ -58,14 +58,14 @@ class RebuildQueue:
             self._next = None
             started = time.monotonic()
             growth = self._next_growth
-            if self.owed_growth is not None:
-                growth, self.owed_growth = min(growth, self.owed_growth), None
+            if self.retry_growth is not None:
+                growth, self.retry_growth = min(growth, self.retry_growth), None
             try:
-                notes = await self._job(growth)
+                report = await self._job(growth)
             finally:
-                rest = _REST_PER_SECOND_OF_WORK * (time.monotonic() - started)
-                self._rested_at = time.monotonic() + max(rest, _SHORTEST_REST_SECONDS)
-            if notes.is_cut_short:
-                self.owed_growth = growth
-                self._rested_at = time.monotonic() + _REST_AFTER_OUTAGE_SECONDS
-            return notes
+                pause = _PAUSE_PER_SECOND_OF_WORK * (time.monotonic() - started)
+                self._paused_until = time.monotonic() + max(pause, _SHORTEST_PAUSE_SECONDS)
+            if report.is_cut_short:
+                self.retry_growth = growth
+                self._paused_until = time.monotonic() + _PAUSE_AFTER_OUTAGE_SECONDS
+            return report

@@ -13,7 +13,7 @@ from formgrove.daemon.rebuild.jobs import Recipe
 from formgrove.daemon.rebuild.publishing import clear_unserved
 from formgrove.daemon.rebuild.queues import RebuildQueue, RebuildReport, size_class
 from formgrove.daemon.rebuild.runner import DOMAINS, RebuildRunner
-from formgrove.daemon.rebuild.triggers import DriftRation, domains_are_due
+from formgrove.daemon.rebuild.triggers import DriftRebuildLimit, domains_are_due
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.store.access import Store
 from formgrove.daemon.store.drift import awaits_rebuild, newest_source
@@ -52,7 +52,7 @@ class Rebuilder:
             frozenset[asyncio.Task[RebuildReport]], asyncio.Task[RebuildReport]
         ] = {}
         self._timer_started = time.monotonic()
-        self._drift_ration = DriftRation()
+        self._drift_limit = DriftRebuildLimit()
         self.asked_through = 0
         """The newest source's id when a whole rebuild was last asked for."""
         metrics.rebuilding.set_function(lambda: self.is_running)
@@ -99,14 +99,14 @@ class Rebuilder:
         if on_timer:
             self._timer_started = time.monotonic()
         growth = _ANY_CHANGE if on_timer else self._settings.rebuild_growth
-        may_start = self._runner.may_start_unasked
+        may_start = self._runner.may_start_automatically
         sites = await self._runner.sites_due(growth)
         queues = {self._site_queues[size_class(s.pages)] for s in sites if may_start(s.id)}
         if may_start(DOMAINS) and await self._domains_are_due(growth):
             queues.add(self._domain_queue)
         every_queue = (self._domain_queue, *self._site_queues)
-        queues.update(queue for queue in every_queue if queue.owed_growth is not None)
-        if queues := {queue for queue in queues if on_timer or queue.is_rested}:
+        queues.update(queue for queue in every_queue if queue.retry_growth is not None)
+        if queues := {queue for queue in queues if on_timer or queue.is_idle}:
             self._start(queues, growth)
 
     async def _domains_are_due(self, growth: float) -> bool:
@@ -114,9 +114,9 @@ class Rebuilder:
         if await self._is_held_for_meanings(by_meaning):
             return False
         return await self._store.read(domains_are_due, recipe, growth, by_meaning) or (
-            self._domain_queue.is_rested
+            self._domain_queue.is_idle
             and await self._store.read(awaits_rebuild)
-            and self._drift_ration.take(time.monotonic())
+            and self._drift_limit.take(time.monotonic())
         )
 
     async def _is_held_for_meanings(self, has_enough: bool) -> bool:
@@ -130,8 +130,8 @@ class Rebuilder:
             self._held_since = None
             return False
         self._held_since = self._held_since or time.monotonic()
-        is_patient = time.monotonic() - self._held_since < _HELD_FOR_MEANINGS_SECONDS
-        return is_patient or (self._encoder.state == "ready" and not has_enough)
+        is_within_limit = time.monotonic() - self._held_since < _HELD_FOR_MEANINGS_SECONDS
+        return is_within_limit or (self._encoder.state == "ready" and not has_enough)
 
     def _start(self, queues: Iterable[RebuildQueue], growth: float) -> asyncio.Task[RebuildReport]:
         runs = frozenset(queue.request(growth) for queue in queues)
@@ -142,19 +142,19 @@ class Rebuilder:
     async def _publish_as_they_finish(
         self, runs: frozenset[asyncio.Task[RebuildReport]]
     ) -> RebuildReport:
-        notes = RebuildReport()
+        report = RebuildReport()
         pending = set(runs)
         try:
             while pending:
                 done, pending = await asyncio.wait(pending, timeout=_PATIENCE_SECONDS)
                 try:
-                    notes.failures += await self._runner.publish()
+                    report.failures += await self._runner.publish()
                     for run in done:
-                        notes.failures += run.result().failures
-                        notes.remarks += run.result().remarks
+                        report.failures += run.result().failures
+                        report.remarks += run.result().remarks
                 except Exception as error:
-                    notes.failures.append(f"the rebuild failed: {error}")
+                    report.failures.append(f"the rebuild failed: {error}")
                     logger.exception("the rebuild failed")
         finally:
             del self._running[runs]
-        return notes
+        return report

@@ -31,7 +31,7 @@ _TIMEOUT_SECONDS_PER_ITEM = 0.1
 _LOOK_FOR_ROOM_EVERY_SECONDS = 0.1
 
 DOMAINS = 0
-"""Stands where a site's id would, since those start at 1."""
+"""The `subject` of a rebuild of the domains. Any other subject is a site's id, from 1 up."""
 
 
 class RebuildRunner:
@@ -57,7 +57,7 @@ class RebuildRunner:
         self._retry_at: dict[int, float] = {}
         self._publishing = asyncio.Lock()
 
-    def may_start_unasked(self, subject: int) -> bool:
+    def may_start_automatically(self, subject: int) -> bool:
         is_busy = subject in self._building or subject in self._staged
         return not is_busy and time.monotonic() >= self._retry_at.get(subject, 0)
 
@@ -69,19 +69,19 @@ class RebuildRunner:
         return is_wanted and await self._store.read(has_enough_meanings, recipe)
 
     async def rebuild_domains(self, growth: float) -> RebuildReport:
-        notes = RebuildReport()
+        report = RebuildReport()
         if self.waits_for_meanings:
             self.waits_for_meanings = False
             await self._backlog.wait_until_encoded()
         if problem := self._backlog.encoder.problem:
-            notes.remarks.append(f"Formgrove is {problem}")
+            report.remarks.append(f"Formgrove is {problem}")
         asked = self._settings.domains
         sources = (await self._store.read(read_state)).sources
         if sources < (asked or 1):
-            notes.remarks.append(_too_few(sources, asked))
-            return notes
+            report.remarks.append(_too_few(sources, asked))
+            return report
         async with aclosing(executor_for(BuiltDomains, self._settings.dask)) as executor:
-            with self._attempt(DOMAINS, "the domains", notes):
+            with self._attempt(DOMAINS, "the domains", report):
                 await self._publish_earlier_result(DOMAINS)
                 await self._backlog.encode_topics()
                 recipe = Recipe.of(self._settings)
@@ -91,11 +91,11 @@ class RebuildRunner:
                     await self._labeller.relabel(built)
                     self._staged[DOMAINS] = await stage_domains(self._store, built)
                 if not built.domains:
-                    notes.remarks.append(_too_few(built.n_clustered, asked))
-        return notes
+                    report.remarks.append(_too_few(built.n_clustered, asked))
+        return report
 
     async def rebuild_sites(self, size: int, growth: float) -> RebuildReport:
-        notes = RebuildReport()
+        report = RebuildReport()
         sites = [site for site in await self.sites_due(growth) if size_class(site.pages) == size]
         executor = executor_for(BuiltTree, self._settings.dask)
         running: list[asyncio.Task[None]] = []
@@ -104,12 +104,12 @@ class RebuildRunner:
                 while len(running) >= executor.most_at_once(site.pages):
                     await asyncio.wait(running[:1], timeout=_LOOK_FOR_ROOM_EVERY_SECONDS)
                     running = [task for task in running if not task.done()]
-                if notes.is_cut_short:
+                if report.is_cut_short:
                     break
-                if not growth or self.may_start_unasked(site.id):
-                    rebuild = self._rebuild_site(executor, site, notes, after=running[-1:])
+                if not growth or self.may_start_automatically(site.id):
+                    rebuild = self._rebuild_site(executor, site, report, after=running[-1:])
                     running.append(group.create_task(rebuild))
-        return notes
+        return report
 
     async def publish(self) -> list[str]:
         """Swap in whatever is staged, as one generation if all goes well. Return the failures."""
@@ -140,12 +140,12 @@ class RebuildRunner:
         self,
         executor: Executor[BuiltTree],
         site: ChangedSite,
-        notes: RebuildReport,
+        report: RebuildReport,
         after: list[asyncio.Task[None]],
     ) -> None:
         while site.id in self._building:  # It has grown out of another queue.
             await asyncio.sleep(0.1)
-        with self._attempt(site.id, f"the site {site.name}", notes):
+        with self._attempt(site.id, f"the site {site.name}", report):
             await self._publish_earlier_result(site.id)
             method = self._settings.section_method or DEFAULT_SECTION_METHOD
             job = SiteJob(str(self._store.folder), site.id, method)
@@ -160,7 +160,7 @@ class RebuildRunner:
             await self.publish()
 
     @contextmanager
-    def _attempt(self, subject: int, name: str, notes: RebuildReport) -> Iterator[None]:
+    def _attempt(self, subject: int, name: str, report: RebuildReport) -> Iterator[None]:
         started = time.monotonic()
         self._names[subject] = name
         self._building.add(subject)
@@ -168,12 +168,12 @@ class RebuildRunner:
         try:
             yield
         except ClusterOutage as outage:
-            if not notes.is_cut_short:
-                notes.is_cut_short = True
-                notes.failures.append(self._note_failure(subject, outage))
+            if not report.is_cut_short:
+                report.is_cut_short = True
+                report.failures.append(self._note_failure(subject, outage))
                 del self._retry_at[subject]  # Its whole queue is tried again, and sooner.
         except Exception as error:
-            notes.failures.append(self._note_failure(subject, error))
+            report.failures.append(self._note_failure(subject, error))
         else:
             self._metrics.rebuilds.labels(_model(subject), "success").inc()
         finally:

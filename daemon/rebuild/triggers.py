@@ -71,7 +71,7 @@ def sites_due(db: Database, growth: float, method: str | None = None) -> list[Ch
     return sorted({ChangedSite(*row) for row in rows}, key=lambda site: (site.pages, site.id))
 
 
-class DriftRation:
+class DriftRebuildLimit:
     """However often a crawl turns, drift alone starts few rebuilds."""
 
     def __init__(self) -> None:

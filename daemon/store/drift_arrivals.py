@@ -56,11 +56,11 @@ def read_arrival(db: Database, source_id: int, site: str) -> Arrival:
     if uses_stored_meanings(db):
         source.meaning = meanings_of(db, [source_id]).get(source_id, b"")
     if source.meaning:
-        scale, domain_matches = encoder_id, [event[1:] for event in events if event[0] == "meaning"]
+        scale, scored = encoder_id, [event[1:] for event in events if event[0] == "meaning"]
     else:
         scale = _PROVISIONAL_SCALE if encoder_id else ""
-        domain_matches = [event[1:] for event in events[:1] if event[0] == "arrival"]
-    arrival = Arrival.of(source_id, source, *(domain_matches[-1] if domain_matches else ()))
+        scored = [event[1:] for event in events[:1] if event[0] == "arrival"]
+    arrival = Arrival.of(source_id, source, *(scored[-1] if scored else ()))
     arrival.site, arrival.scale = site, scale
     arrival.domain = domains_of(db, [source_id]).get(source_id)
     return arrival

@@ -33,9 +33,9 @@ def back_up(folder: Path, target: Path) -> int:
 def _copy(store: sqlite3.Connection, path: Path) -> None:
     with closing(sqlite3.connect(path)) as copy:
         store.backup(copy)  # In one step, which reads one snapshot and blocks no writer.
-        [(domain_match,)] = copy.execute("PRAGMA quick_check(1)")
-        if domain_match != "ok":
-            raise sqlite3.DatabaseError(f"the store is damaged: {domain_match}")
+        [(integrity,)] = copy.execute("PRAGMA quick_check(1)")
+        if integrity != "ok":
+            raise sqlite3.DatabaseError(f"the store is damaged: {integrity}")
     _sync(path)
 
 

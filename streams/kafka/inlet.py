@@ -53,7 +53,7 @@ class KafkaInlet:
     @property
     def lag(self) -> int:
         """The offsets that the group has yet to commit, in all partitions, when last measured."""
-        return sum(place.lag for place in self._progress.values())
+        return sum(partition.lag for partition in self._progress.values())
 
     async def run(self) -> NoReturn:
         """Consume until cancelled, starting again after any failure."""
@@ -120,9 +120,9 @@ class KafkaInlet:
     async def _measure(self) -> None:
         before = self._progress
         self._progress = await measure_progress(self._settings, before)
-        for number, place in self._progress.items():
+        for number, partition in self._progress.items():
             if (
-                place.committed is None
+                partition.committed is None
                 and number in before
                 and before[number].committed is not None
             ):

@@ -118,7 +118,9 @@ class StallClock:
 
     def add(self, progress: Progress, seconds: float) -> float:
         """Count the seconds since the last call, and give the longest wait."""
-        waiting = [(number, place.committed) for number, place in progress.items() if place.lag]
+        waiting = [
+            (number, partition.committed) for number, partition in progress.items() if partition.lag
+        ]
         self._waits = {
             key: self._waits[key] + seconds if key in self._waits else 0.0 for key in waiting
         }

@@ -11,8 +11,8 @@ import { rebuildNotice } from "../rebuild_notice.js";
 
 const EMPTY_TOPIC = "A declared domain takes only sources that are about its topic, and stays listed while it has none. You can also pin one here.";
 
-export async function domain(place, asked) {
-  const { kind, cursor } = place.query;
+export async function domain(route, asked) {
+  const { kind, cursor } = route.query;
   // The status comes first, so that "not rebuilding" never goes with the sources from before.
   const status = await get("status");
   const [found, members, map, edits] = await Promise.all([
@@ -46,16 +46,16 @@ export async function domain(place, asked) {
         found.declared && editButton("Undeclare…", () => undeclare(found)),
       ],
     }),
-    found.declared && status.rebuilding && rebuildNotice(place.signal, "A rebuild is gathering its sources."),
+    found.declared && status.rebuilding && rebuildNotice(route.signal, "A rebuild is gathering its sources."),
     found.size > 0 && h("div.columns.even", card("Terms", words(found.terms)), card("Common fields", words(found.field_labels))),
     columns(
       [
         typical.length > 0 && card("Most typical", sourceList(typical, { withDomain: false })),
         !found.size && card("No sources", h("p", found.declared ? EMPTY_TOPIC : "They have all been moved or removed.")),
         found.size > 0 && listCard("Sources",
-          tabs(place, "kind", { "": "All", structured: "Structured", keyword: "Keyword" }),
+          tabs(route, "kind", { "": "All", structured: "Structured", keyword: "Keyword" }),
           members.sources.length ? sourceList(members.sources, { withDomain: false }) : note("It has no such source."),
-          pager(place, members.next_cursor)),
+          pager(route, members.next_cursor)),
       ],
       [
         parts.length > 0 && card("Merged into it", parts.map((part) =>

@@ -10,11 +10,11 @@ import { card, heading, listCard, PAGE_SIZE, pager, table } from "../parts.js";
 import { rebuildNotice } from "../rebuild_notice.js";
 import { statusNotices } from "../status_notices.js";
 
-export async function domains(place) {
+export async function domains(route) {
   // The status comes first, so that "not rebuilding" never goes with the domains from before.
   const status = await get("status");
   const [map, { domains }] = await Promise.all([get("domains/map"), get("domains")]);
-  const start = Math.max(0, Number(place.query.cursor) || 0);
+  const start = Math.max(0, Number(route.query.cursor) || 0);
   const end = start + PAGE_SIZE;
   const assigned = domains.reduce((sum, { size }) => sum + size, 0);
   return [
@@ -23,11 +23,11 @@ export async function domains(place) {
       actions: editButton("Declare a topic…", declare),
     }),
     statusNotices(status),
-    status.rebuilding && rebuildNotice(place.signal, "A rebuild is running, and may change these."),
+    status.rebuilding && rebuildNotice(route.signal, "A rebuild is running, and may change these."),
     assigned ? !start && map.domains.length > 0 && card(null, domainMap(map.domains)) : await noDomains(status),
     domains.length > 0 && listCard("By size",
       table(["Domain", "Terms", "Languages", "Sources"], domains.slice(start, end).map(row), ["Sources"]),
-      pager(place, end < domains.length && end)),
+      pager(route, end < domains.length && end)),
   ];
 }
 

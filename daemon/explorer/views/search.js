@@ -10,8 +10,8 @@ const HOW_BY_MEANING = "A search by meaning finds the sources nearest to what yo
 
 export async function search({ path, query: { q, by } }) {
   const isByMeaning = by === "meaning";
-  const place = { path, query: { q, by: isByMeaning ? by : "" } };
-  const kinds = tabs(place, "by", { "": "By words", meaning: "By meaning" }, "Kind of search");
+  const route = { path, query: { q, by: isByMeaning ? by : "" } };
+  const kinds = tabs(route, "by", { "": "By words", meaning: "By meaning" }, "Kind of search");
   if (!q) return [heading("Search"), kinds, card(null, h("p", isByMeaning ? HOW_BY_MEANING : HOW))];
   return [heading(`“${q}”`, { trail: ["Search"] }), kinds, await (isByMeaning ? byMeaning(q) : byWords(q))];
 }

@@ -11,8 +11,8 @@ const ROLES = {
   live: "Came after the last rebuild.",
 };
 
-export async function section(place, id) {
-  const { role, cursor } = place.query;
+export async function section(route, id) {
+  const { role, cursor } = route.query;
   const found = await get(`sections/${id}`, { role, cursor, limit: PAGE_SIZE });
   const rows = found.pages.map((page) => [
     titled(h("bdi", page.title || "No title"), crawledLink(page.url)),
@@ -26,9 +26,9 @@ export async function section(place, id) {
     }),
     columns(
       listCard("Pages",
-        tabs(place, "role", { "": "All", member: "Members", hub: "Hubs", outlier: "Outliers", live: "Live" }),
+        tabs(route, "role", { "": "All", member: "Members", hub: "Hubs", outlier: "Outliers", live: "Live" }),
         rows.length ? table(["Page", "Role", "Sources"], rows) : note("It has no such page."),
-        pager(place, found.next_cursor)),
+        pager(route, found.next_cursor)),
       [
         card("For the crawler",
           h("h3", "Front page"), h("p", crawledLink(found.front_page)),

@@ -5,15 +5,15 @@ import { card, columns, domainBars, heading, listCard, note, PAGE_SIZE, pager, s
 import { sectionTree } from "../section_tree.js";
 
 /** `name` is as the address has it, percent-encoded. */
-export async function site(place, name) {
+export async function site(route, name) {
   const tree = await get(`sites/${name}/tree`);
   const { sources, next_cursor } =
-    await get("sources", { site: tree.site, cursor: place.query.cursor, limit: PAGE_SIZE });
+    await get("sources", { site: tree.site, cursor: route.query.cursor, limit: PAGE_SIZE });
   const total = Object.values(tree.source_counts).reduce((sum, n) => sum + n);
   const domains = tree.domains.map(({ id, label, sources }) => ({ id, label, value: sources }));
   const sourceCard = listCard("Sources",
     sources.length ? sourceList(sources) : note("None of its pages has a search form."),
-    pager(place, next_cursor));
+    pager(route, next_cursor));
   const sections = tree.sections.length
     ? sectionTree(tree)
     : note("It has none. Sections are looked for by a rebuild, once a site has 10 pages.");

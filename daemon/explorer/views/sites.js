@@ -8,9 +8,9 @@ import { go } from "../router.js";
 
 const NUMBERS = ["Pages", "Sources", "Sections"];
 
-export async function sites(place) {
+export async function sites(route) {
   const [status, answer] = await Promise.all([
-    get("status"), get("sites", { cursor: place.query.cursor, limit: PAGE_SIZE }),
+    get("status"), get("sites", { cursor: route.query.cursor, limit: PAGE_SIZE }),
   ]);
   if (!status.sites) return [heading("Sites"), emptyStore()];
   const rows = answer.sites.map(({ site, pages, sources, sections }) =>
@@ -22,7 +22,7 @@ export async function sites(place) {
     }),
     listCard("By name",
       rows.length ? table(["Site", ...NUMBERS], rows, NUMBERS) : note("No site's name comes that late."),
-      pager(place, answer.next_cursor)),
+      pager(route, answer.next_cursor)),
   ];
 }
 

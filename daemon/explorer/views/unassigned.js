@@ -3,8 +3,8 @@ import { count } from "../format.js";
 import { emptyStore } from "../notices.js";
 import { heading, listCard, note, PAGE_SIZE, pager, sourceList } from "../parts.js";
 
-export async function unassigned(place) {
-  const query = { unassigned: true, order: "newest", cursor: place.query.cursor, limit: PAGE_SIZE };
+export async function unassigned(route) {
+  const query = { unassigned: true, order: "newest", cursor: route.query.cursor, limit: PAGE_SIZE };
   const [status, { sources, next_cursor }] = await Promise.all([get("status"), get("sources", query)]);
   if (!status.pages) return [heading("Unassigned sources"), emptyStore()];
   const advice = sources[0]?.state === "awaiting_rebuild"
@@ -16,6 +16,6 @@ export async function unassigned(place) {
     }),
     listCard("Newest first",
       sources.length ? sourceList(sources) : note("No source is without a domain."),
-      pager(place, next_cursor)),
+      pager(route, next_cursor)),
   ];
 }

@@ -1,7 +1,7 @@
 """The checking process: which entries of a message could harm the store, or a later rebuild.
 
 It decodes every page's features, which takes too long for the process that writes. With them at
-hand, it forecasts each page's assignment too.
+hand, it precomputes each page's assignment too.
 """
 
 import functools
@@ -26,7 +26,7 @@ _MOST_OCCURRENCES = 2**31 - 1
 
 
 Finding: TypeAlias = str | PrecomputedAssignment | None
-"""Text is an entry's fault."""
+"""The result for one entry: why it is refused, or else its page's assignment, if that is known."""
 
 
 class CheckRequest(Struct, array_like=True):
@@ -35,7 +35,7 @@ class CheckRequest(Struct, array_like=True):
 
 
 def check(request: CheckRequest) -> list[Finding]:
-    precomputer, keys_met = _precomputer(request.store_folder), set[str]()
+    precomputer, seen_forms = _precomputer(request.store_folder), set[str]()
     findings: list[Finding] = []
     for raw in split_entries(request.message):
         try:
@@ -44,7 +44,7 @@ def check(request: CheckRequest) -> list[Finding]:
         except ValueError as fault:
             findings.append(str(fault))
         else:
-            findings.append(precomputer.precomputed(page, keys_met) if page else None)
+            findings.append(precomputer.precompute(page, seen_forms) if page else None)
     return findings
 
 

@@ -47,13 +47,13 @@ def read_messages(messages: list[Message]) -> Iterator[list[FeaturesMessage]]:
     for message in messages:
         value = message.value or b""
         try:
-            received = FeaturesMessage(message, read_header(value))
+            item = FeaturesMessage(message, read_header(value))
         except ValueError as fault:
-            received = FeaturesMessage(message, fault)
-        if batch and (received.is_newer or size + len(value) > MAX_MESSAGE_BYTES):
+            item = FeaturesMessage(message, fault)
+        if batch and (item.is_newer or size + len(value) > MAX_MESSAGE_BYTES):
             yield batch
             batch, size = [], 0
-        batch.append(received)
+        batch.append(item)
         size += len(value)
     if batch:
         yield batch
@@ -70,21 +70,21 @@ class FeaturesIntake:
     async def unpack(self, batch: list[FeaturesMessage]) -> list[Arrival | Encoded]:
         contents = []
         async with self._in_turn:
-            for received in batch:
-                contents += await self._unpack(received)
+            for item in batch:
+                contents += await self._unpack(item)
         return [self._pipeline.admit(c) if isinstance(c, Arrival) else c for c in contents]
 
     async def close(self) -> None:
         await self._checker.stop()
 
-    async def _unpack(self, received: FeaturesMessage) -> list[Arrival | Encoded]:
-        message, header = received
+    async def _unpack(self, item: FeaturesMessage) -> list[Arrival | Encoded]:
+        message, header = item
         value = message.value or b""
         if isinstance(header, ValueError):
             # A crawl record that was sent to the wrong topic can be replayed.
             keep = isinstance(header, Foreign) and len(value) <= MAX_RAW_BYTES
             return [_rejected(message, str(header), raw=value if keep else b"")]
-        if received.is_newer:
+        if item.is_newer:
             raise KafkaUnavailable(
                 f"the message at {position_of(message)} is from a later release's worker, "
                 "and waits there; upgrade the daemon"
@@ -96,7 +96,7 @@ class FeaturesIntake:
         return [
             _rejected_entry(message, index, raw, finding)
             if isinstance(finding, str)
-            else _sound_entry(raw, header, finding)
+            else _valid_entry(raw, header, finding)
             for index, (raw, finding) in enumerate(zip(split_entries(value), findings, strict=True))
         ]
 
@@ -115,7 +115,7 @@ class FeaturesIntake:
         raise RequestFailed(f"checking the worker's message {loss}")
 
 
-def _sound_entry(
+def _valid_entry(
     raw: Raw, versions: Versions, precomputed: PrecomputedAssignment | None
 ) -> Arrival | Encoded:
     entry = read_entry(raw)
@@ -127,12 +127,12 @@ def _rejected_entry(message: Message, index: int, raw: Raw, fault: str) -> Arriv
     with suppress(ValueError):
         url = read_entry(raw).url
     reason = f"the worker's entry is damaged: {fault}"
-    return _rejected(message, reason, place=f", entry {index + 1}", url=url)
+    return _rejected(message, reason, suffix=f", entry {index + 1}", url=url)
 
 
 def _rejected(
-    message: Message, reason: str, *, place: str = "", url: str | None = None, raw: bytes = b""
+    message: Message, reason: str, *, suffix: str = "", url: str | None = None, raw: bytes = b""
 ) -> Arrival:
-    position, date = position_of(message) + place, date_of(message)
+    position, date = position_of(message) + suffix, date_of(message)
     record = BadRecord(reason=reason, position=position, url=url, raw=raw, fetched_at=date)
     return Arrival(record, 0, reason=reason)

@@ -74,8 +74,8 @@ def explain_missing(name: str, item: Item, mapping: FieldMapping) -> str:
     url = next((p for p, text in texts.items() if text.startswith(("http:", "https:"))), "PATH")
     pages = [path for path, text in texts.items() if is_markup(text)]
     html = max(pages, key=lambda path: len(texts[path]), default="PATH")
-    place = f" at {quote(mapping[name])}" if name in mapping else ""
+    at_path = f" at {quote(mapping[name])}" if name in mapping else ""
     return (
-        f'the record has no "{name}"{place}; its fields are: {", ".join(names) or "none"}; '
+        f'the record has no "{name}"{at_path}; its fields are: {", ".join(names) or "none"}; '
         f"map them as in --fields url={url},html={html}"
     )

@@ -52,8 +52,8 @@ def _read_item(
         )
         return
     for number, page in enumerate(pages, 1):
-        place = f"{position}, page {number}" if len(pages) > 1 else position
-        yield from _read_item(page, place, mapping)
+        page_position = f"{position}, page {number}" if len(pages) > 1 else position
+        yield from _read_item(page, page_position, mapping)
 
 
 def _unwrap(item: Item) -> list[Item] | None:

@@ -1,4 +1,4 @@
-"""A precomputed saves the writer's work, and never changes its result."""
+"""A precomputed assignment saves the writer's work, and never changes its result."""
 
 import shutil
 
@@ -18,7 +18,7 @@ NEW = [copy_of(SHOP, "https://new.example/"), copy_of(LEAF, f"https://{SAMPLE_SI
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("forecasts") / "store"
+    folder = tmp_path_factory.mktemp("built") / "store"
     add(folder, *RECORDS)
     rebuild(folder)
     return folder
@@ -29,11 +29,11 @@ def folder(built, tmp_path):
     return shutil.copytree(built, tmp_path / "store")
 
 
-def precomputed(folder, records):
+def precomputed_arrivals(folder, records):
     arrivals, precomputer, met = arrivals_of(records), Precomputer(folder), set()
     for arrival in arrivals:
         page = PageFeatures.from_bytes(arrival.fetch.page.features)
-        arrival.precomputed = precomputer.precomputed(page, met)
+        arrival.precomputed = precomputer.precompute(page, met)
     return arrivals
 
 
@@ -45,24 +45,24 @@ def outcome(folder, arrivals, live):
     return results
 
 
-def test_the_writer_needs_no_model_for_what_was_forecast(folder):
+def test_the_writer_needs_no_model_for_what_was_precomputed(folder):
     expected = outcome(folder, arrivals_of(NEW), LiveAssigner())
     assert expected[0].domain
     assert expected[1].sections
     without_models = LiveAssigner()
-    without_models.match = without_models.place = None
-    assert outcome(folder, precomputed(folder, NEW), without_models) == expected
+    without_models.models = None
+    assert outcome(folder, precomputed_arrivals(folder, NEW), without_models) == expected
 
 
-def test_a_forecast_from_an_earlier_generation_is_not_used(folder):
-    arrivals = precomputed(folder, NEW)
+def test_an_assignment_from_an_earlier_generation_is_not_used(folder):
+    arrivals = precomputed_arrivals(folder, NEW)
     add(folder, copy_of(LEAF, f"https://{SAMPLE_SITE}/other"))
     rebuild(folder, domains=2)
     expected = outcome(folder, arrivals_of(NEW), LiveAssigner())
     assert outcome(folder, arrivals, LiveAssigner()) == expected
 
 
-def test_nothing_is_forecast_twice(folder):
+def test_nothing_is_precomputed_twice(folder):
     again = [copy_of(SHOP, SHOP), copy_of(LEAF, LEAF), NEW[0], NEW[0]]
-    forecasts = [arrival.precomputed for arrival in precomputed(folder, again)]
-    assert [bool(f.domain_matches or f.placement) for f in forecasts] == [False, False, True, False]
+    found = [arrival.precomputed for arrival in precomputed_arrivals(folder, again)]
+    assert [bool(f.by_rank or f.placement) for f in found] == [False, False, True, False]

@@ -19,8 +19,8 @@ URL = next(iter(sample_topics()))
     ],
 )
 def test_json_is_the_route_s_answer_from_daemon_and_store_alike(clustered, command, route):
-    for place in (["--url", clustered.url], ["--data", clustered.data]):
-        assert json.loads(formgrove(*command, *place, "--json").stdout) == clustered.get(route)
+    for target in (["--url", clustered.url], ["--data", clustered.data]):
+        assert json.loads(formgrove(*command, *target, "--json").stdout) == clustered.get(route)
 
 
 def test_tables_show_the_same_facts(clustered):

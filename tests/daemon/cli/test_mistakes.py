@@ -36,8 +36,8 @@ def test_asking_for_what_is_not_stored(clustered):
 
 
 def test_an_argument_that_is_not_utf_8(clustered):
-    for place in (["--url", clustered.url], ["--data", clustered.data]):
-        assert_refused(formgrove("lookup", "https://a.example/caf\udce9", *place), "UTF-8")
+    for target in (["--url", clustered.url], ["--data", clustered.data]):
+        assert_refused(formgrove("lookup", "https://a.example/caf\udce9", *target), "UTF-8")
 
 
 @pytest.mark.parametrize(

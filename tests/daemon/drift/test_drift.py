@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from formgrove.daemon.rebuild.triggers import DriftRation
+from formgrove.daemon.rebuild.triggers import DriftRebuildLimit
 from tests.daemon_process import Daemon, formgrove, wait_for
 
 TOPICS = {
@@ -123,5 +123,5 @@ def test_pages_unlike_their_sections_lower_the_sites_fit(seen):
 
 
 def test_endless_drift_starts_three_rebuilds_an_hour():
-    ration = DriftRation()
-    assert [now for now in range(7200) if ration.take(now)] == [0, 60, 120, 3600, 3660, 3720]
+    limit = DriftRebuildLimit()
+    assert [now for now in range(7200) if limit.take(now)] == [0, 60, 120, 3600, 3660, 3720]

@@ -14,8 +14,8 @@ from tests.daemon.store.crawling import page
 def test_a_rebuilding_process_is_nicer_than_the_daemon_and_so_is_its_session(tmp_path):
     async def scenario():
         before = set(psutil.Process().children())
-        async with aclosing(LocalProcess(BuiltDomains)) as place:
-            await place.build(DomainJob(str(tmp_path), Recipe()), 60)
+        async with aclosing(LocalProcess(BuiltDomains)) as executor:
+            await executor.build(DomainJob(str(tmp_path), Recipe()), 60)
             [child] = set(psutil.Process().children()) - before
             assert child.nice() > os.nice(0)
             if (autogroup := Path(f"/proc/{child.pid}/autogroup")).exists():

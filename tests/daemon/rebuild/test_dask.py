@@ -12,8 +12,7 @@ from msgspec.structs import replace
 
 from formgrove.daemon.processes.children import RequestFailed
 from formgrove.daemon.queries.exports import all_assignments
-from formgrove.daemon.rebuild import queues as queues
-from formgrove.daemon.rebuild import rebuilder
+from formgrove.daemon.rebuild import queues, rebuilder
 from formgrove.daemon.rebuild.builder import build
 from formgrove.daemon.rebuild.executors import ClusterOutage, DaskCluster
 from formgrove.daemon.rebuild.jobs import BuiltTree, SiteJob
@@ -168,7 +167,7 @@ def test_the_daemon_outlasts_a_lost_scheduler_and_recovers_unasked(
     running, folder, monkeypatch, caplog
 ):
     monkeypatch.setenv(PATIENCE, "1s")
-    monkeypatch.setattr(queues, "_REST_AFTER_OUTAGE_SECONDS", 0)
+    monkeypatch.setattr(queues, "_PAUSE_AFTER_OUTAGE_SECONDS", 0)
     monkeypatch.setattr(rebuilder, "_CHECK_EVERY_SECONDS", 0.05)
     running.hold()
 

@@ -11,8 +11,7 @@ from formgrove.daemon.queries.assignments import lookup
 from formgrove.daemon.queries.sections import section_detail
 from formgrove.daemon.queries.sources import list_sources
 from formgrove.daemon.queries.trees import site_tree
-from formgrove.daemon.rebuild import builder, rebuilder
-from formgrove.daemon.rebuild import executors as places
+from formgrove.daemon.rebuild import builder, executors, rebuilder
 from formgrove.daemon.rebuild.triggers import sites_due
 from formgrove.daemon.store.opening import open_snapshot
 from formgrove.daemon.store.state import read_state
@@ -58,7 +57,7 @@ def in_process(monkeypatch):
             await release.wait()
         return builder.build(job)
 
-    monkeypatch.setattr(places.Child, "ask", ask)
+    monkeypatch.setattr(executors.Child, "ask", ask)
     return jobs, held
 
 

@@ -34,7 +34,7 @@ GOLDEN = base64.b64decode(Path(__file__).with_name("version_1.base64").read_text
 GOOD = read_entry(split_entries(GOLDEN)[0])
 
 
-def parcels_of(*values):
+def batches_of(*values):
     sent = [Message("t", 0, at, 9.0, 0, None, None, value, None) for at, value in enumerate(values)]
     return list(read_messages(sent))
 
@@ -46,7 +46,7 @@ def unpacked(*values, **settings):
         pipeline = Pipeline(Settings(data=Path(), **settings), None, None, None, None)
         intake = FeaturesIntake(pipeline, Path("no-store"), timeout=60)
         try:
-            return [a for batch in parcels_of(*values) for a in await intake.unpack(batch)]
+            return [a for batch in batches_of(*values) for a in await intake.unpack(batch)]
         finally:
             await intake.close()
 
@@ -130,7 +130,7 @@ def test_no_changed_byte_passes_for_a_good_or_a_newer_message():
 @pytest.mark.parametrize("part", messages.Versions._fields)
 def test_a_newer_message_waits_and_holds_up_none_before_it(part):
     newer = with_checksum(bytes(messages.VERSIONS._replace(**{part: 200})) + b"anything")
-    assert [len(batch) for batch in parcels_of(GOLDEN, GOLDEN, newer, GOLDEN)] == [2, 2]
+    assert [len(batch) for batch in batches_of(GOLDEN, GOLDEN, newer, GOLDEN)] == [2, 2]
     with pytest.raises(KafkaUnavailable, match=r"offset 0 is from a later release.*upgrade"):
         unpacked(newer)
 
