@@ -2,6 +2,7 @@
 
 import asyncio
 import gzip
+import threading
 from contextlib import asynccontextmanager
 from types import SimpleNamespace
 from unittest.mock import AsyncMock
@@ -13,7 +14,7 @@ from formgrove.daemon.api import bodies, budget
 from formgrove.daemon.api.app import build_app
 from formgrove.daemon.api.budget import MIB
 from formgrove.daemon.api.pages import INTAKE
-from formgrove.daemon.client.http import Client
+from formgrove.daemon.client.http import Client, Refused
 from formgrove.daemon.settings import Settings
 from tests.daemon_process import json_lines
 
@@ -60,6 +61,19 @@ def api(monkeypatch, tmp_path):
     return running
 
 
+class NotingClient(Client):
+    def __init__(self, url):
+        super().__init__(url)
+        self.was_refused = threading.Event()
+
+    def call(self, *args, **options):
+        try:
+            return super().call(*args, **options)
+        except Refused:
+            self.was_refused.set()
+            raise
+
+
 async def in_chunks(body):
     yield body
 
@@ -77,9 +91,9 @@ def test_a_full_budget_refuses_bulk_however_it_is_packed_and_admits_a_small_post
                 assert (status, headers["Retry-After"]) == (429, "1") and "limit of" in text
             held.append(asyncio.create_task(daemon.post(lines(1, 500_000))))
             assert await daemon.arrived.get() == 1
-            client = Client(f"127.0.0.1:{daemon.port}")
+            client = NotingClient(f"127.0.0.1:{daemon.port}")
             retrying = asyncio.create_task(asyncio.to_thread(client.post_pages, bulk, print))
-            await asyncio.sleep(0.2)
+            assert await asyncio.to_thread(client.was_refused.wait, 60)
             assert daemon.arrived.empty() and not retrying.done()
             daemon.may_store.set()
             assert [answer[0] for answer in await asyncio.gather(*held)] == [200] * 3
@@ -106,18 +120,32 @@ def test_a_slow_upload_keeps_no_one_out_and_is_ended(api, monkeypatch, limit):
     async def scenario():
         async with api() as daemon:
             daemon.may_store.set()
-            monkeypatch.setattr(bodies, limit, 0.5)
+            has_begun, receive = asyncio.Event(), bodies._receive
+
+            async def note_and_receive(*args):
+                has_begun.set()
+                return await receive(*args)
+
+            monkeypatch.setattr(bodies, "_receive", note_and_receive)
+            # An upload's deadline is fixed as it begins, so only the slow one gets the short one.
+            monkeypatch.setattr(
+                bodies, "UPLOAD_SECONDS", 0.5 if limit == "UPLOAD_SECONDS" else 3600
+            )
+            monkeypatch.setattr(bodies, "STALL_SECONDS", 3600)
             reader, writer = await asyncio.open_connection("127.0.0.1", daemon.port)
             writer.write(
                 b"POST /v1/pages HTTP/1.1\r\nHost: localhost\r\nContent-Length: 3000000\r\n\r\n "
             )
-            await asyncio.sleep(0.05)
-            monkeypatch.setattr(bodies, "UPLOAD_SECONDS", 60)
+            await has_begun.wait()
+            monkeypatch.setattr(bodies, "UPLOAD_SECONDS", 3600)
             assert (await daemon.post(lines(1, 2 * MIB)))[0] == 200
             answer = asyncio.create_task(reader.readline())
+            if limit == "STALL_SECONDS":  # This limit is read again at each byte.
+                monkeypatch.setattr(bodies, limit, 0.01)
+                writer.write(b" ")
             while limit == "UPLOAD_SECONDS" and not answer.done():
                 writer.write(b" ")
-                await asyncio.sleep(0.02)
+                await asyncio.wait([answer], timeout=0.02)
             assert b" 408 " in await answer
             writer.close()
 

@@ -35,7 +35,7 @@ def test_two_batches_fly_together_unless_they_share_a_page(second, in_flight):
 
     with ThreadPoolExecutor() as pool:
         sent = pool.submit(list, send_overlapped(batches, send))
-        seen = [started.acquire(timeout=wait) for wait in [10] * in_flight + [0.1]]
+        seen = [started.acquire(timeout=wait) for wait in [60] * in_flight + [0.1]]
         may_answer.set()
     assert seen == [True] * in_flight + [False]
     assert sent.result() == [(records, [records[0].url]) for records in batches]

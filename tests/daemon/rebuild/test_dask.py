@@ -98,11 +98,20 @@ def test_the_result_is_the_local_one_though_the_command_never_imports_dask(clust
     wait_for(lambda: not tasks_on(cluster))
 
 
-def test_sites_build_at_once_within_a_bound_and_stopping_cancels_them(cluster, folder):
+def test_sites_build_at_once_within_a_bound_and_stopping_cancels_them(cluster, folder, monkeypatch):
+    looks_for_room, most_at_once = [], DaskCluster.most_at_once
+
+    def note_look(executor, pages):
+        looks_for_room.append(pages)
+        return most_at_once(executor, pages)
+
+    monkeypatch.setattr(DaskCluster, "most_at_once", note_look)
+
     async def scenario(engine):
         await engine.rebuilder.rebuild()
         await soon(lambda: len(cluster.held()) == 3 and tasks_on(cluster) >= 6)
-        await asyncio.sleep(0.3)
+        looks_for_room.clear()
+        await soon(lambda: len(looks_for_room) >= 3)  # More than the two sites left would need.
         assert tasks_on(cluster) == 6  # Two for each thread, of eight sites.
 
     cluster.hold()
@@ -137,8 +146,14 @@ def test_a_worker_without_this_formgrove_is_named(cluster, folder, version, caus
 
 
 def test_a_timeout_a_killed_worker_and_then_no_workers(cluster, folder, monkeypatch):
-    monkeypatch.setenv(PATIENCE, "1s")
+    monkeypatch.setenv(PATIENCE, "60s")
     job = SiteJob(str(folder), 1)
+
+    async def outage():
+        async with aclosing(DaskCluster(cluster.address, BuiltTree)) as executor:
+            with pytest.raises(ClusterOutage) as raised:
+                await executor.build(job, 60)
+        return str(raised.value)
 
     async def scenario():
         async with aclosing(DaskCluster(cluster.address, BuiltTree)) as executor:
@@ -156,9 +171,13 @@ def test_a_timeout_a_killed_worker_and_then_no_workers(cluster, folder, monkeypa
             cluster.release()
             assert await building == [build(job)] * 3
 
-            cluster.kill_worker()
-            with pytest.raises(ClusterOutage, match="no workers for 1 seconds"):
-                await executor.build(job, 60)
+        cluster.kill_worker()
+        # The same setting limits connecting, so on a slow machine that may fail first.
+        for seconds in (1, 4, 16):
+            monkeypatch.setenv(PATIENCE, f"{seconds}s")
+            if "its scheduler" not in (cause := await outage()):
+                break
+        assert f"no workers for {seconds} seconds" in cause
 
     asyncio.run(scenario())
 
@@ -166,7 +185,7 @@ def test_a_timeout_a_killed_worker_and_then_no_workers(cluster, folder, monkeypa
 def test_the_daemon_outlasts_a_lost_scheduler_and_recovers_unasked(
     running, folder, monkeypatch, caplog
 ):
-    monkeypatch.setenv(PATIENCE, "1s")
+    monkeypatch.setenv(PATIENCE, "60s")
     monkeypatch.setattr(queues, "_PAUSE_AFTER_OUTAGE_SECONDS", 0)
     monkeypatch.setattr(rebuilder, "_CHECK_EVERY_SECONDS", 0.05)
     running.hold()
@@ -178,6 +197,7 @@ def test_the_daemon_outlasts_a_lost_scheduler_and_recovers_unasked(
         rebuilding = await engine.rebuilder.rebuild()
         with running.connect() as running.client:
             await soon(lambda: tasks_on(running))
+        monkeypatch.setenv(PATIENCE, "1s")  # Only for the attempts that are certain to fail.
         running.kill()
         [failure] = (await rebuilding).failures
         assert f"{running.address} can't be used: its scheduler stopped answering" in failure
@@ -186,6 +206,7 @@ def test_the_daemon_outlasts_a_lost_scheduler_and_recovers_unasked(
         assert result.status == "stored" and not engine.problems()
         assert (await engine.store.read(read_state)).generation == 0
 
+        monkeypatch.setenv(PATIENCE, "60s")
         running.release()
         running.start_scheduler()
         running.start_worker(1)

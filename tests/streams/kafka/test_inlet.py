@@ -18,6 +18,7 @@ from aiokafka.errors import GroupCoordinatorNotAvailableError
 from formgrove.streams import BadRecord
 from formgrove.streams.kafka import KafkaConnection, KafkaInlet, KafkaSettings
 from formgrove.streams.kafka.driver import Consumer
+from formgrove.streams.kafka.progress import StallClock
 from tests.daemon_process import Daemon, wait_for
 from tests.kafka_broker import PASSWORD, USER
 
@@ -224,7 +225,11 @@ def test_reads_each_compression_codec(kafka_broker, settings):
     asyncio.run(scenario())
 
 
-def test_aborted_transactions_are_not_read_and_their_gaps_are_not_lag(kafka_broker, settings):
+def test_aborted_transactions_are_not_read_and_their_gaps_are_not_lag(
+    kafka_broker, settings, monkeypatch
+):
+    monkeypatch.setattr("formgrove.streams.kafka.inlet._CHECK_EVERY_SECONDS", 1)
+
     async def scenario():
         options = {"bootstrap_servers": kafka_broker.address, "transactional_id": "crawler"}
         async with AIOKafkaProducer(**options) as producer:
@@ -233,7 +238,7 @@ def test_aborted_transactions_are_not_read_and_their_gaps_are_not_lag(kafka_brok
                 await producer.send_and_wait(settings.topic, page(number))
                 await (producer.abort_transaction if number % 2 else producer.commit_transaction)()
         sink = Sink()
-        async with running(replace(settings, stall_timeout=4), sink) as inlet:
+        async with running(settings, sink) as inlet:
             await until_committed(settings, 5)  # Of 8: each transaction ends with a marker.
             await until(lambda: inlet.lag == 0)
             assert inlet.problem is None
@@ -314,15 +319,23 @@ def test_a_consumer_that_stops_in_silence_is_replaced(kafka_broker, settings, mo
     asyncio.run(scenario())
 
 
-def test_a_slow_sink_is_not_a_stall(kafka_broker, settings):
+def test_a_slow_sink_is_not_a_stall(kafka_broker, settings, monkeypatch):
     kafka_broker.produce(settings.topic, [page(0)])
+    checks, add = [], StallClock.add
 
     async def scenario():
         sink = Sink()
+
+        def add_once_the_sink_is_busy(clock, progress, seconds):
+            counted = seconds if checks else 0  # Joining the group may take any time.
+            if sink.offered:
+                checks.append(counted)
+            return add(clock, progress, counted)
+
+        monkeypatch.setattr(StallClock, "add", add_once_the_sink_is_busy)
         sink.open.clear()
         async with running(replace(settings, stall_timeout=2), sink) as inlet:
-            await until(lambda: sink.offered)
-            await asyncio.sleep(3)
+            await until(lambda: len(checks) > 6)  # They are at least 0.5 s apart.
             assert (inlet.problem, inlet.lag, len(sink.offered)) == (None, 1, 1)
 
     asyncio.run(scenario())
