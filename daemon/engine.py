@@ -21,6 +21,8 @@ from formgrove.daemon.upkeep.retention import keep_ageing_out
 
 
 class Engine:
+    """The daemon's parts, built around one store and wired to each other."""
+
     def __init__(self, settings: Settings, store: Store) -> None:
         self.settings = settings
         self.store = store
@@ -41,6 +43,7 @@ class Engine:
         self.metrics.ready.set_function(lambda: not self.problems())
 
     def problems(self) -> list[str]:
+        """Return the reasons why the daemon is not ready, if any."""
         return [problem for check in self.checks if (problem := check())]
 
     def warnings(self) -> list[str]:
@@ -48,6 +51,7 @@ class Engine:
         return [part.problem for part in (self.encoder, self.taxonomy) if part and part.problem]
 
     def loops(self) -> list[Loop]:
+        """Return the background loops that must run for as long as the engine does."""
         loops: list[Loop] = [
             self.pipeline.parsers.run,
             self.rebuilder.run,
@@ -65,12 +69,13 @@ class Engine:
         return loops
 
     async def _keep_index_loaded(self) -> None:
-        """Like any loop it is run again and again, so no search has to read many meanings."""
+        """Load new meanings into the search index ahead of searches. It is run repeatedly."""
         await self.store.read(self.meaning_index.refresh)
 
 
 @asynccontextmanager
 async def running_engine(settings: Settings) -> AsyncIterator[Engine]:
+    """Open the store, clear what a crash left, and run the engine's loops during the block."""
     with Store.open(settings.data) as store:
         engine = Engine(settings, store)
         with suppress(Unavailable):  # On a full disk, queries can still be answered.

@@ -44,6 +44,7 @@ async def serving(settings: Settings) -> AsyncIterator[tuple[Engine, str]]:
 
 
 def _listen(settings: Settings) -> socket.socket:
+    """Open the API's port. An address that other machines can reach needs a token."""
     host = settings.host
     if settings.read_token and settings.token in (None, settings.read_token):
         raise UserError("--read-token needs a --token beside it, and a different one")

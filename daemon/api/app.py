@@ -72,7 +72,10 @@ def build_app(engine: Engine) -> web.Application:
 
 
 def _is_our_fault(entry: logging.LogRecord) -> bool:
-    """A malformed request gets its cause in the answer, and needs no traceback in the log."""
+    """Whether a log entry is about the daemon's fault, and not a client's.
+
+    A malformed request gets its cause in the answer, and needs no traceback in the log.
+    """
     return not (entry.exc_info and isinstance(entry.exc_info[1], _CLIENT_FAULTS))
 
 

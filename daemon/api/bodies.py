@@ -41,7 +41,7 @@ class Intake:
             claim.check(stated)
 
             def count(size: int) -> None:
-                """Only bytes that have come are held, so a stalled upload keeps no one out."""
+                """Claim only the bytes received so far, so a stalled upload keeps no one out."""
                 _require_within_limit(size)
                 claim.grow(size)
 
@@ -88,7 +88,10 @@ async def read_small_body(request: web.Request) -> bytes:
 
 
 async def _receive(request: web.Request, count: Callable[[int], None]) -> BytesIO:
-    """`count` is told the size so far, before each piece is kept."""
+    """Read a body within the time limits.
+
+    `count` is told the size so far, before each piece is kept.
+    """
     clock = asyncio.get_running_loop().time
     deadline = clock() + UPLOAD_SECONDS
     body = BytesIO()

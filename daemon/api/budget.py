@@ -27,6 +27,8 @@ def size_of(record: Record) -> int:
 
 
 class Budget:
+    """The count of bytes that all requests in progress hold."""
+
     def __init__(self) -> None:
         self.held = 0
         self.lock = threading.Lock()
@@ -41,7 +43,7 @@ class Budget:
 
 
 class Claim:
-    """One request's share. The thread that decodes the request may grow it."""
+    """One request's share of the budget. The thread that decodes the request may grow it."""
 
     def __init__(self, budget: Budget) -> None:
         self._budget = budget

@@ -53,7 +53,7 @@ def access_of(request: web.Request, settings: Settings) -> Access:
 
 
 async def add_protective_headers(_: web.Request, response: web.StreamResponse) -> None:
-    """A route that serves a page sets a Content-Security-Policy of its own."""
+    """Add the security headers, except any that the route has set itself."""
     for name, value in _PROTECTIVE_HEADERS.items():
         response.headers.setdefault(name, value)
 
@@ -64,13 +64,13 @@ def _bearer(request: web.Request) -> str:
 
 
 def _is_same(given: str, token: str) -> bool:
-    """Digests are compared, so that the time shows neither the token's text nor its length."""
+    """Compare tokens by digest, so that the time shows neither their text nor their length."""
     one, other = (hashlib.sha256(t.encode(errors="surrogatepass")).digest() for t in (given, token))
     return hmac.compare_digest(one, other)
 
 
 def _names_loopback(host: str) -> bool:
-    """Any port will do, since a tunnel has its own."""
+    """Whether a Host header names this machine. Any port will do, as a tunnel has its own."""
     name = re.sub(r":\d*$", "", host).strip("[]").lower()
     try:
         return ipaddress.ip_address(name).is_loopback

@@ -139,5 +139,5 @@ def _schema(parameter: Parameter) -> dict[str, Any]:
 
 
 def _without_null(schema: dict[str, Any]) -> dict[str, Any]:
-    """A query string leaves a parameter out, and has no null."""
+    """Drop null from a parameter's schema, since a query string just leaves the parameter out."""
     return next((s for s in schema.get("anyOf", []) if s != {"type": "null"}), schema)

@@ -37,8 +37,11 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Route:
-    """The handler takes the engine, then parameters by name. `request` gets aiohttp's own,
-    and `body` the request's JSON."""
+    """One method and path, with its handler.
+
+    The handler takes the engine, then parameters by name. `request` gets aiohttp's own, and `body`
+    the request's JSON.
+    """
 
     method: str
     path: str

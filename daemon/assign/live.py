@@ -1,4 +1,9 @@
-"""Live assignment: new sources and pages go to the nearest domain and section of a stored model."""
+"""Live assignment: storing the domain and section of what arrives between rebuilds.
+
+A source is a searchable form, with the pages that show it. It is matched to a domain, in the table
+`assignments`. A page is placed in a section of its site, in the table `placements`. A source's
+meaning is its text's embedding, which comes later and may change its domain.
+"""
 
 from sqlite_utils import Database
 
@@ -28,6 +33,8 @@ _CLOSE_CALL = 0.8
 
 
 class LiveAssigner:
+    """Writes the assignments and placements that `StoredModels` works out."""
+
     def __init__(self) -> None:
         self.models = StoredModels()
 
@@ -38,7 +45,7 @@ class LiveAssigner:
         precomputed: PrecomputedAssignment | None = None,
         has_new_text: bool = False,
     ) -> list[DomainMatch]:
-        """Assign what is new about a stored page, and return the new sources' domain_matches.
+        """Place a stored page in a section and assign its new sources. Return their matches.
 
         With `has_new_text`, its known sources are assigned again too. Its section stays.
         """
@@ -83,7 +90,10 @@ class LiveAssigner:
         known: DomainMatch | None = None,
         cause: Cause | None = "arrival",
     ) -> DomainMatch:
-        """With a `cause`, and if these domains are serving, it goes in the source's history."""
+        """Store a source's domain, matching it first unless the match is `known`.
+
+        With a `cause`, and if these domains are serving, it also goes in the source's history.
+        """
         domain_match = known or self._match_stored(db, domain_set, source_id)
         given = {"set": domain_set, "source": source_id}
         db.execute(_ASSIGN, given | domain_match._asdict())
@@ -101,7 +111,10 @@ class LiveAssigner:
         return self.store_assignment(db, state.domain_set, source_id, cause="meaning")
 
     def _assign_recrawled(self, db: Database, domain_set: int, source_id: int) -> DomainMatch:
-        """Most changes are slight, so a close call leaves the source where it was."""
+        """Match a source again after its text has changed.
+
+        Most changes are slight, so a close call leaves the source where it was.
+        """
         given = {"set": domain_set, "source": source_id}
         [(domain_id, score, is_awaited)] = db.execute(
             f"""SELECT found, score, {is_provisional(":source")} FROM assignments
@@ -132,6 +145,7 @@ class LiveAssigner:
     def store_placement(
         self, db: Database, tree: int, page_id: int, known: tuple[int | None, float] | None = None
     ) -> tuple[int | None, float]:
+        """Store a page's section, finding it first unless `known`. Return its id and score."""
         section_id, score = known or self.models.place(db, tree, read_features(db, page_id))
         row = [tree, page_id, section_id, score]
         db.execute("INSERT INTO placements VALUES (?, ?, ?, 'live', ?)", row)
@@ -139,5 +153,6 @@ class LiveAssigner:
 
 
 def _is_close_call(match: Match, domain: int, score_before: float) -> bool:
+    """Whether the source's present domain still scores nearly as well as before, and as any."""
     score = {match.nearest: match.score, match.runner_up: match.runner_up_score}.get(domain) or 0
     return score >= _CLOSE_CALL * max(score_before, match.score)

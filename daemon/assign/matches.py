@@ -1,4 +1,4 @@
-"""What the models say of a source or a page."""
+"""The results of matching a source to a domain, and a page to a section."""
 
 import json
 from collections.abc import Sequence
@@ -11,7 +11,10 @@ if TYPE_CHECKING:
 
 
 class DomainMatch(NamedTuple):
-    """A `Match` in terms of lasting ids, before the operator's edits."""
+    """A source's nearest domains by their stored ids, before pins and merges are applied.
+
+    `terms` and `members` are JSON, as the table `assignments` holds them.
+    """
 
     domain_id: int | None
     score: float
@@ -33,7 +36,10 @@ class DomainMatch(NamedTuple):
 
 
 class PrecomputedAssignment(Struct, array_like=True):
-    """Made before a page is stored. Each part holds only if its model still serves."""
+    """A page's domains and section, computed before the write.
+
+    A part is discarded if a rebuild has replaced its model, `domain_set` or `tree`, meanwhile.
+    """
 
     domain_set: int | None
     by_rank: dict[int, DomainMatch]

@@ -1,4 +1,4 @@
-"""A page's assignment, worked out by another process, since the writer is the ceiling."""
+"""Computing a page's assignment in another process, since the one writer limits throughput."""
 
 from contextlib import suppress
 from functools import cached_property
@@ -16,7 +16,10 @@ from formgrove.models.urls import site_of
 
 
 class Precomputer:
-    """It reads outside any transaction: a reader that never rested would let the WAL grow."""
+    """Computes assignments from the serving models, on a connection of its own.
+
+    It reads outside any transaction, since one that stayed open would let SQLite's log grow.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -27,7 +30,10 @@ class Precomputer:
         return connect(self._folder)
 
     def precompute(self, page: PageFeatures, seen_forms: set[str]) -> PrecomputedAssignment | None:
-        """`seen_forms` gathers the forms of a batch, so that each is matched once."""
+        """Return the page's assignment, or None if it can't be computed now.
+
+        `seen_forms` gathers the keys of a batch's forms, so that each is matched once.
+        """
         # A model can go at any moment. The writer then does the work, and reports any real fault.
         with suppress(Exception):
             return self._compute(page, seen_forms)

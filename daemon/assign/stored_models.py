@@ -37,11 +37,12 @@ class StoredModels:
         return self._domain_models.get(db, domain_set)
 
     def match(self, db: Database, domain_set: int, source: Source) -> DomainMatch:
+        """Return the domain that is nearest to a source, if any is near enough."""
         model, ids = self.domain_model(db, domain_set)
         return DomainMatch.of(model.match(source), ids)
 
     def place(self, db: Database, tree: int, page: PageFeatures) -> tuple[int | None, float]:
-        """Return a section's id and a score."""
+        """Return the id of the section that a page fits, if any, and its score."""
         model, ids = self._section_models.get(db, tree)
         placement = model.place(page)
         section_id = None if placement.section is None else ids[placement.section]

@@ -13,7 +13,7 @@ _LINGER_SECONDS = 0.25
 
 
 def in_batches(records: Iterable[Record]) -> Iterator[list[Record]]:
-    """At most one batch is read ahead."""
+    """Yield the records in batches, while a thread reads at most one batch ahead."""
     waiting: list[Record] = []
     size = 0
     outcome: list[BaseException | None] = []

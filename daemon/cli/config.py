@@ -73,7 +73,7 @@ def _load(ctx: click.Context, _: click.Parameter, path: Path | None) -> None:
 
 
 def _as_text(path: Path, key: str, value: object) -> str | list[str]:
-    """As text, values get the same checks as flags do."""
+    """Turn a TOML value into text, so that it gets the same checks as a flag does."""
     items = value if key in _REPEATABLE and isinstance(value, list) else [value]
     if any(isinstance(item, list | dict) for item in items):
         takes = "a value or a list of them" if key in _REPEATABLE else "one value, as its flag does"

@@ -17,7 +17,10 @@ _SECONDS = {name: seconds for seconds, names in _UNITS.items() for name in names
 
 
 class Duration(click.ParamType):
-    """A bare number is refused, and so is `m`: read in the wrong unit, either deletes pages."""
+    """A length of time with its unit, such as `30d`.
+
+    A bare number is refused, and so is `m`: read in the wrong unit, either deletes pages.
+    """
 
     name = "duration"
 

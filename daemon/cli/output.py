@@ -18,7 +18,10 @@ def printable(text: object) -> str:
 
 
 def printable_json(answer: object) -> bytes:
-    """JSON must escape only the first 32 control codes, and a terminal obeys others too."""
+    """Encode JSON with every control code escaped.
+
+    JSON must escape only the first 32 control codes, and a terminal obeys others too.
+    """
     text = msgspec.json.encode(answer).decode()
     return _CONTROL.sub(lambda code: f"\\u{ord(code[0]):04x}", text).encode()
 
@@ -28,7 +31,7 @@ def print_json(answer: object) -> None:
 
 
 def print_table(rows: Iterable[Sequence[object]], header: Sequence[str] = ()) -> None:
-    """Whole numbers stand to the right of their column. Nothing is cut or wrapped."""
+    """Print aligned columns, with whole numbers to the right. Nothing is cut or wrapped."""
     rows = [header, *rows] if header else list(rows)
     widths = [max(len(_cell(cell)) for cell in column) for column in zip(*rows, strict=True)]
     is_numeric = [bool(header) and isinstance(cell, int) for cell in rows[-1]]

@@ -44,7 +44,10 @@ class TreeDrawing:
 def _source_lines(
     holder: SiteTree | SectionNode, size: int, children: Sequence[SectionNode]
 ) -> list[str]:
-    """Where the depth cuts the tree, a section stands in for those below it."""
+    """Return a line for each source that lives in a section.
+
+    Where the depth cuts the tree, a section stands in for those below it.
+    """
     homes = ("here",) if children else ("here", "below")
     lines = [
         f"* source {source.id} on {source.pages:,} of {size:,} pages: {source.action}"

@@ -37,7 +37,7 @@ class Client:
         self._authorization = {"Authorization": f"Bearer {token}"} if token else {}
 
     def post_pages(self, lines: bytes, say: Callable[[str], None]) -> list[Result]:
-        """Wait for a busy daemon as long as it takes, and for one that is in trouble a while."""
+        """Send JSON lines, retrying for ever if the daemon is busy and for a minute if it fails."""
         deadline = None
         while True:
             try:
@@ -63,7 +63,7 @@ class Client:
         query: Mapping[str, object] | None = None,
         body: bytes | Mapping[str, object] | None = None,
     ) -> T:
-        """A `body` of bytes is JSON lines."""
+        """Make a request and decode its answer. A `body` of bytes is sent as JSON lines."""
         if set(self._url) & set("@?#"):  # Said without the URL, since that part may be a secret.
             raise UserError("--url takes no user, password or query; a token goes in --token-file")
         given = {name: value for name, value in (query or {}).items() if value is not None}
@@ -86,7 +86,10 @@ class Client:
     def _exchange(
         self, method: str, path: str, body: bytes | None, headers: dict[str, str]
     ) -> tuple[http.client.HTTPResponse, bytes]:
-        """No proxy is used: one that is set on a crawler's machine is for the crawl."""
+        """Send one request and read its response.
+
+        No proxy is used: one that is set on a crawler's machine is for the crawl.
+        """
         url = urlsplit(self._url)
         if url.scheme not in _CONNECTIONS or not url.hostname:
             raise ValueError("it is not an HTTP address")

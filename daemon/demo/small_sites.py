@@ -19,7 +19,7 @@ class Topic(msgspec.Struct):
     sentences: list[str]
 
     def search_pages(self) -> dict[str, str]:
-        """Every other site keeps its form off the home page."""
+        """Return each site's name by its search page's URL. For half, that is the home page."""
         return {
             f"https://{name}.example/{'find' if at % 2 else ''}": name.replace("-", " ").title()
             for at, name in enumerate(self.sites.split())

@@ -26,6 +26,8 @@ _SHORTEST_ALARM_SECONDS = 900
 
 
 class DriftMonitor:
+    """Feeds new sources to the drift detector in the background, and stores its readings."""
+
     def __init__(
         self, store: Store, acknowledged: Callable[[], int], is_encoding: Callable[[], bool]
     ) -> None:

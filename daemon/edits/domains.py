@@ -138,7 +138,7 @@ def _new_domain_id(db: Database) -> int:
 
 
 def undeclare_domain(db: Database, domain_id: int) -> None:
-    """Its name, its pins and the merges into it go too."""
+    """Undo a domain's declaration. Its name, its pins and the merges into it go too."""
     if not db.execute("DELETE FROM declared_domains WHERE domain_id = ?", [domain_id]).rowcount:
         raise NotFound(f"domain {domain_id} is not a declared domain")
     parts = db.execute("SELECT domain_id FROM merges WHERE into_id = ?", [domain_id]).fetchall()
@@ -160,7 +160,10 @@ def _main_source(db: Database, url: str) -> int:
 
 
 def _take_effect(db: Database, *, guides: bool) -> None:
-    """An edit that `guides` changes the centroids, and so makes a rebuild due."""
+    """Apply the edits to the serving assignments.
+
+    An edit that `guides` changes the centroids, and so makes a rebuild due.
+    """
     merged_into = dict(db.execute("SELECT domain_id, into_id FROM merges WHERE into_id"))
     for domain_id, final in merged_into.items():
         while final in merged_into:

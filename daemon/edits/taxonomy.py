@@ -22,7 +22,10 @@ _RESPELT = 0.85
 
 
 class TaxonomyWatcher:
-    """While the file can't be used, the topics stay as they were and `problem` says why."""
+    """Applies a taxonomy file to the store whenever the file changes.
+
+    While the file can't be used, the topics stay as they were and `problem` says why.
+    """
 
     def __init__(self, store: Store, path: Path) -> None:
         self.problem: str | None = None

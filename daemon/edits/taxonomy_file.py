@@ -21,7 +21,7 @@ _Numbered = Iterator[tuple[int, Topic]]
 
 
 def read_taxonomy(path: Path) -> list[Topic]:
-    """Raises a UserError that names the file, the line and the cause."""
+    """Return a file's topics, or raise a UserError that names the file, line and cause."""
     try:
         with path.open("rb") as file:
             content = file.read(_MOST_BYTES + 1)
@@ -39,7 +39,10 @@ def read_taxonomy(path: Path) -> list[Topic]:
 
 
 def _topics_in(lines: list[str], is_table: bool) -> _Numbered:
-    """A header shows that the file is a table, and its separator. Titles above it are skipped."""
+    """Read topics with their line numbers, from a table or a plain list.
+
+    A header shows that the file is a table, and its separator. Titles above it are skipped.
+    """
     for at, line in enumerate(lines):
         for separator in _SEPARATORS if len(line) <= csv.field_size_limit() else "":
             header = [*map(_plain, next(csv.reader([line], delimiter=separator), []))]
@@ -63,7 +66,10 @@ def _list_lines(lines: list[str]) -> _Numbered:
 
 
 def _table_rows(lines: list[str], header_at: int, separator: str, header: list[str]) -> _Numbered:
-    """Any column whose heading has "example" or "url" in it holds examples."""
+    """Read a topic from each row under the header.
+
+    Any column whose heading has "example" or "url" in it holds examples.
+    """
     name_at = next(header.index(name) for name in _NAME_HEADERS if name in header)
     rows = csv.reader(
         lines[header_at + 1 :], delimiter=separator, skipinitialspace=True, strict=True
@@ -93,7 +99,10 @@ def _table_rows(lines: list[str], header_at: int, separator: str, header: list[s
 
 
 def _checked(numbered: Iterable[tuple[int, Topic]]) -> list[Topic]:
-    """Rows that repeat a name add their examples to it."""
+    """Validate the topics and tidy their spacing.
+
+    Rows that repeat a name add their examples to it.
+    """
     topics: dict[str, Topic] = {}
     for number, topic in numbered:
         name, description = " ".join(topic.name.split()), " ".join(topic.description.split())

@@ -22,7 +22,9 @@ _SEPARATORS = ",;\t|"
 
 
 def read_rows(path: Path, fields: Sequence[str]) -> Iterator[Row]:
-    """The content decides the format. Names match in any letter case.
+    """Read the given fields from each row of a JSON lines or CSV file.
+
+    The content decides the format. Names match in any letter case.
 
     A CSV header must have the first field, and one of the others.
     """
@@ -83,7 +85,10 @@ def _csv_rows(lines: _Lines, names: list[str]) -> Iterator[Row]:
 
 
 def _find_header(lines: _Lines, names: list[str]) -> tuple[int, str, list[str]]:
-    """Pass over titles. The header shows the separator, which URLs' own commas would hide."""
+    """Find the CSV header, below any titles, and the separator that it uses.
+
+    Other rows can't show the separator, as URLs have commas of their own.
+    """
     for number, line in lines:
         for separator in _SEPARATORS if len(line) <= csv.field_size_limit() else "":
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))

@@ -22,7 +22,10 @@ class ClassScore(Struct):
 
 
 class DomainScores(Struct, kw_only=True):
-    """`answers` is `matched` plus `missing`. The `unassigned` are among the matched."""
+    """The domains' agreement with the known classes.
+
+    `answers` is `matched` plus `missing`. The `unassigned` are among the matched.
+    """
 
     f: float
     entropy: float
@@ -35,7 +38,10 @@ class DomainScores(Struct, kw_only=True):
 
 
 def score_domains(pages: Sequence[AnsweredPage]) -> DomainScores:
-    """A missing page is scored as an unassigned one, so that it stays in its class's size."""
+    """Score the pages' domains against their known classes.
+
+    A missing page is scored as an unassigned one, so that it stays in its class's size.
+    """
     labels = [page.answer.label for page in pages]
     domains = [page.assignment.domain if page.assignment else None for page in pages]
     missing = [page.answer.url for page in pages if page.assignment is None]

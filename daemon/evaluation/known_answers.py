@@ -18,7 +18,10 @@ _DEEPEST_PATH = 100
 
 
 class KnownAnswer(NamedTuple):
-    """None is no answer. An empty path says that the page is in no section."""
+    """One URL's expected class and path of sections.
+
+    None is no answer. An empty path says that the page is in no section.
+    """
 
     line: int
     url: str
@@ -33,7 +36,10 @@ def read_answers(
     path_field: str = "path",
     separator: str | None = None,
 ) -> list[KnownAnswer]:
-    """Names that differ only in case, width, spacing or a full stop are the same."""
+    """Read a file of known answers.
+
+    Names that differ only in case, width, spacing or a full stop are the same.
+    """
     try:
         answers = list(_answers(file, (url_field, label_field, path_field), separator))
     except UserError as error:
@@ -93,7 +99,10 @@ def _path(value: object, field: str, separator: str) -> tuple[str, ...]:
 
 
 def _refuse_other_separators(path_texts: dict[int, str], field: str) -> None:
-    """`a/b` may be two levels or one name, unless some other path shows the separator."""
+    """Raise if the paths seem to use a separator other than the expected one.
+
+    `a/b` may be two levels or one name, unless some other path shows the separator.
+    """
     if any(_SEPARATOR in text for text in path_texts.values()):
         return
     for line, text in path_texts.items():

@@ -19,7 +19,10 @@ class AnsweredPage(NamedTuple):
 
 
 def match_answers(db: Database, answers: Iterable[KnownAnswer]) -> list[AnsweredPage]:
-    """A page counts once, however many answers lead to it. They must agree."""
+    """Pair each answer with its page's assignment, if the page is stored.
+
+    A page counts once, however many answers lead to it. They must agree.
+    """
     pages: dict[str, AnsweredPage] = {}
     for answer in answers:
         try:

@@ -25,7 +25,10 @@ class Report(NamedTuple):
 
 
 def score_store(db: Database, pages: Sequence[AnsweredPage]) -> Report:
-    """What can't be scored is a warning, or an error if nothing else can be."""
+    """Score a store's domains and sections against known answers.
+
+    What can't be scored is a warning, or an error if nothing else can be.
+    """
     domains = sections = None
     warnings = []
     if labelled := [page for page in pages if page.answer.label]:

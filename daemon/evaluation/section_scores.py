@@ -42,7 +42,10 @@ class SectionScores(Struct, kw_only=True):
 def score_sections(
     pages: Sequence[AnsweredPage], count_sections: Callable[[str], int]
 ) -> SectionScores | None:
-    """A missing page is in no section. None if no site has a known section that is large enough."""
+    """Score each site's sections against the known paths.
+
+    A missing page is in no section. None if no site has a known section that is large enough.
+    """
     by_site = defaultdict(list)
     for page in pages:
         by_site[(page.assignment and page.assignment.site) or site_of(page.answer.url)].append(page)

@@ -19,6 +19,8 @@ _LONGEST_CATCH_UP_SECONDS = 10
 
 
 class ChangeFeed:
+    """Records pages' changes in the background, and answers long polls for them."""
+
     def __init__(self, store: Store, topic: str | None) -> None:
         self._store = store
         self._topic = topic
@@ -40,8 +42,11 @@ class ChangeFeed:
             await asyncio.sleep(_FORGET_EVERY_SECONDS)
 
     async def read(self, cursor: str | None, limit: int, wait: float) -> ChangeList:
-        """Answer as soon as there is a change. Having none is said only once the feed has
-        caught up, unless that takes long."""
+        """Return the changes after `cursor`, waiting up to `wait` seconds for one.
+
+        An empty answer comes only once the feed has caught up with the store, unless that takes
+        long.
+        """
         began = time.monotonic()
         while True:
             stepped = await self._step()
@@ -55,11 +60,14 @@ class ChangeFeed:
                 await asyncio.sleep(_POLL_SECONDS)
 
     async def release_readers(self, _app: object) -> None:
-        """A long poll must not hold up the daemon's exit."""
+        """End the long polls, so that they don't hold up the daemon's exit."""
         self._stopping = True
 
     async def _step(self) -> bool:
-        """However many readers wait, one step at most stands in ingestion's way."""
+        """Record some pending changes, and return whether it did.
+
+        One call runs at a time, so that many readers can't crowd out ingestion.
+        """
         async with self._stepping:
             with suppress(Unavailable):
                 if await self._store.read(is_behind):

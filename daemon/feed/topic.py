@@ -28,6 +28,8 @@ _RETRY_SECONDS = 2
 
 
 class ChangeTopic:
+    """Publishes the change feed to Kafka, from a cursor that the store keeps."""
+
     def __init__(
         self,
         settings: Settings,
@@ -74,7 +76,10 @@ class ChangeTopic:
             await producer.stop()
 
     async def _send_next(self, producer: AIOKafkaProducer) -> None:
-        """The cursor moves only once the brokers hold all that comes before it."""
+        """Send the next changes.
+
+        The cursor moves only once the brokers hold all that comes before it.
+        """
         changes = await self._unsent_changes()
         if not changes:
             await producer.client.fetch_all_metadata()  # So that an outage shows when idle, too.

@@ -26,6 +26,7 @@ class ParseRequest(Struct, array_like=True):
 
 
 def parse(request: ParseRequest) -> Extracted:
+    """Extract a page's forms, links and features from its HTML."""
     page = extract_from_utf8(request.url, request.html, request.searchable)
     return Extracted(
         digest=digest_of(request.url.encode(), str(request.searchable).encode(), request.html),
@@ -45,6 +46,7 @@ def _sighting(form: Form) -> FormSighting:
 
 
 def _outside_links(page: PageFeatures) -> str:
+    """Return the match keys of links to other sites, one a line, if the page may be a hub."""
     origin = page.url[: page.url.index("/", 8) + 1]
     sites = {link.url: site_of(link.url) for link in page.links if not link.url.startswith(origin)}
     own = site_of(page.url)

@@ -29,6 +29,8 @@ class _Job:
 
 
 class ParserPool:
+    """Shares pages among parsing processes. Small requests go ahead of bulk ones."""
+
     def __init__(self, workers: int, timeout: float, metrics: Metrics) -> None:
         self._workers = workers
         self._timeout = timeout

@@ -23,7 +23,11 @@ _CLOCK_STEP = 1e-6
 
 
 class Pipeline:
-    """The caller bounds the bytes that it has in flight."""
+    """Takes crawl records, parses them in child processes, and stores and assigns their pages.
+
+    HTTP and files call `ingest`. Kafka calls its two halves, `prepare` and `store`. Nothing here
+    limits memory: the caller bounds the bytes that it has in flight.
+    """
 
     def __init__(
         self,
@@ -44,7 +48,10 @@ class Pipeline:
         self._clock = 0.0
 
     async def ingest(self, records: Sequence[Record], inlet: str) -> list[Result]:
-        """Return once every record is on disk. After an exception, sending them again is safe."""
+        """Parse, store and assign records, with a result for each.
+
+        Return once every record is on disk. After an exception, sending them again is safe.
+        """
         started = time.monotonic()
         arrivals = [triage(record, self._next_receipt_time(), self._retain) for record in records]
         parts = [
@@ -70,13 +77,16 @@ class Pipeline:
         return results
 
     async def prepare(self, records: Sequence[Record]) -> list[Arrival]:
-        """The first half of `ingest`, for an inlet that parses ahead of what it writes."""
+        """Triage and parse records, storing nothing. This is the first half of `ingest`."""
         arrivals = [triage(record, self._next_receipt_time(), self._retain) for record in records]
         await self._parse(arrivals, self._keep_html)
         return arrivals
 
     def admit(self, arrival: Arrival) -> Arrival:
-        """In place of `prepare`, for a record that a worker has triaged and parsed."""
+        """Date a record that a worker has parsed, and apply this daemon's settings to it.
+
+        For the features topic, this replaces `prepare`.
+        """
         arrival.received_at = self._next_receipt_time()
         if fetch := arrival.fetch:
             fetch.received_at = arrival.received_at
@@ -85,13 +95,17 @@ class Pipeline:
         return skip_if_old(arrival, self._retain)
 
     async def store(self, arrivals: Sequence[Arrival], inlet: str) -> list[Result]:
-        """The second half of `ingest`. Nobody waits for them, so its results hold no assignment."""
+        """Write and assign parsed records. This is the second half of `ingest`.
+
+        The results give statuses and no assignments, since no client is waiting for them.
+        """
         results = await self._writer.write_bulk(arrivals, inlet, describe=False)
         if arrivals:
             self._metrics.ingest_seconds.observe(time.time() - arrivals[0].received_at)
         return results
 
     async def classify(self, records: Sequence[Record]) -> list[Result]:
+        """Return the assignments that these records would get, and store nothing."""
         arrivals = [triage(record, 0) for record in records]
         await self._parse(arrivals, keep_html=False)
         pages = [arrival.fetch.page for arrival in arrivals if arrival.fetch and arrival.fetch.page]
@@ -100,7 +114,7 @@ class Pipeline:
         return await self._store.read(classify_arrivals, self._live, arrivals, meanings)
 
     def _next_receipt_time(self) -> float:
-        """Never the same twice, so that of two undated fetches the later one wins."""
+        """Return the time, strictly increasing, so that of two undated fetches the later wins."""
         self._clock = max(time.time(), self._clock + _CLOCK_STEP)
         return self._clock
 

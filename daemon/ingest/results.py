@@ -28,8 +28,9 @@ logger = logging.getLogger(__name__)
 def store_arrivals(
     db: Database, live: LiveAssigner, arrivals: Iterable[Arrival], *, describe: bool = True
 ) -> tuple[list[Result], list[DomainMatch]]:
-    """Return a result for each arrival, and the final matches on the new sources.
+    """Write each arrival's fetch, and assign its page, in the caller's transaction.
 
+    Return a result for each arrival, and the new sources' matches unless they are provisional.
     Without `describe`, a page's result holds its status and not its assignment.
     """
     state = read_state(db)
@@ -64,6 +65,7 @@ def store_arrivals(
 
 
 def keep_rejected(db: Database, arrivals: Sequence[Arrival], inlet: str) -> None:
+    """Keep each rejected arrival as a dead letter."""
     for arrival in arrivals:
         if arrival.fetch is None:
             keep_letter(db, arrival.record, arrival.reason, inlet, arrival.received_at)
@@ -72,7 +74,10 @@ def keep_rejected(db: Database, arrivals: Sequence[Arrival], inlet: str) -> None
 def classify_arrivals(
     db: Database, live: LiveAssigner, arrivals: Sequence[Arrival], meanings: Mapping[int, bytes]
 ) -> list[Result]:
-    """`meanings` holds what has been encoded for the purpose, by the digest of its passages."""
+    """Return each arrival's assignment without storing it.
+
+    `meanings` holds those of its unknown sources, by the digest of their passages.
+    """
     state = read_state(db)
     return [
         _result(classify(db, live.models, arrival.fetch.page, meanings), "unchanged")
@@ -110,6 +115,7 @@ def _result(assignment: Assignment, status: Status) -> Result:
 
 
 def _not_stored(arrival: Arrival, state: StoreState) -> Result:
+    """Return the result for a record that was skipped or rejected."""
     fetch = arrival.fetch if arrival.fetch and arrival.fetch.url else None
     written = arrival.record.url or None
     return Result(

@@ -1,4 +1,4 @@
-"""What a record means for the store, as far as that is known without parsing it."""
+"""Sorting records before parsing: a page to parse, a fetch to skip, or a record to reject."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -37,6 +37,7 @@ class Arrival:
 
 
 def triage(record: Record, received_at: float, retain: float | None = None) -> Arrival:
+    """Normalise a record's URLs, and decide whether it is to be parsed, skipped or rejected."""
     if isinstance(record, BadRecord):
         return Arrival(record, received_at, reason=record.reason)
     try:
@@ -61,6 +62,7 @@ def triage(record: Record, received_at: float, retain: float | None = None) -> A
 
 
 def skip_if_old(arrival: Arrival, retain: float | None) -> Arrival:
+    """Mark the arrival as skipped if it was fetched over `retain` seconds before it came."""
     fetch, date = arrival.fetch, arrival.record.fetched_at
     if retain and fetch and date is not None and date < arrival.received_at - retain:
         arrival.fetch = Fetch(url=fetch.url, fetched_at=date)
@@ -87,7 +89,7 @@ def _reason_to_skip(record: CrawlRecord, fetch: Fetch) -> str:
 
 
 def _other_urls(urls: Iterable[str], own: str) -> Iterator[str]:
-    """A bad one is dropped and the page kept, as with a bad link."""
+    """Yield the valid URLs, normalised, except `own`. An invalid one doesn't cost the page."""
     for url in urls:
         try:
             if (normalised := normalise_url(url)) != own:

@@ -1,4 +1,4 @@
-"""Writing arrivals in transactions, among which a small request can cut in."""
+"""Writing arrivals in short transactions, so that a small request never waits for a bulk one."""
 
 import asyncio
 from collections import Counter
@@ -23,6 +23,8 @@ REPLAY = "replay"
 
 
 class ArrivalWriter:
+    """Runs `store_arrivals` on the store's writing thread, and counts the results."""
+
     def __init__(self, store: Store, live: LiveAssigner, metrics: Metrics) -> None:
         self._store = store
         self._live = live
@@ -31,6 +33,7 @@ class ArrivalWriter:
         self._small_waiting = 0
 
     async def write_small(self, arrivals: Sequence[Arrival], inlet: str) -> list[Result]:
+        """Write a few arrivals in one transaction, ahead of any bulk writes."""
         self._small_waiting += 1
         try:
             return await self._write_some(arrivals, inlet, describe=True)
@@ -40,7 +43,10 @@ class ArrivalWriter:
     async def write_bulk(
         self, arrivals: Sequence[Arrival], inlet: str, *, describe: bool = True
     ) -> list[Result]:
-        """Only one bulk transaction is queued at a time, and it ends early for a small request."""
+        """Write any number of arrivals, in as many transactions as it takes.
+
+        Only one bulk transaction is queued at a time, and it ends early for a small request.
+        """
         results: list[Result] = []
         while part := arrivals[len(results) : len(results) + _MOST_IN_A_TRANSACTION]:
             async with self._bulk_turn:
@@ -62,7 +68,10 @@ class ArrivalWriter:
         return results
 
     def _until_a_small_request_waits(self, arrivals: Sequence[Arrival]) -> Iterator[Arrival]:
-        """The first few are always taken, so a small request is whole and bulk never starves."""
+        """Yield arrivals, stopping early if a small request is waiting.
+
+        The first few are always taken, so a small request is whole and bulk never starves.
+        """
         for taken, arrival in enumerate(arrivals):
             if taken >= SMALL_REQUEST_PAGES and self._small_waiting:
                 return

@@ -57,7 +57,7 @@ class _Inlet:
             thread.shutdown(wait=False)
 
     async def _store(self, batch: Batch) -> bool:
-        """Records, then positions: a crash between the two replays, and can't lose."""
+        """Store a batch's records, then its positions. A crash in between only causes a replay."""
         try:
             if batch.records:
                 for result in await self._engine.pipeline.ingest(batch.records, "file"):

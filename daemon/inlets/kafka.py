@@ -1,4 +1,4 @@
-"""The Kafka inlets and the topic of changes, joined to the engine."""
+"""Connecting Kafka to the engine: the crawl topic and features topic in, the change topic out."""
 
 import logging
 from collections.abc import Sequence
@@ -19,7 +19,10 @@ logger = logging.getLogger(__name__)
 
 
 def kafka_connection(settings: Settings) -> "KafkaConnection":
-    """Raises ValueError for settings that could never work."""
+    """Build the connection from the daemon's settings.
+
+    Raises ValueError for settings that could never work.
+    """
     from formgrove.streams.kafka.connection import KafkaConnection  # aiokafka is slow to import.
 
     assert settings.kafka
@@ -53,6 +56,11 @@ def kafka_settings(settings: Settings, topic: str, group: str) -> "KafkaSettings
 
 
 async def start_kafka(stack: AsyncExitStack, engine: Engine) -> None:
+    """Start reading the crawl topic, the workers' features topic, or both.
+
+    A crawl message goes through `read_batches` (to records), `Pipeline.prepare` (parsed) and
+    `Pipeline.store` (written and assigned). `KafkaInlet` then commits its offset.
+    """
     from formgrove.daemon.inlets.features.intake import FeaturesIntake, read_messages
     from formgrove.daemon.inlets.features.meaning_receiver import MeaningReceiver
     from formgrove.daemon.inlets.features.messages import Encoded
@@ -95,6 +103,7 @@ async def start_kafka(stack: AsyncExitStack, engine: Engine) -> None:
 
 
 async def start_change_topic(stack: AsyncExitStack, engine: Engine, topic: str) -> None:
+    """Start sending the change feed to a Kafka topic."""
     from formgrove.daemon.feed.topic import ChangeTopic
 
     settings = engine.settings

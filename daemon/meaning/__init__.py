@@ -1,1 +1,1 @@
-"""Giving stored sources their meaning, in the background."""
+"""Giving each stored source its meaning, an embedding of its text, in the background."""

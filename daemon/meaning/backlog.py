@@ -35,7 +35,10 @@ _LEFT_TO_WORKERS_SECONDS = 60
 
 
 class MeaningBacklog:
-    """The backlog is in the store, so it outlasts the process. The oldest source goes first."""
+    """Encodes the sources that await a meaning, oldest first, and assigns them again.
+
+    The backlog is in the store, so it outlasts the process.
+    """
 
     def __init__(
         self, settings: Settings, store: Store, live: LiveAssigner, metrics: Metrics
@@ -136,7 +139,7 @@ class MeaningBacklog:
     def _store_meanings(
         self, db: Database, encoded: Sequence[tuple[AwaitedSource, bytes | None]]
     ) -> list[DomainMatch]:
-        """Return the matches on the sources that had no meaning before."""
+        """Store the meanings. Return the new matches of the sources that had none before."""
         matches = []
         for source, meaning in encoded:
             if meanings.store_meaning(db, source, meaning):

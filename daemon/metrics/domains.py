@@ -62,7 +62,11 @@ class DomainMetrics(Collector):
         yield from (sizes, names)
 
     def _name_to_show(self, domain: DomainSummary, now: float) -> str | None:
-        """Once the ration is spent, a domain keeps its old name, or has none and is not shown."""
+        """Return the name for a domain's series.
+
+        Past the hourly limit on new names, a domain keeps its old one, or has none and is not
+        shown.
+        """
         name = "".join(c if c.isprintable() else " " for c in domain.label[:_LONGEST_NAME])
         shown = self._names.get(domain.id)
         if name != shown and (domain.id, name) not in self._admitted_at:

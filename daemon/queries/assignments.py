@@ -1,4 +1,4 @@
-"""Where a page belongs."""
+"""Reading a stored page's assignment: its sources' domains, and its sections."""
 
 import json
 from typing import Any
@@ -27,6 +27,7 @@ ASSIGNMENT_JOINS = f"""
 
 
 def lookup(db: Database, url: str) -> Assignment:
+    """Return the assignment of the page at a URL. This answers `GET /v1/pages`."""
     page_id = find_page(db, checked_url(url))
     if page_id is None:
         raise NotFound(f"no page is stored for {url}")
@@ -41,6 +42,7 @@ def checked_url(url: str) -> str:
 
 
 def assignment_of(db: Database, state: StoreState, page_id: int) -> Assignment:
+    """Read a page's assignment in the serving generation."""
     [(url, site, path, section_score, role)] = db.execute(
         """SELECT url, name, path, score, role FROM pages JOIN sites ON sites.id = site_id
         LEFT JOIN placements AS p ON p.tree = sites.tree AND page_id = pages.id
@@ -100,6 +102,7 @@ def build_assignment(
     section_score: float | None,
     role: Role | None,
 ) -> Assignment:
+    """Put the answer together. The first source is the main one, and gives the page's domain."""
     main = sources[0] if sources else SourceAssignment(id=None, state="not_searchable")
     return Assignment(
         url=url,

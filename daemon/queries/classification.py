@@ -35,7 +35,9 @@ _MATCHED = f"""SELECT {ASSIGNMENT_COLUMNS} FROM (
 def classify(
     db: Database, models: StoredModels, page: Extracted, meanings: Mapping[int, bytes]
 ) -> Assignment:
-    """A source that the store already knows keeps its id and its domain.
+    """Return the assignment that a page would get, without storing it.
+
+    A source that the store already knows keeps its id and its domain.
 
     `meanings` has those of the others, by the digest of their passages, if they were encoded.
     """
@@ -58,6 +60,7 @@ def classify(
 def _domain_fields(
     db: Database, models: StoredModels, state: StoreState, source_id: int | None, source: Source
 ) -> dict[str, Any]:
+    """Return a source's stored assignment, or else a fresh match, as fields of an answer."""
     if state.domain_set is None:
         return assignment_fields()
     given = {"domain_set": state.domain_set, "source": source_id}

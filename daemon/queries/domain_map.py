@@ -48,7 +48,10 @@ def domain_map(db: Database) -> DomainMap:
 
 @functools.lru_cache(1)
 def _geometry(model: bytes, parts: tuple[tuple[int, ...], ...]) -> tuple[Floats, Floats]:
-    """Merged domains count as the sum of their centroids. One just declared has none yet."""
+    """Work out how similar the domains are, and where the map draws them.
+
+    Merged domains count as the sum of their centroids. One just declared has none yet.
+    """
     centroids = sparse.csr_array(DomainModel.from_bytes(model).centroids)
     sums = group_sums(centroids, [np.array(rows, int) for rows in parts])
     products = (sums @ sums.T).toarray().astype(float)

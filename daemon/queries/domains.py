@@ -19,7 +19,7 @@ _SERVING = """SELECT id FROM (
 
 
 def list_domains(db: Database) -> DomainList:
-    """The largest comes first. Only a declared domain is listed while it is empty."""
+    """List the domains, the largest first. An empty one is listed only if it is declared."""
     state = read_state(db)
     domains = [_summary(db, state.domain_set, domain_id) for (domain_id,) in db.execute(_SERVING)]
     domains = [domain for domain in domains if domain.size or domain.declared]

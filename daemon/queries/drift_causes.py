@@ -9,7 +9,7 @@ _EVIDENCE_WORTH_TELLING = 0.5
 
 
 def telling_findings(reading: Reading) -> dict[Measure, Finding]:
-    """The strongest comes first."""
+    """Return the findings with enough evidence to report, the strongest first."""
     ranked = sorted(reading.findings.items(), key=lambda item: -item[1].evidence)
     return {
         measure: found for measure, found in ranked if found.evidence >= _EVIDENCE_WORTH_TELLING

@@ -39,7 +39,10 @@ def all_sources(db: Database, wanted: Filter) -> Iterator[SourceSummary]:
 
 
 def all_assignments(db: Database, wanted: Filter = _EVERYTHING) -> Iterator[Assignment]:
-    """A page's domain, score and time first seen are those of its main source."""
+    """Yield the assignment of each page that passes the filter.
+
+    A page's domain, score and time first seen are those of its main source.
+    """
     state, (where, values) = read_state(db), _where(db, wanted)
     rows = db.execute(
         f"""SELECT pages.id FROM pages JOIN sites ON sites.id = pages.site_id

@@ -25,7 +25,7 @@ from formgrove.daemon.store.topics import read_topics
 def domain_history(
     db: Database, *, domain: int | None = None, cursor: str | None = None, limit: int = 1000
 ) -> DomainHistory:
-    """The oldest event comes first."""
+    """List the events of one domain or of all, the oldest first."""
     rows = db.execute(
         """SELECT id, at, generation, change, domain_id, label, other_id, cause FROM domain_events
         WHERE id > :after AND (:domain IS NULL OR :domain IN (domain_id, other_id))
@@ -39,7 +39,7 @@ def domain_history(
 
 
 def source_history(db: Database, source_id: int) -> SourceHistory:
-    """A source that has been removed keeps its history."""
+    """List a source's changes of domain, even if the source has been removed."""
     found = db.execute("SELECT first_seen FROM sources WHERE id = ?", [source_id]).fetchone()
     if found is None:
         raise NotFound(f"there is no source {source_id}")

@@ -21,7 +21,9 @@ _STALE_SHARE = 0.1
 
 
 class MeaningIndex:
-    """It takes a byte for each dimension of each source, and compares a query with them all.
+    """An index in memory for exact nearest-neighbour search over the sources' meanings.
+
+    It takes a byte for each dimension of each source, and compares a query with them all.
 
     Rows of removed or re-encoded sources stay for a while, so each result is checked in the store.
     """
@@ -102,7 +104,10 @@ class MeaningIndex:
         return np.stack([self._blocks[block][row] for block, row in addresses])
 
     def _cosines(self, query: Floats) -> Floats:
-        """Subtracting the centre is symmetric, so it is done to the query in place of each row."""
+        """Return the query's cosine with each row.
+
+        Subtracting the centre is symmetric, so it is done to the query in place of each row.
+        """
         query = self._centre.subtract_from(query.astype(np.float32))
         products = np.concatenate([np.einsum("ij,j", block, query) for block in self._blocks])
         return np.asarray(products / (self._lengths + 1e-12))

@@ -27,7 +27,7 @@ def checked_query(q: str) -> str:
 def nearest_to_query(
     db: Database, index: MeaningIndex, meaning: bytes, limit: int
 ) -> SearchResults:
-    """`domains` are those of the sources found, the commonest first."""
+    """Return the sources nearest to a meaning, and their domains, the commonest first."""
     sources = _summaries(db, index.nearest(db, meaning, limit, widen=_WIDENED_BY))
     found = Counter(source.domain for source in sources if source.domain)
     domains = [domain for domain in list_domains(db).domains if domain.id in found]

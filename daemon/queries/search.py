@@ -56,7 +56,7 @@ def _as_url(text: str) -> str | None:
 
 
 def _matching_sources(db: Database, words: list[str], limit: int) -> list[int]:
-    """In quotes, nothing that was typed is FTS5 syntax."""
+    """Return the ids of sources with these words, which are quoted so that none is FTS5 syntax."""
     phrases = [
         '"' + word.replace('"', '""') + '"' + "*" * _is_prefix(word)
         for word in words
@@ -80,7 +80,7 @@ def _is_prefix(word: str) -> bool:
 
 
 def _matching_domains(db: Database, words: list[str]) -> list[DomainSummary]:
-    """Those that match by their label come first."""
+    """Return the domains with all these words. Those that match by their label come first."""
     wanted = _folded(" ".join(words))
 
     def has_all(*texts: str) -> bool:
@@ -98,7 +98,7 @@ def _folded(text: str) -> list[str]:
 
 
 def _matching_sites(db: Database, words: list[str], limit: int) -> list[SiteSummary]:
-    """The shortest name comes first, so an exact one does."""
+    """Return the sites whose names hold the words, shortest first, so an exact match leads."""
     if not words:
         return []
     has_all = " AND ".join(["instr(name, ?)"] * len(words))

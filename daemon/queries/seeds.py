@@ -68,7 +68,10 @@ class _Evidence:
 
 
 def _share(inside: set[str], known: set[str]) -> float:
-    """Laplace's rule of succession, so that 2 of 2 counts for less than 20 of 20."""
+    """Estimate the share of the known owners that are inside the domain.
+
+    Laplace's rule of succession, so that 2 of 2 counts for less than 20 of 20.
+    """
     return (len(inside) + 1) / (len(known) + 2)
 
 
@@ -96,7 +99,7 @@ def _with_sites_that_redirect_to(db: Database, sites: set[str]) -> set[str]:
 
 
 def _url_of_hub(db: Database, key: str) -> str | None:
-    """None if it is gone. A hub that only `backlinks` named has not been crawled."""
+    """Return a hub's URL, or None if it is gone. One that only `backlinks` named is uncrawled."""
     [(stored, named)] = db.execute(
         """SELECT (SELECT max(url) FROM pages WHERE match_key = :key),
             (SELECT max(hub_url) FROM backlinks WHERE hub = :key)""",
@@ -121,7 +124,10 @@ def _rate(
 def _chances(
     db: Database, evidence: _Evidence, hub: PageFeatures, share: float
 ) -> Iterator[tuple[str, float]]:
-    """A link is judged by the list that it stands in, so a general directory still serves."""
+    """Yield a hub's links, each with its chance of leading to a source of the domain.
+
+    A link is judged by the list that it stands in, so a general directory still serves.
+    """
     listed: dict[int, float] = {}
     for group in sorted(hub.link_groups, key=lambda group: -len(group.links)):
         keys = (match_key(hub.links[at].url) for at in group.links)

@@ -33,7 +33,10 @@ _PAGES_SHOWN = 100
 def source_summaries(
     db: Database, where: str, parameters: Mapping[str, object], order: str = "sources.id"
 ) -> Iterator[SourceSummary]:
-    """`where` may use the tables `sources`, `sites` and `a`, the serving assignments."""
+    """Yield a summary of each source that meets an SQL condition.
+
+    `where` may use the tables `sources`, `sites` and `a`, the serving assignments.
+    """
     rows = db.execute(
         f"""SELECT sources.id, sites.name, kind, action, url, title, sources.pages, first_seen,
             sources.language, {ASSIGNMENT_COLUMNS}

@@ -62,7 +62,7 @@ def site_tree(db: Database, site: str, depth: int | None = None) -> SiteTree:
 def _add_sections(
     db: Database, answer: SiteTree, tree: int | None, depth: int | None
 ) -> tuple[dict[int, SectionNode], Outline]:
-    """The outline has every section, whatever the depth."""
+    """Add sections to `answer`, down to `depth`. Return them by id, and an outline of all."""
     own_sizes = dict(
         db.execute("SELECT section_id, count(*) FROM placements WHERE tree = ? GROUP BY 1", [tree])
     )

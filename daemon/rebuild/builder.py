@@ -21,18 +21,20 @@ Snapshot = TypeVar("Snapshot", bound=Struct)
 
 
 class Shipment(Struct, tag=True):
-    """A job, with all that it needs of the store."""
+    """A job with its snapshot of the store, for a Dask worker, which can't open the store."""
 
     job: DomainJob | SiteJob
     snapshot: Raw
 
 
 def pack(job: DomainJob | SiteJob) -> bytes:
+    """Read a job's snapshot, and encode the two as a `Shipment`."""
     snapshot = Raw(msgspec.msgpack.encode(_read_snapshot(job)))
     return msgspec.msgpack.encode(Shipment(msgspec.structs.replace(job, folder=""), snapshot))
 
 
 def build(request: DomainJob | SiteJob | Shipment) -> BuiltDomains | BuiltTree:
+    """Run one job, and return its domains or its tree."""
     job = request.job if isinstance(request, Shipment) else request
     if isinstance(job, DomainJob):
         from formgrove.daemon.rebuild.domains import DomainSnapshot, build_domains

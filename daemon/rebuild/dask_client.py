@@ -43,6 +43,8 @@ class _Submitted(Struct):
 
 
 class Submitter:
+    """Holds the Dask client. In each round it submits new jobs and collects finished ones."""
+
     def __init__(self) -> None:
         self._client: Any = None
         self._patience = 0.0

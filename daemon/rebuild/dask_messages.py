@@ -8,6 +8,8 @@ from formgrove.daemon.rebuild.jobs import DomainJob, SiteJob
 
 
 class Order(Struct):
+    """A job to submit, under its Dask task's key."""
+
     key: str
     job: DomainJob | SiteJob
     timeout: float
@@ -21,12 +23,16 @@ class Round(Struct):
 
 
 class Outcome(Struct):
+    """How one order ended: why it failed, or its encoded result."""
+
     key: str
     failure: str = ""
     built: bytes = b""
 
 
 class Progress(Struct):
+    """The reply to a `Round`: the cluster's threads, and the orders that have ended."""
+
     threads: int
     outcomes: list[Outcome]
     outage: str = ""

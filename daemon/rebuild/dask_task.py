@@ -25,7 +25,10 @@ _idle: dict[Child[Raw], asyncio.Task[None]] = {}
 
 
 def run(version: str, key: str, timeout: float, shipment: bytes) -> TaskResult:
-    """Every version keeps this name and these arguments, so that it can refuse another."""
+    """Build one job on a Dask worker.
+
+    Every version keeps this name and these arguments, so that it can refuse another version's job.
+    """
     worker: Any = get_worker()
     # They differ after an upgrade with no restart.
     for found in (_LOADED_VERSION, metadata.version("formgrove")):

@@ -20,7 +20,7 @@ from formgrove.models.domains.clustering import DomainClusterer
 
 
 class DomainSnapshot(Struct):
-    """All that clustering needs, so that the store can be closed first."""
+    """A copy of all that clustering the domains needs, so that the store can be closed first."""
 
     state: StoreState
     source_ids: list[int]
@@ -88,6 +88,7 @@ def read_domain_snapshot(db: Database, by_meaning: bool = False) -> DomainSnapsh
 
 
 def build_domains(job: DomainJob, snapshot: DomainSnapshot) -> BuiltDomains:
+    """Cluster the snapshot's sources with CAFC, and match those that had no meaning yet."""
     ids, n_clustered = snapshot.source_ids, len(snapshot.sites)
     built = BuiltDomains(job.recipe, snapshot.state, ids, n_clustered=n_clustered)
     if n_clustered < (job.recipe.n_domains or 1):
@@ -127,7 +128,7 @@ def build_domains(job: DomainJob, snapshot: DomainSnapshot) -> BuiltDomains:
 
 
 def _main_source(db: Database, url: str) -> int:
-    """Return 0 if the page is not stored, or has no source."""
+    """Return the id of a page's first source, or 0 if it has none or is not stored."""
     query = "SELECT source_id FROM source_pages WHERE page_id = ? ORDER BY rank"
     found = db.execute(query, [find_page(db, url)]).fetchone()
     return int(found[0]) if found else 0
@@ -136,6 +137,7 @@ def _main_source(db: Database, url: str) -> int:
 def _movements(
     model: DomainModel, ids: Sequence[int | None], old_model: bytes, old_ids: str
 ) -> dict[int, float]:
+    """Return how far each surviving domain's centroid has moved, by its id."""
     position = {domain_id: at for at, domain_id in enumerate(json.loads(old_ids))}
     moved = model.movement(DomainModel.from_bytes(old_model), [position.get(d) for d in ids])
     return {d: far for d, far in zip(ids, moved, strict=True) if d and d in position}

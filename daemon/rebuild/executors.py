@@ -26,10 +26,12 @@ _SHORTEST_ROUND_TIMEOUT_SECONDS = 600
 
 
 class ClusterOutage(Unavailable):
-    """The fault is the cluster's, so any other job would fail too."""
+    """The Dask cluster can't be used, so any other job would fail too."""
 
 
 class LocalProcess(Generic[Built]):
+    """Builds jobs one at a time, in a child process."""
+
     def __init__(self, kind: type[Built]) -> None:
         self._child = Child(builder.__name__, kind)
 
@@ -44,7 +46,10 @@ class LocalProcess(Generic[Built]):
 
 
 class DaskCluster(Generic[Built]):
-    """Connects at the first job. Closing it cancels whatever is in flight."""
+    """Builds jobs on a Dask cluster, through a child process that holds the client.
+
+    Connects at the first job. Closing it cancels whatever is in flight.
+    """
 
     def __init__(self, address: str, kind: type[Built]) -> None:
         self._address = address

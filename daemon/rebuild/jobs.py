@@ -27,18 +27,24 @@ class Recipe(Struct, frozen=True):
 
 
 class DomainJob(Struct, tag=True):
+    """A request to cluster the sources of the store in `folder` into domains."""
+
     folder: str
     recipe: Recipe
     by_meaning: bool = False
 
 
 class SiteJob(Struct, tag=True):
+    """A request to cluster one site's pages into a tree of sections."""
+
     folder: str
     site_id: int
     method: SectionMethod = DEFAULT_SECTION_METHOD
 
 
 class BuiltDomain(Struct):
+    """One new domain. `carried_id` is that of the old domain which it continues, if any."""
+
     carried_id: int | None
     label: str
     terms: list[str]
@@ -48,7 +54,7 @@ class BuiltDomain(Struct):
 
 
 class BuiltDomains(Struct):
-    """With no model, there was too little to cluster."""
+    """The result of a `DomainJob`. It has no model if there was too little to cluster."""
 
     recipe: Recipe
     read_at: StoreState
@@ -74,7 +80,7 @@ class BuiltSection(Struct):
 
 
 class BuiltTree(Struct):
-    """With no sections, the site is too small or too uniform to split."""
+    """The result of a `SiteJob`. It has no sections if the site is too small or too uniform."""
 
     site_id: int
     changes: int

@@ -14,7 +14,10 @@ _WORDS_AT_ONCE = 8
 
 
 class Labeller:
-    """It keeps the last rebuild's words, as the next will have much the same."""
+    """Relabels new domains with the encoder's help.
+
+    It caches the meanings of the last rebuild's words, as the next will have much the same.
+    """
 
     def __init__(self, encoder: EncoderProcess) -> None:
         self._encoder = encoder
@@ -22,7 +25,7 @@ class Labeller:
         self._encoder_id: str | None = None
 
     async def relabel(self, built: BuiltDomains) -> None:
-        """Leave the labels that words alone gave, if the domains' model is not at hand."""
+        """Choose labels by meaning. Without the domains' own model, those from words stay."""
         if not built.encoder_id or built.encoder_id != self._encoder.id:
             return
         options = [domain.label_options for domain in built.domains]

@@ -21,7 +21,7 @@ _DELETED_PER_TRANSACTION = 5_000
 
 
 async def publish(store: Store, live: LiveAssigner, staged: Sequence[Staged]) -> int:
-    """Return the new generation's number."""
+    """Make staged results the serving ones, in one transaction. Return the new generation."""
     # Most of what arrived during the rebuild is assigned beforehand, so that the swap is short.
     for part in staged:
         late = await store.read(_late_arrivals, part)
@@ -46,6 +46,7 @@ async def clear_replaced(store: Store, staged: Sequence[Staged]) -> None:
 
 
 def _late_arrivals(db: Database, part: Staged) -> list[int]:
+    """Return the ids of the sources or pages that came after the rebuild's snapshot."""
     if isinstance(part, StagedDomains):
         # A source that was encoded during the rebuild is late too.
         rows = db.execute(
@@ -66,7 +67,7 @@ def _late_arrivals(db: Database, part: Staged) -> list[int]:
 
 
 def _catch_up(db: Database, live: LiveAssigner, part: Staged, ids: Sequence[int]) -> None:
-    """What has been removed since it was listed is passed over."""
+    """Assign late arrivals by the staged model, skipping any that have been removed since."""
     for row_id in ids:
         if isinstance(part, StagedDomains):
             if db.execute("SELECT pages FROM sources WHERE id = ?", [row_id]).fetchone()[0]:
@@ -76,6 +77,7 @@ def _catch_up(db: Database, live: LiveAssigner, part: Staged, ids: Sequence[int]
 
 
 def _swap(db: Database, live: LiveAssigner, staged: Sequence[Staged]) -> int:
+    """Point the store at the staged domains and trees, and return the new generation."""
     [(generation,)] = db.execute(
         "UPDATE state SET generation = generation + 1, built_at = ? RETURNING generation",
         [time.time()],

@@ -1,4 +1,4 @@
-"""Queues: queues of rebuilds that don't wait for each other.
+"""Queues of rebuilds, which run independently of each other.
 
 The domains have a queue, and so has each order of magnitude of site. A huge site holds up only
 other huge sites.
@@ -16,13 +16,13 @@ _PAUSE_AFTER_OUTAGE_SECONDS = 30
 
 
 def size_class(pages: int) -> int:
-    """Under 1,000 pages is 0, under 10,000 is 1, and so on."""
+    """Return the number of a site's queue: 0 under 1,000 pages, 1 under 10,000, and so on."""
     return max(0, len(str(pages)) - 3)
 
 
 @dataclass
 class RebuildReport:
-    """What a rebuild could not do."""
+    """A rebuild's failures, and its remarks for the operator."""
 
     failures: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
@@ -44,6 +44,7 @@ class RebuildQueue:
 
     @property
     def is_idle(self) -> bool:
+        """Whether nothing is running or waiting, and the pause after the last run is over."""
         return not (self._next or self._lock.locked()) and time.monotonic() >= self._paused_until
 
     def request(self, growth: float) -> asyncio.Task[RebuildReport]:

@@ -1,4 +1,14 @@
-"""When rebuilds start, and when their results become a generation."""
+"""Deciding when rebuilds start, and when their results are published as a generation.
+
+A rebuild clusters afresh the domains, or one site's sections. Its steps, by module:
+
+1. `triggers` says what is due, and `queues` when it may run.
+2. `runner` gives a job to one of the `executors`, where `builder` reads and clusters.
+3. `staging` writes the result where no query looks yet.
+4. `publishing` swaps it in. Each swap starts a new generation.
+
+`growth` is the share of a site or of the sources that must have changed. 0 means any change.
+"""
 
 import asyncio
 import functools
@@ -30,6 +40,8 @@ _HELD_FOR_MEANINGS_SECONDS = 60
 
 
 class Rebuilder:
+    """Starts rebuilds on request, on a timer, and as the store grows or drifts."""
+
     def __init__(
         self,
         settings: Settings,
@@ -120,7 +132,7 @@ class Rebuilder:
         )
 
     async def _is_held_for_meanings(self, has_enough: bool) -> bool:
-        """Whether an unasked rebuild should wait for the encoder.
+        """Whether an automatic rebuild should wait for the encoder.
 
         It waits until there are enough meanings, as domains found by words would soon be replaced.
         For a download, or for the rest of a backlog, it waits only a minute.
@@ -134,6 +146,7 @@ class Rebuilder:
         return is_within_limit or (self._encoder.state == "ready" and not has_enough)
 
     def _start(self, queues: Iterable[RebuildQueue], growth: float) -> asyncio.Task[RebuildReport]:
+        """Request a run of each queue. Return the task that publishes their results."""
         runs = frozenset(queue.request(growth) for queue in queues)
         if runs not in self._running:
             self._running[runs] = asyncio.create_task(self._publish_as_they_finish(runs))

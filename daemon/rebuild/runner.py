@@ -35,6 +35,8 @@ DOMAINS = 0
 
 
 class RebuildRunner:
+    """Builds, stages and publishes the domains and sites' trees, and records failures."""
+
     def __init__(
         self,
         settings: Settings,
@@ -58,6 +60,7 @@ class RebuildRunner:
         self._publishing = asyncio.Lock()
 
     def may_start_automatically(self, subject: int) -> bool:
+        """Whether the subject is neither being rebuilt, nor waiting to retry after a failure."""
         is_busy = subject in self._building or subject in self._staged
         return not is_busy and time.monotonic() >= self._retry_at.get(subject, 0)
 
@@ -69,6 +72,7 @@ class RebuildRunner:
         return is_wanted and await self._store.read(has_enough_meanings, recipe)
 
     async def rebuild_domains(self, growth: float) -> RebuildReport:
+        """Build and stage the domains. `growth` is unused: every queue's job takes it."""
         report = RebuildReport()
         if self.waits_for_meanings:
             self.waits_for_meanings = False
@@ -95,6 +99,7 @@ class RebuildRunner:
         return report
 
     async def rebuild_sites(self, size: int, growth: float) -> RebuildReport:
+        """Build and stage the sites of one size class that are due."""
         report = RebuildReport()
         sites = [site for site in await self.sites_due(growth) if size_class(site.pages) == size]
         executor = executor_for(BuiltTree, self._settings.dask)
@@ -155,12 +160,13 @@ class RebuildRunner:
             self._staged[site.id] = await stage_tree(self._store, built, method)
 
     async def _publish_earlier_result(self, subject: int) -> None:
-        """Ids are carried over from what is serving, so that must be the latest."""
+        """Publish the subject's staged result, if any, as ids carry over from what is serving."""
         if subject in self._staged:
             await self.publish()
 
     @contextmanager
     def _attempt(self, subject: int, name: str, report: RebuildReport) -> Iterator[None]:
+        """Mark the subject as being built during the block. A failure is reported, not raised."""
         started = time.monotonic()
         self._names[subject] = name
         self._building.add(subject)

@@ -26,7 +26,7 @@ class SnapshotPage(Struct, array_like=True):
 
 
 class SiteSnapshot(Struct):
-    """All that clustering needs, so that the store can be closed first."""
+    """A copy of all that clustering a site needs, so that the store can be closed first."""
 
     changes: int
     pages: list[SnapshotPage]

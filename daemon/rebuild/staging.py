@@ -32,6 +32,7 @@ class StagedTree:
 
 
 async def stage_domains(store: Store, built: BuiltDomains) -> StagedDomains:
+    """Write new domains and their assignments, as a domain set that is not yet serving."""
     domain_set, ids = await store.write(_add_domain_set, built)
     rows = (
         (domain_set, source_id, *DomainMatch.of(match, ids), built.meaning_ids.get(source_id))
@@ -46,6 +47,7 @@ async def stage_domains(store: Store, built: BuiltDomains) -> StagedDomains:
 async def stage_tree(
     store: Store, built: BuiltTree, method: SectionMethod = DEFAULT_SECTION_METHOD
 ) -> StagedTree:
+    """Write a site's new sections and placements, as a tree that is not yet serving."""
     if not built.sections:
         return StagedTree(built.site_id, built.changes, method, None)
     tree, ids = await store.write(_add_tree, built)
@@ -114,6 +116,7 @@ def _add_tree(db: Database, built: BuiltTree) -> tuple[int, list[int]]:
 
 
 def _lasting_ids(db: Database, counter: str, carried: Sequence[int | None]) -> list[int]:
+    """Return an id for each group: the one that it carries over, or else a new one."""
     [(last,)] = db.execute(f"SELECT {counter} FROM state")
     db.execute(f"UPDATE state SET {counter} = ?", [last + carried.count(None)])
     fresh = count(last + 1)

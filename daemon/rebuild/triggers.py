@@ -33,7 +33,7 @@ def has_enough_meanings(db: Database, recipe: Recipe) -> bool:
 
 
 def domains_are_due(db: Database, recipe: Recipe, growth: float, by_meaning: bool = False) -> bool:
-    """`by_meaning` says how a rebuild would find them now."""
+    """Whether the domains need a rebuild. `by_meaning` says whether it would use meanings."""
     state, asked_domains = read_state(db), recipe.n_domains
     if state.sources < (asked_domains or 1):
         return False
@@ -58,7 +58,10 @@ def domains_are_due(db: Database, recipe: Recipe, growth: float, by_meaning: boo
 
 
 def sites_due(db: Database, growth: float, method: str | None = None) -> list[ChangedSite]:
-    """The smallest comes first. With a `method`, a site that another one built is due too."""
+    """Return the sites that need a rebuild, the smallest first.
+
+    With a `method`, a site that another one built is due too.
+    """
     # Unlike `!=`, the two ranges can use the index.
     rows = db.execute(
         """SELECT id, name, pages FROM sites
@@ -72,12 +75,13 @@ def sites_due(db: Database, growth: float, method: str | None = None) -> list[Ch
 
 
 class DriftRebuildLimit:
-    """However often a crawl turns, drift alone starts few rebuilds."""
+    """Limits how often drift alone may start a rebuild."""
 
     def __init__(self) -> None:
         self._starts: deque[float] = deque(maxlen=_DRIFT_REBUILDS_AN_HOUR)
 
     def take(self, now: float) -> bool:
+        """Count a rebuild and return True, if one may start now."""
         starts = self._starts
         if starts and now - starts[-1] < _SECONDS_BETWEEN_DRIFT_REBUILDS:
             return False

@@ -43,7 +43,7 @@ def _run(db: Database, sql: str) -> None:
 
 
 class Store:
-    """Each call to `read` or `write` is one transaction."""
+    """The SQLite store. Each call to `read` or `write` runs one transaction, in a thread."""
 
     def __init__(self, folder: Path, db: Database) -> None:
         self.folder = folder
@@ -67,7 +67,7 @@ class Store:
     async def write(
         self, change: Callable[Concatenate[Database, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """Return once the change is on disk."""
+        """Run a function in a writing transaction, and return once its change is on disk."""
         job = self._writer.submit(self._write, lambda db: change(db, *args, **kwargs))
         return await asyncio.wrap_future(job)
 
@@ -78,7 +78,10 @@ class Store:
         return await asyncio.wrap_future(job)
 
     async def probe_while_failing(self) -> NoReturn:
-        """A producer that waits for `/readyz` sends no write that would show the fault is over."""
+        """Try a small write now and then while writes are failing, to see when they work again.
+
+        A producer that waits for `/readyz` sends no write that would show the fault is over.
+        """
         while True:
             await asyncio.sleep(_PROBE_EVERY_SECONDS)
             if self.problem:

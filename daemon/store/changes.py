@@ -30,7 +30,7 @@ _PAGES_OF = {
 
 
 class Standing(NamedTuple):
-    """Where one source stood."""
+    """One source's domain, pin and score, as the feed stores them."""
 
     id: int
     domain: int | None
@@ -74,7 +74,10 @@ def last_position(db: Database) -> int:
 
 
 def enter_some(db: Database, run: str) -> None:
-    """Take one step. `run` is drawn afresh each time that the store is opened."""
+    """Enter a bounded number of pending changes in the feed.
+
+    `run` is a random id, drawn afresh each time that the store is opened.
+    """
     db.execute(
         "REPLACE INTO change_runs SELECT :first, :run "
         "WHERE :run IS NOT (SELECT run FROM change_runs ORDER BY first DESC LIMIT 1)",
@@ -84,7 +87,7 @@ def enter_some(db: Database, run: str) -> None:
 
 
 def forget_some_removals(db: Database, now: float, topic: str | None) -> int:
-    """Those that `topic` has yet to get are kept."""
+    """Delete some old removals from the feed, except those that `topic` has yet to get."""
     forgotten = db.execute(
         """DELETE FROM changes WHERE position IN (
             SELECT position FROM changes WHERE entry IS NULL AND at < :horizon AND (:topic IS NULL

@@ -28,7 +28,7 @@ class Letter(NamedTuple):
 
 
 def keep_letter(db: Database, record: Record, reason: str, inlet: str, received_at: float) -> None:
-    """The oldest letters make room for it."""
+    """Store a rejected record as a dead letter, deleting the oldest ones to make room."""
     is_native = isinstance(record, CrawlRecord)
     body = to_native(record) if isinstance(record, CrawlRecord) else record.raw
     reason, position, url = map(brief, (reason, record.position, record.url or ""))
@@ -64,7 +64,7 @@ def id_range(db: Database, letter_id: int | None) -> range:
 
 
 def read_letters(db: Database, ids: range) -> list[Letter]:
-    """The first few in the range."""
+    """Return one batch of letters, from the start of the range."""
     letters, size = [], 0
     for letter_id, position, date, is_native, packed in db.execute(
         """SELECT id, position, coalesce(fetched_at, received_at), is_native, record
@@ -79,7 +79,7 @@ def read_letters(db: Database, ids: range) -> list[Letter]:
 
 
 def settle_letters(db: Database, replayed: list[int], failed: dict[int, str]) -> None:
-    """Those that were rejected again stay, with their latest cause."""
+    """Delete the replayed letters. Those rejected again stay, with their latest cause."""
     db.conn.executemany("DELETE FROM dead_letters WHERE id = ?", [(id_,) for id_ in replayed])
     causes = [(brief(reason), id_) for id_, reason in failed.items()]
     db.conn.executemany("UPDATE dead_letters SET reason = ? WHERE id = ?", causes)

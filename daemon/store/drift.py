@@ -28,7 +28,7 @@ class Observation(msgspec.Struct):
 
 
 def load_detector(db: Database) -> tuple[DriftDetector, int]:
-    """Also return the id of the last source that it was offered."""
+    """Return the stored detector, and the id of the last source that it was offered."""
     [(last_source, *progress)] = db.execute(
         "SELECT last_source, counted, alarm_at FROM drift_state"
     )
@@ -103,7 +103,7 @@ def end_episode(db: Database, reading: Reading) -> None:
 
 
 def note_episodes_rebuilt(db: Database) -> None:
-    """A rebuild has taken a drift in once it has clustered the sources that showed it."""
+    """Mark each drift episode with the first generation that clustered its sources."""
     db.execute(
         """UPDATE drift_episodes AS e SET rebuilt_in = (
             SELECT min(generation) FROM drift_rebuilds WHERE last_source >= e.last_source)
@@ -123,7 +123,7 @@ def awaits_rebuild(db: Database) -> bool:
 def record_generation(
     db: Database, last_source: int, churn: float, movements: Mapping[int, float]
 ) -> None:
-    """Call once the new domains are serving."""
+    """Record a rebuild's churn and centroid movements. Call once its domains are serving."""
     [(generation, counted)] = db.execute("SELECT generation, counted FROM state, drift_state")
     db.execute("UPDATE drift_state SET movements = ?", [json.dumps(list(movements.items()))])
     _append(
@@ -140,7 +140,7 @@ def record_generation(
 
 
 def record_page_fit(db: Database, tree: int, section_id: int | None, score: float) -> None:
-    """Running means, which carry on across the site's rebuilds."""
+    """Add a new page to its site's running means of fit, which carry on across rebuilds."""
     db.execute(
         f"""INSERT INTO site_fit SELECT site_id, :now, 1,
             :section IS NOT NULL AND :score >= {_FIT_FROM_SHARE_OF_TYPICAL} * typical_score, :score

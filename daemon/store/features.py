@@ -23,7 +23,10 @@ def is_among_read_pages(db: Database, source_id: int, page_id: int) -> bool:
 
 
 def read_source(db: Database, source_id: int) -> Source:
-    """The pages are chosen by a hash of the URL, and the first of them gives the form."""
+    """Build a `Source` from a sample of its stored pages.
+
+    The pages are chosen by a hash of the URL, and the first of them gives the form.
+    """
     rows = db.execute(
         """SELECT features, rank FROM source_pages JOIN page_contents USING (page_id)
         WHERE source_id = ? ORDER BY url_hash LIMIT ?""",

@@ -11,7 +11,10 @@ from formgrove.daemon.kinds import Cause, DomainChange
 def record_domain_event(
     db: Database, change: DomainChange, domain_id: int, other_id: int | None, cause: Cause
 ) -> None:
-    """The domain's row must be in the store, in any set, for its label."""
+    """Add an event to a domain's history.
+
+    The domain's row must be in the store, in any set, for its label.
+    """
     db.execute(
         """INSERT INTO domain_events (at, generation, change, domain_id, other_id, cause, label)
         SELECT :at, generation, :change, :id, :other, :cause, coalesce(
@@ -24,7 +27,9 @@ def record_domain_event(
 
 
 def record_rebuild(db: Database, old_set: int | None, new_set: int) -> float:
-    """Call once the new generation has its number, and before the old rows go.
+    """Record how a rebuild changed the domains and their sources.
+
+    Call once the new generation has its number, and before the old rows go.
 
     Return the share of the assigned sources that left their domain.
     """

@@ -26,7 +26,10 @@ def find_hubs(db: Database, wanted: Callable[[str], bool] | None = None) -> dict
 
 
 def sources_cited_by(db: Database, key: str) -> list[tuple[int, str]]:
-    """A link cites the sources on its page, and a link to a site's root all of the site's."""
+    """Return the id and site of each source that a link cites.
+
+    A link cites the sources on its page, and a link to a site's root all of the site's.
+    """
     destination = follow_redirects(db, key)
     roots = [site_of_key(k) for k in {key, destination} if "/" not in k and "?" not in k]
     found = db.execute(
@@ -54,7 +57,10 @@ def _citations(db: Database) -> Iterator[tuple[str, list[str]]]:
 
 
 def _citations_through_redirects(db: Database) -> Iterator[tuple[str, list[str]]]:
-    """Directories often link to `/out?id=7` on their own site, to count the clicks."""
+    """Find the hubs that cite sources by way of a redirect.
+
+    Directories often link to `/out?id=7` on their own site, to count the clicks.
+    """
     exits: dict[str, set[str]] = defaultdict(set)
     for key, target in db.execute(
         "SELECT match_key, redirect FROM tombstones WHERE redirect IS NOT NULL"

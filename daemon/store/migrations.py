@@ -52,7 +52,7 @@ FORMAT_VERSION = len(MIGRATIONS)
 
 
 def format_of(db: Database) -> int:
-    """An empty file has format 0."""
+    """Return the store's format version, which is 0 for an empty file."""
     return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 

@@ -58,7 +58,7 @@ def require_store(folder: Path) -> None:
 
 
 def connect(folder: Path, *, writable: bool = False) -> Database:
-    """Refuse, untouched, a file that this release can't use."""
+    """Open a connection to the store. A file that this release can't use is refused, untouched."""
     path = folder / STORE_FILE
     uri = f"{path.resolve().as_uri()}?mode={'rwc' if writable else 'ro'}"
     with ExitStack() as unless_usable:
@@ -75,7 +75,7 @@ def connect(folder: Path, *, writable: bool = False) -> Database:
 
 
 def explain(error: sqlite3.DatabaseError, folder: Path) -> str:
-    """SQLite often reports a full disk as a bare I/O error."""
+    """Describe an error, with the disk's free space, as a full one often shows as an I/O error."""
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) and folder.is_dir():
         return f"{error} ({shutil.disk_usage(folder).free / 1e6:,.0f} MB free on its disk)"

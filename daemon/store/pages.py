@@ -10,7 +10,7 @@ from formgrove.models.urls import match_key, site_of
 
 
 def write_fetch(db: Database, fetch: Fetch) -> bool:
-    """Apply all that a fetch tells. Return whether the store's content changed."""
+    """Store a fetch's page, redirect, removal and backlinks. Return whether anything changed."""
     changed = False
     for alias in fetch.redirected_from:
         changed |= _vacate(db, fetch, alias, redirect=fetch.url)
@@ -74,7 +74,10 @@ def _write_page(db: Database, fetch: Fetch, page: Extracted) -> bool:
 
 
 def _replaces_other_text(db: Database, page_id: int, page: Extracted) -> bool:
-    """Most re-crawls change only markup, and those leave a page's sources alone."""
+    """Whether the page's text differs from that of the stored version.
+
+    Most re-crawls change only markup, and those leave a page's sources alone.
+    """
     old = db.execute("SELECT features FROM page_contents WHERE page_id = ?", [page_id]).fetchone()
     if old is None:
         return False
@@ -111,7 +114,10 @@ def _vacate(db: Database, fetch: Fetch, url: str, redirect: str | None) -> bool:
 
 
 def _add_backlinks(db: Database, fetch: Fetch) -> bool:
-    """Backlinks add up over fetches, since a crawler reports only the way that it came."""
+    """Store the pages that the crawler says link to this one.
+
+    Backlinks add up over fetches, since a crawler reports only the way that it came.
+    """
     content = str(fetch.page.digest) if fetch.page else ""
     digest = digest_of(*map(str.encode, (fetch.url, "cited", content, *fetch.backlinks)))
     date = _date_unless_replayed(db, fetch, digest)
@@ -129,7 +135,7 @@ def _add_backlinks(db: Database, fetch: Fetch) -> bool:
 
 
 def _count_link_change(db: Database) -> None:
-    """No page has changed, but a hub may now cite other sources."""
+    """Count a change of links towards the next rebuild, as a hub may now cite other sources."""
     db.execute("UPDATE state SET page_changes = page_changes + 1")
 
 

@@ -17,7 +17,7 @@ def read_positions(db: Database) -> dict[str, Position]:
 
 
 def write_positions(db: Database, positions: Mapping[str, Position | None]) -> None:
-    """None forgets a file."""
+    """Store each file's position. None forgets a file."""
     for path, position in positions.items():
         if position is None:
             db.execute("DELETE FROM watched_files WHERE path = ?", [os.fsencode(path)])

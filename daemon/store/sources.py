@@ -12,7 +12,10 @@ _LONGEST_SEARCHED_TEXT = 1000
 def replace_sources(
     db: Database, site_id: int, page_id: int, fetch: Fetch, page: Extracted
 ) -> None:
-    """New rows go in before old ones go, so that a re-crawl never empties a source."""
+    """Link a page to the sources of its forms, creating those that are new.
+
+    New rows go in before old ones go, so that a re-crawl never empties a source.
+    """
     url_hash = digest_of(fetch.url.encode())
     stale = {
         source_id
@@ -44,7 +47,10 @@ def replace_sources(
 
 
 def find_source(db: Database, form: FormSighting | Form) -> int | None:
-    """A search box on its own results page is the box that the site's other pages show."""
+    """Return the id of the stored source that a form belongs to, if any.
+
+    A search box on its own results page counts as the box that the site's other pages show.
+    """
     for key in filter(None, (form.addressed_key, form.key)):
         if found := db.execute("SELECT id FROM sources WHERE key = ?", [key]).fetchone():
             return int(found[0])
@@ -52,7 +58,10 @@ def find_source(db: Database, form: FormSighting | Form) -> int | None:
 
 
 def _make_findable(db: Database, source_id: int, *texts: str) -> None:
-    """Only a source's first page is indexed, so that the rest cost nothing."""
+    """Add a source to the full-text index.
+
+    Only a source's first page is indexed, so that the rest cost nothing.
+    """
     if not db.execute("SELECT 1 FROM source_words WHERE rowid = ?", [source_id]).fetchone():
         db.execute(
             "INSERT INTO source_words (rowid, site, title, labels) VALUES (?, ?, ?, ?)",

@@ -1,4 +1,4 @@
-"""How the operator's pins and merges lie over what a model found."""
+"""Applying the operator's pins and merges on top of the domains that a model found."""
 
 from sqlite_utils import Database
 
@@ -12,7 +12,10 @@ LASTING_DOMAINS = """
 
 
 def steered(source: str, found: str) -> str:
-    """SQL for a source's domain and whether it is pinned, from SQL for its id and the model's."""
+    """Return SQL for the columns `domain_id` and `pinned`, with pins and merges applied.
+
+    `source` is SQL for the source's id, and `found` for the domain that the model gave it.
+    """
     pin = f"(SELECT domain_id FROM pins WHERE pins.source_id = {source})"
     return f"""(
         SELECT iif(merges.domain_id IS NULL, chosen, final_id)
@@ -37,7 +40,7 @@ def apply_edits(db: Database, domain_set: int | None) -> None:
 
 
 def carry_edits(db: Database, new_set: int) -> None:
-    """Lay the edits over a new set of domains, even those made while it was being built."""
+    """Apply the edits to a new set of domains, even those made while it was being built."""
     db.execute(
         f"""INSERT OR IGNORE INTO domains
         SELECT ?, id, label, terms, field_labels, '[]' FROM domains

@@ -1,4 +1,4 @@
-"""Deleting pages and sites at the operator's word.
+"""Deleting pages and sites at the operator's request.
 
 A deleted page leaves a tombstone with its own date and digest. No fetch that has been received
 before can beat that, and any later one does.
@@ -21,7 +21,10 @@ def delete_page(db: Database, url: str) -> None:
 
 
 async def delete_site(store: Store, site: str) -> int:
-    """Other writers get their turn in between, and the pages that they add are spared."""
+    """Delete a site's pages in short transactions, and return how many.
+
+    Pages that other writers add meanwhile are spared.
+    """
     site_id, last_page = await store.read(_extent, site)
     deleted = 0
     while some := await store.write(_delete_some, site_id, last_page):

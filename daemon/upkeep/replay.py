@@ -18,7 +18,10 @@ from formgrove.streams import FieldMapping, Record, read_stream
 async def replay_letters(
     store: Store, pipeline: Pipeline, fields: FieldMapping | None, letter_id: int | None
 ) -> Replay:
-    """A letter goes only after its record is on disk, so a crash in between loses nothing."""
+    """Ingest one dead letter again, or all of them.
+
+    A letter is deleted only after its record is on disk, so a crash in between loses nothing.
+    """
     account = Replay()
     ids = await store.read(id_range, letter_id)
     while letters := await store.read(read_letters, ids):
@@ -38,7 +41,10 @@ async def replay_letters(
 
 
 def _decode(letters: Sequence[Letter], fields: FieldMapping | None) -> dict[int, Record]:
-    """Leave out a letter that doesn't read as one record, so that it keeps its first cause."""
+    """Return the letters' records, by id.
+
+    Leave out a letter that doesn't read as one record, so that it keeps its first cause.
+    """
     readable = {}
     for letter in letters:
         stream = read_stream(BytesIO(letter.record), fields=None if letter.is_native else fields)

@@ -82,7 +82,7 @@ def _expired_keys(
 
 
 def _remove(db: Database, sweep: _Sweep, horizons: dict[str, float], keys: list[int | str]) -> int:
-    """A row that was renewed since it was listed stays."""
+    """Delete the listed rows that are still expired, and return how many."""
     table, key, is_expired = sweep
     return db.execute(
         f"DELETE FROM {table} WHERE {key} IN (SELECT value FROM json_each(:keys)) AND {is_expired}",

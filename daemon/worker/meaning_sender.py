@@ -24,7 +24,10 @@ _GATHERING_SECONDS = 1
 
 
 class MeaningSender:
-    """Nothing waits for it or is tried again: the daemon encodes whatever it doesn't get."""
+    """Encodes the sources of published pages, and publishes their meanings.
+
+    Nothing waits for it or is tried again: the daemon encodes whatever it doesn't get.
+    """
 
     def __init__(self, model: str | None, outlet: FeaturesOutlet, metrics: Metrics) -> None:
         self.encoder = EncoderProcess(model, self._log_id, "leaving the encoding to the daemon")
@@ -62,7 +65,7 @@ class MeaningSender:
         return entries
 
     async def _log_id(self, encoder_id: str) -> None:
-        """The daemon knows a worker's model by its id alone."""
+        """Log the model's id, which is all that the daemon's log can call it."""
         logger.info("the model %s has the id %s", self.encoder.model, encoder_id)
 
 

@@ -23,6 +23,8 @@ _CLOSE_SECONDS = 1
 
 
 class FeaturesOutlet:
+    """The Kafka producer that publishes a worker's entries."""
+
     def __init__(self, connection: KafkaConnection, topic: str) -> None:
         self._connection = connection
         self._topic = topic
@@ -39,7 +41,7 @@ class FeaturesOutlet:
         return sent
 
     async def keep_checking(self) -> NoReturn:
-        """So that a fault shows while there is nothing to send, too."""
+        """Check the brokers regularly, so that a fault shows even with nothing to send."""
         logged = self.problem
         while True:
             with suppress(KafkaUnavailable):
@@ -60,7 +62,10 @@ class FeaturesOutlet:
             await producer.client.close()
 
     async def _send(self, producer: AIOKafkaProducer, entries: list[Entry]) -> list[Entry]:
-        """A topic may have a lower limit than the default, and only trying tells."""
+        """Send entries as one message, splitting or shrinking them if it is too large.
+
+        A topic may have a lower limit than the default, and only trying tells.
+        """
         try:
             await producer.send_and_wait(self._topic, seal(entries))
         except MessageSizeTooLargeError:
@@ -76,7 +81,10 @@ class FeaturesOutlet:
 
     @asynccontextmanager
     async def _connected(self) -> AsyncIterator[AIOKafkaProducer]:
-        """After a failure the next use connects afresh, and reads renewed files."""
+        """Give the producer, connecting if need be.
+
+        After a failure the next use connects afresh, and reads renewed files.
+        """
         async with self._in_use:
             try:
                 yield self._producer or await self._connect()

@@ -28,7 +28,10 @@ logger = logging.getLogger(__name__)
 
 
 class Worker:
-    """`settings.keep_html` says whether HTML is forwarded."""
+    """Parses the crawl topic's pages, and publishes them to the features topic.
+
+    `settings.keep_html` says whether HTML is forwarded.
+    """
 
     def __init__(self, settings: Settings) -> None:
         assert settings.topic and settings.features_topic

@@ -20,7 +20,7 @@ def read_chunks(stream: BinaryIO) -> Chunks:
 
 
 class Cursor:
-    """A place in a stream of chunks.
+    """Reads a stream of chunks, with look-ahead.
 
     A read that reaches a gap raises its Damaged once, and the next read starts after the gap.
     """

@@ -11,7 +11,7 @@ def valid_unicode(text: str) -> str:
 
 
 def to_utf8(text: str) -> bytes:
-    """Searching a whole page for lone surrogates takes longer than decoding its JSON."""
+    """Encode text, replacing lone surrogates only if that fails, as a search for them is slow."""
     try:
         return text.encode()
     except UnicodeEncodeError:

@@ -33,7 +33,7 @@ _NOT_A_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*[{\[]|WARC/|\x1f\x8b|%PDF-")
 
 
 def is_page(path: Path, head: bytes) -> bool:
-    """By content first, since a URL need not end in `.html`."""
+    """Whether a file is HTML: by content first, since a URL need not end in `.html`."""
     if _HTML_START.match(head):
         return True
     return bool(_HTML_NAME.search(path.name)) and not _NOT_A_PAGE.match(head)
@@ -67,7 +67,7 @@ def is_asset(path: Path, root: Path) -> bool:
 
 
 def may_be_asset(path: Path, root: Path) -> bool:
-    """Crawl files, too, are often kept in a folder that is named after a host."""
+    """Whether a file is under a host's folder, and is not named like a crawl file."""
     return (
         path != root
         and not _CRAWL_FILE_NAME.fullmatch(path.name)
@@ -76,7 +76,7 @@ def may_be_asset(path: Path, root: Path) -> bool:
 
 
 def is_backup(path: Path) -> bool:
-    """The copy that `wget --backup-converted` keeps beside a page."""
+    """Whether a file is the copy that `wget --backup-converted` keeps beside a page."""
     return path.suffix == ".orig" and path.with_suffix("").is_file()
 
 
@@ -114,7 +114,10 @@ def _scheme(host: Path) -> str:
 
 
 def _escape(name: str, also_safe: str = "") -> str:
-    """wget decodes a URL's escapes, but for those of "/" and control characters."""
+    """Turn a saved file's name back into part of a URL.
+
+    wget decodes a URL's escapes, but for those of "/" and control characters.
+    """
     escaped = quote(os.fsencode(name), safe="!$&'()*+,:;=@[]" + also_safe)
     return re.sub("%25(2F|[01][0-9A-F])", r"%\1", escaped)
 

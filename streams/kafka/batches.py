@@ -45,7 +45,10 @@ class Backlog:
 def read_batches(
     messages: Iterable[Message], fields: FieldMapping | None = None
 ) -> Iterator[list[Record]]:
-    """Bound the batches anew, since one message may be compressed or hold many records."""
+    """Decode messages into batches of records, bounded in number and in bytes.
+
+    The messages' own sizes are no bound, since one may be compressed or hold many records.
+    """
     batch: list[Record] = []
     total = 0
     for message in messages:
@@ -70,6 +73,7 @@ def date_of(message: Message) -> float | None:
 
 
 def _read_message(message: Message, fields: FieldMapping | None) -> Iterator[Record]:
+    """Yield a message's records. One with no value says that the URL in its key is gone."""
     name, sent_at = position_of(message), date_of(message)
     if message.value is None:
         # A JSON key serializer puts the URL in quotes.

@@ -28,7 +28,9 @@ _SILENCE = (KafkaConnectionError, NodeNotReadyError, RequestTimedOutError)
 
 @dataclass(frozen=True)
 class KafkaConnection:
-    """Raises ValueError for settings that could never work, which retries would only hide.
+    """The brokers' addresses, with the TLS and SASL settings for reaching them.
+
+    Raises ValueError for settings that could never work, which retries would only hide.
 
     >>> KafkaConnection("a.example", tls=True).client_options()["security_protocol"]
     'SSL'
@@ -138,7 +140,7 @@ class KafkaConnection:
         return None
 
     def _likely_mismatches(self) -> str:
-        """A broker hangs up in the same way on each of these."""
+        """List the settings that may be wrong, since a broker hangs up alike on each of them."""
         certificate = "another client certificate" if self.cert else "a client certificate"
         wishes = [certificate, "no TLS"] if self.encrypted else ["TLS"]
         wishes.append("no SASL login" if self.sasl else "a SASL login")
@@ -178,5 +180,5 @@ def _fault(error: OSError) -> str:
 
 
 def _refuse_passphrase() -> NoReturn:
-    """OpenSSL would otherwise wait for one at the terminal."""
+    """Refuse an encrypted key. OpenSSL would otherwise ask for its passphrase at the terminal."""
     raise ValueError("the Kafka client key has a passphrase; save it without one")

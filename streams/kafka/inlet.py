@@ -76,6 +76,7 @@ class KafkaInlet:
             self._failure = _NOT_RUNNING
 
     async def _consume(self) -> None:
+        """Run one reader and its pipeline until either fails."""
         pipeline = BatchPipeline(self._stages, self._report_attempt)
         reader = TopicReader(self._settings, pipeline)
         tasks = [
@@ -96,6 +97,7 @@ class KafkaInlet:
             await reader.stop()
 
     async def _watch(self, reader: TopicReader, free_time: Callable[[], float]) -> NoReturn:
+        """Measure the lag regularly, and raise if the reader has crashed or stalled."""
         timeout = self._settings.stall_timeout
         started = checked = free_time()
         while True:
@@ -160,7 +162,10 @@ def _stages_of(sink: Sink, settings: KafkaSettings) -> Stages[list[Record], list
 
 
 def _quiet_libraries() -> None:
-    """They log a traceback for each retry. A level that the program has set is left alone."""
+    """Silence the Kafka libraries' logs, unless the program has set their level.
+
+    They log a traceback for each retry.
+    """
     # Faust's classes log under the module of their subclass, and two of those are ours.
     for name in ("aiokafka", "faust", "mode", f"{__package__}.reader", f"{__package__}.driver"):
         library = logging.getLogger(name)

@@ -19,7 +19,10 @@ _BATCHES_IN_FLIGHT = 3
 
 @dataclass(frozen=True)
 class Stages(Generic[Batch, Prepared]):
-    """What becomes of messages. If `prepare` or `store` raises, it gets the same batch again."""
+    """The three functions that take messages to the store: read, prepare and store.
+
+    If `prepare` or `store` raises, it gets the same batch again.
+    """
 
     read: Callable[[list[Message]], Iterator[Batch]]
     """Runs in a thread, and gives batches of bounded size."""
@@ -30,7 +33,10 @@ class Stages(Generic[Batch, Prepared]):
 
 
 class BatchPipeline(Generic[Batch, Prepared]):
-    """`on_attempt` is told each attempt's error, or None once a batch is stored."""
+    """Prepares a few batches at once and stores them in order, retrying each until it passes.
+
+    `on_attempt` is told each attempt's error, or None once a batch is stored.
+    """
 
     def __init__(
         self, stages: Stages[Batch, Prepared], on_attempt: Callable[[Exception | None], None]
@@ -46,10 +52,11 @@ class BatchPipeline(Generic[Batch, Prepared]):
         self._busy_since: float | None = None
 
     def free_time(self) -> float:
-        """A clock that stands still while a batch is worked on, since slow work is no stall."""
+        """Return a clock that stands still while a batch is worked on, as slow work is no stall."""
         return (self._busy_since or time.monotonic()) - self._busy_seconds
 
     async def load(self, messages: list[Message]) -> None:
+        """Split messages into batches and start preparing each, waiting for room if need be."""
         batches = self._stages.read(messages)
         while batch := await asyncio.to_thread(lambda: next(batches, None)):
             await self._room.acquire()
@@ -60,6 +67,7 @@ class BatchPipeline(Generic[Batch, Prepared]):
         await self._steps.put(step)
 
     async def run(self) -> NoReturn:
+        """Store the batches, and run the steps given to `then`, in the order in which they came."""
         while True:
             step = await self._steps.get()
             await step()
@@ -90,6 +98,7 @@ class BatchPipeline(Generic[Batch, Prepared]):
         self._on_attempt(None)
 
     async def _persist(self, attempt: Callable[[], Awaitable[_Outcome]]) -> _Outcome:
+        """Retry a call, with backoff, until it succeeds."""
         delays = backoff()
         while True:
             try:
@@ -100,5 +109,5 @@ class BatchPipeline(Generic[Batch, Prepared]):
 
 
 def backoff() -> Iterator[float]:
-    """Half a second, doubling up to eight."""
+    """Return the delays between retries: half a second, doubling up to eight."""
     return (0.5 * 2.0 ** min(attempt, 4) for attempt in count())

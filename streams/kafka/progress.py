@@ -20,6 +20,8 @@ class KafkaUnavailable(Exception):
 
 
 class TopicReplaced(KafkaUnavailable):
+    """The topic was deleted and created again, so the group's offsets no longer apply."""
+
     def __init__(self) -> None:
         super().__init__("the Kafka topic was deleted and created again, so it is read afresh")
 
@@ -34,6 +36,7 @@ Progress: TypeAlias = Mapping[int, PartitionProgress]
 
 
 async def measure_progress(settings: KafkaSettings, before: Progress) -> Progress:
+    """Return each partition's committed offset and lag. `before` is the last result."""
     connection = settings.connection
     try:
         options = await asyncio.to_thread(connection.client_options)
@@ -85,7 +88,10 @@ async def _measure(client: AIOKafkaConsumer, settings: KafkaSettings, before: Pr
 async def _next_message(
     client: AIOKafkaConsumer, partition: TopicPartition, start: int, end: int
 ) -> int:
-    """Transaction markers and aborted messages take up offsets, but no consumer gets them."""
+    """Return the offset of the first real message from `start` on, or else `end`.
+
+    Transaction markers and aborted messages take up offsets, but no consumer gets them.
+    """
     client.assign([partition])
     client.seek(partition, start)
     while await client.position(partition) < end:

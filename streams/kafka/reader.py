@@ -1,4 +1,4 @@
-"""One Faust app, from its start to its first failure."""
+"""Consuming a topic with one Faust app. After a failure, the inlet makes a new reader."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
@@ -63,14 +63,14 @@ class TopicReader:
             await self._pipeline.then(partial(self._note_stored, ends))
 
     async def keep_committing(self) -> NoReturn:
-        """Run beside `consume`, so that no batch waits for the last one's commit."""
+        """Commit stored messages' offsets. It runs beside `consume`, so no batch waits for it."""
         while True:
             await self._has_uncommitted.wait()
             self._has_uncommitted.clear()
             await self._commit()
 
     def raise_if_crashed(self) -> None:
-        """A crash raises nothing by itself: it only sets a flag."""
+        """Raise the error that crashed Faust, if any. By itself, a crash only sets a flag."""
         if self._app.crashed:
             reason = self._app.crash_reason
             raise reason if isinstance(reason, Exception) else RuntimeError("Faust stopped")
@@ -96,7 +96,10 @@ class TopicReader:
         self._has_uncommitted.set()
 
     async def _mark_starts(self, starts: dict[TP, int]) -> None:
-        """Commit where each partition starts, so that its offset is there to be missed later."""
+        """Commit each partition's first offset, so that the group has one.
+
+        If that offset later vanishes, `_commit` knows that the topic was deleted and created again.
+        """
         starts = {tp: offset for tp, offset in starts.items() if tp not in self._marked}
         if starts and await self._consumer.commit_offsets(starts):
             self._marked |= starts.keys() & self._consumer.assignment()

@@ -10,7 +10,10 @@ from formgrove.streams.kafka.connection import KafkaConnection
 
 @dataclass(frozen=True)
 class KafkaSettings:
-    """Raises ValueError for a value that could never work, which retries would only hide."""
+    """The topic that a `KafkaInlet` reads, and how.
+
+    Raises ValueError for a value that could never work, which retries would only hide.
+    """
 
     connection: KafkaConnection
     topic: str

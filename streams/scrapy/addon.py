@@ -84,8 +84,11 @@ class _Pages:
 
 
 class _Redirects:
-    """Each redirect is a record of its own. The chain in a request's meta would miss those that
-    lead to a page already seen, and spiders that pass meta on make it false."""
+    """A downloader middleware that reports redirects.
+
+    Each redirect is a record of its own. The chain in a request's meta would miss those that lead
+    to a page already seen, and spiders that pass meta on make it false.
+    """
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
@@ -104,7 +107,7 @@ class _Redirects:
 
 
 def _fetch(request: Request, response: Response) -> CrawlRecord | None:
-    """The answer to a POST says nothing of the page at that address."""
+    """Turn a response into a record, unless it is no page's fetch, as with a POST or robots.txt."""
     url = urlsplit(response.url)
     if request.method != "GET" or url.scheme not in ("http", "https") or url.path == "/robots.txt":
         return None

@@ -28,7 +28,7 @@ _BATCHES_HELD = 4
 
 
 class Batching(NamedTuple):
-    """A batch leaves once it reaches any of these."""
+    """The limits of a batch. It is sent once it reaches any of them."""
 
     pages: int
     size: int
@@ -49,7 +49,10 @@ class _NotTaken(Exception):
 
 
 class Sender:
-    """`put` never waits or drops. The caller holds back while `is_full`."""
+    """Queues records, and posts them to a daemon from a thread.
+
+    `put` never waits or drops. The caller holds back while `is_full`.
+    """
 
     def __init__(
         self, url: str, token: str | None, batching: Batching, count: Callable[[str, int], None]
@@ -154,7 +157,7 @@ class Sender:
                 return
 
     def _split(self, batch: list[_Waiting], cause: str) -> None:
-        """A request that can never pass costs only the page that is to blame."""
+        """Send a refused batch in halves, so that only the page that is to blame is lost."""
         if half := len(batch) // 2:
             self._deliver(batch[:half])
             self._deliver(batch[half:])
@@ -179,7 +182,10 @@ class Sender:
         self._problem = str(refusal)
 
     def _post(self, batch: list[_Waiting]) -> list[tuple[str, str | None]]:
-        """Each record's status and reason. No proxy is used: the crawler's is for the crawl."""
+        """Post a batch, and return each record's status and reason.
+
+        No proxy is used: the crawler's is for the crawl.
+        """
         url, body = self._url, b"".join(waiting.line for waiting in batch)
         try:
             with closing(_CONNECTIONS[url.scheme](url.netloc, timeout=_ANSWER_SECONDS)) as daemon:

@@ -48,7 +48,7 @@ _PROBLEMS_SHOWN = 3
 
 @dataclass
 class Batch:
-    """Store the records first, and only then the positions."""
+    """Records, and the file positions after them. Store the records first."""
 
     records: list[Record] = field(default_factory=list)
     positions: dict[str, Position | None] = field(default_factory=dict)
@@ -56,7 +56,10 @@ class Batch:
 
 
 class Watcher:
-    """Blocking, and for one thread at a time. It never gives a batch twice."""
+    """Polls folders, and gives the new records of their files in batches.
+
+    Blocking, and for one thread at a time. It never gives a batch twice.
+    """
 
     def __init__(
         self,

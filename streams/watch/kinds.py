@@ -62,7 +62,10 @@ def seconds_to_settle(path: Path, file: BinaryIO) -> float:
 
 
 def leading_zeros(file: BinaryIO) -> int:
-    """A writer that keeps its offset while its file is truncated leaves these behind."""
+    """Count the zero bytes at the start of a file.
+
+    A writer that keeps its offset while its file is truncated leaves these behind.
+    """
     offset = 0
     while chunk := os.pread(file.fileno(), CHUNK_BYTES, offset):
         rest = chunk.lstrip(b"\0")

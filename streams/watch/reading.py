@@ -53,7 +53,7 @@ class Reading:
         self._bytes = 0
 
     def advance(self, *, may_end: bool) -> list[Record]:
-        """The next batch. Without `may_end`, a reading that can wait for more does."""
+        """Return the next batch. Without `may_end`, wait at the file's end if this reading can."""
         self._proceed(may_end)
         batch, self._batch, self._bytes = self._batch, [], 0
         return batch
@@ -107,7 +107,7 @@ class GrowingReading(Reading):
         os.close(self.descriptor)
 
     def read(self, size: int = CHUNK_BYTES) -> bytes:
-        """The file, as its reader sees it."""
+        """Give the format's reader the file's next bytes."""
         if self._prefix:
             prefix, self._prefix = self._prefix, b""
             return prefix
@@ -142,7 +142,10 @@ class GrowingReading(Reading):
             self.position = replace(self.position, read_to=self._offset, checksum=checksum)
 
     def _move_restart(self) -> None:
-        """Called when the reader wants more, so it has given every whole record before here."""
+        """Move the restart point forward, to shortly before the last record.
+
+        Called when the reader wants more, so it has given every whole record before here.
+        """
         last, self._last, self._tried_at = self._last, None, self._offset
         if not isinstance(last, CrawlRecord):
             return

@@ -28,7 +28,10 @@ class _Folder:
 
 
 class Tree:
-    """Each poll looks at the roots, at what changed most recently, and at a slice of the rest."""
+    """Tracks the files under some folders, by polling.
+
+    Each poll looks at the roots, at what changed most recently, and at a slice of the rest.
+    """
 
     def __init__(self, roots: Iterable[Path], ignored: Path) -> None:
         self.files: dict[str, Stamp] = {}
@@ -110,7 +113,7 @@ class Tree:
             self.expect_change(path)
 
     def _is_out_of_bounds(self, path: str) -> bool:
-        """The ignored folder, or a link that leads back up."""
+        """Whether a path is in the ignored folder, or is a link that leads back up."""
         real = Path(path).resolve()
         return real.is_relative_to(self._ignored) or (
             real != Path(path) and any(real == up.resolve() for up in Path(path).parents)

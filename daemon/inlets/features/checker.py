@@ -1,4 +1,4 @@
-"""The checking process: which entries of a message could harm the store, or a later rebuild.
+"""The process that checks workers' messages for entries that could harm the store or a rebuild.
 
 It decodes every page's features, which takes too long for the process that writes. With them at
 hand, it precomputes each page's assignment too.
@@ -35,6 +35,7 @@ class CheckRequest(Struct, array_like=True):
 
 
 def check(request: CheckRequest) -> list[Finding]:
+    """Return a finding for each entry of a message."""
     precomputer, seen_forms = _precomputer(request.store_folder), set[str]()
     findings: list[Finding] = []
     for raw in split_entries(request.message):

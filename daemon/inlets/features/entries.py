@@ -20,7 +20,10 @@ from formgrove.streams import BadRecord, CrawlRecord, Record, read_stream, to_na
 
 
 def entry_of(arrival: Arrival, with_record: bool) -> RecordEntry:
-    """`with_record` says whether a rejection carries the bytes that a replay needs."""
+    """Turn an arrival into a message's entry.
+
+    `with_record` says whether a rejection carries the bytes that a replay needs.
+    """
     record, fetch = arrival.record, arrival.fetch
     if fetch is None:
         url = record.url and brief(record.url)
@@ -45,7 +48,7 @@ def entry_of(arrival: Arrival, with_record: bool) -> RecordEntry:
 def arrival_of(
     entry: RecordEntry, versions: Versions, precomputed: PrecomputedAssignment | None = None
 ) -> Arrival:
-    """Its time of receipt is left for the pipeline to set."""
+    """Turn an entry back into an arrival. The pipeline sets its time of receipt."""
     if isinstance(entry, Rejected):
         return Arrival(_rejected_record(entry), 0, reason=entry.reason)
     fetch = Fetch(

@@ -32,6 +32,8 @@ from formgrove.streams.limits import MAX_RAW_BYTES
 
 
 class FeaturesMessage(NamedTuple):
+    """A Kafka message with its decoded header, or the error from decoding that."""
+
     message: Message
     header: Versions | ValueError
 
@@ -41,7 +43,10 @@ class FeaturesMessage(NamedTuple):
 
 
 def read_messages(messages: list[Message]) -> Iterator[list[FeaturesMessage]]:
-    """A message that must wait for a later release starts a batch, and holds up none before it."""
+    """Group messages into batches of bounded size.
+
+    One from a later release starts a new batch, since it must wait and those before it need not.
+    """
     batch: list[FeaturesMessage] = []
     size = 0
     for message in messages:
@@ -60,6 +65,8 @@ def read_messages(messages: list[Message]) -> Iterator[list[FeaturesMessage]]:
 
 
 class FeaturesIntake:
+    """Turns workers' messages into arrivals and meanings, once a child process has checked them."""
+
     def __init__(self, pipeline: Pipeline, store_folder: Path, timeout: float) -> None:
         self._pipeline = pipeline
         self._timeout = timeout

@@ -1,4 +1,4 @@
-"""The daemon's end of the workers' meanings: each is stored only if a source awaits just it."""
+"""Receiving the meanings that workers encode. One is stored only if a source awaits exactly it."""
 
 import logging
 from collections.abc import Sequence
@@ -23,7 +23,10 @@ _MOST_WARNINGS = 16
 
 
 class MeaningReceiver:
-    """A meaning is held in memory while its page has yet to come, or the model has yet to load."""
+    """Stores workers' meanings, which spares the daemon's own encoder.
+
+    A meaning is held in memory while its page has yet to come, or the model has yet to load.
+    """
 
     def __init__(self, engine: Engine) -> None:
         self._store = engine.store

@@ -92,7 +92,7 @@ Entry: TypeAlias = RecordEntry | Encoded
 
 
 class Foreign(ValueError):
-    """No worker wrote this."""
+    """The message was not written by a worker."""
 
 
 def seal(entries: Sequence[Entry]) -> bytes:
@@ -103,7 +103,10 @@ def seal(entries: Sequence[Entry]) -> bytes:
 
 
 def read_header(message: bytes) -> Versions:
-    """Raises ValueError. Every version has this header, so damage never passes for novelty."""
+    """Check a message's checksum and return its versions, or raise ValueError.
+
+    Every version has this header, so a damaged message is never taken for a newer one.
+    """
     if not message.startswith(MAGIC):
         raise Foreign("this is not a worker's message; a crawl belongs in --topic")
     checksum = zlib.crc32(memoryview(message)[_CHECKSUM_END:]).to_bytes(4)
@@ -117,7 +120,7 @@ def is_newer(versions: Versions) -> bool:
 
 
 def split_entries(message: bytes) -> list[Raw]:
-    """Raises ValueError. Entries are decoded apart, so that a bad one costs only itself."""
+    """Return a message's entries undecoded, so a bad one costs only itself. Raises ValueError."""
     try:
         return _entries.decode(memoryview(message)[_HEADER_END:])
     except (msgspec.DecodeError, RecursionError) as error:
@@ -125,7 +128,7 @@ def split_entries(message: bytes) -> list[Raw]:
 
 
 def read_entry(raw: Raw) -> Entry:
-    """Raises ValueError."""
+    """Decode one entry, or raise ValueError."""
     try:
         return _entry.decode(raw)
     except (msgspec.DecodeError, RecursionError) as error:

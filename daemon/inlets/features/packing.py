@@ -30,7 +30,7 @@ def pack(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
 
 
 def shrunk(entry: Entry) -> Entry | None:
-    """The next best entry: with no HTML, else a rejection. None if it is a bare one already."""
+    """Return a smaller entry: without its HTML, or else a rejection. None if there is none."""
     if isinstance(entry, Encoded):
         return None
     if isinstance(entry, Rejected):

@@ -1,4 +1,4 @@
-"""JSON with one record to a line. Any other layout is passed to `json_items`."""
+"""JSON with one record to a line. Any other layout is passed to `items`."""
 
 import re
 from codecs import BOM_UTF8

@@ -81,7 +81,7 @@ def native_url(fields: Mapping[str, object]) -> str | None:
 
 
 def _summary(error: object) -> str:
-    """Crawlers put whole tracebacks here."""
+    """Shorten a crawler's error, which may be a whole traceback, to one line."""
     text = error if isinstance(error, str) else quote(error) if error else ""
     return " ".join(valid_unicode(text[:200]).split()) or "no reason given"
 

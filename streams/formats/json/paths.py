@@ -26,7 +26,7 @@ def by_letters(value: object) -> Item:
 
 
 def single(value: object) -> object:
-    """Scrapy's item loaders, and most lists of headers, wrap each value in a list."""
+    """Unwrap a list of one value, as Scrapy's item loaders and most lists of headers give."""
     return value[0] if isinstance(value, list) and len(value) == 1 else value
 
 

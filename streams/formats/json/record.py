@@ -23,7 +23,7 @@ _WRAPPERS = ("data", "results", "_source")
 
 
 def decode_records(raw: bytearray, position: str, mapping: FieldMapping) -> Iterator[Record]:
-    """One record, or those in an API's answer."""
+    """Yield the record in one JSON value, or the several in an API's answer."""
     try:
         item = _parse_object(raw)
     except Unreadable as error:
@@ -87,7 +87,7 @@ def _parse_object(raw: bytearray) -> dict[str, object]:
 
 
 def _decode(raw: bytearray) -> object:
-    """The fast decoder is strict. What it refuses is forgiven, or explained, by the other."""
+    """Decode JSON with msgspec, falling back on `json`, which forgives more and explains better."""
     try:
         return msgspec.json.decode(raw)
     except ValueError:

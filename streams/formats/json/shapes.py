@@ -65,7 +65,10 @@ def _common(named: Item) -> Item:
 
 
 def _follow_redirect(named: Item, fields: Item) -> None:
-    """ACHE and Crawl4AI give the address that they asked for, and the one that answered."""
+    """Make the final URL the record's own, and the first one a redirect to it.
+
+    ACHE and Crawl4AI give the address that they asked for, and the one that answered.
+    """
     if named["redirectedurl"] != fields["url"]:
         fields["redirected_from"], fields["url"] = fields["url"], named["redirectedurl"]
     # Crawl4AI's status and headers are those of the first hop, and its HTML that of the last.
@@ -121,7 +124,10 @@ def _likely_html(named: Item) -> object:
 
 
 def _likely_date(named: Item, names: tuple[str, ...] = _DATE_NAMES) -> float | None:
-    """A field that was only guessed to be the date never costs the page. It may be a duration."""
+    """Return the first plausible date in these fields, or None.
+
+    The fields are only guesses, and may hold a duration, so a bad value never costs the page.
+    """
     for name in filter(named.get, names):
         with suppress(Unreadable):
             if (date := parse_date(single(named[name]), name)) > _YEAR_1990:
