@@ -313,6 +313,9 @@ def test_a_consumer_that_stops_in_silence_is_replaced(kafka_broker, settings, mo
             await until(lambda: "has stalled" in (inlet.problem or ""))
             assert (inlet.lag, sink.offered) == (1, [])
             monkeypatch.undo()
+            # The replacement may take any time to join the group.
+            monkeypatch.setattr("formgrove.streams.kafka.inlet._CHECK_EVERY_SECONDS", 0.25)
+            monkeypatch.setattr(inlet, "_settings", replace(settings, stall_timeout=3600))
             await until(lambda: inlet.lag == 0 and inlet.problem is None)
             assert set(sink.urls) == {url(0)}
 
