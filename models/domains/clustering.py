@@ -10,24 +10,23 @@ import numpy as np
 
 from formgrove.models.arrays import UNASSIGNED, Integers
 from formgrove.models.domains.assignment import (
-    assign_all,
-    assign_as_clustered,
-    assign_fitting,
     domains_of,
     match_rows,
 )
-from formgrove.models.domains.descriptions.domains import describe_domains
-from formgrove.models.domains.descriptions.labels import labels_by_meaning
+from formgrove.models.domains.descriptions.domains import describe_domains, relabel_by_meaning
+from formgrove.models.domains.discovery.hub_evidence import hubs_among
 from formgrove.models.domains.discovery.steps import count_domains, discover_domains
-from formgrove.models.domains.guidance.assignment import assign_guided
 from formgrove.models.domains.guidance.steering import Guidance
-from formgrove.models.domains.guidance.taxonomy import claim_sources, name_vectors, with_claims
 from formgrove.models.domains.model import DomainModel
 from formgrove.models.domains.paper.hac import hac
-from formgrove.models.domains.paper.hubs import generate_hubs, select_hub_clusters
-from formgrove.models.domains.paper.kmeans import cafc_c, select_seeds
+from formgrove.models.domains.paper.steps import (
+    cafc_ch,
+)
 from formgrove.models.domains.results import Domain, Match
-from formgrove.models.domains.serving import complete_for_meaning, with_empty_topics
+from formgrove.models.domains.serving import (
+    build_serving_model,
+    complete_for_meaning,
+)
 from formgrove.models.domains.thresholds import TINY_CRAWL
 from formgrove.models.domains.vectors.centroids import renumber
 from formgrove.models.domains.vectors.corpus import Corpus, read_corpus
@@ -115,16 +114,20 @@ class DomainClusterer:
         if self.n_domains is not None and n_sources < self.n_domains:
             raise ValueError(f"cannot make {self.n_domains} domains from {n_sources} sources")
         guidance = Guidance.of(n_sources, previous, pins or {}, kept, named)
+        # Only the voters are clustered: a few sources of each site, and those that are pinned.
         voters = np.union1d(whole.voters, np.flatnonzero(guidance.pins != UNASSIGNED))
         if len(voters) < (self.n_domains or 1):
             voters = np.arange(n_sources)
         corpus, guidance = whole.take(voters), guidance.take(voters)
 
-        labels = self._cluster(corpus, self._hubs_among(voters, hubs, n_sources))
+        labels = self._cluster(corpus, hubs_among(voters, hubs, n_sources, self.min_hub_size))
         if sites and self.n_domains is None and not self.paper and n_sources >= TINY_CRAWL:
             labels = without_groups_of_one_site(labels, [sites[at] for at in voters])
         declared = {id_: self._as_source(topic) for id_, topic in (topics or {}).items()}
-        matches = self._assign(corpus, renumber(labels), guidance, declared)
+        self.model_, matches, self.ids_ = build_serving_model(
+            corpus, renumber(labels), guidance, declared, fixed=self.n_domains is not None
+        )
+        self._topics = {at for at, id_ in enumerate(self.ids_) if id_ in declared}
         labels = domains_of(matches)
         self.domains_ = describe_domains(corpus, labels, matches, self.label_language)
         for domain in self.domains_:
@@ -136,7 +139,9 @@ class DomainClusterer:
         if corpus.meanings:
             complete_for_meaning(self.model_, corpus, labels, voters.tolist())
             if self.encoder:
-                self._label_by_meaning(self.encoder, self.domains_[: labels.max() + 1])
+                relabel_by_meaning(
+                    self.domains_[: labels.max() + 1], self.model_, self.encoder.encode
+                )
 
         self.matches_ = self._match_all(whole, dict(zip(voters.tolist(), matches, strict=True)))
         self.labels_ = domains_of(self.matches_)
@@ -152,49 +157,8 @@ class DomainClusterer:
             return topic
         return Source.of_topic(topic, self.encoder.encode([topic]) if self.encoder else b"")
 
-    def _label_by_meaning(self, encoder: "Encoder", domains: list[Domain]) -> None:
-        options = [domain.label_options for domain in domains]
-        words = {option.word for choices in options for option in choices}
-        labels = labels_by_meaning(self.model_, options, {w: encoder.encode([w]) for w in words})
-        for domain, label in zip(domains, labels, strict=True):
-            domain.label = label
-
-    def _hubs_among(
-        self, voters: Integers, hubs: Iterable[Collection[int]], n_sources: int
-    ) -> list[Integers]:
-        """Return each hub's voters, by their places in `voters`."""
-        smallest = max(2, self.min_hub_size)
-        places = np.full(n_sources, UNASSIGNED)
-        places[voters] = np.arange(len(voters))
-        cited = (places[hub] for hub in generate_hubs(hubs, n_sources, smallest))
-        return generate_hubs((hub[hub >= 0].tolist() for hub in cited), len(voters), smallest)
-
-    def _assign(
-        self, corpus: Corpus, labels: Integers, guidance: Guidance, topics: Mapping[int, Source]
-    ) -> list[Match]:
-        """Bend the clusters to the operator's wishes, and set `model_` and `ids_`."""
-        names = name_vectors(corpus, [*topics.values()])
-        if topics:
-            claims = claim_sources(corpus, labels, names)
-            labels, guidance = with_claims(labels, claims), guidance.with_topics([*topics], claims)
-        if self.n_domains is None:
-            assign = assign_fitting
-        else:
-            assign = assign_as_clustered if self.paper else assign_all
-        model, matches, carried = assign_guided(
-            corpus, labels, guidance, assign, fixed=self.n_domains is not None
-        )
-        ids = [
-            guidance.ids[carried[at]] if at in carried else None for at in range(model.n_domains)
-        ]
-        empty = {row: id_ for row, id_ in enumerate(topics) if id_ not in ids}
-        self.model_ = with_empty_topics(model, names[[*empty]])
-        self.ids_ = [*ids, *empty.values()]
-        self._topics = {at for at, id_ in enumerate(self.ids_) if id_ in topics}
-        return matches
-
     def _match_all(self, corpus: Corpus, known: dict[int, Match]) -> list[Match]:
-        """Match the sources that had no vote, as if they had just arrived."""
+        """Return a match for every source. Those left out of clustering are matched as new ones."""
         rest = np.setdiff1d(np.arange(corpus.vectors.shape[0]), [*known])
         late = map(self._placed, match_rows(self.model_, corpus.vectors[rest]))
         known = known | dict(zip(rest.tolist(), late, strict=True))
@@ -202,12 +166,13 @@ class DomainClusterer:
         return [*map(self.model_.explained, matches, corpus.meanings)] or matches
 
     def _placed(self, match: Match) -> Match:
-        """With `n_domains` a source goes to its nearest domain, unless that is a named topic."""
+        """With `n_domains`, put a source in its nearest domain, unless that is a named topic."""
         if self.n_domains is not None and match.nearest not in self._topics:
             match.domain = match.nearest
         return match
 
     def _cluster(self, corpus: Corpus, hubs: list[Integers]) -> Integers:
+        """Return a cluster for each source, by the default method or one of the paper's."""
         random = np.random.default_rng(self.random_state)
         if self.method != "cafc-ch":
             hubs = []
@@ -217,6 +182,4 @@ class DomainClusterer:
         n_domains = self.n_domains or count_domains(corpus, hubs, random)
         if self.method == "hac":
             return hac(corpus, n_domains, random)
-        seeds = select_hub_clusters(corpus, hubs, n_domains)
-        seeds += select_seeds(corpus.vectors.shape[0], n_domains - len(seeds), random)
-        return cafc_c(corpus, seeds)
+        return cafc_ch(corpus, hubs, n_domains, random)

@@ -5,7 +5,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Sparse
-from formgrove.models.sections.paper.similarity import membership
+from formgrove.models.sections.matrices import membership
 
 _PAGES_AT_ONCE = 2_000
 _FEWEST_TO_SETTLE = 2_000
@@ -82,11 +82,3 @@ def _families(between: Floats) -> Integers:
     top = kinship.max()
     families: Integers = fcluster(linkage(top - kinship, "average"), top - enough, "distance") - 1
     return families
-
-
-def hubs_and_outliers(links: Sparse, parts: Integers, loose: Integers) -> list[str]:
-    """Name each loose page as SCAN does: a hub has neighbours in two parts or more."""
-    if parts.max() == UNASSIGNED:
-        return ["outlier"] * len(loose)
-    reached = (links[loose] + links.T.tocsr()[loose]) @ membership(parts).T
-    return ["hub" if count > 1 else "outlier" for count in (reached > 0).sum(axis=1)]

@@ -7,8 +7,8 @@ from scipy import sparse
 
 from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Sparse
 from formgrove.models.sections.hierarchy import Hierarchy
+from formgrove.models.sections.matrices import inverse_frequency, membership, unit_rows
 from formgrove.models.sections.model import SectionModel
-from formgrove.models.sections.paper.similarity import inverse_frequency, membership, unit_rows
 from formgrove.models.sections.site import Site
 from formgrove.models.sections.tokens import token_of
 

@@ -15,7 +15,7 @@ from formgrove.models.sections.folders import as_prefixed, url_pattern
 from formgrove.models.sections.hierarchy import FEWEST_TO_SPLIT, Hierarchy, Method
 from formgrove.models.sections.labels import Labeller
 from formgrove.models.sections.model import SectionModel
-from formgrove.models.sections.paper.similarity import Similarity
+from formgrove.models.sections.paper.steps import Similarity
 from formgrove.models.sections.section import Section
 from formgrove.models.sections.series import first_pages, fold
 from formgrove.models.sections.site import read_site

@@ -1,16 +1,20 @@
-"""The recursion of HSClus (Lin, Yu, Han and Liu, section 4): split, then split each part."""
+"""Building a site's tree of sections, and choosing how to split each set of pages.
 
-from dataclasses import dataclass
+The default method tries the site's URL folders, then its outline of parent pages, and then clusters
+by modularity. The published method is in `paper.steps`.
+"""
+
 from typing import Literal, TypeAlias
 
 import numpy as np
 
 from formgrove.models.arrays import UNASSIGNED, Integers, Mask, Sparse
-from formgrove.models.sections.attachment import hubs_and_outliers
 from formgrove.models.sections.folders import as_folder
+from formgrove.models.sections.matrices import membership, menu_items
 from formgrove.models.sections.outline.forest import branches_of, parents_among
 from formgrove.models.sections.outline.parents import infer_parents
-from formgrove.models.sections.paper.similarity import Similarity, membership, menu_items
+from formgrove.models.sections.paper.scan import hubs_and_outliers
+from formgrove.models.sections.paper.steps import Node, Similarity, split_recursively
 from formgrove.models.sections.site import Site
 from formgrove.models.sections.splits import (
     SMALLEST_SECTION,
@@ -36,16 +40,6 @@ _FEWEST_TO_CLUSTER_AGAIN = 30
 _MOST_SIBLINGS = 40
 # Up to this size, pages that the site itself lists side by side are left that way.
 _LONGEST_PLAIN_LIST = 100
-_DEEPEST = 8
-
-
-@dataclass
-class Node:
-    """A section that has no label yet."""
-
-    parent: int | None
-    pages: Integers
-    folder: str | None
 
 
 class Hierarchy:
@@ -65,7 +59,9 @@ class Hierarchy:
         home = self._home_pages()
         self.home_pages: list[int] = np.flatnonzero(home).tolist()
         self.parents[self.home_pages] = UNASSIGNED
-        self._split_recursively(np.flatnonzero(~home), None, 0)
+        split_recursively(np.flatnonzero(~home), self._parts, self.nodes)
+        for section, node in enumerate(self.nodes):
+            self.labels[node.pages] = section
 
     def unfold(self, site: Site, firsts: Integers) -> None:
         """Go from a site that `fold` made back to the whole one. A series stays together."""
@@ -86,13 +82,6 @@ class Hierarchy:
         shortest = min(self.keys, key=len)
         holds_all = all(as_folder(key).startswith(shortest + "/") for key in self.keys)
         return np.array([holds_all and key == shortest for key in self.keys])
-
-    def _split_recursively(self, pages: Integers, section: int | None, depth: int) -> None:
-        for part in sorted(self._parts(pages, section, depth), key=_largest_first):
-            self.labels[part.pages] = child = len(self.nodes)
-            self.nodes.append(part)
-            if depth + 1 < _DEEPEST:
-                self._split_recursively(part.pages, child, depth + 1)
 
     def _parts(self, pages: Integers, section: int | None, depth: int) -> list[Node]:
         if len(pages) < FEWEST_TO_SPLIT:
@@ -173,7 +162,3 @@ class Hierarchy:
         for page, role in zip(pages[split.loose], roles, strict=True):
             if self.roles[page] == "member":
                 self.roles[page] = role
-
-
-def _largest_first(node: Node) -> tuple[int, int]:
-    return -len(node.pages), int(node.pages[0])

@@ -9,12 +9,12 @@ from urllib.parse import unquote
 import numpy as np
 
 from formgrove.models.arrays import UNASSIGNED, Integers
-from formgrove.models.sections.hierarchy import Node
 from formgrove.models.sections.outline.forest import (
     parents_among,
     roots_of,
     with_unfetched_ancestors,
 )
+from formgrove.models.sections.paper.steps import Node
 from formgrove.models.sections.site import Site
 from formgrove.models.sections.splits import SMALLEST_SECTION
 from formgrove.models.sections.titles import distinctive_phrases, without_boilerplate

@@ -3,7 +3,7 @@
 import numpy as np
 
 from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Sparse
-from formgrove.models.sections.paper.similarity import membership
+from formgrove.models.sections.matrices import membership
 
 
 def modularity(vectors: Sparse, parts: Integers) -> float:

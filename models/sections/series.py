@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from formgrove.models.arrays import UNASSIGNED, Integers, Sparse
-from formgrove.models.sections.paper.similarity import membership
+from formgrove.models.sections.matrices import membership
 from formgrove.models.sections.site import Site
 from formgrove.models.sections.titles import without_boilerplate
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Sparse
 from formgrove.models.graphs.louvain import louvain
-from formgrove.models.sections.paper.similarity import membership
+from formgrove.models.sections.matrices import membership
 
 _DIMENSIONS = 24
 _POWER_STEPS = 8

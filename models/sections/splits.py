@@ -8,9 +8,9 @@ from scipy import sparse
 from formgrove.models.arrays import UNASSIGNED, Integers, Sparse
 from formgrove.models.graphs.louvain import louvain
 from formgrove.models.sections.attachment import attach
+from formgrove.models.sections.matrices import membership, pairwise
 from formgrove.models.sections.modularity import modularity
-from formgrove.models.sections.paper.scan import search_parameters
-from formgrove.models.sections.paper.similarity import membership, pairwise
+from formgrove.models.sections.paper.steps import search_parameters
 from formgrove.models.sections.sketch import sketched_parts
 
 SMALLEST_SECTION = 4

@@ -1,13 +1,19 @@
 """Labels, telling words and typical members, for people to read."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
 
 from formgrove.models.arrays import Floats, Integers
-from formgrove.models.domains.descriptions.labels import choose_label, distinct, label_options
+from formgrove.models.domains.descriptions.labels import (
+    choose_label,
+    distinct,
+    label_options,
+    labels_by_meaning,
+)
+from formgrove.models.domains.model import DomainModel
 from formgrove.models.domains.results import Domain, Match
 from formgrove.models.domains.vectors.centroids import members_of
 from formgrove.models.domains.vectors.corpus import Corpus
@@ -59,6 +65,17 @@ def describe_domains(
     for domain, label in zip(domains, distinct([d.label for d in domains]), strict=True):
         domain.label = label
     return domains
+
+
+def relabel_by_meaning(
+    domains: Sequence[Domain], model: DomainModel, encode: Callable[[Sequence[str]], bytes]
+) -> None:
+    """Label the domains again, in place, with the words that are nearest to their meaning."""
+    options = [domain.label_options for domain in domains]
+    words = {option.word for choices in options for option in choices}
+    labels = labels_by_meaning(model, options, {word: encode([word]) for word in words})
+    for domain, label in zip(domains, labels, strict=True):
+        domain.label = label
 
 
 def _language_for(languages: list[str], wanted: str) -> str:

@@ -1,11 +1,12 @@
 """Hubs as evidence beside the text, when the text bears them out."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 from scipy import sparse
 
-from formgrove.models.arrays import TINY, Floats, Integers, Sparse
+from formgrove.models.arrays import TINY, UNASSIGNED, Floats, Integers, Sparse
+from formgrove.models.domains.paper.steps import generate_hubs
 from formgrove.models.domains.vectors.centroids import group_sums, membership, squared_lengths
 
 _RANDOM_HUBS = 500
@@ -13,6 +14,17 @@ _FALSE_TRUST = 0.01
 _HUBS_AT_ONCE = 500
 # The weight of being cited by the same hubs, where having the same text weighs 1.
 _CO_CITATION_WEIGHT = 0.25
+
+
+def hubs_among(
+    voters: Integers, hubs: Iterable[Collection[int]], n_sources: int, min_hub_size: int
+) -> list[Integers]:
+    """Return the large enough hubs, with the sources that they cite as positions in `voters`."""
+    smallest = max(2, min_hub_size)
+    positions = np.full(n_sources, UNASSIGNED)
+    positions[voters] = np.arange(len(voters))
+    cited = (positions[hub] for hub in generate_hubs(hubs, n_sources, smallest))
+    return generate_hubs((hub[hub >= 0].tolist() for hub in cited), len(voters), smallest)
 
 
 def topical_hubs(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from formgrove.models.arrays import Floats, Integers
-from formgrove.models.domains.paper.kmeans import cafc_c, select_seeds
+from formgrove.models.domains.paper.steps import cafc_c, select_seeds
 from formgrove.models.domains.vectors.centroids import group_sums, members_of, squared_lengths
 from formgrove.models.domains.vectors.corpus import Corpus
 

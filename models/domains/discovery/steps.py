@@ -1,4 +1,10 @@
-"""The default CAFC-CH, which needs neither hubs nor the number of domains."""
+"""The default method, which needs neither hubs nor the number of domains.
+
+It keeps the hubs that the text bears out (`topical_hubs`), finds communities among nearest
+neighbours (`TopicSearch`), and joins those of one topic (`merge_manners`). It then drops the groups
+without a topic, or merges and splits to reach the number asked for. The published method is in
+`..paper.steps`.
+"""
 
 from collections.abc import Sequence
 

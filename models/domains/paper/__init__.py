@@ -1,1 +1,1 @@
-"""The CAFC paper's methods, as published."""
+"""The CAFC paper's methods, as published. Start reading at `steps.py`."""

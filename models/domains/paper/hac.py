@@ -5,7 +5,7 @@ from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.spatial.distance import squareform
 
 from formgrove.models.arrays import Integers
-from formgrove.models.domains.paper.kmeans import assign_points
+from formgrove.models.domains.paper.steps import assign_points
 from formgrove.models.domains.vectors.centroids import compute_centroids, dot_products, members_of
 from formgrove.models.domains.vectors.corpus import Corpus
 

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from formgrove.models.arrays import UNASSIGNED, Integers, Mask, Sparse
+from formgrove.models.sections.matrices import SITE_WIDE_SHARE, membership, menu_items
 from formgrove.models.sections.outline.forest import break_cycles, depths_of, roots_of
 from formgrove.models.sections.outline.ways_up import (
     FEWEST_CHILDREN,
@@ -12,7 +13,6 @@ from formgrove.models.sections.outline.ways_up import (
     places_from_the_end,
     ways_up,
 )
-from formgrove.models.sections.paper.similarity import SITE_WIDE_SHARE, membership, menu_items
 
 
 def infer_parents(fetched_links: Sparse, unfetched_links: Sparse) -> Integers:

@@ -1,1 +1,1 @@
-"""The HSClus paper's similarity of pages, and its use of SCAN."""
+"""The HSClus paper's method, as published. Start reading at `steps.py`."""

@@ -1,14 +1,15 @@
-"""SCAN (Xu, Yuruk, Feng and Schweiger, KDD 2007), and HSClus's search for its parameters."""
+"""SCAN, a density-based clustering of graphs (Xu, Yuruk, Feng and Schweiger, KDD 2007).
+
+scikit-learn's DBSCAN grows the same cores, but gives a border page to the first core that reaches
+it. Here it goes to the most similar one, so the order of pages doesn't decide.
+"""
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from formgrove.models.arrays import UNASSIGNED, Floats, Integers
-from formgrove.models.sections.paper.similarity import membership
-
-_EPSILON_QUANTILES = np.arange(0, 1, 0.05)
-_MUS = (3, 5, 8, 13, 21, 34, 55)
+from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Sparse
+from formgrove.models.sections.matrices import membership
 
 
 def neighbour_graph(similarities: Floats) -> Floats:
@@ -48,24 +49,9 @@ def scan(sigma: Floats, epsilon: float, mu: int) -> Integers:
     return clusters
 
 
-def search_parameters(similarities: Floats) -> Integers:
-    """Run SCAN over a grid of (ε, μ), and return the clusters with the best score."""
-    sigma = structural_similarity(neighbour_graph(similarities))
-    if not sigma.any():
-        return np.full(len(sigma), UNASSIGNED)
-    epsilons = np.unique(np.quantile(sigma[sigma > 0], _EPSILON_QUANTILES, method="lower"))
-    results = (scan(sigma, epsilon, mu) for epsilon in epsilons for mu in _MUS)
-    return max(results, key=lambda clusters: score_clustering(similarities, clusters))
-
-
-def score_clustering(similarities: Floats, clusters: Integers) -> float:
-    """Return the modularity that the clusters have once hubs and outliers are attached."""
-    if clusters.max() < 1:
-        return 0.0
-    degrees = similarities.sum(axis=1)
-    shares = degrees / degrees.sum()
-    members = membership(clusters)
-    gains = members @ similarities - np.outer(members @ degrees, shares)
-    members = membership(np.where(clusters == UNASSIGNED, gains.argmax(axis=0), clusters))
-    inside = members.multiply(members @ similarities).sum()
-    return float(inside / degrees.sum() - np.square(members @ shares).sum())
+def hubs_and_outliers(links: Sparse, parts: Integers, loose: Integers) -> list[str]:
+    """Name each loose page as SCAN does: a hub has neighbours in two parts or more."""
+    if parts.max() == UNASSIGNED:
+        return ["outlier"] * len(loose)
+    reached = (links[loose] + links.T.tocsr()[loose]) @ membership(parts).T
+    return ["hub" if count > 1 else "outlier" for count in (reached > 0).sum(axis=1)]

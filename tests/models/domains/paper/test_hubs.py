@@ -1,7 +1,7 @@
 import numpy as np
 
 from formgrove.models.domains.discovery.hub_evidence import topical_hubs, with_co_citation
-from formgrove.models.domains.paper.hubs import add_distant_point, generate_hubs, two_most_distant
+from formgrove.models.domains.paper.steps import add_distant_point, generate_hubs, two_most_distant
 from formgrove.models.domains.vectors.corpus import read_corpus
 from formgrove.models.domains.vectors.weighting import Weighting
 from tests.models.domains.examples import three_topics

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from formgrove.models.sections.paper.scan import scan, search_parameters, structural_similarity
+from formgrove.models.sections.paper.scan import scan, structural_similarity
+from formgrove.models.sections.paper.steps import search_parameters
 from tests.models.sections.sites import partition
 
 CLIQUES = [[0, 1, 2, 3], [4, 5, 6, 7]]

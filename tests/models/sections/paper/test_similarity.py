@@ -3,8 +3,9 @@ import pytest
 from scipy import sparse
 
 from formgrove.models.graphs.louvain import louvain
+from formgrove.models.sections.matrices import pairwise
 from formgrove.models.sections.modularity import modularity
-from formgrove.models.sections.paper.similarity import Similarity, pairwise
+from formgrove.models.sections.paper.steps import Similarity
 from formgrove.models.sections.site import read_site
 from tests.models.sections.sites import page, partition
 

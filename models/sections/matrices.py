@@ -1,72 +1,17 @@
-"""The similarity of pages (Lin, Yu, Han and Liu, section 3).
-
-Each term of the paper's sum is a cosine, so the sum is one dot product of long sparse vectors.
-The functions here return those vectors, a row to a page, and never the n × n products.
-"""
+"""Operations on sparse matrices that have a row for each page."""
 
 import numpy as np
 from scipy import sparse
 
 from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Mask, Sparse
-from formgrove.models.sections.site import Site
 
 SITE_WIDE_SHARE = 0.8
-
-
-class Similarity:
-    """SIM of equation 2, weighed afresh for each set of pages."""
-
-    def __init__(self, site: Site, *, parallel_weight: float, text_weight: float) -> None:
-        terms = [
-            (co_citation(site), 1.0),
-            (bibliographic_coupling(site), 1.0),
-            (parallel_link_similarity(site), parallel_weight),
-            (content_similarity(site), text_weight),
-        ]
-        self._terms = [(features, weight) for features, weight in terms if weight]
-
-    def vectors(self, pages: Integers) -> Sparse:
-        """Return rows whose dot products are the similarities of `pages`.
-
-        IDF is counted among these pages, so what holds a section together does not blur its parts.
-        """
-        blocks = [_shared(features[pages]) * weight**0.5 for features, weight in self._terms]
-        return sparse.hstack(blocks, format="csr", dtype=np.float32)
-
-
-def co_citation(site: Site) -> Sparse:
-    """Pages are alike when the same pages link to them. A page counts as citing itself."""
-    cited_by = _without_menu_items((site.links.T > 0).tocsr(), site)
-    return cited_by + sparse.eye_array(len(site), dtype=np.float32, format="csr")
-
-
-def bibliographic_coupling(site: Site) -> Sparse:
-    """Pages are alike when they link to the same URLs, fetched or not."""
-    return site.targets
-
-
-def parallel_link_similarity(site: Site) -> Sparse:
-    """Pages are alike when the same groups of parallel links list them."""
-    return _without_menu_items(site.groups, site)
-
-
-def content_similarity(site: Site) -> Sparse:
-    """Pages are alike when they use the same stems."""
-    return site.terms
 
 
 def menu_items(links: Sparse) -> Mask:
     """Return whether nearly every page links to each target."""
     cited = np.bincount(links.indices, minlength=links.shape[1])
     return np.asarray(cited > SITE_WIDE_SHARE * links.shape[0])
-
-
-def _without_menu_items(features: Sparse, site: Site) -> Sparse:
-    """Standing in the same menu on every page says nothing of what two pages are about."""
-    kept = features.astype(np.float32)
-    kept.data[np.repeat(menu_items(site.links), np.diff(kept.indptr))] = 0
-    kept.eliminate_zeros()
-    return kept
 
 
 def inverse_frequency(pages_with_feature: Integers, pages: int) -> Floats:
@@ -99,7 +44,7 @@ def pairwise(vectors: Sparse) -> Floats:
     return products
 
 
-def _shared(features: Sparse) -> Sparse:
+def weigh_by_idf(features: Sparse) -> Sparse:
     """Weigh by IDF, scale to length 1, and drop the columns that tell no two pages apart."""
     count = features.shape[0]
     columns, frequency = _used_columns(features)
