@@ -4,14 +4,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Sparse
+from formgrove.models.domains import tuning
 from formgrove.models.domains.model import DomainModel
 from formgrove.models.domains.results import Match
 from formgrove.models.domains.thresholds import fit_thresholds, without_loose_groups
 from formgrove.models.domains.vectors.centroids import compute_centroids, members_of, renumber
 from formgrove.models.domains.vectors.corpus import Corpus
 from formgrove.models.domains.vectors.vocabulary import Vocabulary
-
-_MOST_CENTROID_TERMS = 10_000
 
 
 def assign_all(corpus: Corpus, labels: Integers) -> tuple[DomainModel, list[Match]]:
@@ -47,7 +46,7 @@ def assign_fitting(corpus: Corpus, labels: Integers) -> tuple[DomainModel, list[
 def build_model(corpus: Corpus, labels: Integers) -> DomainModel:
     centroids = compute_centroids(corpus.vectors, members_of(labels), corpus.vocabulary)
     for weights in np.split(centroids.data, centroids.indptr[1:-1]):
-        weights[np.argsort(-abs(weights), kind="stable")[_MOST_CENTROID_TERMS:]] = 0
+        weights[np.argsort(-abs(weights), kind="stable")[tuning.MOST_CENTROID_TERMS :]] = 0
     centroids.eliminate_zeros()
     thresholds = fit_thresholds(corpus.vectors, labels, by_words=not corpus.meanings)
     return model_of(corpus.vocabulary, centroids, thresholds)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal, Self, TypeAlias, get_args
 import numpy as np
 
 from formgrove.models.arrays import UNASSIGNED, Integers
+from formgrove.models.domains import tuning
 from formgrove.models.domains.assignment import (
     domains_of,
     match_rows,
@@ -27,7 +28,6 @@ from formgrove.models.domains.serving import (
     build_serving_model,
     complete_for_meaning,
 )
-from formgrove.models.domains.thresholds import TINY_CRAWL
 from formgrove.models.domains.vectors.centroids import renumber
 from formgrove.models.domains.vectors.corpus import Corpus, read_corpus
 from formgrove.models.domains.vectors.voters import without_groups_of_one_site
@@ -121,7 +121,7 @@ class DomainClusterer:
         corpus, guidance = whole.take(voters), guidance.take(voters)
 
         labels = self._cluster(corpus, hubs_among(voters, hubs, n_sources, self.min_hub_size))
-        if sites and self.n_domains is None and not self.paper and n_sources >= TINY_CRAWL:
+        if sites and self.n_domains is None and not self.paper and n_sources >= tuning.TINY_CRAWL:
             labels = without_groups_of_one_site(labels, [sites[at] for at in voters])
         declared = {id_: self._as_source(topic) for id_, topic in (topics or {}).items()}
         self.model_, matches, self.ids_ = build_serving_model(

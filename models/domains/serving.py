@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from formgrove.models.arrays import TINY, Integers, Sparse
+from formgrove.models.domains import tuning
 from formgrove.models.domains.assignment import (
     assign_all,
     assign_as_clustered,
@@ -15,12 +16,7 @@ from formgrove.models.domains.assignment import (
 from formgrove.models.domains.examples import MOST_EXAMPLES, Examples
 from formgrove.models.domains.guidance.assignment import assign_guided
 from formgrove.models.domains.guidance.steering import Guidance
-from formgrove.models.domains.guidance.taxonomy import (
-    NAMES_A_SOURCE,
-    claim_sources,
-    name_vectors,
-    with_claims,
-)
+from formgrove.models.domains.guidance.taxonomy import claim_sources, name_vectors, with_claims
 from formgrove.models.domains.model import DomainModel
 from formgrove.models.domains.results import Match
 from formgrove.models.domains.thresholds import fit_thresholds
@@ -60,7 +56,7 @@ def _with_empty_topics(model: DomainModel, names: Sparse) -> DomainModel:
     """Add a domain for each name that has no members yet, so that its first one finds it."""
     if not names.shape[0]:
         return model
-    thresholds = np.append(model.thresholds, [NAMES_A_SOURCE] * names.shape[0])
+    thresholds = np.append(model.thresholds, [tuning.NAME_TO_SOURCE_COSINE] * names.shape[0])
     return model_of(model.vocabulary, sparse.vstack([model.centroids, names]), thresholds)
 
 

@@ -3,28 +3,10 @@
 import numpy as np
 
 from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Sparse
+from formgrove.models.domains import tuning
 from formgrove.models.domains.vectors.centroids import members_of, renumber
 from formgrove.models.domains.vectors.corpus import Corpus
 from formgrove.models.domains.vectors.refinement import leave_one_out_similarities
-
-# Members more alike than this come from one template, and newcomers to their topic may not.
-_TIGHTEST = 0.6
-# A threshold stands this far along the way from an outsider's score to a member's.
-_ABOVE_OUTSIDERS = 0.35
-_ABOVE_OUTSIDERS_BY_WORDS = 0.2
-_LEAST_THRESHOLD = 0.05
-# A group has a topic if its median member outscores outsiders by this much,
-_LEAST_COHESION = 0.07
-# and by this over the root of its size: any crawl has a few sources that are alike by chance.
-_COHESION_BY_CHANCE = 0.5
-# Outsiders that score more are of the same topic, as in a crawl that has only one.
-_NEAREST_STRANGERS = 0.15
-# By words alone, a group whose median member scores less shares only what any page says.
-_LEAST_BY_WORDS = 0.15
-# Stands in for the outsiders' score when a group has none.
-_USUAL_OUTSIDER = 0.05
-TINY_CRAWL = 10
-"""In a crawl of fewer sources, one is enough for a domain."""
 
 
 def fit_thresholds(vectors: Sparse, labels: Integers, *, by_words: bool = False) -> Floats:
@@ -36,14 +18,14 @@ def fit_thresholds(vectors: Sparse, labels: Integers, *, by_words: bool = False)
     if labels.max() == UNASSIGNED:
         return np.empty(0)
     typical, outside = _members_and_outsiders(vectors, labels)
-    typical = typical.clip(max=_TIGHTEST)
+    typical = typical.clip(max=tuning.MOST_MEMBER_SCORE)
     if by_words:
         thresholds = np.maximum(
-            typical**2, outside + _ABOVE_OUTSIDERS_BY_WORDS * (typical - outside)
+            typical**2, outside + tuning.THRESHOLD_POSITION_BY_WORDS * (typical - outside)
         )
     else:
-        thresholds = outside + _ABOVE_OUTSIDERS * (typical - outside)
-    return np.asarray(thresholds.clip(_LEAST_THRESHOLD))
+        thresholds = outside + tuning.THRESHOLD_POSITION * (typical - outside)
+    return np.asarray(thresholds.clip(tuning.LEAST_THRESHOLD))
 
 
 def without_loose_groups(corpus: Corpus, labels: Integers) -> Integers:
@@ -52,14 +34,15 @@ def without_loose_groups(corpus: Corpus, labels: Integers) -> Integers:
         return labels
     typical, outside = _members_and_outsiders(corpus.vectors, labels)
     sizes = np.bincount(labels[labels >= 0])
-    if corpus.meanings and len(labels) >= TINY_CRAWL:
-        loose = typical - outside.clip(
-            max=_NEAREST_STRANGERS
-        ) < _LEAST_COHESION + _COHESION_BY_CHANCE / np.sqrt(sizes)
+    if corpus.meanings and len(labels) >= tuning.TINY_CRAWL:
+        cohesion = typical - outside.clip(max=tuning.MOST_OUTSIDER_SCORE)
+        loose = cohesion < tuning.LEAST_COHESION + tuning.COHESION_BY_CHANCE / np.sqrt(sizes)
     else:
         # A lone group stands out from no other, so it has more to show.
-        loose = typical < _LEAST_BY_WORDS + _USUAL_OUTSIDER * (len(sizes) == 1)
-        loose &= (sizes > 1) | (len(labels) >= TINY_CRAWL)
+        loose = typical < tuning.LEAST_MEMBER_SCORE_BY_WORDS + tuning.USUAL_OUTSIDER_SCORE * (
+            len(sizes) == 1
+        )
+        loose &= (sizes > 1) | (len(labels) >= tuning.TINY_CRAWL)
     return renumber(np.where(np.append(loose, True)[labels], UNASSIGNED, labels))
 
 
@@ -82,5 +65,5 @@ def _members_and_outsiders(vectors: Sparse, labels: Integers) -> tuple[Floats, F
     inside = [similarities[group, at] for at, group in enumerate(members_of(labels))]
     n_outsiders = np.array([len(labels) - len(scores) for scores in inside])
     total = similarities.sum(axis=0, dtype=float) - [*map(np.sum, inside)]
-    outside = np.where(n_outsiders > 0, total / n_outsiders.clip(1), _USUAL_OUTSIDER)
+    outside = np.where(n_outsiders > 0, total / n_outsiders.clip(1), tuning.USUAL_OUTSIDER_SCORE)
     return np.array([np.median(scores) for scores in inside], float), outside.clip(0)

@@ -5,15 +5,12 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Sparse
+from formgrove.models.sections import tuning
 from formgrove.models.sections.matrices import membership
 
 _PAGES_AT_ONCE = 2_000
-_FEWEST_TO_SETTLE = 2_000
 # Settling holds a dense column of sums for each part.
 _MOST_PARTS_TO_SETTLE = 64
-_MOST_ROUNDS = 4
-_SETTLED_SHARE = 0.98
-_LEAST_KINSHIP = 1.5
 
 
 def attach(
@@ -28,7 +25,7 @@ def attach(
     parts = parts.copy()
     if parts.max() == UNASSIGNED or not len(loose):
         return parts
-    is_sampled = len(loose) > max(_FEWEST_TO_SETTLE, len(parts) / 2)
+    is_sampled = len(loose) > max(tuning.FEWEST_TO_REASSIGN, len(parts) / 2)
     if is_sampled and not least_share and parts.max() < _MOST_PARTS_TO_SETTLE:
         return _settle(vectors, parts)
     sums = (membership(parts) @ vectors).T.tocsr()
@@ -53,7 +50,7 @@ def _settle(vectors: Sparse, parts: Integers) -> Integers:
     blocks = (vectors[at : at + _PAGES_AT_ONCE] for at in range(0, len(parts), _PAGES_AT_ONCE))
     own = np.concatenate([rows.multiply(rows).sum(axis=1) for rows in blocks])
     degrees = np.maximum(vectors @ vectors.sum(axis=0) - own, 0)
-    for round_ in range(_MOST_ROUNDS):
+    for round_ in range(tuning.REASSIGNMENT_ROUNDS):
         members = membership(parts)
         affinity = vectors @ (vectors.T @ members.T.toarray())
         placed = np.flatnonzero(parts != UNASSIGNED)
@@ -65,7 +62,7 @@ def _settle(vectors: Sparse, parts: Integers) -> Integers:
         chance = membership(parts) @ degrees / max(degrees.sum(), 1e-12)
         best = np.where(affinity > 0, affinity - np.outer(degrees, chance), -np.inf).argmax(axis=1)
         moved = np.where(affinity.max(axis=1) > 0, best, parts)
-        is_settled = np.mean(moved == parts) > _SETTLED_SHARE
+        is_settled = np.mean(moved == parts) > tuning.SETTLED_SHARE
         parts = np.unique(np.append(moved, UNASSIGNED), return_inverse=True)[1][:-1] - 1
         if is_settled:
             break
@@ -78,7 +75,7 @@ def _families(between: Floats) -> Integers:
         return np.arange(len(between))
     sizes = np.maximum(between.sum(axis=1, dtype=np.float64), 1e-12)
     kinship = squareform(between * sizes.sum() / np.outer(sizes, sizes), checks=False)
-    enough = np.clip(_LEAST_KINSHIP * np.quantile(kinship, 0.25), 0.05, 1)
+    enough = np.clip(tuning.LEAST_PART_KINSHIP * np.quantile(kinship, 0.25), 0.05, 1)
     top = kinship.max()
     families: Integers = fcluster(linkage(top - kinship, "average"), top - enough, "distance") - 1
     return families

@@ -6,13 +6,12 @@ import numpy as np
 from scipy import sparse
 
 from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Sparse
+from formgrove.models.sections import tuning
 from formgrove.models.sections.hierarchy import Hierarchy
 from formgrove.models.sections.matrices import inverse_frequency, membership, unit_rows
 from formgrove.models.sections.model import SectionModel
 from formgrove.models.sections.site import Site
 from formgrove.models.sections.tokens import token_of
-
-_FEATURES_PER_CENTROID = 150
 
 
 def build_model(site: Site, hierarchy: Hierarchy, front_pages: list[int]) -> SectionModel:
@@ -55,7 +54,7 @@ def _centroids(features: Sparse, members: Sparse) -> tuple[Sparse, Floats]:
     sums = members @ unit_rows(features.multiply(weights).tocsr())
     for start, end in itertools.pairwise(sums.indptr):
         row = sums.data[start:end]
-        row[np.argsort(-row, kind="stable")[_FEATURES_PER_CENTROID:]] = 0
+        row[np.argsort(-row, kind="stable")[tuning.FEATURES_PER_CENTROID :]] = 0
     sums.eliminate_zeros()
     return unit_rows(sums), weights
 

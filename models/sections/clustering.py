@@ -10,9 +10,10 @@ import numpy as np
 
 from formgrove.models.arrays import UNASSIGNED, Integers
 from formgrove.models.pages.features import PageFeatures
+from formgrove.models.sections import tuning
 from formgrove.models.sections.centroids import build_model
 from formgrove.models.sections.folders import as_prefixed, url_pattern
-from formgrove.models.sections.hierarchy import FEWEST_TO_SPLIT, Hierarchy, Method
+from formgrove.models.sections.hierarchy import Hierarchy, Method
 from formgrove.models.sections.labels import Labeller
 from formgrove.models.sections.model import SectionModel
 from formgrove.models.sections.paper.steps import Similarity
@@ -71,7 +72,7 @@ class SectionClusterer:
         self.labels_ = np.full(len(site), UNASSIGNED)
         self.roles_ = ["member"] * len(site)
         self.model_ = SectionModel()
-        if len(site) < FEWEST_TO_SPLIT:
+        if len(site) < tuning.FEWEST_TO_SPLIT:
             return self
         firsts = first_pages(site)
         folded = fold(site, firsts)

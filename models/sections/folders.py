@@ -8,8 +8,7 @@ from collections import Counter
 import numpy as np
 
 from formgrove.models.arrays import UNASSIGNED, Integers
-
-_PATTERN_FIT = 0.9
+from formgrove.models.sections import tuning
 
 
 def as_folder(key: str) -> str:
@@ -46,7 +45,7 @@ def group_by_folder(paths: list[str], smallest: int) -> tuple[Integers, list[str
 def url_pattern(keys: list[str], sorted_site_keys: list[str]) -> str | None:
     """Return a pattern for a prefix that nearly all of a section has, and few other pages."""
     keys = sorted(keys)
-    spare = int(len(keys) * (1 - _PATTERN_FIT) + 1e-9)
+    spare = int(len(keys) * (1 - tuning.URL_PATTERN_FIT) + 1e-9)
     prefixes = set()
     for skipped in {0, spare // 2, spare}:
         shared = os.path.commonprefix([keys[skipped], keys[skipped - spare - 1]])  # noqa: RUF071
@@ -54,7 +53,7 @@ def url_pattern(keys: list[str], sorted_site_keys: list[str]) -> str | None:
     fits = []
     for prefix in prefixes:
         inside, matched = _count_starting(keys, prefix), _count_starting(sorted_site_keys, prefix)
-        if "/" in prefix[:-1] and inside >= _PATTERN_FIT * matched:
+        if "/" in prefix[:-1] and inside >= tuning.URL_PATTERN_FIT * matched:
             # Of prefixes that fit equally well, a whole folder is likeliest to go on fitting.
             fits.append((inside / (matched + len(keys)), prefix.endswith("/"), len(prefix), prefix))
     if not fits:

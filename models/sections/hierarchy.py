@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from formgrove.models.arrays import UNASSIGNED, Integers, Mask, Sparse
+from formgrove.models.sections import tuning
 from formgrove.models.sections.folders import as_folder
 from formgrove.models.sections.matrices import membership, menu_items
 from formgrove.models.sections.outline.forest import branches_of, parents_among
@@ -16,13 +17,7 @@ from formgrove.models.sections.outline.parents import infer_parents
 from formgrove.models.sections.paper.scan import hubs_and_outliers
 from formgrove.models.sections.paper.steps import Node, Similarity, split_recursively
 from formgrove.models.sections.site import Site
-from formgrove.models.sections.splits import (
-    SMALLEST_SECTION,
-    Split,
-    beats_chance,
-    split_by_modularity,
-    split_by_scan,
-)
+from formgrove.models.sections.splits import Split, beats_chance, split_by_modularity, split_by_scan
 from formgrove.models.sections.stated_splits import (
     complete,
     gains_by_grouping,
@@ -33,13 +28,6 @@ from formgrove.models.sections.stated_splits import (
 from formgrove.models.urls import match_key
 
 Method: TypeAlias = Literal["outline", "modularity", "scan"]
-
-FEWEST_TO_SPLIT = 2 * SMALLEST_SECTION
-_FEWEST_TO_CLUSTER_AGAIN = 30
-# More branches than a reader takes in are grouped by similarity.
-_MOST_SIBLINGS = 40
-# Up to this size, pages that the site itself lists side by side are left that way.
-_LONGEST_PLAIN_LIST = 100
 
 
 class Hierarchy:
@@ -84,7 +72,7 @@ class Hierarchy:
         return np.array([holds_all and key == shortest for key in self.keys])
 
     def _parts(self, pages: Integers, section: int | None, depth: int) -> list[Node]:
-        if len(pages) < FEWEST_TO_SPLIT:
+        if len(pages) < tuning.FEWEST_TO_SPLIT:
             return []
         vectors = self._similarity.vectors(pages)
         if self._method != "outline":
@@ -96,15 +84,20 @@ class Hierarchy:
         nodes = self._nodes(pages, section, split)
         # A few folders must not leave the bulk of a site unsorted.
         rest = pages[split.parts == UNASSIGNED]
-        if len(rest) > max(len(pages) / 2, FEWEST_TO_SPLIT):
+        if len(rest) > max(len(pages) / 2, tuning.FEWEST_TO_SPLIT):
             split = self._follow_outline(self._similarity.vectors(rest), rest, depth)
             nodes += self._nodes(rest, section, split)
         return nodes
 
     def _follow_outline(self, vectors: Sparse, pages: Integers, depth: int) -> Split | None:
-        branches, in_tree = branches_of(self.parents, pages, self._in_menu, SMALLEST_SECTION)
+        branches, in_tree = branches_of(self.parents, pages, self._in_menu, tuning.SMALLEST_SECTION)
         stated = split_by_outline(vectors, branches, in_tree)
-        if not stated and depth and in_tree.mean() > 0.5 and len(pages) <= _LONGEST_PLAIN_LIST:
+        if (
+            not stated
+            and depth
+            and in_tree.mean() > 0.5
+            and len(pages) <= tuning.LONGEST_PLAIN_LIST
+        ):
             return None
         clustered = self._cluster(vectors, np.arange(len(pages)), depth)
         if not stated:
@@ -122,7 +115,7 @@ class Hierarchy:
         self, vectors: Sparse, pages: Integers, branches: Integers, stated: Split, depth: int
     ) -> Split | None:
         """Cluster whole branches, where the outline seems to lack a level."""
-        if stated.parts.max() >= _MOST_SIBLINGS:
+        if stated.parts.max() >= tuning.MOST_SIBLINGS:
             return self._cluster(vectors, branches, depth)
         # A menu on every page does not show which of its items stand under which.
         heads = branches[(stated.parts != UNASSIGNED) & (branches < len(pages))]
@@ -132,7 +125,7 @@ class Hierarchy:
         return grouped if grouped and gains_by_grouping(vectors, stated, grouped) else None
 
     def _cluster(self, vectors: Sparse, units: Integers, depth: int) -> Split | None:
-        if depth and len(units) < _FEWEST_TO_CLUSTER_AGAIN:
+        if depth and len(units) < tuning.FEWEST_TO_CLUSTER_AGAIN:
             return None
         if self._method == "scan":
             split = split_by_scan(vectors, self._random)

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from formgrove.models.arrays import UNASSIGNED, Integers
+from formgrove.models.sections import tuning
 from formgrove.models.sections.outline.forest import (
     parents_among,
     roots_of,
@@ -16,11 +17,9 @@ from formgrove.models.sections.outline.forest import (
 )
 from formgrove.models.sections.paper.steps import Node
 from formgrove.models.sections.site import Site
-from formgrove.models.sections.splits import SMALLEST_SECTION
 from formgrove.models.sections.titles import distinctive_phrases, without_boilerplate
 
 _LONGEST_LABEL = 80
-_NEARLY_ALL = 0.8
 
 
 class Labeller:
@@ -76,7 +75,9 @@ class Labeller:
         # A site map lists this section too, among all the others.
         lists_most &= listed > self._specific_links[pages] / 2
         heads_most = headed > len(pages) / 2
-        heads_most &= (headed > _NEARLY_ALL * len(pages)) | ((headed >= SMALLEST_SECTION).sum() < 2)
+        heads_most &= (headed > tuning.FRONT_PAGE_COVER * len(pages)) | (
+            (headed >= tuning.SMALLEST_SECTION).sum() < 2
+        )
         # A page with most of its children elsewhere heads more than this section.
         parents = parents_among(self._parents, pages)
         children = np.bincount(parents + 1, minlength=len(pages) + 1)[1:]
@@ -87,7 +88,7 @@ class Labeller:
         if heads_most[best] or lists_most[best]:
             return int(pages[best]), True
         lister, count = self._main_lister(pages)
-        if count > _NEARLY_ALL * len(pages):
+        if count > tuning.FRONT_PAGE_COVER * len(pages):
             places = self._site.links[[lister]][:, pages]
             best = places.indices[places.data.argmin()]
         return int(pages[best]), False
@@ -98,7 +99,7 @@ class Labeller:
         is_specific = self._cited[node.pages] < len(self._site) / 2
         cited = np.bincount(places.indices, minlength=len(node.pages))
         leads_in = (places > 0) @ is_specific.astype(np.int32)
-        fits = (cited >= _NEARLY_ALL * len(node.pages)) & ~np.isin(node.pages, taken)
+        fits = (cited >= tuning.FRONT_PAGE_COVER * len(node.pages)) & ~np.isin(node.pages, taken)
         fits &= leads_in > np.maximum(self._specific_links[node.pages] / 2, 1)
         if not 0 < fits.sum() <= len(node.pages) / 4:
             return UNASSIGNED
@@ -131,7 +132,7 @@ class Labeller:
         yield self._unfetched_head(node.pages)
         yield self._list_heading(node.pages)
         lister, count = self._main_lister(node.pages)
-        if count > _NEARLY_ALL * max(len(node.pages) / 2, self._specific_links[lister]):
+        if count > tuning.FRONT_PAGE_COVER * max(len(node.pages) / 2, self._specific_links[lister]):
             yield self._name_of(lister)
         yield self._phrases(node.pages)
         yield self._name_of(front)

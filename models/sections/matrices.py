@@ -4,14 +4,13 @@ import numpy as np
 from scipy import sparse
 
 from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Mask, Sparse
-
-SITE_WIDE_SHARE = 0.8
+from formgrove.models.sections import tuning
 
 
 def menu_items(links: Sparse) -> Mask:
     """Return whether nearly every page links to each target."""
     cited = np.bincount(links.indices, minlength=links.shape[1])
-    return np.asarray(cited > SITE_WIDE_SHARE * links.shape[0])
+    return np.asarray(cited > tuning.SITE_WIDE_SHARE * links.shape[0])
 
 
 def inverse_frequency(pages_with_feature: Integers, pages: int) -> Floats:

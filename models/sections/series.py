@@ -8,14 +8,13 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from formgrove.models.arrays import UNASSIGNED, Integers, Sparse
+from formgrove.models.sections import tuning
 from formgrove.models.sections.matrices import membership
 from formgrove.models.sections.site import Site
 from formgrove.models.sections.titles import without_boilerplate
 
 _PAGE_NUMBER = re.compile(r"(?:[^\W\d]+ ?)?\W{0,2}\d{1,5}\W{0,2}")
 _LETTERS = re.compile(r"[^\W\d]+")
-_MOST_ADDED_WORDS = 2
-_LONG_SERIES = 10
 
 
 def first_pages(site: Site) -> Integers:
@@ -31,11 +30,15 @@ def first_pages(site: Site) -> Integers:
     firsts = order[np.unique(series[order], return_index=True)[1]][series]
     # A long series that lists little else, such as a calendar, is content and may be a section.
     sizes = np.bincount(series)
-    members = membership(np.where(sizes[series] >= _LONG_SERIES, series, UNASSIGNED), len(sizes))
+    members = membership(
+        np.where(sizes[series] >= tuning.LONG_SERIES, series, UNASSIGNED), len(sizes)
+    )
     listed = (members @ site.links).tocoo()
     is_entry = (series[listed.col] != listed.row) & (cited[listed.col] < count / 2)
     entries = np.bincount(listed.row[is_entry], minlength=len(sizes))
-    return np.where(((sizes < _LONG_SERIES) | (entries >= sizes))[series], firsts, np.arange(count))
+    return np.where(
+        ((sizes < tuning.LONG_SERIES) | (entries >= sizes))[series], firsts, np.arange(count)
+    )
 
 
 def fold(site: Site, firsts: Integers) -> Site:
@@ -82,7 +85,11 @@ def _numbered_links(site: Site) -> list[tuple[int, int]]:
         # "Chapter 2" and "Item 7" are whole titles, where "Page 2" only adds to one.
         naming = {*_LETTERS.findall(site.texts[anchor].casefold())}
         fewer, more = sorted((words[source] - naming, words[target] - naming), key=len)
-        if fewer and fewer <= more and len(more - fewer) <= (0 if naming else _MOST_ADDED_WORDS):
+        if (
+            fewer
+            and fewer <= more
+            and len(more - fewer) <= (0 if naming else tuning.MOST_WORDS_ADDED_IN_SERIES)
+        ):
             pairs.append((source, target))
     return pairs
 

@@ -12,13 +12,12 @@ from scipy import sparse
 
 from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Sparse
 from formgrove.models.pages.features import PageFeatures
+from formgrove.models.sections import tuning
 from formgrove.models.sections.tokens import term_weights, token_of, url_token
 from formgrove.models.urls import match_key
 
 _TOKENS_AT_ONCE = 1 << 19
 _REMEMBERED_URLS = 1 << 18
-_LARGEST_UNDAMPED_SITE = 3_000
-_PAGES_OF_A_RARE_TERM = 300
 
 
 @dataclass(frozen=True)
@@ -165,9 +164,11 @@ def _damp_common_terms(terms: Sparse) -> None:
     The pages that share a word with a page grow in number with the site. Those that share a link
     do not, so undamped, the modularity of any split would fall toward zero.
     """
-    if terms.shape[0] > _LARGEST_UNDAMPED_SITE:
-        shares = _PAGES_OF_A_RARE_TERM / np.bincount(terms.indices)
-        scales = np.sqrt(shares.clip(_LARGEST_UNDAMPED_SITE / terms.shape[0], 1), dtype=np.float32)
+    if terms.shape[0] > tuning.LARGEST_UNDAMPED_SITE:
+        shares = tuning.PAGES_OF_A_RARE_TERM / np.bincount(terms.indices)
+        scales = np.sqrt(
+            shares.clip(tuning.LARGEST_UNDAMPED_SITE / terms.shape[0], 1), dtype=np.float32
+        )
         terms.data *= scales[terms.indices]
 
 

@@ -4,10 +4,8 @@ import numpy as np
 
 from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Sparse
 from formgrove.models.graphs.louvain import louvain
+from formgrove.models.sections import tuning
 from formgrove.models.sections.matrices import membership
-
-_DIMENSIONS = 24
-_POWER_STEPS = 8
 
 
 def sketched_parts(
@@ -30,8 +28,10 @@ def _sketch(vectors: Sparse, random: np.random.Generator) -> Floats:
     own = vectors.multiply(vectors).sum(axis=1)[:, None]
     degrees = (vectors @ vectors.sum(axis=0))[:, None] - own
     shares = degrees / max(degrees.sum(), 1e-12)
-    sketch: Floats = random.standard_normal((vectors.shape[0], _DIMENSIONS), dtype=np.float32)
-    for _ in range(_POWER_STEPS):
+    sketch: Floats = random.standard_normal(
+        (vectors.shape[0], tuning.SKETCH_DIMENSIONS), dtype=np.float32
+    )
+    for _ in range(tuning.SKETCH_POWER_STEPS):
         basis = np.linalg.qr(sketch)[0]
         sketch = vectors @ (vectors.T @ basis) - own * basis - degrees @ (shares.T @ basis)
     return sketch

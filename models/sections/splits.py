@@ -7,18 +7,12 @@ from scipy import sparse
 
 from formgrove.models.arrays import UNASSIGNED, Integers, Sparse
 from formgrove.models.graphs.louvain import louvain
+from formgrove.models.sections import tuning
 from formgrove.models.sections.attachment import attach
 from formgrove.models.sections.matrices import membership, pairwise
 from formgrove.models.sections.modularity import modularity
 from formgrove.models.sections.paper.steps import search_parameters
 from formgrove.models.sections.sketch import sketched_parts
-
-SMALLEST_SECTION = 4
-# Bounds the only square matrices. A larger set is split by a sample, and the rest attached.
-_LARGEST_SAMPLE = 1_500
-_MOST_FOR_A_PLAIN_SAMPLE = 100_000
-_LEAST_MODULARITY = 0.1
-_LEAST_GAIN_OVER_CHANCE = 1.75
 
 
 @dataclass
@@ -48,10 +42,10 @@ def split_by_modularity(
     units = np.unique(units, return_inverse=True)[1]
     members = membership(units)
     sample = _sample(np.bincount(units), random)
-    if members.shape[0] > _MOST_FOR_A_PLAIN_SAMPLE:
+    if members.shape[0] > tuning.MOST_WITHOUT_SKETCH:
         parts = sketched_parts(vectors, members, sample, random)[units]
         # The faint likeness of all pages adds up with their number, and dilutes modularity.
-        return _if_modular(vectors, parts, np.arange(len(parts)), _LEAST_MODULARITY / 3)
+        return _if_modular(vectors, parts, np.arange(len(parts)), tuning.LEAST_MODULARITY / 3)
     weights = pairwise(members[sample] @ vectors)
     own = (members @ vectors.multiply(vectors).sum(axis=1))[sample]
     np.fill_diagonal(weights, np.maximum(weights.diagonal() - own, 0))
@@ -71,11 +65,11 @@ def beats_chance(vectors: Sparse, parts: Integers, random: np.random.Generator) 
     weights = pairwise(shuffled)
     np.fill_diagonal(weights, 0)
     by_chance = modularity(shuffled, louvain(weights, random))
-    return modularity(vectors, parts) >= _LEAST_GAIN_OVER_CHANCE * by_chance
+    return modularity(vectors, parts) >= tuning.LEAST_GAIN_OVER_CHANCE * by_chance
 
 
 def _if_modular(
-    vectors: Sparse, parts: Integers, clustered: Integers, least: float = _LEAST_MODULARITY
+    vectors: Sparse, parts: Integers, clustered: Integers, least: float = tuning.LEAST_MODULARITY
 ) -> Split | None:
     parts = without_small(parts)
     if parts.max() < 1:
@@ -89,11 +83,13 @@ def _if_modular(
 def without_small(parts: Integers) -> Integers:
     """Dissolve the parts that are too small for a section, and number the rest from 0."""
     names, parts, sizes = np.unique(parts, return_inverse=True, return_counts=True)
-    kept = (sizes >= SMALLEST_SECTION) & (names != UNASSIGNED)
+    kept = (sizes >= tuning.SMALLEST_SECTION) & (names != UNASSIGNED)
     return np.where(kept, np.cumsum(kept) - 1, UNASSIGNED)[parts]
 
 
 def _sample(sizes: Integers, random: np.random.Generator) -> Integers:
-    if len(sizes) <= _LARGEST_SAMPLE:
+    if len(sizes) <= tuning.SPLIT_SAMPLE_SIZE:
         return np.arange(len(sizes))
-    return np.sort(random.choice(len(sizes), _LARGEST_SAMPLE, replace=False, p=sizes / sizes.sum()))
+    return np.sort(
+        random.choice(len(sizes), tuning.SPLIT_SAMPLE_SIZE, replace=False, p=sizes / sizes.sum())
+    )

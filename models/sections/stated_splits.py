@@ -5,23 +5,19 @@ import itertools
 import numpy as np
 
 from formgrove.models.arrays import UNASSIGNED, Integers, Mask, Sparse
+from formgrove.models.sections import tuning
 from formgrove.models.sections.attachment import attach
 from formgrove.models.sections.folders import group_by_folder
 from formgrove.models.sections.modularity import assortativity, cohesion, modularity
-from formgrove.models.sections.splits import SMALLEST_SECTION, Split, without_small
-
-_LEAST_AGREEMENT = 0.05
-_LEAST_COVER = 0.5
-_LONGEST_FLAT_MENU = 12
-_LEAST_COHESION = 0.15
-_LEAST_COHESION_ALONE = 0.25
-_LEAST_GAIN_BY_GROUPING = 1.05
+from formgrove.models.sections.splits import Split, without_small
 
 
 def split_by_outline(vectors: Sparse, branches: Integers, in_tree: Mask) -> Split | None:
     """Make a part of each branch, if the outline holds most pages. The others are left loose."""
     parts = without_small(branches)
-    if np.mean((parts != UNASSIGNED) | in_tree) < _LEAST_COVER or not _agrees(vectors, parts):
+    if np.mean((parts != UNASSIGNED) | in_tree) < tuning.LEAST_STATED_COVER or not _agrees(
+        vectors, parts
+    ):
         return None
     return Split(parts, np.flatnonzero((parts == UNASSIGNED) & ~in_tree))
 
@@ -33,10 +29,12 @@ def rivals(vectors: Sparse, stated: Split, clustered: Split) -> bool:
 
 def gains_by_grouping(vectors: Sparse, stated: Split, grouped: Split) -> bool:
     """Whether stated parts fall into groups, as the categories of a menu do into departments."""
-    if stated.parts.max() >= _LONGEST_FLAT_MENU:
+    if stated.parts.max() >= tuning.LONGEST_FLAT_MENU:
         return True
     parts = np.where(stated.parts == UNASSIGNED, UNASSIGNED, grouped.parts)
-    return modularity(vectors, parts) > _LEAST_GAIN_BY_GROUPING * modularity(vectors, stated.parts)
+    return modularity(vectors, parts) > tuning.LEAST_GAIN_BY_GROUPING * modularity(
+        vectors, stated.parts
+    )
 
 
 def complete(vectors: Sparse, stated: Split, clustered: Split | None, least_share: float) -> Split:
@@ -46,7 +44,7 @@ def complete(vectors: Sparse, stated: Split, clustered: Split | None, least_shar
         clusters = clustered.parts + 1
         sizes = np.bincount(clusters)
         loose_sizes = np.bincount(clusters[loose], minlength=len(sizes))
-        is_new = (loose_sizes > sizes / 2) & (loose_sizes >= SMALLEST_SECTION)
+        is_new = (loose_sizes > sizes / 2) & (loose_sizes >= tuning.SMALLEST_SECTION)
         is_new[0] = False
         joins = is_new[clusters[loose]]
         parts[loose[joins]] = (parts.max() + np.cumsum(is_new))[clusters[loose[joins]]]
@@ -59,7 +57,7 @@ def complete(vectors: Sparse, stated: Split, clustered: Split | None, least_shar
 
 def split_by_folders(vectors: Sparse, paths: list[str], parents: Integers) -> Split | None:
     """Make a part of each URL folder that does not cut across the outline."""
-    parts, folders = group_by_folder(paths, SMALLEST_SECTION)
+    parts, folders = group_by_folder(paths, tuning.SMALLEST_SECTION)
     if not folders:
         return None
     _take_in_front_pages(parts, parents)
@@ -69,10 +67,12 @@ def split_by_folders(vectors: Sparse, paths: list[str], parents: Integers) -> Sp
     children_outside = np.bincount(parts[parents[crossing]] + 1, minlength=len(folders) + 1)[1:]
     kept = strays + children_outside / 3 <= np.bincount(parts + 1)[1:] / 3
     inside, by_chance = cohesion(vectors, parts)
-    kept &= inside >= np.minimum(2 * by_chance, by_chance + _LEAST_COHESION * (1 - by_chance))
+    kept &= inside >= np.minimum(
+        2 * by_chance, by_chance + tuning.LEAST_FOLDER_COHESION * (1 - by_chance)
+    )
     # Where most pages lie in no folder, a folder is often a section's few list pages.
-    if np.append(kept, False)[parts].mean() < _LEAST_COVER:
-        kept &= inside >= _LEAST_COHESION_ALONE
+    if np.append(kept, False)[parts].mean() < tuning.LEAST_STATED_COVER:
+        kept &= inside >= tuning.LEAST_LONE_FOLDER_COHESION
     parts = np.append(np.where(kept, np.cumsum(kept) - 1, UNASSIGNED), UNASSIGNED)[parts]
     if not _agrees(vectors, parts):
         return None
@@ -92,4 +92,7 @@ def _take_in_front_pages(parts: Integers, parents: Integers) -> None:
 
 
 def _agrees(vectors: Sparse, parts: Integers) -> bool:
-    return parts.max() != UNASSIGNED and assortativity(vectors, parts) >= _LEAST_AGREEMENT
+    return (
+        parts.max() != UNASSIGNED
+        and assortativity(vectors, parts) >= tuning.LEAST_STATED_ASSORTATIVITY
+    )

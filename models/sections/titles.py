@@ -7,12 +7,10 @@ from collections.abc import Callable
 
 from formgrove.models.arrays import Integers
 from formgrove.models.pages.languages import stop_words_of
+from formgrove.models.sections import tuning
 
 _SEPARATOR = re.compile(r"\s+[-–—|·•»«›>/:~]+\s+|:\s+|\s+(?=\()|\s*[|｜]\s*")
 _WORD = re.compile(r"[^\W\d_][\w+#]+")
-_BOILERPLATE_SHARE = 0.5
-_MOST_WORDS = 3
-_LEAST_COVER = 0.15
 
 
 def without_boilerplate(titles: list[str]) -> list[str]:
@@ -21,7 +19,7 @@ def without_boilerplate(titles: list[str]) -> list[str]:
     >>> without_boilerplate(["Maps | Acme", "Pens | Acme", "Acme"])
     ['Maps', 'Pens', 'Acme']
     """
-    enough = max(_BOILERPLATE_SHARE * len(titles), 1)
+    enough = max(tuning.TITLE_BOILERPLATE_SHARE * len(titles), 1)
     cuts = [[cut.span() for cut in _SEPARATOR.finditer(title)] for title in titles]
     pairs = list(zip(titles, cuts, strict=True))
     endings = Counter(title[end:] for title, spans in pairs for _, end in spans)
@@ -50,9 +48,10 @@ def distinctive_phrases(titles: list[str], language: str) -> Callable[[Integers]
         weights = {
             word: count * count / everywhere[word] * math.log(len(titles) / everywhere[word])
             for word, count in counts.items()
-            if count > max(1, _LEAST_COVER * len(pages)) and everywhere[word] < len(titles)
+            if count > max(1, tuning.LABEL_WORD_COVER * len(pages))
+            and everywhere[word] < len(titles)
         }
-        best = sorted(weights, key=lambda word: (-weights[word], word))[:_MOST_WORDS]
+        best = sorted(weights, key=lambda word: (-weights[word], word))[: tuning.MOST_LABEL_WORDS]
         return ", ".join(spellings[word] for word in best if weights[word] > weights[best[0]] / 3)
 
     return describe

@@ -4,19 +4,10 @@ import functools
 import hashlib
 import math
 
-from formgrove.models.pages.features import Location, PageFeatures
+from formgrove.models.pages.features import PageFeatures
 from formgrove.models.pages.languages import stemmer_of, stop_words_of
+from formgrove.models.sections import tuning
 from formgrove.models.urls import match_key
-
-_MOST_TERMS = 120
-# Margins and option lists repeat over a site, and would crowd out what a page is about.
-_WEIGHT_OF_LOCATION: dict[Location, int] = {
-    "title": 8,
-    "heading": 3,
-    "summary": 2,
-    "body": 1,
-    "link": 1,
-}
 
 
 def token_of(text: str) -> int:
@@ -34,13 +25,13 @@ def url_token(url: str) -> int:
 def term_weights(page: PageFeatures) -> dict[int, float]:
     """Return the page's most used stems, with damped counts."""
     counts: dict[str, int] = {}
-    for location, weight in _WEIGHT_OF_LOCATION.items():
+    for location, weight in tuning.LOCATION_WEIGHTS.items():
         for word, count in page.words.get(location, {}).items():
             counts[word] = counts.get(word, 0) + weight * count
     for word in counts.keys() & stop_words_of(page.language):
         del counts[word]
     terms: dict[int, int] = {}
-    for word in sorted(counts, key=counts.__getitem__, reverse=True)[:_MOST_TERMS]:
+    for word in sorted(counts, key=counts.__getitem__, reverse=True)[: tuning.MOST_TERMS_PER_PAGE]:
         token = _term_token(word, page.language)
         terms[token] = terms.get(token, 0) + counts[word]
     return {token: math.log1p(count) for token, count in terms.items()}

@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 
 from formgrove.models.arrays import Floats, Integers
+from formgrove.models.domains import tuning
 from formgrove.models.domains.descriptions.labels import (
     choose_label,
     distinct,
@@ -19,12 +20,6 @@ from formgrove.models.domains.vectors.centroids import members_of
 from formgrove.models.domains.vectors.corpus import Corpus
 from formgrove.models.domains.vectors.vocabulary import Vocabulary
 
-# A telling word is at least this many times as common in the domain as outside it.
-_LEAST_LIFT = 3
-_CANDIDATES = 40
-_COMMON_CANDIDATES = 15
-# What one source says is as much about itself as about its topic.
-_FEWEST_SPEAKERS = 2
 _TERMS = 12
 _TYPICAL = 5
 _FIELD_LABELS = 8
@@ -81,7 +76,7 @@ def relabel_by_meaning(
 def _language_for(languages: list[str], wanted: str) -> str:
     counts = Counter(languages)
     [(commonest, most)] = counts.most_common(1)
-    return wanted if counts[wanted] >= min(most, _FEWEST_SPEAKERS) else commonest
+    return wanted if counts[wanted] >= min(most, tuning.FEWEST_IN_LABEL_LANGUAGE) else commonest
 
 
 def _telling_words(
@@ -94,19 +89,23 @@ def _telling_words(
     rows = corpus.words(members)
     users = np.bincount(rows.indices, minlength=rows.shape[1])
     outside = (all_users - users) / max(1, n_sources - len(members))
-    telling = (users / len(members) - _LEAST_LIFT * outside).clip(1e-6)
+    telling = (users / len(members) - tuning.TELLING_WORD_LIFT * outside).clip(1e-6)
     merits = _best_words(corpus.vocabulary, rows.sum(axis=0) * telling)
-    common = [*_best_words(corpus.vocabulary, users.astype(float))][:_COMMON_CANDIDATES]
+    common = [*_best_words(corpus.vocabulary, users.astype(float))][
+        : tuning.COMMON_LABEL_CANDIDATES
+    ]
     return merits, dict.fromkeys(common, min(merits.values(), default=0))
 
 
 def _best_words(vocabulary: Vocabulary, merits: Floats) -> dict[str, float]:
-    best = np.argsort(-merits, kind="stable")[: 5 * _CANDIDATES]
+    best = np.argsort(-merits, kind="stable")[: 5 * tuning.TELLING_LABEL_CANDIDATES]
     both_spaces: dict[str, float] = {}
     for column in best[merits[best] > 0]:
         if word := vocabulary.words[column]:
             both_spaces[word] = both_spaces.get(word, 0) + merits[column]
-    return dict(sorted(both_spaces.items(), key=lambda item: -item[1])[:_CANDIDATES])
+    return dict(
+        sorted(both_spaces.items(), key=lambda item: -item[1])[: tuning.TELLING_LABEL_CANDIDATES]
+    )
 
 
 def _commonest_labels(forms: list[tuple[str, ...]]) -> list[str]:

@@ -5,29 +5,25 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
+from formgrove.models.domains import tuning
 from formgrove.models.domains.model import DomainModel
 from formgrove.models.domains.results import LabelOption
 from formgrove.models.pages.words import split_words
-
-_PARTS = 3
-_MOST_SOURCES = 300
-# A word in a title names the topic, one in a field's label describes it, and others may do neither.
-_IN_NAME, _IN_FIELD, _ELSEWHERE = 1.0, 0.1, 0.01
-_PHRASE_SHARE = 0.7
-_SHORTEST_ROOT = 4
 
 
 def label_options(
     merits: Mapping[str, float], names: Sequence[str], forms: Sequence[Sequence[str]]
 ) -> list[LabelOption]:
     """`merits` says how telling each word is. `names` and `forms` have an entry to a source."""
-    step = 1 + len(names) // _MOST_SOURCES
+    step = 1 + len(names) // tuning.LABEL_SAMPLE_SIZE
     names, fields = names[::step], [[*map(split_words, form)] for form in forms[::step]]
     asked = Counter(word for form in fields for word in {w for label in form for w in label})
     options = []
     for word, merit in merits.items():
         named = sum(_names(name, word) for name in names)
-        use = (_IN_NAME * named + _IN_FIELD * asked[word]) / len(names) + _ELSEWHERE
+        use = (
+            tuning.LABEL_WEIGHT_IN_NAME * named + tuning.LABEL_WEIGHT_IN_FIELD * asked[word]
+        ) / len(names) + tuning.LABEL_WEIGHT_ELSEWHERE
         phrase = _phrase_of(word, fields, asked[word] + named)
         options.append(LabelOption(word, phrase, float(merit), use))
     return options
@@ -51,7 +47,7 @@ def choose_label(options: Sequence[LabelOption], closeness: Sequence[float] = ()
     parts: list[str] = []
     for at in sorted(range(len(options)), key=ranks.__getitem__, reverse=True):
         word, phrase = options[at].word, options[at].phrase
-        if len(parts) < _PARTS and not _repeats(word, parts):
+        if len(parts) < tuning.LABEL_PARTS and not _repeats(word, parts):
             parts.append(word if any(_repeats(w, parts) for w in phrase.split()) else phrase)
     return ", ".join(parts) or "no words"
 
@@ -90,7 +86,9 @@ def _names(name: str, word: str) -> bool:
 def _repeats(word: str, parts: list[str]) -> bool:
     """Stemmers keep "auto" and "automotive" apart, but a label needs only one."""
     pairs = (sorted([word, used], key=len) for used in " ".join(parts).split())
-    return any(a == b or (len(a) >= _SHORTEST_ROOT and b.startswith(a)) for a, b in pairs)
+    return any(
+        a == b or (len(a) >= tuning.SHORTEST_LABEL_ROOT and b.startswith(a)) for a, b in pairs
+    )
 
 
 def _phrase_of(word: str, fields: list[list[list[str]]], n_uses: int) -> str:
@@ -100,6 +98,6 @@ def _phrase_of(word: str, fields: list[list[list[str]]], n_uses: int) -> str:
         pairs.update([*dict.fromkeys(p for label in form for p in pairwise(label) if word in p)])
     for pair, n_forms in pairs.most_common(1):
         # Words of scripts without spaces are overlapping pieces, which can't be joined so.
-        if n_forms >= max(3, _PHRASE_SHARE * n_uses) and word.upper() != word:
+        if n_forms >= max(3, tuning.LABEL_PHRASE_SHARE * n_uses) and word.upper() != word:
             return " ".join(pair)
     return word

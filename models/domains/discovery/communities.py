@@ -6,10 +6,10 @@ import numpy as np
 from scipy import sparse
 
 from formgrove.models.arrays import Floats, Integers, Sparse
+from formgrove.models.domains import tuning
 from formgrove.models.graphs.louvain import move_nodes
 
 _ROWS_AT_ONCE = 512
-_COPY_SIMILARITY = 0.9
 
 
 def neighbour_graph(vectors: Sparse, n_neighbours: int) -> Sparse:
@@ -34,7 +34,7 @@ def without_copies(vectors: Sparse) -> Integers:
     """Return the rows that are not near-copies of an earlier row."""
     is_copy = np.zeros(vectors.shape[0], bool)
     for start, similarities in _similarity_blocks(vectors):
-        earlier = np.tril(similarities > _COPY_SIMILARITY, start - 1)
+        earlier = np.tril(similarities > tuning.COPY_SIMILARITY, start - 1)
         is_copy[start : start + len(earlier)] = earlier.any(axis=1)
     return np.flatnonzero(~is_copy)
 

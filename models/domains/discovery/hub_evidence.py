@@ -6,14 +6,11 @@ import numpy as np
 from scipy import sparse
 
 from formgrove.models.arrays import TINY, UNASSIGNED, Floats, Integers, Sparse
+from formgrove.models.domains import tuning
 from formgrove.models.domains.paper.steps import generate_hubs
 from formgrove.models.domains.vectors.centroids import group_sums, membership, squared_lengths
 
-_RANDOM_HUBS = 500
-_FALSE_TRUST = 0.01
 _HUBS_AT_ONCE = 500
-# The weight of being cited by the same hubs, where having the same text weighs 1.
-_CO_CITATION_WEIGHT = 0.25
 
 
 def hubs_among(
@@ -34,11 +31,13 @@ def topical_hubs(
     if not hubs:
         return []
     sizes = np.array([len(hub) for hub in hubs])
-    drawn_sizes = random.choice(sizes.clip(max=100), _RANDOM_HUBS)
+    drawn_sizes = random.choice(sizes.clip(max=100), tuning.RANDOM_HUBS)
     drawn = [random.choice(vectors.shape[0], size, replace=False) for size in drawn_sizes]
     by_chance = _mean_similarities(vectors, drawn)
     # Chance moves a mean less as the hub grows, so excesses are put on one scale.
-    bar = np.quantile((by_chance - by_chance.mean()) * np.sqrt(drawn_sizes), 1 - _FALSE_TRUST)
+    bar = np.quantile(
+        (by_chance - by_chance.mean()) * np.sqrt(drawn_sizes), 1 - tuning.HUB_FALSE_TRUST_RATE
+    )
     excesses = (_mean_similarities(vectors, hubs) - by_chance.mean()) * np.sqrt(sizes.clip(max=100))
     return [hub for hub, excess in zip(hubs, excesses, strict=True) if excess > bar]
 
@@ -48,7 +47,7 @@ def with_co_citation(vectors: Sparse, hubs: Sequence[Integers]) -> Sparse:
     if not hubs:
         return vectors
     cited = membership(hubs, vectors.shape[0]).T.tocsr()
-    scales = np.sqrt(_CO_CITATION_WEIGHT / (squared_lengths(cited) + TINY))
+    scales = np.sqrt(tuning.CO_CITATION_WEIGHT / (squared_lengths(cited) + TINY))
     cited.data *= np.repeat(scales, np.diff(cited.indptr))
     return sparse.hstack([vectors, cited], format="csr")
 

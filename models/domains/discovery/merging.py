@@ -3,6 +3,7 @@
 import numpy as np
 
 from formgrove.models.arrays import TINY, UNASSIGNED, Floats, Integers, Sparse
+from formgrove.models.domains import tuning
 from formgrove.models.domains.vectors.centroids import (
     dot_products,
     group_sums,
@@ -14,22 +15,6 @@ from formgrove.models.domains.vectors.centroids import (
     squared_lengths,
 )
 from formgrove.models.domains.vectors.corpus import Corpus
-
-# Groups this alike are one topic, even when none of their members are neighbours.
-_SAME_TOPIC = 0.65
-# Less alike groups need the graph's support: likeness × share of links must reach this.
-_SAME_NEIGHBOURHOOD = 0.045
-# Between groups whose members are more alike than this, more is needed. Each then shows its topic
-# plainly, and a small one's links lead to its relative only because it has so few members.
-_TIGHT = 0.2
-# Words make unrelated pages alike too, so by words alone more support is needed.
-_SAME_NEIGHBOURHOOD_BY_WORDS = 0.065
-# Groups this alike in meaning alone are one topic, whatever their words.
-_SAME_MEANING = 0.68
-_SAME_IN_FOCUS = 0.6
-# A group with nothing in common would otherwise point the same way as any other.
-_LOOSEST_SHARE = 0.2
-_MOST_IN_FOCUS = 200
 
 
 def merge_alike(
@@ -47,8 +32,8 @@ def merge_alike(
     """
     groups = _Groups(vectors, labels, graph)
     while groups.count > fewest:
-        needed = _SAME_NEIGHBOURHOOD_BY_WORDS if by_words else _support_needed(groups)
-        support = np.maximum(groups.link_shares() / needed, 1 / _SAME_TOPIC)
+        needed = tuning.MERGE_SUPPORT_BY_WORDS if by_words else _support_needed(groups)
+        support = np.maximum(groups.link_shares() / needed, 1 / tuning.MERGE_LIKENESS)
         merits = groups.likeness() * support
         if merits.max() < 1:
             break
@@ -58,8 +43,8 @@ def merge_alike(
 
 def _support_needed(groups: "_Groups") -> Floats:
     _, within = groups.mean_similarities()
-    tightness = (np.minimum.outer(within, within) / _TIGHT).clip(1, 2)
-    return np.asarray(_SAME_NEIGHBOURHOOD * tightness**2)
+    tightness = (np.minimum.outer(within, within) / tuning.TIGHT_GROUP_SIMILARITY).clip(1, 2)
+    return np.asarray(tuning.MERGE_SUPPORT * tightness**2)
 
 
 def merge_languages(corpus: Corpus, labels: Integers, fewest: int = 1) -> Integers:
@@ -70,7 +55,10 @@ def merge_languages(corpus: Corpus, labels: Integers, fewest: int = 1) -> Intege
     if labels.max() < fewest:
         return labels
     groups = _Groups(corpus.vectors[:, len(corpus.vocabulary.stems) :], labels)
-    while groups.count > fewest and (likeness := groups.likeness()).max() >= _SAME_MEANING:
+    while (
+        groups.count > fewest
+        and (likeness := groups.likeness()).max() >= tuning.MERGE_LIKENESS_IN_MEANING
+    ):
         groups.join_best(likeness)
     return renumber(groups.labels)
 
@@ -83,11 +71,11 @@ def merge_manners(corpus: Corpus, labels: Integers, fewest: int = 1) -> Integers
     """
     if labels.max() < fewest:
         return labels
-    sample = part_of_each(labels, _MOST_IN_FOCUS)
+    sample = part_of_each(labels, tuning.FOCUSED_SAMPLE_PER_GROUP)
     pages = corpus.pages(sample)
     _focus(pages, labels[sample])
     groups = _Groups(pages, labels[sample])
-    while groups.count > fewest and (same := groups.cosines() >= _SAME_IN_FOCUS).any():
+    while groups.count > fewest and (same := groups.cosines() >= tuning.MERGE_FOCUSED_COSINE).any():
         # The closest go first, before a loose group can blur one of them.
         groups.join_best(np.where(same, groups.mean_similarities()[0], -np.inf))
     targets = np.full(labels.max() + 2, UNASSIGNED)
@@ -148,7 +136,9 @@ class _Groups:
         """Between the centroids that the groups would have with endless members."""
         means, within = self.mean_similarities()
         tighter, looser = np.maximum.outer(within, within), np.minimum.outer(within, within)
-        return _between_groups(means / np.sqrt(tighter * looser.clip(_LOOSEST_SHARE * tighter)))
+        return _between_groups(
+            means / np.sqrt(tighter * looser.clip(tuning.LOOSEST_GROUP_SHARE * tighter))
+        )
 
     def mean_similarities(self) -> tuple[Floats, Floats]:
         """Between each two groups, and between different members of each."""

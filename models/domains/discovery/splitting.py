@@ -3,11 +3,10 @@
 import numpy as np
 
 from formgrove.models.arrays import Floats, Integers
+from formgrove.models.domains import tuning
 from formgrove.models.domains.paper.steps import cafc_c, select_seeds
 from formgrove.models.domains.vectors.centroids import group_sums, members_of, squared_lengths
 from formgrove.models.domains.vectors.corpus import Corpus
-
-_TRIES = 5
 
 
 def split_up_to(
@@ -23,7 +22,9 @@ def split_up_to(
         spreads = np.where(sizes > 1, sizes - _total_similarities(corpus, labels), -np.inf)
         members = np.flatnonzero(labels == spreads.argmax())
         part = Corpus(corpus.vectors[members], corpus.vocabulary, [])
-        tries = [cafc_c(part, select_seeds(len(members), 2, random)) for _ in range(_TRIES)]
+        tries = [
+            cafc_c(part, select_seeds(len(members), 2, random)) for _ in range(tuning.SPLIT_TRIES)
+        ]
         halves = tries[np.argmax([_total_similarities(part, each).sum() for each in tries])]
         labels[members[halves == 1]] = new_label
     return labels

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from formgrove.models.arrays import UNASSIGNED, Floats, Integers
+from formgrove.models.domains import tuning
 from formgrove.models.domains.discovery.communities import (
     find_communities,
     neighbour_graph,
@@ -13,21 +14,10 @@ from formgrove.models.domains.discovery.communities import (
 )
 from formgrove.models.domains.discovery.hub_evidence import with_co_citation
 from formgrove.models.domains.discovery.merging import merge_alike, merge_languages
-from formgrove.models.domains.thresholds import TINY_CRAWL, own_scores, typical_scores
+from formgrove.models.domains.thresholds import own_scores, typical_scores
 from formgrove.models.domains.vectors.centroids import renumber
 from formgrove.models.domains.vectors.corpus import Corpus
 from formgrove.models.domains.vectors.refinement import refine
-
-# All pairs are compared only within a sample of this size.
-_MOST_COMPARED = 3000
-# With more, a small topic's links would mostly lead to its relatives, and join it to them.
-_MOST_NEIGHBOURS = 18
-_NEIGHBOURS_PER_ROOT = 0.6
-_SMALLEST_DOMAIN = 5
-# A source is sampled again while it scores under this share of what is typical in its group.
-_STRAY_SHARE = 0.3
-_STRANGER_SHARE = 0.15
-_LEAST_GAIN = 2
 
 
 class TopicSearch:
@@ -42,7 +32,7 @@ class TopicSearch:
         self._by_words = not corpus.meanings
         self._fewest = fewest
         self._random = random
-        self._smallest = min(_SMALLEST_DOMAIN, 1 + text.shape[0] // TINY_CRAWL)
+        self._smallest = min(tuning.SMALLEST_DOMAIN, 1 + text.shape[0] // tuning.TINY_CRAWL)
         self._labels: Integers = np.full(text.shape[0], UNASSIGNED)
         self._scores: Floats = np.zeros(text.shape[0])
 
@@ -61,8 +51,8 @@ class TopicSearch:
 
     def _sample(self) -> Integers:
         typical = np.append(typical_scores(self._scores, self._labels), np.inf)
-        pool = np.flatnonzero(self._scores < _STRAY_SHARE * typical[self._labels])
-        return np.sort(self._random.permutation(pool)[:_MOST_COMPARED])
+        pool = np.flatnonzero(self._scores < tuning.RESAMPLE_SCORE_SHARE * typical[self._labels])
+        return np.sort(self._random.permutation(pool)[: tuning.TOPIC_SAMPLE_SIZE])
 
     def _add_groups(self, sample: Integers) -> None:
         if len(sample) < self._smallest:
@@ -78,13 +68,13 @@ class TopicSearch:
 
     def _refine(self, labels: Integers) -> Integers:
         """Strays stay out: forced into a group together, they would vouch for each other."""
-        return refine(self._evidence, labels, admit_share=_STRANGER_SHARE)
+        return refine(self._evidence, labels, admit_share=tuning.ADMISSION_SCORE_SHARE)
 
     def _groups_in(self, sample: Integers) -> Integers:
         """Find many small communities, which are seldom mixed, and join those of one topic."""
         evidence = self._evidence[sample]
         n_neighbours = min(
-            math.ceil(_NEIGHBOURS_PER_ROOT * math.sqrt(len(sample))), _MOST_NEIGHBOURS
+            math.ceil(tuning.NEIGHBOURS_PER_ROOT * math.sqrt(len(sample))), tuning.MOST_NEIGHBOURS
         )
         graph = neighbour_graph(evidence, n_neighbours)
         communities = renumber(find_communities(graph, self._random), min(2, self._smallest))
@@ -98,5 +88,5 @@ class TopicSearch:
     def _worthwhile(self, sample: Integers, found: Integers) -> Integers:
         """Keep the groups that suit their members far better than their present ones do."""
         offered = typical_scores(own_scores(self._text[sample], found), found)
-        better = offered >= _LEAST_GAIN * typical_scores(self._scores[sample], found)
+        better = offered >= tuning.NEW_GROUP_GAIN * typical_scores(self._scores[sample], found)
         return renumber(np.where(np.append(better, False)[found], found, UNASSIGNED))

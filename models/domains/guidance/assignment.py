@@ -9,6 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from formgrove.models.arrays import TINY, UNASSIGNED, Integers, Mask, Sparse
+from formgrove.models.domains import tuning
 from formgrove.models.domains.assignment import build_model, domains_of
 from formgrove.models.domains.guidance.continuity import carried_on, follow_members
 from formgrove.models.domains.guidance.hysteresis import hold_close_calls, keep_standing
@@ -24,10 +25,6 @@ from formgrove.models.domains.vectors.centroids import (
 )
 from formgrove.models.domains.vectors.corpus import Corpus
 
-# A domain's pins together pull with this share of its members' strength, whatever its size.
-_PULL = 0.5
-# A source fits if it scores this share of what a pin does, or of the usual threshold if more.
-_LIKE_A_PIN = 0.7
 _MOST_ROUNDS = 8
 
 Assign: TypeAlias = Callable[[Corpus, Integers], tuple[DomainModel, list[Match]]]
@@ -111,7 +108,7 @@ def _admit_likes_of_pins(
         row = slice(*vectors.indptr[at : at + 2])
         match, domain = model.match_vector(vectors.indices[row], vectors.data[row]), labels[at]
         if match.nearest == domain:
-            asked = _LIKE_A_PIN * max(match.score, usual[domain])
+            asked = tuning.PIN_SCORE_SHARE * max(match.score, usual[domain])
             model.thresholds[domain] = min(model.thresholds[domain], asked)
 
 
@@ -122,7 +119,7 @@ def _pulling(vectors: Sparse, labels: Integers, pinned: Mask) -> Iterator[None]:
     groups = members_of(labels)
     whole = squared_lengths(group_sums(vectors, groups))
     pins = squared_lengths(group_sums(vectors, [np.intersect1d(g, rows) for g in groups]))
-    weights = (_PULL * np.sqrt(whole / (pins + TINY))).clip(1)
+    weights = (tuning.PIN_PULL * np.sqrt(whole / (pins + TINY))).clip(1)
     spans = [slice(*vectors.indptr[row : row + 2]) for row in rows]
     saved = [vectors.data[span].copy() for span in spans]
     for span, weight in zip(spans, weights[labels[rows]], strict=True):

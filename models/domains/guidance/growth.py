@@ -5,22 +5,11 @@ import math
 import numpy as np
 
 from formgrove.models.arrays import TINY, UNASSIGNED, Floats, Integers, Mask, Sparse
+from formgrove.models.domains import tuning
 from formgrove.models.domains.vectors.centroids import renumber, squared_lengths
 from formgrove.models.domains.vectors.refinement import leave_one_out_similarities
 
 _MOST_ROUNDS = 12
-_MOST_NARROWINGS = 2
-# Lower than the bar for merging, as the parts of a topic that was cut on purpose are less alike.
-_SAME_TOPIC = 0.44
-# A given number of domains may have forced two topics into one cluster.
-_SAME_TOPIC_IF_FIXED = 0.52
-_LEFTOVER_SHARE = 0.125
-# Examples stand for a group that they are this like. Those drawn from it at random score about 1.
-_TYPICAL = 0.7
-# A member scores at least this share of the median member's score.
-_DRAWING_SHARE = 0.4
-# However little a few examples share, their centroid is taken to be at most this much noise.
-_MOST_NOISE = 0.75
 
 
 def grow(
@@ -32,7 +21,7 @@ def grow(
     as their rival, and if they stop at a topic of their own, that is the answer.
     """
     members = _draw(vectors, labels, seeds, pins, barred)
-    for _ in range(_MOST_NARROWINGS):
+    for _ in range(tuning.GROWTH_NARROWINGS):
         rivals = np.where(members, labels.max() + 1, labels)
         narrower = _draw(vectors, rivals, seeds, pins, ~members)
         if one_topic(vectors, narrower, members & ~narrower, fixed):
@@ -43,15 +32,20 @@ def grow(
 
 def one_topic(vectors: Sparse, group: Mask, rest: Mask, fixed: bool = False) -> bool:
     """Say whether `rest` is more of the same as `group`, or too little to stand alone."""
-    if rest.sum() <= _LEFTOVER_SHARE * group.sum():
+    if rest.sum() <= tuning.GROWTH_LEFTOVER_SHARE * group.sum():
         return True
-    return _likeness(vectors, group, rest) >= (_SAME_TOPIC_IF_FIXED if fixed else _SAME_TOPIC)
+    return _likeness(vectors, group, rest) >= (
+        tuning.GROWTH_LIKENESS_IF_FIXED if fixed else tuning.GROWTH_LIKENESS
+    )
 
 
 def typify(vectors: Sparse, examples: Mask, group: Mask) -> bool:
     """Say whether `examples` could be a sample of `group`. They could, with nothing to compare."""
     rest = group & ~examples
-    return not (examples.any() and rest.any()) or _likeness(vectors, examples, rest) >= _TYPICAL
+    return (
+        not (examples.any() and rest.any())
+        or _likeness(vectors, examples, rest) >= tuning.TYPICAL_PINS_LIKENESS
+    )
 
 
 def _likeness(vectors: Sparse, first: Mask, second: Mask) -> float:
@@ -66,7 +60,7 @@ def _draw(vectors: Sparse, labels: Integers, seeds: Mask, pins: Mask, barred: Ma
         size = members.sum()
         own = members * selves / (size * _shared_length(vectors[members]))
         scores = (vectors @ _centre(vectors, members) - own) * size / (size - members).clip(1)
-        least = _DRAWING_SHARE * np.median(scores[members])
+        least = tuning.GROWTH_SCORE_SHARE * np.median(scores[members])
         elsewhere = _scores_elsewhere(vectors, labels, members)
         drawn = (scores > np.maximum(elsewhere, least)) & ~barred | pins
         if not drawn.any() or np.array_equal(drawn, members) or not typify(vectors, pins, drawn):
@@ -90,7 +84,7 @@ def _shared_length(rows: Sparse) -> float:
     size, total = rows.shape[0], rows.sum(axis=0)
     square = float(total @ total)
     within = (square - squared_lengths(rows).sum()) / max(1, size * (size - 1))
-    return math.sqrt(max(within, (1 - _MOST_NOISE) * square / size**2, TINY))
+    return math.sqrt(max(within, (1 - tuning.MOST_CENTROID_NOISE) * square / size**2, TINY))
 
 
 def _scores_elsewhere(vectors: Sparse, labels: Integers, members: Mask) -> Floats:

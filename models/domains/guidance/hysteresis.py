@@ -6,15 +6,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from formgrove.models.arrays import UNASSIGNED, Integers, Sparse
+from formgrove.models.domains import tuning
 from formgrove.models.domains.guidance.continuity import carried_on
 from formgrove.models.domains.guidance.growth import one_topic
 from formgrove.models.domains.results import Match
 from formgrove.models.domains.vectors.centroids import renumber
 from formgrove.models.domains.vectors.refinement import leave_one_out_similarities
-
-# A source stays in its domain while that scores this share of the nearest.
-_CLOSE_CALL = 0.8
-_FEWEST_LOYAL = 4
 
 
 def keep_standing(
@@ -36,7 +33,9 @@ def keep_standing(
     result = labels.copy()
     for domain in missed:
         members = leaving & (previous == domain)
-        if loyal[members].sum() < max(_FEWEST_LOYAL, np.count_nonzero(previous == domain) / 2):
+        if loyal[members].sum() < max(
+            tuning.FEWEST_TO_RESTORE_DOMAIN, np.count_nonzero(previous == domain) / 2
+        ):
             continue
         host = np.bincount(labels[members] + 1).argmax() - 1
         if host == UNASSIGNED or not one_topic(vectors, members, (labels == host) & ~members):
@@ -59,5 +58,5 @@ def _stays(match: Match, previous: int, carried: Mapping[int, int]) -> bool:
         match.domain in carried
         and match.runner_up is not None
         and carried.get(match.runner_up) == previous
-        and (match.runner_up_score or 0) >= _CLOSE_CALL * match.score
+        and (match.runner_up_score or 0) >= tuning.CLOSE_CALL_SHARE * match.score
     )

@@ -5,11 +5,10 @@ from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.spatial.distance import squareform
 
 from formgrove.models.arrays import Integers
+from formgrove.models.domains import tuning
 from formgrove.models.domains.paper.steps import assign_points
 from formgrove.models.domains.vectors.centroids import compute_centroids, dot_products, members_of
 from formgrove.models.domains.vectors.corpus import Corpus
-
-_MOST_COMPARED = 3000
 
 
 def hac(corpus: Corpus, n_domains: int, random: np.random.Generator) -> Integers:
@@ -21,7 +20,7 @@ def hac(corpus: Corpus, n_domains: int, random: np.random.Generator) -> Integers
     if n_domains == 1:
         return np.zeros(n_sources, int)
     sample = corpus.vectors[
-        np.sort(random.permutation(n_sources)[: max(_MOST_COMPARED, n_domains)])
+        np.sort(random.permutation(n_sources)[: max(tuning.HAC_SAMPLE_SIZE, n_domains)])
     ]
     distances = squareform((1 - dot_products(sample, sample)).clip(0), checks=False)
     labels: Integers = cut_tree(linkage(distances, "average"), n_domains).ravel()

@@ -23,10 +23,10 @@ from collections.abc import Collection, Iterable, Sequence
 import numpy as np
 
 from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Sparse
+from formgrove.models.domains import tuning
 from formgrove.models.domains.vectors.centroids import compute_centroids, dot_products, members_of
 from formgrove.models.domains.vectors.corpus import Corpus
 
-_STABLE_SHARE = 0.1
 _MOST_ROUNDS = 50
 # Bounds the distance matrix. The paper had 164 hub clusters.
 _MOST_HUBS_COMPARED = 1000
@@ -41,7 +41,7 @@ def cafc_c(corpus: Corpus, seeds: Sequence[Integers]) -> Integers:
     centroids = compute_centroids(corpus.vectors, seeds, corpus.vocabulary)
     for _ in range(_MOST_ROUNDS):
         previous, labels = labels, assign_points(corpus.vectors, centroids)
-        if np.mean(labels != previous) < _STABLE_SHARE:
+        if np.mean(labels != previous) < tuning.KMEANS_STABLE_SHARE:
             break
         centroids = recompute_centroids(corpus, labels)
     return labels

@@ -6,11 +6,11 @@ import numpy as np
 from scipy import sparse
 
 from formgrove.models.arrays import TINY, Floats, Integers, Sparse
+from formgrove.models.domains import tuning
 from formgrove.models.domains.vectors.centroids import rescale_terms, squared_lengths
-from formgrove.models.domains.vectors.vocabulary import MEANING_SHARE, Vocabulary
+from formgrove.models.domains.vectors.vocabulary import Vocabulary
 from formgrove.models.meaning.vectors import Centre
 
-_LEAST_FOCUS = 0.02
 _TERMS_AT_ONCE = 8192
 
 
@@ -21,12 +21,12 @@ def add_meaning(words: Sparse, meanings: Floats, voters: Integers, terms: Vocabu
     """
     terms.centre = Centre.of(meanings[voters])
     meanings = terms.centre.remove_from(meanings)
-    terms.focus = _LEAST_FOCUS + _agreement(words[voters], meanings[voters])
-    terms.unknown_focus = _LEAST_FOCUS
+    terms.focus = tuning.LEAST_TERM_FOCUS + _agreement(words[voters], meanings[voters])
+    terms.unknown_focus = tuning.LEAST_TERM_FOCUS
 
     rescale_terms(words, terms.focus, terms.unknown_focus)
-    words.data *= math.sqrt(1 - MEANING_SHARE)
-    meanings *= math.sqrt(MEANING_SHARE)
+    words.data *= math.sqrt(1 - tuning.MEANING_SHARE)
+    meanings *= math.sqrt(tuning.MEANING_SHARE)
     return sparse.hstack([words, _as_sparse(meanings)], format="csr")
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Sparse
+from formgrove.models.domains import tuning
 from formgrove.models.domains.vectors.centroids import (
     dot_products,
     group_sums,
@@ -13,9 +14,6 @@ from formgrove.models.domains.vectors.centroids import (
 )
 
 _MOST_ROUNDS = 10
-_MOST_IN_EVERY_ROUND = 5000
-_MOST_OF_A_GROUP = 300
-_STABLE_SHARE = 0.002
 # Below this, what is left of a sum after taking a source out is rounding error.
 _LEAST_SQUARED_LENGTH = 1e-4
 
@@ -41,9 +39,9 @@ def refine(vectors: Sparse, labels: Integers, admit_share: float = 0) -> Integer
     An unassigned source joins a group only with `admit_share` of its median member's similarity.
     In a large crawl the centroids settle on a part of each group, and the rest move only once.
     """
-    if len(labels) <= _MOST_IN_EVERY_ROUND:
+    if len(labels) <= tuning.MOST_REFINED_IN_FULL:
         return _settle(vectors, labels, admit_share)
-    part = part_of_each(labels + 1, _MOST_OF_A_GROUP)
+    part = part_of_each(labels + 1, tuning.REFINEMENT_SAMPLE_PER_GROUP)
     voters = np.full(len(labels), UNASSIGNED)
     voters[part] = _settle(vectors[part], labels[part], admit_share)
     if voters.max() == UNASSIGNED:
@@ -57,7 +55,7 @@ def _settle(vectors: Sparse, labels: Integers, admit_share: float) -> Integers:
         if previous.max() == UNASSIGNED:
             break
         labels = _move(vectors, previous, admit_share * (previous == UNASSIGNED))
-        if np.mean(labels != previous) < _STABLE_SHARE:
+        if np.mean(labels != previous) < tuning.REFINEMENT_STABLE_SHARE:
             break
     return renumber(labels)
 

@@ -6,12 +6,10 @@ from itertools import chain, repeat
 import numpy as np
 
 from formgrove.models.arrays import TINY, Floats, Integers
+from formgrove.models.domains import tuning
 from formgrove.models.domains.vectors.weighting import FORM, PAGE, Weighting
 from formgrove.models.meaning.vectors import Centre, unpack
 from formgrove.models.source import Source
-
-MEANING_SHARE = 0.55
-"""Meaning's part in the similarity of two sources. Their words have the rest."""
 
 
 class Vocabulary:
@@ -59,7 +57,10 @@ class Vocabulary:
         [meaning] = self.centre.remove_from(unpack([source.meaning]))
         return (
             np.append(columns, len(self.stems) + np.arange(len(meaning))),
-            np.append(weights * math.sqrt(1 - MEANING_SHARE), meaning * math.sqrt(MEANING_SHARE)),
+            np.append(
+                weights * math.sqrt(1 - tuning.MEANING_SHARE),
+                meaning * math.sqrt(tuning.MEANING_SHARE),
+            ),
         )
 
     def _word_vector(self, source: Source) -> tuple[Integers, Floats]:

@@ -6,12 +6,8 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from formgrove.models.arrays import UNASSIGNED, Integers, Sparse
+from formgrove.models.domains import tuning
 from formgrove.models.domains.vectors.centroids import members_of
-
-_MOST_VOTES = 3
-_MOST_CONSIDERED = 20
-# Sources of one site that share this much of their terms are one vote.
-_ALIKE = 0.3
 
 
 def choose_voters(counts: Sparse, sites: Sequence[Hashable]) -> Integers:
@@ -28,7 +24,7 @@ def choose_voters(counts: Sparse, sites: Sequence[Hashable]) -> Integers:
     for positions in by_site.values():
         if len(positions) > 1:
             fullest = sorted(positions, key=n_terms.__getitem__, reverse=True)
-            positions = _distinct(counts, fullest[:_MOST_CONSIDERED])
+            positions = _distinct(counts, fullest[: tuning.VOTER_CANDIDATES_PER_SITE])
         voters += positions
     return np.sort(voters)
 
@@ -43,6 +39,9 @@ def _distinct(counts: Sparse, positions: list[int]) -> list[int]:
     chosen: dict[int, set[int]] = {}
     for position in positions:
         terms = set(counts.indices[slice(*counts.indptr[position : position + 2])].tolist())
-        if all(len(terms & other) < _ALIKE * len(terms | other) for other in chosen.values()):
+        if all(
+            len(terms & other) < tuning.SAME_VOTER_OVERLAP * len(terms | other)
+            for other in chosen.values()
+        ):
             chosen[position] = terms
-    return [*chosen][:_MOST_VOTES]
+    return [*chosen][: tuning.MOST_VOTERS_PER_SITE]

@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 from formgrove.models.arrays import TINY, Floats, Integers
+from formgrove.models.domains import tuning
 from formgrove.models.pages.features import Location
 from formgrove.models.pages.languages import stemmer_of
 from formgrove.models.source import Source, Words
@@ -16,12 +17,6 @@ Text: TypeAlias = Literal["both", "form", "page"]
 Passage: TypeAlias = tuple[Words, float]
 """Words, and the weight of where they stand."""
 PAGE, FORM = 0, 1
-
-_PAPER_LOCATIONS: dict[Location, float] = {"title": 3, "option": 0.1, "summary": 0}
-_LOCATIONS: dict[Location, float] = {"title": 3, "summary": 2, "heading": 2, "margin": 0.5}
-# A space has half its full say when it weighs as much as this many words of its own.
-_WORDS_FOR_HALF_A_SAY = 10
-_FRAGMENT_LETTERS = 4
 
 
 class Weighting(msgspec.Struct, frozen=True):
@@ -63,7 +58,9 @@ class Weighting(msgspec.Struct, frozen=True):
         if self.paper:
             shares = np.full(squares.shape, 0.5 if self.text == "both" else 1.0)
         else:
-            say = squares / (squares + _WORDS_FOR_HALF_A_SAY * (math.log(2) * rarest) ** 2 + TINY)
+            say = squares / (
+                squares + tuning.WORDS_FOR_HALF_WEIGHT * (math.log(2) * rarest) ** 2 + TINY
+            )
             shares = say / (say.sum(axis=1, keepdims=True) + TINY)
         scales = np.sqrt(shares / (squares + TINY)).ravel()
         return np.asarray(weights * scales[slots], np.float32)
@@ -83,21 +80,21 @@ class Weighting(msgspec.Struct, frozen=True):
         if self.uniform:
             return 1
         if self.paper:
-            return _PAPER_LOCATIONS.get(location, 1)
+            return tuning.PAPER_LOCATION_WEIGHTS.get(location, 1)
         if location == "option":
             # However long, a list then has the length of a single word.
             return 1 / math.sqrt(len(words) or 1)
-        return _LOCATIONS.get(location, 1)
+        return tuning.LOCATION_WEIGHTS.get(location, 1)
 
 
 def _name_fragments(source: Source) -> Words:
     """A site's name runs words together, so "moviegallery" and "moviemars" share only pieces."""
     host = source.host
     return {
-        f"#{word[at : at + _FRAGMENT_LETTERS]}": 1
+        f"#{word[at : at + tuning.SITE_NAME_FRAGMENT_LETTERS]}": 1
         for word in source.page.get("title", ())
         if word in host
-        for at in range(len(word) - _FRAGMENT_LETTERS + 1)
+        for at in range(len(word) - tuning.SITE_NAME_FRAGMENT_LETTERS + 1)
     }
 
 

@@ -3,9 +3,7 @@
 import numpy as np
 
 from formgrove.models.arrays import UNASSIGNED, Integers, Mask
-
-_NEARLY_ALL = 0.9
-_MOST_UNDER_HOME = 2 / 3
+from formgrove.models.sections import tuning
 
 
 def roots_of(parents: Integers) -> Integers:
@@ -51,12 +49,12 @@ def branches_of(
     parents = parents_among(parents, with_unfetched_ancestors(parents, pages, len(in_menu)))
     in_tree = parents != UNASSIGNED
     sizes = _pages_headed(parents, count)
-    is_trunk = sizes >= max(_NEARLY_ALL * count, 2)
+    is_trunk = sizes >= max(tuning.TRUNK_SHARE * count, 2)
     if (~in_tree & (sizes >= smallest)).sum() == 1:
         is_trunk |= ~in_tree & (sizes >= max(count / 2, 2))
     menu_heads = np.flatnonzero((~in_tree & (sizes >= smallest))[:count] & in_menu[pages])
     if len(menu_heads) == 1:
-        is_trunk[menu_heads] |= sizes[menu_heads] >= _MOST_UNDER_HOME * count
+        is_trunk[menu_heads] |= sizes[menu_heads] >= tuning.MENU_TRUNK_SHARE * count
     parents[is_trunk[parents]] = UNASSIGNED
     return roots_of(parents)[:count], (in_tree | is_trunk)[:count]
 

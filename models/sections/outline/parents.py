@@ -4,10 +4,10 @@ import numpy as np
 from scipy import sparse
 
 from formgrove.models.arrays import UNASSIGNED, Integers, Mask, Sparse
-from formgrove.models.sections.matrices import SITE_WIDE_SHARE, membership, menu_items
+from formgrove.models.sections import tuning
+from formgrove.models.sections.matrices import membership, menu_items
 from formgrove.models.sections.outline.forest import break_cycles, depths_of, roots_of
 from formgrove.models.sections.outline.ways_up import (
-    FEWEST_CHILDREN,
     Links,
     in_reading_order,
     places_from_the_end,
@@ -26,7 +26,7 @@ def infer_parents(fetched_links: Sparse, unfetched_links: Sparse) -> Integers:
     places.resize(count, count)
     in_menu = np.append(menu_items(fetched_links), menu_items(unfetched_links))
     is_site_map = np.zeros(count, bool)
-    is_site_map[:fetched] = np.diff(fetched_links.indptr) > SITE_WIDE_SHARE * fetched
+    is_site_map[:fetched] = np.diff(fetched_links.indptr) > tuning.SITE_WIDE_SHARE * fetched
     links = in_reading_order(places, in_menu | is_site_map, fetched)
     _follow_breadcrumbs(parents, links, places)
     if np.mean(parents[:fetched] != UNASSIGNED) < 0.5:
@@ -92,7 +92,7 @@ def _adopt_first_children(parents: Integers, links: Links, places: Sparse) -> No
     families = membership(parents, len(parents))
     children = np.diff(families.indptr)
     is_first = links.is_specific & links.is_mutual & (parents[links.source] == UNASSIGNED)
-    is_first &= children[links.target] >= FEWEST_CHILDREN
+    is_first &= children[links.target] >= tuning.FEWEST_CHILDREN
     is_first &= parents[links.target] != links.source
     # A page with a family of its own moves only under one that lists that family too.
     heads = np.flatnonzero(is_first & (children[links.source] > 0))

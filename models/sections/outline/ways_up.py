@@ -12,11 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from formgrove.models.arrays import Integers, Mask, Sparse
-
-FEWEST_CHILDREN = 2
-_LEAST_IMBALANCE = 2
-_LEAST_CONCENTRATION = 0.3
-_LEAST_SHARE_OF_PLACE = 0.4
+from formgrove.models.sections import tuning
 
 
 @dataclass(frozen=True)
@@ -55,22 +51,26 @@ def ways_up(links: Links, place: Integers, count: int) -> tuple[Mask, Mask]:
     count_near = _counter_near(slots)
     support = count_near(slots)
     supports = sparse.csr_array((support, (links.source, links.target)), shape=(count, count))
-    climbs = links.is_mutual & (support >= _LEAST_IMBALANCE * supports[links.target, links.source])
+    climbs = links.is_mutual & (
+        support >= tuning.LEAST_UP_LINK_IMBALANCE * supports[links.target, links.source]
+    )
     # A child that is listed only on a later page of results still links from the same place.
-    likely: Mask = links.is_specific & (count_near(slots[climbs]) >= FEWEST_CHILDREN)
+    likely: Mask = links.is_specific & (count_near(slots[climbs]) >= tuning.FEWEST_CHILDREN)
     likely &= climbs | ~links.is_mutual
     # A page that is merely popular is linked to from all sorts of places.
-    lines_up = support >= _LEAST_CONCENTRATION * np.bincount(links.target)[links.target]
+    lines_up = (
+        support >= tuning.LEAST_UP_LINK_CONCENTRATION * np.bincount(links.target)[links.target]
+    )
     likely &= lines_up
     likely &= ~_is_tag(links, likely, supports)[links.target]
     # Cross-references line up by chance, at places where most pages have no way up.
     share = np.bincount(place, likely) / (np.bincount(place, links.is_fetched) + 5)
-    at_usual_place = share[place] >= _LEAST_SHARE_OF_PLACE
+    at_usual_place = share[place] >= tuning.LEAST_UP_LINK_SHARE_OF_PLACE
     # An unfetched page cannot be seen to list its children, so its place must speak for it.
-    unseen = ~links.is_fetched & links.is_specific & lines_up & (support >= FEWEST_CHILDREN)
+    unseen = ~links.is_fetched & links.is_specific & lines_up & (support >= tuning.FEWEST_CHILDREN)
     likely |= unseen & at_usual_place
     usual = likely & at_usual_place
-    return likely, usual | (likely & (count_near(slots[usual]) >= FEWEST_CHILDREN))
+    return likely, usual | (likely & (count_near(slots[usual]) >= tuning.FEWEST_CHILDREN))
 
 
 def _is_tag(links: Links, likely: Mask, linked: Sparse) -> Mask:

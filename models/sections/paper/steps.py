@@ -29,13 +29,10 @@ import numpy as np
 from scipy import sparse
 
 from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Sparse
+from formgrove.models.sections import tuning
 from formgrove.models.sections.matrices import membership, menu_items, weigh_by_idf
 from formgrove.models.sections.paper.scan import neighbour_graph, scan, structural_similarity
 from formgrove.models.sections.site import Site
-
-_EPSILON_QUANTILES = np.arange(0, 1, 0.05)
-_MUS = (3, 5, 8, 13, 21, 34, 55)
-_DEEPEST = 8
 
 
 def co_citation(site: Site) -> Sparse:
@@ -85,8 +82,10 @@ def search_parameters(similarities: Floats) -> Integers:
     sigma = structural_similarity(neighbour_graph(similarities))
     if not sigma.any():
         return np.full(len(sigma), UNASSIGNED)
-    epsilons = np.unique(np.quantile(sigma[sigma > 0], _EPSILON_QUANTILES, method="lower"))
-    results = (scan(sigma, epsilon, mu) for epsilon in epsilons for mu in _MUS)
+    epsilons = np.unique(
+        np.quantile(sigma[sigma > 0], tuning.SCAN_EPSILON_QUANTILES, method="lower")
+    )
+    results = (scan(sigma, epsilon, mu) for epsilon in epsilons for mu in tuning.SCAN_MUS)
     return max(results, key=lambda clusters: score_clustering(similarities, clusters))
 
 
@@ -125,7 +124,7 @@ def split_recursively(
     """
     for part in sorted(split(pages, section, depth), key=_largest_first):
         nodes.append(part)
-        if depth + 1 < _DEEPEST:
+        if depth + 1 < tuning.MOST_LEVELS:
             split_recursively(part.pages, split, nodes, len(nodes) - 1, depth + 1)
 
 

@@ -8,8 +8,7 @@ from statistics import fmean
 from unittest.mock import patch
 
 from formgrove.models import CAFC, f_measure
-from formgrove.models.domains.discovery import merging, topic_search
-from formgrove.models.domains.vectors import meaning_space
+from formgrove.models.domains import tuning
 from ops.benchmarks.domains.crawls import Crawl, read_crawl_with_meaning
 from ops.benchmarks.tables import print_table
 
@@ -40,9 +39,9 @@ def _rows(folder: Path) -> Iterator[Sequence[object]]:
 
 def _score(crawl: Crawl, share: float, neighbours: float, support: float) -> float:
     with (
-        patch.object(meaning_space, "MEANING_SHARE", share),
-        patch.object(topic_search, "_NEIGHBOURS_PER_ROOT", neighbours),
-        patch.object(merging, "_SAME_NEIGHBOURHOOD", support),
+        patch.object(tuning, "MEANING_SHARE", share),
+        patch.object(tuning, "NEIGHBOURS_PER_ROOT", neighbours),
+        patch.object(tuning, "MERGE_SUPPORT", support),
     ):
         labels = CAFC().fit(crawl.sources).labels_.tolist()
     pairs = [pair for pair in zip(crawl.topics, labels, strict=True) if pair[0]]

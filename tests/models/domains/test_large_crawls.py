@@ -5,6 +5,7 @@ from itertools import islice
 import numpy as np
 import pytest
 
+from formgrove.models.domains import tuning
 from formgrove.models.domains.discovery.merging import merge_manners
 from formgrove.models.domains.vectors import refinement, term_counts
 from formgrove.models.domains.vectors.corpus import read_corpus
@@ -32,8 +33,8 @@ def test_reading_in_blocks_gives_the_vectors_of_live_assignment(monkeypatch, cra
 
 
 def test_centroids_from_a_part_of_each_group_place_every_source(monkeypatch):
-    monkeypatch.setattr(refinement, "_MOST_IN_EVERY_ROUND", 10)
-    monkeypatch.setattr(refinement, "_MOST_OF_A_GROUP", 6)
+    monkeypatch.setattr(tuning, "MOST_REFINED_IN_FULL", 10)
+    monkeypatch.setattr(tuning, "REFINEMENT_SAMPLE_PER_GROUP", 6)
     vectors = read_corpus(three_topics(), Weighting()).vectors
     labels = np.repeat([0, 1, 2], 10)
     labels[[1, 12, 25]] = 2, 0, -1

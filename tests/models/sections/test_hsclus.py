@@ -84,7 +84,7 @@ def test_noise_inside_a_section_is_not_split():
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_sample_splits_a_site_too_large_to_compare_whole(method, monkeypatch):
-    monkeypatch.setattr("formgrove.models.sections.splits._LARGEST_SAMPLE", 30)
+    monkeypatch.setattr("formgrove.models.sections.tuning.SPLIT_SAMPLE_SIZE", 30)
     found = HSClus(method=method).fit(shop(items=25))
     assert partition(found.labels_) == [list(range(n, n + 26)) for n in (1, 27, 53)]
     assert set(found.roles_) == {"member"}

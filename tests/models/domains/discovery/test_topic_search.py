@@ -1,5 +1,4 @@
-from formgrove.models.domains import CAFC
-from formgrove.models.domains.discovery import topic_search
+from formgrove.models.domains import CAFC, tuning
 from tests.models.domains.examples import (
     BOOKS,
     FLIGHTS,
@@ -15,7 +14,7 @@ VOLCANO = source("volcano lava crater", "eruption")
 
 
 def test_later_samples_find_what_the_first_one_missed(monkeypatch):
-    monkeypatch.setattr(topic_search, "_MOST_COMPARED", 30)
+    monkeypatch.setattr(tuning, "TOPIC_SAMPLE_SIZE", 30)
     large = topic(f"{FLIGHTS} fare seat gate") + topic(f"{BOOKS} novel poetry shelf")
     labels = CAFC().fit(large + topic(JOBS)[:6]).labels_
     assert groups(labels) == [list(range(56)), list(range(56, 112)), list(range(112, 118))]
