@@ -1,4 +1,7 @@
-"""How well a clustering agrees with known classes. A cluster of -1 or None means unassigned."""
+"""How well a clustering agrees with known classes. A cluster of -1 or None means unassigned.
+
+scikit-learn has neither of these two scores, which are the CAFC paper's.
+"""
 
 import math
 from collections import Counter

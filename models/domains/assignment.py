@@ -1,4 +1,4 @@
-"""From clusters to the model that serves them, and that model's view of every source."""
+"""Building a `DomainModel` from clusters, and matching every source against it."""
 
 import numpy as np
 from msgspec.structs import replace

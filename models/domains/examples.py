@@ -1,4 +1,4 @@
-"""Members of each domain that a model keeps, to explain a match that no shared word does."""
+"""Example members of each domain, which explain a match that rests on meaning and not words."""
 
 from collections.abc import Sequence
 from functools import cached_property

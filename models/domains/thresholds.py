@@ -10,7 +10,7 @@ from formgrove.models.domains.vectors.refinement import leave_one_out_similariti
 
 
 def fit_thresholds(vectors: Sparse, labels: Integers, *, by_words: bool = False) -> Floats:
-    """Return the score that each group asks of a source.
+    """Return the least score that a source needs to fit each group.
 
     By words alone, scores vary more from one topic to another. A tight group then asks for the
     square of its median member's score.

@@ -46,7 +46,10 @@ class Arrival(Struct, array_like=True):
 
 
 def _main_terms(source: Source) -> dict[str, str]:
-    """These depend on no model, so no rebuild can hide a new topic from them."""
+    """Return the source's heaviest stems, each with a spelling.
+
+    They depend on no model, so no rebuild can hide a new topic from them.
+    """
     stem_of = stemmer_of(source.language)
     weights: dict[str, float] = {}
     spellings: dict[str, str] = {}

@@ -1,4 +1,4 @@
-"""Which sources count, and when an alarm starts and ends."""
+"""The drift detector: it remembers recent sources, and starts and ends alarms."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -18,7 +18,9 @@ _SETTLING = 60
 
 
 class DriftDetector(Struct, dict=True):
-    """Give it each new source with `update`. It is plain data, which msgspec can store.
+    """Raise an alarm when new sources differ from earlier ones.
+
+    Give it each new source with `update`. It is plain data, which msgspec can store.
 
     An alarm lasts for 60 sources, or until `settle`. What came before it is then
     forgotten, so that one change raises one alarm.
@@ -38,11 +40,14 @@ class DriftDetector(Struct, dict=True):
         return count_marks(arrival.terms for arrival in self.arrivals)
 
     def is_counted(self, site: str) -> bool:
-        """A site has one say among the recent sources, however many it brings."""
+        """Whether a new source of `site` would count. A site counts once among recent sources."""
         return all(arrival.site != site for arrival in self.arrivals[-SPANS[-1] :])
 
     def update(self, arrival: Arrival) -> Reading | None:
-        """Once there is a model, read after every fifth source, or after each near an alarm."""
+        """Add a new source, and return a reading if one is due.
+
+        Once there is a model, one is due after every fifth source, or after each near an alarm.
+        """
         if not self.is_counted(arrival.site):
             return None
         self._term_totals.update(arrival.terms.keys())
@@ -60,12 +65,12 @@ class DriftDetector(Struct, dict=True):
         return reading
 
     def relabel(self, domains: Mapping[int, int | None]) -> None:
-        """Give each arrival's domain after a rebuild, so that shares compare like with like."""
+        """Set each remembered source's domain after a rebuild, so that shares stay comparable."""
         for arrival in self.arrivals:
             arrival.domain = domains.get(arrival.id)
 
     def replace_meanings(self, meanings: Mapping[int, bytes]) -> None:
-        """Give each arrival's meaning, once there is an encoder or another one."""
+        """Set each remembered source's meaning, after the encoder was added or changed."""
         for arrival in self.arrivals:
             arrival.meaning = meanings.get(arrival.id, b"")
 

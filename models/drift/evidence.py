@@ -1,6 +1,7 @@
-"""How surprising a split into earlier and recent would be if the order were random.
+"""Significance tests of recent sources against earlier ones.
 
-Surprise is -log10 of a one-sided p-value.
+Each returns a surprise: -log10 of a one-sided p-value. scipy.stats has both tests, but it is slow
+to import, and slow per call for a test that runs on many terms at each reading.
 """
 
 import math

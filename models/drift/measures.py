@@ -45,7 +45,10 @@ def take_reading(arrivals: Sequence[Arrival], term_totals: Counter[int | str]) -
 
 
 def _in_main_language(live: Sequence[Arrival]) -> list[Arrival]:
-    """Words give part of a score, so a language that the domains lack scores less on any topic."""
+    """Keep the arrivals in the commonest language.
+
+    Words give part of a score, so a language that the domains lack scores less on any topic.
+    """
     [(main, _)] = Counter(arrival.language for arrival in live).most_common(1)
     return [arrival for arrival in live if arrival.language == main]
 
@@ -61,7 +64,10 @@ def _unassigned_share(live: Sequence[Arrival]) -> Finding:
 
 
 def _rising_terms(arrivals: Sequence[Arrival], totals: Counter[int | str]) -> Finding:
-    """A new language brings new words on any topic, so meaning is tested where there is any."""
+    """Test for a new topic: by meaning if sources have one, else by words.
+
+    Meaning is preferred because a new language brings new words on any topic.
+    """
     by_meaning = bool(arrivals and arrivals[-1].meaning)
     alike = [arrival for arrival in arrivals if bool(arrival.meaning) == by_meaning]
     if len(alike) < len(arrivals):
@@ -165,7 +171,10 @@ def _spans(arrivals: Sequence[Arrival]) -> list[int]:
 
 
 def _halves(arrivals: Sequence[Arrival]) -> tuple[Sequence[Arrival], Sequence[Arrival]]:
-    """None are recent until there are enough to test, since a few differ widely by chance."""
+    """Split arrivals into the earlier and the recent.
+
+    None are recent until there are enough to test, since a few differ widely by chance.
+    """
     if not _spans(arrivals):
         return arrivals, []
     cut = len(arrivals) - min(_SHOWN_SPAN, len(arrivals) // 2)

@@ -74,7 +74,7 @@ def _groups_of_form(markup: Markup, form: Element, controls: list[Element]) -> l
 
 
 def _end_of(form: Element, controls: list[Element]) -> int:
-    """A form that is never closed ends with its last control."""
+    """Return the chunk where a form ends. One that is never closed ends with its last control."""
     if form.end >= 0:
         return form.end
     return max((c.end for c in controls if c.form is form), default=form.start)

@@ -38,7 +38,7 @@ def convert(original: Path, prepared: Path) -> list[str]:
     weights = {name: _array(tensor) for name, tensor in tensors if "F" in tensor["dtype"]}
 
     def fill(layer: Any, *names: str) -> None:
-        """CTranslate2 keeps the query, key and value projections as one."""
+        """Set a layer's weights. CTranslate2 joins the query, key and value projections."""
         matrix = np.concatenate([weights[f"{name}.weight"] for name in names])
         bias = np.concatenate([weights[f"{name}.bias"] for name in names])
         if matrix.ndim == 1:
@@ -84,7 +84,7 @@ def convert(original: Path, prepared: Path) -> list[str]:
 
 
 def _array(tensor: dict[str, Any]) -> Any:
-    """numpy has no bfloat16, which is the upper half of a float32."""
+    """Decode a tensor as float32. numpy has no bfloat16, which is the upper half of a float32."""
     if tensor["dtype"] == "BF16":
         values = (np.frombuffer(tensor["data"], "<u2").astype("<u4") << 16).view("<f4")
     else:

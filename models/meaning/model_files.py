@@ -114,7 +114,10 @@ def _fingerprint(original: Path) -> str:
 
 
 def _prepare(original: Path, prepared: Path, name: str) -> None:
-    """The folder appears whole or not at all, even if two processes make it at once."""
+    """Convert the model in `original` into the folder `prepared`.
+
+    The folder appears whole or not at all, even if two processes make it at once.
+    """
     modes = msgspec.json.decode((original / _POOLING).read_bytes(), type=_PoolingModes)
     pooling: Pooling = "first" if modes.pooling_mode_cls_token else "mean"
     with tempfile.TemporaryDirectory(dir=prepared.parent) as scratch:

@@ -45,7 +45,10 @@ def passages_of(source: Source) -> list[str]:
 
 
 def _introduction(source: Source) -> str:
-    """Words are stored in the order of their first use, so they still read much as they did."""
+    """Return a passage of the source's title, summary and headings.
+
+    Words are stored in the order of their first use, so they still read much as they did.
+    """
     summary = source.page.get("summary", {})
     headings = [word for word in source.page.get("heading", ()) if word not in summary]
     title = source.title or join_words(source.page.get("title", ()))

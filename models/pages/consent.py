@@ -50,7 +50,7 @@ def banners(markup: Markup) -> Iterator[tuple[int, int]]:
 
 
 def _is_content(element: Element) -> bool:
-    """A box with the page's main heading or a field to fill is more than a banner."""
+    """Whether this is a main heading or a field to fill, which a consent banner wouldn't hold."""
     if element.tag == "input":
         return element.attributes.get("type", "text").lower() in ("text", "search")
     return element.tag in ("h1", "select", "textarea")

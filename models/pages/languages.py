@@ -110,7 +110,7 @@ def _stop_word_votes(words: WordCounts) -> dict[str, int]:
 
 @functools.cache
 def stop_words_of(language: str) -> frozenset[str]:
-    """English is always included: most sites have some."""
+    """Return a language's stop words, and English ones too, since most sites have some English."""
     english = frozenset(_ENGLISH_FUNCTION_WORDS.split())
     return english | _own_stop_words(language)
 

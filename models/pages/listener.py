@@ -36,7 +36,10 @@ _NOTABLE_TAGS = frozenset(
 
 
 class Listener:
-    """An element is known by its place: where its tag stands in `_tags`."""
+    """Collect a page's `Markup` from the parser's events.
+
+    An element is known by its place: where its tag stands in `_tags`.
+    """
 
     def __init__(self) -> None:
         self.markup = markup = Markup(passage_starts=[0], passage_locations=["body"])

@@ -26,7 +26,10 @@ _INSIDE_A_MARGIN: dict[Location | None, Location | None] = {
 def settle_margins(
     markup: Markup, margins: list[Margin], changes: list[tuple[int, Margin | None]]
 ) -> None:
-    """Only the whole page shows which margins are real. Each change names its first passage."""
+    """Mark the passages that lie in real margins, which only the whole page can show.
+
+    Each of `changes` is a passage's number, and the margin that applies from there on.
+    """
     locations = markup.passage_locations
     bounds = [(0, None), *changes, (len(locations), None)]
     stretches = [(first, last, margin) for (first, margin), (last, _) in pairwise(bounds)]
@@ -38,7 +41,7 @@ def settle_margins(
 
 
 def _count_prose(markup: Markup, stretches: list[tuple[int, int, Margin | None]]) -> int:
-    """Give each margin its own, and return the rest."""
+    """Add up each margin's characters of prose, and return the number outside all margins."""
     starts, body_prose = [*markup.passage_starts, len(markup.chunks)], 0
     for first, last, margin in stretches:
         prose = sum(

@@ -52,7 +52,7 @@ class Hierarchy:
             self.labels[node.pages] = section
 
     def unfold(self, site: Site, firsts: Integers) -> None:
-        """Go from a site that `fold` made back to the whole one. A series stays together."""
+        """Map the sections back from the site that `series.fold` made to all the original pages."""
         kept, folded = np.unique(firsts, return_inverse=True)
         if len(kept) == len(site):
             return
@@ -66,7 +66,7 @@ class Hierarchy:
         self.home_pages = kept[self.home_pages].tolist()
 
     def _home_pages(self) -> Mask:
-        """The page at the folder that holds all others heads the site, and no section of it."""
+        """Mark the page whose folder holds all others. It heads the site, and is in no section."""
         shortest = min(self.keys, key=len)
         holds_all = all(as_folder(key).startswith(shortest + "/") for key in self.keys)
         return np.array([holds_all and key == shortest for key in self.keys])

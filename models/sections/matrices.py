@@ -19,7 +19,10 @@ def inverse_frequency(pages_with_feature: Integers, pages: int) -> Floats:
 
 
 def unit_rows(matrix: Sparse) -> Sparse:
-    """Scale each row to length 1. Empty rows stay empty."""
+    """Scale each row to length 1. Empty rows stay empty.
+
+    scikit-learn's `normalize` does this too, but would add a second to each rebuild's imports.
+    """
     lengths = np.sqrt(matrix.multiply(matrix).sum(axis=1))
     scale = np.repeat(1 / np.maximum(lengths, 1e-12), np.diff(matrix.indptr))
     values = (matrix.data * scale).astype(np.float32)

@@ -72,7 +72,7 @@ def fold(site: Site, firsts: Integers) -> Site:
 
 
 def _numbered_links(site: Site) -> list[tuple[int, int]]:
-    """A link such as "2" or "Page 2", between pages whose titles differ by little but a number."""
+    """Return the pairs of pages with like titles that a link such as "2" or "Page 2" joins."""
     is_number = np.array([bool(_PAGE_NUMBER.fullmatch(text)) for text in site.texts])
     at = np.flatnonzero(is_number[site.anchors.data])
     if not len(at):

@@ -24,7 +24,10 @@ def sketched_parts(
 
 
 def _sketch(vectors: Sparse, random: np.random.Generator) -> Floats:
-    """Approach the leading eigenvectors of the modularity matrix, which every page shapes."""
+    """Approximate the leading eigenvectors of the modularity matrix, by power iteration.
+
+    scikit-learn's `randomized_svd` needs the matrix itself, which is n × n and never formed.
+    """
     own = vectors.multiply(vectors).sum(axis=1)[:, None]
     degrees = (vectors @ vectors.sum(axis=0))[:, None] - own
     shares = degrees / max(degrees.sum(), 1e-12)

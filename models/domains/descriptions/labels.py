@@ -14,7 +14,10 @@ from formgrove.models.pages.words import split_words
 def label_options(
     merits: Mapping[str, float], names: Sequence[str], forms: Sequence[Sequence[str]]
 ) -> list[LabelOption]:
-    """`merits` says how telling each word is. `names` and `forms` have an entry to a source."""
+    """Return a candidate for each word, with how far the members use it in names and fields.
+
+    `merits` says how telling each word is. `names` and `forms` have an entry to a source.
+    """
     step = 1 + len(names) // tuning.LABEL_SAMPLE_SIZE
     names, fields = names[::step], [[*map(split_words, form)] for form in forms[::step]]
     asked = Counter(word for form in fields for word in {w for label in form for w in label})
@@ -78,13 +81,13 @@ def distinct(labels: Sequence[str]) -> list[str]:
 
 
 def _names(name: str, word: str) -> bool:
-    """A site's name runs words together, but two letters would be found in any."""
+    """Whether `word` is in a source's title or, if it has over two letters, in its site's name."""
     *title, site = name.split(" ")
     return word in title or (len(word) > 2 and word in site)
 
 
 def _repeats(word: str, parts: list[str]) -> bool:
-    """Stemmers keep "auto" and "automotive" apart, but a label needs only one."""
+    """Whether the label has this word already, or one with its root, as "auto" and "automotive"."""
     pairs = (sorted([word, used], key=len) for used in " ".join(parts).split())
     return any(
         a == b or (len(a) >= tuning.SHORTEST_LABEL_ROOT and b.startswith(a)) for a, b in pairs

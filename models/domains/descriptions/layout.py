@@ -1,4 +1,7 @@
-"""Positions on a plane for domains, by stress majorisation (de Leeuw, 1977)."""
+"""Positions on a plane for domains, by stress majorisation (de Leeuw, 1977).
+
+scikit-learn has this as `smacof`, but the serving process would take a second to import it.
+"""
 
 import numpy as np
 
@@ -28,7 +31,10 @@ def lay_out(similarities: Floats) -> Floats:
 
 
 def _classical_scaling(distances: Floats) -> np.typing.NDArray[np.complex128]:
-    """Points are complex numbers. No two start at one spot, where they would stay together."""
+    """Return starting points, as complex numbers, by classical multidimensional scaling.
+
+    Each is nudged, since two that start at one spot would stay together.
+    """
     squares = distances**2
     centred = squares - squares.mean(axis=0) - squares.mean(axis=1)[:, None] + squares.mean()
     values, vectors = np.linalg.eigh(-centred / 2)

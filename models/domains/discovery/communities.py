@@ -40,12 +40,19 @@ def without_copies(vectors: Sparse) -> Integers:
 
 
 def find_communities(graph: Sparse, random: np.random.Generator) -> Integers:
-    """Run the first phase of Louvain. Its later ones join more readily as a graph grows."""
+    """Return each node's community, by the first phase of the Louvain method.
+
+    The later phases are left out, because they join more readily as a graph grows.
+    """
     return move_nodes(graph.toarray(), np.arange(graph.shape[0]), random)
 
 
 def _similarity_blocks(vectors: Sparse) -> Iterator[tuple[int, Floats]]:
-    """Columns that most rows have, as meaning's are, multiply far faster as a dense array."""
+    """Yield blocks of rows of the similarity matrix, each with the number of its first row.
+
+    Columns that most rows have, as meaning's are, multiply far faster as a dense array. scikit-
+    learn's `kneighbors_graph` takes one kind of matrix or the other.
+    """
     is_dense = 2 * np.bincount(vectors.indices, minlength=vectors.shape[1]) > vectors.shape[0]
     dense, rest = vectors[:, is_dense].toarray(), vectors[:, ~is_dense]
     by_term = rest.T.tocsr()

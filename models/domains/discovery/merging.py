@@ -1,4 +1,8 @@
-"""Joining groups that are about the same thing."""
+"""Joining groups that are about the same thing.
+
+scipy's `linkage` has fixed rules for a joined group's distances. These depend on its tightness and
+its links, which are computed again after each join.
+"""
 
 import numpy as np
 
@@ -133,7 +137,7 @@ class _Groups:
         return _between_groups(2 * means / np.add.outer(within, within))
 
     def cosines(self) -> Floats:
-        """Between the centroids that the groups would have with endless members."""
+        """Estimate the cosines between the groups' centroids, free of small samples' bias."""
         means, within = self.mean_similarities()
         tighter, looser = np.maximum.outer(within, within), np.minimum.outer(within, within)
         return _between_groups(
@@ -141,7 +145,7 @@ class _Groups:
         )
 
     def mean_similarities(self) -> tuple[Floats, Floats]:
-        """Between each two groups, and between different members of each."""
+        """Return the mean similarity between each two groups, and that within each group."""
         means = self._products / np.outer(self._sizes, self._sizes)
         n_pairs = self._sizes * (self._sizes - 1)
         others = (self._products.diagonal() - self._selves) / n_pairs.clip(1)
@@ -153,7 +157,7 @@ class _Groups:
         return np.asarray(self._links / np.minimum.outer(volumes, volumes))
 
     def gains(self) -> Floats:
-        """The change in the sources' total similarity to their centroids. Never positive."""
+        """Return each join's change in the total similarity to centroids. Never positive."""
         squares = self._products.diagonal()
         joined = np.sqrt(np.add.outer(squares, squares) + 2 * self._products)
         return _between_groups(joined - np.add.outer(np.sqrt(squares), np.sqrt(squares)))

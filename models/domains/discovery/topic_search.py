@@ -21,7 +21,10 @@ from formgrove.models.domains.vectors.refinement import refine
 
 
 class TopicSearch:
-    """Merging stops at `fewest` groups, but the search may find fewer than that, or none."""
+    """Find groups in a sample's graph of nearest neighbours, and extend them to all sources.
+
+    Merging stops at `fewest` groups, but the search may find fewer than that, or none.
+    """
 
     def __init__(
         self, corpus: Corpus, hubs: Sequence[Integers], fewest: int, random: np.random.Generator
@@ -37,7 +40,10 @@ class TopicSearch:
         self._scores: Floats = np.zeros(text.shape[0])
 
     def run(self) -> Integers:
-        """A sample can miss a small topic, so a second is drawn of the sources that fit badly."""
+        """Return each source's group, or -1.
+
+        A sample can miss a small topic, so a second is drawn of the sources that fit badly.
+        """
         sample = self._sample()
         # Copies of a template would be each other's only neighbours, and look like a topic.
         self._add_groups(sample[without_copies(self._text[sample])])
@@ -67,7 +73,10 @@ class TopicSearch:
         self._scores = own_scores(self._text, self._labels)
 
     def _refine(self, labels: Integers) -> Integers:
-        """Strays stay out: forced into a group together, they would vouch for each other."""
+        """Refine the groups, leaving out the unassigned sources that fit none well.
+
+        Forced into a group together, such sources would raise each other's scores.
+        """
         return refine(self._evidence, labels, admit_share=tuning.ADMISSION_SCORE_SHARE)
 
     def _groups_in(self, sample: Integers) -> Integers:

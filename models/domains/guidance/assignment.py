@@ -1,4 +1,4 @@
-"""The model and matches of a fit that follows an earlier one, or the operator."""
+"""Assigning sources when a fit must respect an earlier fit, or the operator's pins and topics."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -33,7 +33,7 @@ Assign: TypeAlias = Callable[[Corpus, Integers], tuple[DomainModel, list[Match]]
 def assign_guided(
     corpus: Corpus, clusters: Integers, guidance: Guidance, assign: Assign, *, fixed: bool
 ) -> tuple[DomainModel, list[Match], dict[int, int]]:
-    """Also return the earlier domain that each new one carries on.
+    """Return the model, each source's match, and the earlier domain that each new one carries on.
 
     `assign` serves when the operator requires no domain, and `fixed` says that the number of
     domains was given. Steering starts from the earlier fit, so it is repeated on its own result
@@ -102,7 +102,10 @@ def _assign(
 def _admit_likes_of_pins(
     model: DomainModel, vectors: Sparse, labels: Integers, pinned: Mask
 ) -> None:
-    """A tight domain asks for more than even a copy of an unusual pin would score."""
+    """Lower thresholds so that a source like a pinned one fits the pin's domain.
+
+    A tight domain would otherwise refuse even a copy of an unusual pin.
+    """
     usual = model.thresholds.copy()
     for at in np.flatnonzero(pinned):
         row = slice(*vectors.indptr[at : at + 2])
@@ -114,7 +117,10 @@ def _admit_likes_of_pins(
 
 @contextmanager
 def _pulling(vectors: Sparse, labels: Integers, pinned: Mask) -> Iterator[None]:
-    """Lengthen the pinned rows for a while, which spares a copy of the matrix."""
+    """Give pinned sources more weight in centroids, within the `with` block.
+
+    Their rows are scaled in place and then restored, which spares a copy of the matrix.
+    """
     rows = np.flatnonzero(pinned)
     groups = members_of(labels)
     whole = squared_lengths(group_sums(vectors, groups))

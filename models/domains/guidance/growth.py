@@ -40,7 +40,7 @@ def one_topic(vectors: Sparse, group: Mask, rest: Mask, fixed: bool = False) -> 
 
 
 def typify(vectors: Sparse, examples: Mask, group: Mask) -> bool:
-    """Say whether `examples` could be a sample of `group`. They could, with nothing to compare."""
+    """Whether `examples` could be a random sample of `group`. True with nothing to compare."""
     rest = group & ~examples
     return (
         not (examples.any() and rest.any())

@@ -46,7 +46,10 @@ def keep_standing(
 def hold_close_calls(
     matches: list[Match], previous: Integers, carried: Mapping[int, int]
 ) -> list[Match]:
-    """Only moves between domains that carry on are held back, so a new one is born whole."""
+    """Keep a source in its earlier domain if that is a close runner-up.
+
+    Only moves between domains that carry on are held back, so a new domain gets all its members.
+    """
     return [
         replace(match, domain=match.runner_up) if _stays(match, domain, carried) else match
         for match, domain in zip(matches, previous.tolist(), strict=True)

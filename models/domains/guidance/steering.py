@@ -1,4 +1,4 @@
-"""Clusters bent to what the operator has pinned, declared and kept."""
+"""Changing clusters so that each domain that the operator pinned, declared or kept has one."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +12,10 @@ from formgrove.models.domains.guidance.growth import grow, one_topic, typify
 
 @dataclass(frozen=True)
 class Guidance:
-    """Domains are numbered here by their place in `ids`, as an id may be any integer."""
+    """What a fit must respect: each source's earlier domain, pin and named topic.
+
+    Domains are numbered here by their position in `ids`, as an id may be any integer.
+    """
 
     ids: list[int | None]
     previous: Integers
@@ -78,7 +81,7 @@ class Guidance:
 
     @property
     def unrequired(self) -> Integers:
-        """`previous`, for the domains that may end."""
+        """Each source's earlier domain, or -1 if that domain is a required one."""
         return np.where(np.isin(self.previous, self.required), UNASSIGNED, self.previous)
 
     def after(self, labels: Integers, carried: Mapping[int, int]) -> "Guidance":

@@ -78,7 +78,7 @@ def with_claims(clusters: Integers, claims: Integers) -> Integers:
 def raise_thresholds(
     model: DomainModel, vectors: Sparse, labels: Integers, topics: Integers
 ) -> None:
-    """Hold later sources to what the clusters in `topics` asked of their members.
+    """Set the named topics' thresholds, so that later sources need what their members needed.
 
     The fewer members one has, the less they say of how near a source should be.
     """

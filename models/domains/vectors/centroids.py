@@ -56,7 +56,7 @@ def rescale_terms(vectors: Sparse, focus: Floats, unknown_focus: float = 1) -> N
 
 
 def compute_centroids(vectors: Sparse, groups: Sequence[Integers], terms: Vocabulary) -> Sparse:
-    """The paper's Equation 4, scaled so that a dot product with a source is their similarity."""
+    """Return each group's centroid (Equation 4), scaled so that dot products are similarities."""
     sums = group_sums(vectors, groups)
     slots = 2 * np.repeat(np.arange(len(groups)), np.diff(sums.indptr))
     share = 1.0

@@ -21,6 +21,8 @@ _ROWS_AT_ONCE = 4096
 
 @dataclass(frozen=True)
 class Corpus:
+    """The sources of one fit as vectors, with the text that is needed to label their domains."""
+
     vectors: Sparse
     """One row to a source, of length at most 1."""
     vocabulary: Vocabulary
@@ -59,7 +61,7 @@ class Corpus:
 def read_corpus(
     sources: Iterable[Source], weighting: Weighting, sites: Sequence[Hashable] = ()
 ) -> Corpus:
-    """Keep eight bytes for each distinct term of each source, and not the sources themselves.
+    """Read sources into vectors. This keeps eight bytes for each distinct term of each source.
 
     With `sites`, which has each source's, weights are learnt from a few sources of each.
     """
@@ -90,7 +92,7 @@ def read_corpus(
 
 
 def _name_of(source: Source) -> str:
-    """A host's longest part is the site's name. The others are such as "www" and "com"."""
+    """Return the words of a source's title, then its site's name: the host's longest part."""
     *affixes, site = sorted(source.host.split("."), key=len)
     return " ".join([*(word for word in source.page.get("title", ()) if word not in affixes), site])
 

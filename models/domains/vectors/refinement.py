@@ -1,4 +1,7 @@
-"""k-means in which a source has no vote for its own cluster."""
+"""k-means that compares each source with its own cluster's centroid as if it weren't a member.
+
+scikit-learn's KMeans can't leave a source out, nor leave one unassigned.
+"""
 
 import numpy as np
 

@@ -1,4 +1,8 @@
-"""`Weighting.term_frequencies` for a stream of sources, with one look-up for each word."""
+"""Term frequencies for a stream of sources, with one look-up for each word.
+
+scikit-learn's vectorizers don't weigh a word by where it stands, nor stem by each source's
+language.
+"""
 
 from array import array
 from collections import Counter, defaultdict
@@ -28,7 +32,10 @@ class _Lexicon(dict[str, int]):
 
 
 class TermCounts:
-    """A term is a stem in a space. Its id is even in the page space and odd in the form space."""
+    """Build the sources × terms matrix of weighted counts.
+
+    A term is a stem in a space. Its id is even in the page space and odd in the form space.
+    """
 
     def __init__(self, weighting: Weighting) -> None:
         self.ids: list[dict[str, int]] = [defaultdict(count(at, 2).__next__) for at in (PAGE, FORM)]
@@ -73,7 +80,10 @@ class TermCounts:
         return sparse.csr_array(parts, shape=(len(ends) - 1, self._n_ids))
 
     def commonest_spellings(self, stems: Collection[str]) -> dict[str, str]:
-        """Call after `matrix`. A piece of a site's name has an empty spelling."""
+        """Return each stem's commonest spelling, or "" for a piece of a site's name.
+
+        Call it after `matrix`.
+        """
         stem_of = {ids[stem]: stem for ids in self.ids for stem in stems if stem in ids}
         uses: dict[str, Counter[str]] = defaultdict(Counter)
         for word in np.flatnonzero(np.isin(self._terms_of_words, [*stem_of])).tolist():

@@ -64,7 +64,7 @@ class Vocabulary:
         )
 
     def _word_vector(self, source: Source) -> tuple[Integers, Floats]:
-        """Unknown words add to the length, and so lower a score."""
+        """Return the columns and weights of a source's known words. Unknown ones lower them."""
         page, form = self.weighting.term_frequencies(source)
         found = chain(
             map(self._page_columns.get, page, repeat(-1)),

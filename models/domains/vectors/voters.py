@@ -1,4 +1,7 @@
-"""Which sources have a say in the domains, so that no site has more than a few."""
+"""Choosing the voters: the few sources of each site that are clustered.
+
+The rest are assigned afterwards, so that no site can make or break a domain.
+"""
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence

@@ -88,7 +88,10 @@ class Weighting(msgspec.Struct, frozen=True):
 
 
 def _name_fragments(source: Source) -> Words:
-    """A site's name runs words together, so "moviegallery" and "moviemars" share only pieces."""
+    """Return overlapping pieces of the title's words that occur in the host's name.
+
+    A site's name runs words together, so "moviegallery" and "moviemars" share only pieces.
+    """
     host = source.host
     return {
         f"#{word[at : at + tuning.SITE_NAME_FRAGMENT_LETTERS]}": 1

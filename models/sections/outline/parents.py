@@ -42,7 +42,10 @@ def infer_parents(fetched_links: Sparse, unfetched_links: Sparse) -> Integers:
 
 
 def _follow_breadcrumbs(parents: Integers, links: Links, places: Sparse) -> None:
-    """Take a page's first way up, then each adjoining one that leads back to the last."""
+    """Set parents from breadcrumbs.
+
+    Take a page's first link up, then each adjoining one whose target links back to the last.
+    """
     likely, usual = ways_up(links, links.place, len(parents))
     back = places[links.target, np.roll(links.target, 1)]
     leads_back = ((back > 0) & (back <= links.place)) | ~links.is_fetched
@@ -88,7 +91,10 @@ def _follow_tables_of_contents(parents: Integers, links: Links, places: Sparse) 
 
 
 def _adopt_first_children(parents: Integers, links: Links, places: Sparse) -> None:
-    """A first child links to its parent as "previous", and so from a place of its own."""
+    """Give first children their parent.
+
+    They were missed because they link to it as "previous", and so from a place of their own.
+    """
     families = membership(parents, len(parents))
     children = np.diff(families.indptr)
     is_first = links.is_specific & links.is_mutual & (parents[links.source] == UNASSIGNED)
@@ -103,7 +109,7 @@ def _adopt_first_children(parents: Integers, links: Links, places: Sparse) -> No
 
 
 def _adopt_unfetched_parents(parents: Integers, links: Links) -> None:
-    """An unfetched page with children goes under a page that lists it beside its own offspring."""
+    """Put an unfetched page that has children under a page that lists it among its descendants."""
     has_children = np.bincount(parents + 1, minlength=len(parents) + 1)[1:] > 0
     at = np.flatnonzero(~links.is_fetched & has_children[links.target])
     # Its first child has it as "previous", just beside the place where the others have it.
@@ -134,7 +140,10 @@ def _adopt_unfetched_parents(parents: Integers, links: Links) -> None:
 
 
 def _adopt_by_menu_items(parents: Integers, links: Links, in_menu: Mask, is_site_map: Mask) -> None:
-    """A menu on every page hides the breadcrumb, so go by which of its items lists a page."""
+    """Put a page without a parent under the menu item that lists it.
+
+    A menu on every page already links to that item, which hides the breadcrumb's link.
+    """
     count = len(parents)
     is_free = (parents == UNASSIGNED) & ~in_menu & ~is_site_map
     at = np.flatnonzero((in_menu & ~is_site_map)[links.source] & ~in_menu[links.target])

@@ -74,7 +74,10 @@ def ways_up(links: Links, place: Integers, count: int) -> tuple[Mask, Mask]:
 
 
 def _is_tag(links: Links, likely: Mask, linked: Sparse) -> Mask:
-    """A page has one parent but several tags, which come in any order and are not linked."""
+    """Mark the tag pages, which look like parents.
+
+    A page has one parent but several tags, which come in any order and are not linked.
+    """
     at = np.flatnonzero(likely[:-1] & likely[1:] & (np.diff(links.source) == 0))
     first, second = links.target[at], links.target[at + 1]
     count = linked.shape[0]

@@ -57,7 +57,7 @@ def content_similarity(site: Site) -> Sparse:
 
 
 class Similarity:
-    """SIM of equation 2, weighed afresh for each set of pages."""
+    """The similarity of pages: SIM of Equation 2, weighed afresh for each set of pages."""
 
     def __init__(self, site: Site, *, parallel_weight: float, text_weight: float) -> None:
         terms = [
@@ -133,7 +133,7 @@ def _largest_first(node: Node) -> tuple[int, int]:
 
 
 def _without_menu_items(features: Sparse, site: Site) -> Sparse:
-    """Standing in the same menu on every page says nothing of what two pages are about."""
+    """Empty the rows of menu items. Sharing a site-wide menu says nothing of a page's topic."""
     kept = features.astype(np.float32)
     kept.data[np.repeat(menu_items(site.links), np.diff(kept.indptr))] = 0
     kept.eliminate_zeros()
