@@ -26,6 +26,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from threadpoolctl import threadpool_limits
 
 from formgrove.models.domains import CAFC, Source
+from formgrove.models.meaning.vectors import pack
 from formgrove.models.scores import f_measure
 from ops.benchmarks.speed import source_statistics
 from ops.benchmarks.speed.generated_sources import N_DOMAINS, GeneratedCrawl
@@ -34,6 +35,9 @@ from ops.benchmarks.tables import print_table
 # Formgrove's own limit. With every word, KMeans's dense centres would slow it further.
 _MOST_WORDS = 1 << 17
 _STARTS = 10
+_DIMENSIONS = 384
+# Two sources of a domain then have a cosine of about 0.25, as real ones of a topic do.
+_NOISE = 1.7
 
 Clusterer = Callable[[Iterator[Source]], tuple[np.ndarray, float | None]]
 """Returns the labels, and the CPU seconds of its last step if that is shown apart."""
@@ -54,17 +58,16 @@ def report(data: Path, quick: bool, large_starts: int = 1) -> None:
     source_statistics.report(data)
     sizes = small, large = (1_000, 10_000) if quick else (10_000, 100_000)
     starts = {small: _STARTS, large: large_starts}
-    ours: dict[int, _Run] = {}
-    theirs: dict[int, _Run] = {}
 
     def rows(crawl: Path) -> Iterator[list[object]]:
         for size in sizes:
-            _write_crawl(crawl, size)
-            ours[size] = _in_own_process(_formgrove, crawl)
-            yield [f"{size:,}", "Formgrove, k unknown", *_cells(ours[size])]
-            theirs[size] = _in_own_process(partial(_k_means, starts[size]), crawl)
+            for with_meaning, name in (True, "with simulated meanings"), (False, "by words"):
+                _write_crawl(crawl, size, with_meaning)
+                ours = _in_own_process(_formgrove, crawl)
+                yield [f"{size:,}", f"Formgrove, {name}", *_cells(ours)]
+            theirs = _in_own_process(partial(_k_means, starts[size]), crawl)
             name = f"TF-IDF and KMeans, true k, {starts[size]} start(s)"
-            yield [f"{size:,}", name, *_cells(theirs[size])]
+            yield [f"{size:,}", name, *_cells(theirs)]
 
     with tempfile.TemporaryDirectory() as folder:
         print_table(
@@ -72,20 +75,6 @@ def report(data: Path, quick: bool, large_starts: int = 1) -> None:
             ["Sources", "Method", "Wall s", "CPU s", "Of it, KMeans.fit", "Peak GB", "Found", "F"],
             rows(Path(folder, "crawl")),
         )
-    growth = ours[large].cpu_seconds / ours[small].cpu_seconds
-    verdicts: list[list[object]] = [
-        [f"CPU time, {large:,} over {small:,} sources", "≤ 12", growth],
-        [f"Peak GB at {large:,}", "≤ 3", ours[large].peak_gb],
-    ]
-    for size in sizes:
-        spent, peer = ours[size].cpu_seconds, theirs[size]
-        peer_name = f"TF-IDF and KMeans's at {size:,}, {starts[size]} start(s)"
-        verdicts += [
-            [f"F at {size:,}", "≥ 0.90", ours[size].f],
-            [f"CPU time over {peer_name}", "≤ 1", spent / peer.cpu_seconds],
-            ["The same, over KMeans.fit's alone", "", spent / peer.last_step_seconds],
-        ]
-    print_table("Domain rebuild: targets", ["Measure", "Target", "Measured"], verdicts)
 
 
 def _cells(run: _Run) -> list[object]:
@@ -94,11 +83,14 @@ def _cells(run: _Run) -> list[object]:
     return [*shown, f"{run.peak_gb:.2f}", run.n_domains, run.f]
 
 
-def _write_crawl(path: Path, size: int) -> None:
-    records = [
-        (zstandard.compress(msgspec.msgpack.encode(source), 1), domain)
-        for source, domain in islice(GeneratedCrawl(), size)
-    ]
+def _write_crawl(path: Path, size: int, with_meaning: bool) -> None:
+    """A simulated meaning is its domain's random direction plus noise, and shows only the cost."""
+    random = np.random.default_rng(0)
+    directions, records = random.normal(size=(N_DOMAINS, _DIMENSIONS)), []
+    for source, domain in islice(GeneratedCrawl(), size):
+        if with_meaning:
+            source.meaning = pack(directions[domain] + random.normal(0, _NOISE, _DIMENSIONS))
+        records.append((zstandard.compress(msgspec.msgpack.encode(source), 1), domain))
     path.write_bytes(msgspec.msgpack.encode(records))
 
 
