@@ -1,4 +1,4 @@
-# Formgrove, one Kafka node, Prometheus and Grafana. docs/deployment.md says how to start them.
+# Formgrove, one Kafka node, Prometheus and Grafana. docs/operate/deploy.md says how to start them.
 name: formgrove
 
 x-confined: &confined

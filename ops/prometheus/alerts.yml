@@ -16,7 +16,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: An inlet has stopped, or the store can't be written.
-          action: Run `formgrove status` for the cause, and look it up in docs/failures.md.
+          action: Run `formgrove status` for the cause, and look it up in docs/operate/failures.md.
 
       - alert: FormgroveStreamStalled
         expr: >
