@@ -19,8 +19,8 @@ class CAFC(DomainClusterer, ClusterMixin, BaseEstimator):  # type: ignore[misc]
     - `method`: k-means from hubs (`cafc-ch`) or from random seeds (`cafc-c`), or `hac`.
     - `text`: which of the two feature spaces to use.
     - `uniform_weights`: ignore where a word stands.
-    - `paper`: weigh terms and choose seeds just as the paper does. docs/domains.md lists what
-      the default does instead.
+    - `paper`: weigh terms and choose seeds just as the paper does. docs/methods/domains.md lists
+      what the default does instead.
     - `min_hub_size`: ignore hubs that cite fewer sources.
     - `encoder`: compare sources by their meaning too, which groups them across languages. It is
       not needed if every source has its `meaning` already.

@@ -19,7 +19,7 @@ class HSClus(SectionClusterer, ClusterMixin, BaseEstimator):  # type: ignore[mis
     site's own folders and links to parent pages where the similarity bears them out, and is
     "modularity" elsewhere. `text_weight` and `parallel_weight` are the paper's w₁ and w₂.
 
-    Memory is linear in the number of links and terms. docs/sections.md lists the departures
+    Memory is linear in the number of links and terms. docs/methods/sections.md lists the departures
     from the paper.
 
     >>> from formgrove.models.pages.extraction import extract

@@ -28,7 +28,7 @@ _LOOK_AGAIN_SECONDS = 0.05
 
 
 class Formgrove:
-    """The add-on. Its settings and stats are listed in docs/scrapy.md."""
+    """The add-on. Its settings and stats are listed in docs/guide/crawlers.md."""
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:

@@ -1,4 +1,4 @@
-"""The messages of the features topic. docs/workers.md promises this format to later releases.
+"""The messages of the features topic, as docs/operate/workers.md promises them to later releases.
 
 These types are the wire's own, so that the store's can change without changing it.
 """
