@@ -21,7 +21,9 @@ _SERVING = """SELECT id FROM (
 def list_domains(db: Database) -> DomainList:
     """List the domains, the largest first. An empty one is listed only if it is declared."""
     state = read_state(db)
-    domains = [_summary(db, state.domain_set, domain_id) for (domain_id,) in db.execute(_SERVING)]
+    domains = [
+        domain_summary(db, state.domain_set, domain_id) for (domain_id,) in db.execute(_SERVING)
+    ]
     domains = [domain for domain in domains if domain.size or domain.declared]
     domains.sort(key=lambda domain: (-domain.size, domain.id))
     unassigned = state.sources - sum(domain.size for domain in domains)
@@ -39,7 +41,7 @@ def domain_detail(db: Database, domain_id: int) -> DomainDetail:
     where = "sources.id IN (SELECT value FROM json_each(:ids)) AND +a.domain_id = :domain"
     sources = source_summaries(db, where, {"ids": ids, "domain": domain_id})
     return DomainDetail(
-        **msgspec.structs.asdict(_summary(db, state.domain_set, domain_id)),
+        **msgspec.structs.asdict(domain_summary(db, state.domain_set, domain_id)),
         typical_sources=sorted(sources, key=lambda source: typical.index(source.id)),
         generation=state.generation,
     )
@@ -75,7 +77,7 @@ def successor_of(db: Database, domain_id: int) -> int:
     return domain_id
 
 
-def _summary(db: Database, domain_set: int | None, domain_id: int) -> DomainSummary:
+def domain_summary(db: Database, domain_set: int | None, domain_id: int) -> DomainSummary:
     given = {"set": domain_set, "id": domain_id}
     [(name, is_declared, label, terms, field_labels)] = db.execute(
         """SELECT (SELECT name FROM domain_names WHERE domain_id = :id),

@@ -63,7 +63,7 @@ class MeaningIndex:
             query = self._centre.remove_from(unpack([meaning])[0])
             cosines = self._cosines(query)
             if widen:
-                best = np.sort(np.argsort(-cosines, kind="stable")[:widen])
+                best = np.argpartition(-cosines, min(widen, len(cosines)) - 1)[:widen]
                 found = self._centre.remove_from(unit(self._rows_at(best).astype(np.float32)))
                 weights = cosines[best].clip(0) ** 2
                 cosines = self._cosines(unit(query + weights @ found / (weights.sum() or 1)))
@@ -109,7 +109,9 @@ class MeaningIndex:
         Subtracting the centre is symmetric, so it is done to the query in place of each row.
         """
         query = self._centre.subtract_from(query.astype(np.float32))
-        products = np.concatenate([np.einsum("ij,j", block, query) for block in self._blocks])
+        # `@` would start threads for each block, which takes ten times as long on busy cores.
+        blocks = (block.astype(np.float32) for block in self._blocks)
+        products = np.concatenate([np.einsum("ij,j", block, query) for block in blocks])
         return np.asarray(products / (self._lengths + 1e-12))
 
     def _by_turns(self, order: NDArray[np.intp]) -> Iterator[int]:

@@ -77,7 +77,7 @@ def merge_manners(corpus: Corpus, labels: Integers, fewest: int = 1) -> Integers
         return labels
     sample = part_of_each(labels, tuning.FOCUSED_SAMPLE_PER_GROUP)
     pages = corpus.pages(sample)
-    _focus(pages, labels[sample])
+    focus_terms(pages, labels[sample])
     groups = _Groups(pages, labels[sample])
     while groups.count > fewest and (same := groups.cosines() >= tuning.MERGE_FOCUSED_COSINE).any():
         # The closest go first, before a loose group can blur one of them.
@@ -95,7 +95,7 @@ def merge_down_to(vectors: Sparse, labels: Integers, n_groups: int) -> Integers:
     return renumber(groups.labels)
 
 
-def _focus(vectors: Sparse, labels: Integers) -> None:
+def focus_terms(vectors: Sparse, labels: Integers) -> Floats:
     """Scale each term, in place, by the share of its weight that its main group holds.
 
     IDF can't tell "artist" from "state": as many sources have each, but only one names a topic.
@@ -105,7 +105,9 @@ def _focus(vectors: Sparse, labels: Integers) -> None:
     means.data /= np.repeat([len(group) for group in groups], np.diff(means.indptr))
     largest = np.zeros(vectors.shape[1], np.float32)
     np.maximum.at(largest, means.indices, means.data)
-    rescale_terms(vectors, np.asarray((largest + TINY) / (means.sum(axis=0) + TINY), np.float32))
+    focus = np.asarray((largest + TINY) / (means.sum(axis=0) + TINY), np.float32)
+    rescale_terms(vectors, focus)
+    return focus
 
 
 class _Groups:

@@ -11,12 +11,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from formgrove.models.arrays import Integers
-from formgrove.models.domains.discovery.hub_evidence import topical_hubs
-from formgrove.models.domains.discovery.merging import merge_down_to, merge_languages, merge_manners
+from formgrove.models.domains import tuning
+from formgrove.models.domains.discovery.hub_evidence import topical_hubs, with_co_citation
+from formgrove.models.domains.discovery.merging import (
+    focus_terms,
+    merge_down_to,
+    merge_languages,
+    merge_manners,
+)
 from formgrove.models.domains.discovery.splitting import split_up_to
 from formgrove.models.domains.discovery.topic_search import TopicSearch
 from formgrove.models.domains.thresholds import without_loose_groups
 from formgrove.models.domains.vectors.corpus import Corpus
+from formgrove.models.domains.vectors.refinement import refine
 
 
 def discover_domains(
@@ -25,6 +32,11 @@ def discover_domains(
     """Return a label for each source."""
     hubs = topical_hubs(corpus.vectors, hubs, random)
     labels = _find_topics(corpus, hubs, n_domains or 1, random)
+    if not corpus.meanings and len(labels) > tuning.TOPIC_SAMPLE_SIZE and labels.max() > 0:
+        # By words alone, a large crawl's topics come in parts. Focused terms bring them together.
+        corpus.vocabulary.focus = focus_terms(corpus.vectors, labels)
+        labels = refine(with_co_citation(corpus.vectors, hubs), labels)
+        labels = merge_manners(corpus, labels, n_domains or 1)
     if n_domains is None:
         return without_loose_groups(corpus, labels)
     labels = merge_down_to(corpus.vectors, labels, n_domains)

@@ -15,9 +15,9 @@ from formgrove.models.domains.discovery.communities import (
 from formgrove.models.domains.discovery.hub_evidence import with_co_citation
 from formgrove.models.domains.discovery.merging import merge_alike, merge_languages
 from formgrove.models.domains.thresholds import own_scores, typical_scores
-from formgrove.models.domains.vectors.centroids import renumber
+from formgrove.models.domains.vectors.centroids import part_of_each, renumber
 from formgrove.models.domains.vectors.corpus import Corpus
-from formgrove.models.domains.vectors.refinement import refine
+from formgrove.models.domains.vectors.refinement import leave_one_out_similarities, refine
 
 
 class TopicSearch:
@@ -69,6 +69,8 @@ class TopicSearch:
         labels = self._labels.copy()
         labels[sample[found >= 0]] = found[found >= 0] + self._n_groups
         labels = merge_alike(self._text, self._refine(labels), fewest=self._fewest)
+        if self._by_words and len(labels) > tuning.TOPIC_SAMPLE_SIZE:
+            labels = borne_out_by_pages(self._corpus, labels)
         self._labels = self._refine(renumber(labels, self._smallest))
         self._scores = own_scores(self._text, self._labels)
 
@@ -99,3 +101,18 @@ class TopicSearch:
         offered = typical_scores(own_scores(self._text[sample], found), found)
         better = offered >= tuning.NEW_GROUP_GAIN * typical_scores(self._scores[sample], found)
         return renumber(np.where(np.append(better, False)[found], found, UNASSIGNED))
+
+
+def borne_out_by_pages(corpus: Corpus, labels: Integers) -> Integers:
+    """Break up the groups whose members' pages are mostly nearer to other groups.
+
+    In a large crawl, any word or option list on a search box is shared by enough sources to form a
+    group, unless meaning outweighs it.
+    """
+    if labels.max() == UNASSIGNED:
+        return labels
+    part = part_of_each(labels, tuning.FOCUSED_SAMPLE_PER_GROUP)
+    own = labels[part]
+    loyal = leave_one_out_similarities(corpus.pages(part), own).argmax(axis=1) == own
+    stands = 2 * np.bincount(own, loyal) >= np.bincount(own)
+    return np.where(np.append(stands, False)[labels], labels, UNASSIGNED)

@@ -7,6 +7,7 @@ import pytest
 
 from formgrove.models.domains import tuning
 from formgrove.models.domains.discovery.merging import merge_manners
+from formgrove.models.domains.discovery.topic_search import borne_out_by_pages
 from formgrove.models.domains.vectors import refinement, term_counts
 from formgrove.models.domains.vectors.corpus import read_corpus
 from formgrove.models.domains.vectors.weighting import Weighting
@@ -46,3 +47,10 @@ def test_bare_forms_and_whole_pages_of_one_topic_are_joined(crawl):
     labels = np.array([2 * domain + ("margin" in source.page) for source, domain in crawl])
     labels[labels >= 6] = -1
     assert groups(merge_manners(corpus, labels)) == groups(labels // 2)
+
+
+def test_a_group_that_shares_only_a_search_box_is_broken_up():
+    sources = three_topics()
+    boxes = [Source(each.url, page=each.page, form={"keyword": 1}) for each in sources[::3]]
+    corpus = read_corpus(sources + boxes, Weighting())
+    assert groups(borne_out_by_pages(corpus, np.repeat([0, 1, 2, 3], 10))) == THREE_GROUPS
