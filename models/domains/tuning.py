@@ -178,6 +178,10 @@ TOPIC_STRICTNESS = 1.8
 LEAST_TOPIC_THRESHOLD, MOST_TOPIC_THRESHOLD = 0.1, 0.22
 # A topic draws sources like its members once it has this many.
 FEWEST_TO_GROW_TOPIC = 3
+# A topic draws a source out of another cluster only with this share of its score there.
+TOPIC_PULL_SHARE = 0.4
+# The same for a topic whose name describes no cluster.
+LONE_TOPIC_PULL_SHARE = 0.75
 # How often topics draw and release sources.
 TOPIC_GROWTH_ROUNDS = 3
 

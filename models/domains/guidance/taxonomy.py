@@ -60,10 +60,13 @@ def claim_sources(corpus: Corpus, clusters: Integers, names: Sparse) -> Integers
     describes = of_groups >= asked.clip(tuning.NAME_TO_CLUSTER_COSINE)[:, None]
 
     claims = _best_of(by_name, describes[clusters] | is_plain)
+    # A loose topic would otherwise grow through its neighbours, one round after another.
+    shares = np.where(describes.any(axis=0), tuning.TOPIC_PULL_SHARE, tuning.LONE_TOPIC_PULL_SHARE)
+    to_leave = np.where(describes[clusters], 0, np.outer(fit_of_cluster, shares))
     for _ in range(tuning.TOPIC_GROWTH_ROUNDS):
         scores, least = _scores_in_topics(vectors, claims, by_name)
         is_nearest = scores == scores.max(axis=1, keepdims=True)
-        claims = _best_of(scores, (is_nearest & (scores >= least)) | is_plain)
+        claims = _best_of(scores, (is_nearest & (scores >= np.maximum(least, to_leave))) | is_plain)
     return claims
 
 
