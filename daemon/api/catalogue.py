@@ -114,5 +114,5 @@ async def find(engine: Engine, q: str, by: SearchBy = "words", limit: Limit = 20
     With `by=meaning`, the sources nearest to `q` in any language, and their domains."""
     if by == "words":
         return await engine.store.read(search.search, q, limit)
-    [meaning] = await engine.encoder.encode([[nearest.checked_query(q)]])
+    meaning = await engine.encoder.encode([nearest.checked_query(q)])
     return await engine.store.read(nearest.nearest_to_query, engine.meaning_index, meaning, limit)

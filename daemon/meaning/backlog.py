@@ -105,7 +105,7 @@ class MeaningBacklog:
             for id_, topic in (
                 await self._store.read(topics.read_topics, "meaning IS NULL")
             ).items():
-                [meaning] = await self.encoder.encode([[topic.text]])
+                meaning = await self.encoder.encode([topic.text])
                 await self._store.write(topics.store_topic_meaning, id_, topic, meaning)
 
     async def encode_unstored(self, pages: Sequence[Extracted]) -> dict[int, bytes]:
@@ -115,7 +115,7 @@ class MeaningBacklog:
             async with asyncio.timeout(_LONGEST_WAIT_SECONDS):
                 wanted = await self._store.read(_unstored, pages) if self.encoder.is_working else []
                 for passages in wanted:
-                    [meaning] = await self.encoder.encode([passages])
+                    meaning = await self.encoder.encode(passages)
                     encoded[meanings.digest_of_passages(passages)] = meaning
         return encoded
 
@@ -130,8 +130,8 @@ class MeaningBacklog:
         awaited = await self._store.read(meanings.read_backlog, _SOURCES_PER_TRANSACTION, least_age)
         encoded: list[tuple[AwaitedSource, bytes | None]] = []
         for source in awaited:  # One at a time, so that a search waits for no more than one.
-            fresh = [] if source.is_encoded else await self.encoder.encode([source.passages])
-            encoded.append((source, fresh[0] if fresh else None))
+            meaning = None if source.is_encoded else await self.encoder.encode(source.passages)
+            encoded.append((source, meaning))
         if encoded:
             await self.store(encoded)
         return bool(encoded)

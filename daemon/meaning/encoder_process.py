@@ -69,7 +69,12 @@ class EncoderProcess:
             self.state = "unavailable"
             await self._stop_child()
 
-    async def encode(self, passages: list[list[str]]) -> list[bytes]:
+    async def encode(self, passages: list[str]) -> bytes:
+        """Return the meaning of these passages together. Raises as `encode_each` does."""
+        [meaning] = await self.encode_each([passages])
+        return meaning
+
+    async def encode_each(self, passages: list[list[str]]) -> list[bytes]:
         """Return a meaning for each list. Requests are answered in turn, so keep each short.
 
         Raises a UserError that says why, if the model is not loaded and not about to be.

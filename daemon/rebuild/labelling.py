@@ -36,7 +36,7 @@ class Labeller:
         with suppress(UserError):
             missing = iter(words - meanings.keys())
             while some := list(islice(missing, _WORDS_AT_ONCE)):
-                encoded = await self._encoder.encode([[word] for word in some])
+                encoded = await self._encoder.encode_each([[word] for word in some])
                 meanings.update(zip(some, encoded, strict=True))
             labels = await asyncio.to_thread(
                 lambda: labels_by_meaning(DomainModel.from_bytes(built.model), options, meanings)

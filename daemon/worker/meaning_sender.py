@@ -58,7 +58,7 @@ class MeaningSender:
                 passages = await asyncio.to_thread(_passages_of, form)
                 digest = digest_of_passages(passages)
                 if self._queue.note_passages(key, form.url, digest):
-                    [meaning] = await self.encoder.encode([passages])
+                    meaning = await self.encoder.encode(passages)
                     assert self.encoder.id
                     entries.append(Encoded(form.url, digest, self.encoder.id, meaning))
                     self._metrics.encoded.inc()

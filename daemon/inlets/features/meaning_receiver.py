@@ -67,8 +67,7 @@ class MeaningReceiver:
         with suppress(Unavailable):  # The encoder and the store report their own problems.
             while self._due and (encoder_id := self._encoder.id):
                 if encoder_id not in self._lengths:
-                    [blank] = await self._encoder.encode([[]])
-                    self._lengths[encoder_id] = len(blank)
+                    self._lengths[encoder_id] = len(await self._encoder.encode([]))
                 n_pages = min(len(self._due), _PAGES_PER_TRANSACTION)
                 await self._store_for([self._due.pop_newest()[0] for _ in range(n_pages)])
 
