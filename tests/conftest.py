@@ -7,6 +7,11 @@ pytest_plugins = ["tests.browser", "tests.daemon_process", "tests.kafka_broker"]
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
+def pytest_xdist_auto_num_workers():
+    """Run two tests for each core, since many spend their time waiting for a server."""
+    return min(2 * (os.cpu_count() or 1), 8)
+
+
 def pytest_sessionstart(session):
     """Fetch the model once, so that a slow download counts against no test's time limit."""
     if not hasattr(session.config, "workerinput"):

@@ -20,7 +20,7 @@ def page(number, title="", **fields):
 
 
 def reading(address, topic, folder, *flags, env=None):
-    quick = ["--workers", 1, "--no-auto-rebuild", "--kafka-stall-timeout", 3]
+    quick = ["--workers", 1, "--no-auto-rebuild"]
     source = ["--kafka", address, "--topic", topic, "--group", topic]
     return Daemon(folder / "store", *source, *quick, *flags, env=env)
 
@@ -94,7 +94,7 @@ def test_readyz_tells_of_a_deleted_topic_and_of_a_stall(kafka_broker, tmp_path):
             await asyncio.to_thread(wait_until_unready, daemon, "has stalled")
             assert total(daemon, "kafka_lag") == 2
 
-    with reading(kafka_broker.address, topic, tmp_path) as daemon:
+    with reading(kafka_broker.address, topic, tmp_path, "--kafka-stall-timeout", 3) as daemon:
         wait_for(lambda: pages(daemon) == 3)
         kafka_broker.delete_topic(topic)
         wait_until_unready(daemon, "does not exist")
