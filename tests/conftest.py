@@ -8,8 +8,8 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def pytest_xdist_auto_num_workers():
-    """Run two tests for each core, since many spend their time waiting for a server."""
-    return min(2 * (os.cpu_count() or 1), 8)
+    """Run one test more than there are cores, since many spend their time waiting for a server."""
+    return min((os.cpu_count() or 1) + 1, 8)
 
 
 def pytest_sessionstart(session):

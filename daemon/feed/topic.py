@@ -1,4 +1,7 @@
-"""Sending the change feed to a Kafka topic, at least once."""
+"""Sending the change feed to a Kafka topic, at least once.
+
+It uses aiokafka's producer, as the workers do. Faust's wraps that one, and needs a running app.
+"""
 
 import asyncio
 import logging

@@ -15,8 +15,7 @@ from formgrove.daemon.store.hubs import find_hubs
 from formgrove.daemon.store.state import StoreState, read_state
 from formgrove.daemon.store.steering import LASTING_DOMAINS
 from formgrove.daemon.store.topics import read_topics
-from formgrove.models.domains import DomainModel, Source
-from formgrove.models.domains.clustering import DomainClusterer
+from formgrove.models.domains import CAFC, DomainModel, Source
 
 
 class DomainSnapshot(Struct):
@@ -93,7 +92,7 @@ def build_domains(job: DomainJob, snapshot: DomainSnapshot) -> BuiltDomains:
     built = BuiltDomains(job.recipe, snapshot.state, ids, n_clustered=n_clustered)
     if n_clustered < (job.recipe.n_domains or 1):
         return built
-    fitted = DomainClusterer(**msgspec.structs.asdict(job.recipe)).fit(
+    fitted = CAFC(**msgspec.structs.asdict(job.recipe)).fit(
         map(_unpack, snapshot.sources[:n_clustered]),
         hubs=snapshot.hubs,
         previous=snapshot.old_domains,

@@ -6,7 +6,7 @@ from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Sparse
 from formgrove.models.domains import tuning
 from formgrove.models.domains.vectors.centroids import members_of, renumber
 from formgrove.models.domains.vectors.corpus import Corpus
-from formgrove.models.domains.vectors.refinement import leave_one_out_similarities
+from formgrove.models.domains.vectors.leave_one_out import leave_one_out_similarities
 
 
 def fit_thresholds(vectors: Sparse, labels: Integers, *, by_words: bool = False) -> Floats:

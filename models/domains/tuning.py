@@ -58,8 +58,6 @@ SMALLEST_DOMAIN = 5
 TINY_CRAWL = 10
 # A source is sampled again if it scores under this share of its group's median.
 RESAMPLE_SCORE_SHARE = 0.3
-# During the search, an unassigned source needs this share of a group's median score to join.
-ADMISSION_SCORE_SHARE = 0.15
 # A new group must multiply its members' median score by this.
 NEW_GROUP_GAIN = 2
 # Runs of 2-means, of which the best halves a group when more domains are asked for.
@@ -68,8 +66,8 @@ SPLIT_TRIES = 5
 
 # --- Refining groups by k-means
 
-# Refinement stops when under this share of the sources move.
-REFINEMENT_STABLE_SHARE = 0.002
+# The most rounds of k-means.
+REFINEMENT_ROUNDS = 10
 # With more sources than this, centroids are refined on a sample of each group.
 MOST_REFINED_IN_FULL = 5000
 # The size of that sample.

@@ -58,7 +58,7 @@ def test_the_top_package_has_every_public_name():
     [
         ("import formgrove", "numpy"),
         ("from formgrove import read_files, sources_of", "scipy"),
-        ("import formgrove.models.domains.clustering", "sklearn"),
+        ("import formgrove.daemon.server", "sklearn"),
         ("import formgrove.models.sections.clustering", "sklearn"),
     ],
 )

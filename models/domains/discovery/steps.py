@@ -19,11 +19,11 @@ from formgrove.models.domains.discovery.merging import (
     merge_languages,
     merge_manners,
 )
+from formgrove.models.domains.discovery.refinement import refine
 from formgrove.models.domains.discovery.splitting import split_up_to
 from formgrove.models.domains.discovery.topic_search import TopicSearch
 from formgrove.models.domains.thresholds import without_loose_groups
 from formgrove.models.domains.vectors.corpus import Corpus
-from formgrove.models.domains.vectors.refinement import refine
 
 
 def discover_domains(

@@ -14,10 +14,11 @@ from formgrove.models.domains.discovery.communities import (
 )
 from formgrove.models.domains.discovery.hub_evidence import with_co_citation
 from formgrove.models.domains.discovery.merging import merge_alike, merge_languages
+from formgrove.models.domains.discovery.refinement import refine
 from formgrove.models.domains.thresholds import own_scores, typical_scores
 from formgrove.models.domains.vectors.centroids import part_of_each, renumber
 from formgrove.models.domains.vectors.corpus import Corpus
-from formgrove.models.domains.vectors.refinement import leave_one_out_similarities, refine
+from formgrove.models.domains.vectors.leave_one_out import leave_one_out_similarities
 
 
 class TopicSearch:
@@ -68,18 +69,11 @@ class TopicSearch:
             return
         labels = self._labels.copy()
         labels[sample[found >= 0]] = found[found >= 0] + self._n_groups
-        labels = merge_alike(self._text, self._refine(labels), fewest=self._fewest)
+        labels = merge_alike(self._text, refine(self._evidence, labels), fewest=self._fewest)
         if self._by_words and len(labels) > tuning.TOPIC_SAMPLE_SIZE:
             labels = borne_out_by_pages(self._corpus, labels)
-        self._labels = self._refine(renumber(labels, self._smallest))
+        self._labels = refine(self._evidence, renumber(labels, self._smallest))
         self._scores = own_scores(self._text, self._labels)
-
-    def _refine(self, labels: Integers) -> Integers:
-        """Refine the groups, leaving out the unassigned sources that fit none well.
-
-        Forced into a group together, such sources would raise each other's scores.
-        """
-        return refine(self._evidence, labels, admit_share=tuning.ADMISSION_SCORE_SHARE)
 
     def _groups_in(self, sample: Integers) -> Integers:
         """Find many small communities, which are seldom mixed, and join those of one topic."""

@@ -7,7 +7,7 @@ import numpy as np
 from formgrove.models.arrays import TINY, UNASSIGNED, Floats, Integers, Mask, Sparse
 from formgrove.models.domains import tuning
 from formgrove.models.domains.vectors.centroids import renumber, squared_lengths
-from formgrove.models.domains.vectors.refinement import leave_one_out_similarities
+from formgrove.models.domains.vectors.leave_one_out import leave_one_out_similarities
 
 _MOST_ROUNDS = 12
 

@@ -11,7 +11,7 @@ from formgrove.models.domains.guidance.continuity import carried_on
 from formgrove.models.domains.guidance.growth import one_topic
 from formgrove.models.domains.results import Match
 from formgrove.models.domains.vectors.centroids import renumber
-from formgrove.models.domains.vectors.refinement import leave_one_out_similarities
+from formgrove.models.domains.vectors.leave_one_out import leave_one_out_similarities
 
 
 def keep_standing(

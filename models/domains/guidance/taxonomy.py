@@ -17,7 +17,7 @@ from formgrove.models.domains.vectors.centroids import (
     squared_lengths,
 )
 from formgrove.models.domains.vectors.corpus import Corpus
-from formgrove.models.domains.vectors.refinement import leave_one_out_similarities
+from formgrove.models.domains.vectors.leave_one_out import leave_one_out_similarities
 from formgrove.models.source import Source
 
 

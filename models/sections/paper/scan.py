@@ -1,7 +1,8 @@
 """SCAN, a density-based clustering of graphs (Xu, Yuruk, Feng and Schweiger, KDD 2007).
 
 scikit-learn's DBSCAN grows the same cores, but gives a border page to the first core that reaches
-it. Here it goes to the most similar one, so the order of pages doesn't decide.
+it. Here it goes to the most similar one, so the order of pages doesn't decide. That also
+scores better: compare the two under "Sections" in docs/benchmarks.md.
 """
 
 import numpy as np

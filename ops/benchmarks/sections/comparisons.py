@@ -16,6 +16,7 @@ _OPAQUE: dict[str, Callable[[Crawl], Paths]] = {
     "Modularity": partial(found_paths, method="modularity"),
     "SCAN": partial(found_paths, method="scan"),
     "SCAN, no parallel links": partial(found_paths, method="scan", parallel_links=False),
+    "SCAN by scikit-learn's DBSCAN": other_tools.dbscan,
     "Leiden on links": other_tools.leiden,
     "FastModularity on links": other_tools.fast_modularity,
     "k-medoids on text, true k": other_tools.k_medoids,

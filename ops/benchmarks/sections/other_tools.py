@@ -4,13 +4,16 @@ import random
 from collections import Counter
 from collections.abc import Callable
 from functools import cache
+from unittest.mock import patch
 
 import igraph
 import numpy as np
+from sklearn.cluster import DBSCAN
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics.pairwise import cosine_similarity
 
+from formgrove.models import HSClus
 from formgrove.models.urls import match_key, path_of
 from ops.benchmarks.sections.crawls import Crawl
 from ops.benchmarks.sections.measures import Paths
@@ -24,6 +27,18 @@ _MEDOID_ROUNDS = 20
 @cache
 def leiden(crawl: Crawl) -> Paths:
     return _recursively(crawl, lambda graph: graph.community_leiden("modularity", n_iterations=10))
+
+
+def dbscan(crawl: Crawl) -> Paths:
+    """HSClus, with scikit-learn's DBSCAN in place of its own SCAN."""
+
+    def scan(sigma: np.ndarray, epsilon: float, mu: int) -> np.ndarray:
+        distances = ((sigma < epsilon) & ~np.eye(len(sigma), dtype=bool)).astype(np.float32)
+        return DBSCAN(min_samples=mu, metric="precomputed").fit_predict(distances)
+
+    with patch("formgrove.models.sections.paper.steps.scan", scan):
+        found = HSClus(method="scan").fit(crawl.pages)
+    return [found.path_to(section) for section in found.labels_]
 
 
 def fast_modularity(crawl: Crawl) -> Paths:

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from formgrove.models.domains import tuning
+from formgrove.models.domains.discovery import refinement
 from formgrove.models.domains.discovery.merging import merge_manners
 from formgrove.models.domains.discovery.topic_search import borne_out_by_pages
-from formgrove.models.domains.vectors import refinement, term_counts
+from formgrove.models.domains.vectors import term_counts
 from formgrove.models.domains.vectors.corpus import read_corpus
 from formgrove.models.domains.vectors.weighting import Weighting
 from formgrove.models.source import Source
