@@ -9,6 +9,7 @@ from formgrove.daemon.edits.taxonomy import TaxonomyWatcher
 from formgrove.daemon.errors import Unavailable
 from formgrove.daemon.feed.changes import ChangeFeed
 from formgrove.daemon.ingest.pipeline import Pipeline
+from formgrove.daemon.ingest.reextraction import Reextractor
 from formgrove.daemon.meaning.backlog import MeaningBacklog
 from formgrove.daemon.metrics.registry import Metrics
 from formgrove.daemon.processes.loops import Loop, in_background
@@ -17,6 +18,7 @@ from formgrove.daemon.rebuild.rebuilder import Rebuilder
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.store.access import Store
 from formgrove.daemon.store.meanings import set_awaiting
+from formgrove.daemon.store.outdated import queue_outdated
 from formgrove.daemon.upkeep.retention import keep_ageing_out
 
 
@@ -33,6 +35,7 @@ class Engine:
         self.meaning_index = MeaningIndex()
         self.taxonomy = TaxonomyWatcher(store, settings.taxonomy) if settings.taxonomy else None
         self.pipeline = Pipeline(settings, store, self.live, self.metrics, self.backlog)
+        self.reextractor = Reextractor(store, self.pipeline.parsers, self.live)
         self.rebuilder = Rebuilder(settings, store, self.live, self.metrics, self.backlog)
         self.drift = DriftMonitor(
             store, lambda: self.rebuilder.asked_through, lambda: self.encoder.is_working
@@ -54,6 +57,7 @@ class Engine:
         """Return the background loops that must run for as long as the engine does."""
         loops: list[Loop] = [
             self.pipeline.parsers.run,
+            self.reextractor.run,
             self.rebuilder.run,
             self.drift.run,
             self.store.probe_while_failing,
@@ -79,6 +83,7 @@ async def running_engine(settings: Settings) -> AsyncIterator[Engine]:
     with Store.open(settings.data) as store:
         engine = Engine(settings, store)
         with suppress(Unavailable):  # On a full disk, queries can still be answered.
+            await store.write(queue_outdated)
             await engine.rebuilder.recover()
             await store.write(set_awaiting, engine.encoder.is_working)
             if engine.taxonomy:

@@ -3,5 +3,9 @@
 from typing import Literal, TypeAlias
 
 Kind: TypeAlias = Literal["keyword", "structured"]
-Cause: TypeAlias = Literal["arrival", "meaning", "recrawl", "rebuild", "operator", "removal"]
+Access: TypeAlias = Literal["url", "post", "session", "script"]
+Origin: TypeAlias = Literal["form", "fields", "search_action"]
+Cause: TypeAlias = Literal[
+    "arrival", "meaning", "recrawl", "rebuild", "operator", "removal", "union"
+]
 DomainChange: TypeAlias = Literal["born", "ended", "split", "merged"]

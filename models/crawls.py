@@ -1,14 +1,19 @@
 """From a crawl's records to its sources."""
 
 import hashlib
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any, NamedTuple, Protocol
 
+from msgspec.structs import replace
+
+from formgrove.models.forms.identity import source_keys_of
+from formgrove.models.forms.source_key import MOST_SOURCES_OF_A_SITE, preference_of
 from formgrove.models.pages.extraction import extract
-from formgrove.models.pages.features import PageFeatures
+from formgrove.models.pages.features import Form, PageFeatures
 from formgrove.models.source import Source
+from formgrove.models.urls import site_of
 
 _PAGES_PER_SOURCE = 20
 _WHOLE_PAGE_STATUSES = (200, 203)
@@ -22,13 +27,13 @@ class Record(Protocol):
 
 
 class _Fetch(NamedTuple):
-    """One fetch of a page. Of two, the greater is the later."""
+    """One fetch of a page. Two are compared by date, and then by features."""
 
     fetched_at: float
     features: bytes
     """Compressed, and empty for a page without forms."""
-    form_keys: list[tuple[str, str]]
-    """Each form's `key` and `addressed_key`."""
+    forms: list[Form]
+    """Without their fields and words."""
 
 
 def sources_of(records: Iterable[Record | Mapping[str, Any]]) -> list[Source]:
@@ -50,16 +55,22 @@ def sources_of(records: Iterable[Record | Mapping[str, Any]]) -> list[Source]:
     for record in records:
         if found := _read(record):
             url, fetch = found
-            fetches[url] = max(fetch, fetches.get(url, fetch))
+            fetches[url] = max(fetch, fetches.get(url, fetch), key=lambda each: each[:2])
 
-    keys = {key for fetch in fetches.values() for key, _ in fetch.form_keys}
-    forms_by_key: dict[str, dict[str, int]] = defaultdict(dict)
-    for url in sorted(fetches, key=_hash_of):
-        for rank, (key, addressed_key) in enumerate(fetches[url].form_keys):
-            # A search box on its own results page is the box that the site's other pages show.
-            forms = forms_by_key[addressed_key if addressed_key in keys else key]
-            if len(forms) < _PAGES_PER_SOURCE:
-                forms.setdefault(url, rank)
+    sightings = sorted(
+        (preference_of(form), _hash_of(url), url, rank)
+        for url, fetch in fetches.items()
+        for rank, form in enumerate(fetch.forms)
+    )
+    keys = source_keys_of([fetches[url].forms[rank] for *_, url, rank in sightings])
+    forms_by_key: dict[str, dict[str, int]] = {}
+    sources_of_site: Counter[str] = Counter()
+    for key, (*_, url, rank) in zip(keys, sightings, strict=True):
+        if key not in forms_by_key and sources_of_site[site_of(url)] < MOST_SOURCES_OF_A_SITE:
+            sources_of_site[site_of(url)] += 1
+            forms_by_key[key] = {}
+        if key in forms_by_key and len(forms_by_key[key]) < _PAGES_PER_SOURCE:
+            forms_by_key[key].setdefault(url, rank)
 
     sources = []
     for forms in forms_by_key.values():
@@ -86,7 +97,7 @@ def _read(record: Record | Mapping[str, Any]) -> tuple[str, _Fetch] | None:
     return page.url, _Fetch(
         date if isinstance(date, int | float) else 0,
         page.to_bytes() if page.forms else b"",
-        [(form.key, form.addressed_key) for form in page.forms],
+        [replace(form, fields=[], words={}) for form in page.forms],
     )
 
 

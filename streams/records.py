@@ -26,6 +26,8 @@ class CrawlRecord(msgspec.Struct, frozen=True, kw_only=True):
     """Why the fetch failed, in the crawler's words. There is then no HTML, and maybe no URL."""
     position: str = ""
     """Where the record stood in its input, in words: "crawl.jsonl, line 12"."""
+    charset: str | None = None
+    """The encoding that the server declared. A browser sends the page's forms in it."""
 
 
 class BadRecord(msgspec.Struct, frozen=True, kw_only=True):

@@ -63,6 +63,9 @@ class Assignment(Struct, kw_only=True):
     generation: Annotated[
         int, Meta(description="The generation that answered; 0 before any rebuild.")
     ] = 0
+    opensearch: Annotated[
+        str | None, Meta(description="The OpenSearch description that the page links to.")
+    ] = None
 
 
 class Result(Assignment, kw_only=True):

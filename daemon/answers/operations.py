@@ -60,7 +60,16 @@ class MeaningStatus(Struct):
     in_use: bool = False
 
 
+class Reextraction(Struct):
+    """Pages that await a new reading: from their stored HTML, or else at their next fetch."""
+
+    queued: int = 0
+    awaiting_fetch: int = 0
+
+
 class StoreStatus(Struct, kw_only=True):
+    """`traps` names up to 100 sites that have more forms than a site may have sources."""
+
     pages: int
     sites: int
     sources: int
@@ -71,6 +80,8 @@ class StoreStatus(Struct, kw_only=True):
     meaning: MeaningStatus = field(default_factory=MeaningStatus)
     rebuilding: bool = False
     problems: list[str] = []
+    traps: list[str] = []
+    reextraction: Reextraction = field(default_factory=Reextraction)
 
 
 class Health(Struct):

@@ -11,10 +11,13 @@ Home: TypeAlias = Literal["here", "below", "above"]
 
 
 class SiteSummary(Struct):
+    """A `trap` has more forms than a site may have sources."""
+
     site: str
     pages: int
     sources: int
     sections: int
+    trap: bool = False
 
 
 class SiteList(Struct):

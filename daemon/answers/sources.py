@@ -5,13 +5,16 @@ from typing import Literal, TypeAlias
 from msgspec import UNSET, Struct, UnsetType
 
 from formgrove.daemon.answers.assignments import SourceAssignment
-from formgrove.daemon.kinds import Kind
+from formgrove.daemon.kinds import Access, Kind, Origin
 
 Order: TypeAlias = Literal["oldest", "newest"]
 
 
 class SourceSummary(SourceAssignment, kw_only=True):
-    """A source, and one of its pages."""
+    """A source, and one of its pages.
+
+    `access` and `origin` are null while that page is as an older release read it.
+    """
 
     site: str
     kind: Kind
@@ -21,6 +24,9 @@ class SourceSummary(SourceAssignment, kw_only=True):
     page_count: int
     first_seen: str
     language: str | None = None
+    access: Access | None = None
+    origin: Origin | None = None
+    url_template: str | None = None
 
 
 class NearSource(SourceSummary, kw_only=True):
@@ -39,14 +45,21 @@ class SimilarSources(Struct):
 class Option(Struct):
     value: str
     text: str
+    selected: bool = False
 
 
 class FormField(Struct):
+    """`value` is its default. A hidden field's `role` may say that it is page `state`, to be read
+    afresh, a spam `trap`, to be left alone, or part of an `other_box` in a form around the page."""
+
     name: str
     type: str
     label: str
     value: str
     options: list[Option]
+    required: bool = False
+    multiple: bool = False
+    role: Literal["state", "trap", "other_box"] | None = None
 
 
 class SourceDetail(SourceSummary, kw_only=True):
@@ -56,6 +69,9 @@ class SourceDetail(SourceSummary, kw_only=True):
     fields: list[FormField]
     pages: list[str]
     generation: int
+    enctype: str | None = None
+    charset: str | None = None
+    opensearch: str | None = None
 
 
 class SourceList(Struct):

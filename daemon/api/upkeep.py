@@ -1,12 +1,19 @@
-"""Routes for deleting pages and sites, and for rejected records."""
+"""Routes for deleting pages and sites, extracting them again, and for rejected records."""
 
-from formgrove.daemon.answers.operations import DeadLetterDetail, DeadLetterList, Deletion, Replay
+from formgrove.daemon.answers.operations import (
+    DeadLetterDetail,
+    DeadLetterList,
+    Deletion,
+    Reextraction,
+    Replay,
+)
 from formgrove.daemon.api.routing import Id, Limit, Routes
 from formgrove.daemon.engine import Engine
 from formgrove.daemon.queries import dead_letters
 from formgrove.daemon.queries.assignments import checked_url
 from formgrove.daemon.queries.sites import site_name
 from formgrove.daemon.store.dead_letters import clear_letters
+from formgrove.daemon.store.outdated import count_outdated, queue_stored_html
 from formgrove.daemon.upkeep import deleting
 from formgrove.daemon.upkeep.replay import replay_letters
 
@@ -24,6 +31,14 @@ async def delete_page(engine: Engine, url: str) -> Deletion:
 async def delete_site(engine: Engine, site: str) -> Deletion:
     """Delete each of a site's pages, while ingestion goes on. Answers once all are gone."""
     return Deletion(await deleting.delete_site(engine.store, site_name(site)))
+
+
+@routes.add("POST", "/v1/reextract")
+async def extract_again(engine: Engine, site: str | None = None) -> Reextraction:
+    """Queue the stored HTML of every page, or of one site's, to be extracted again.
+    `GET /v1/status` shows the progress."""
+    await engine.store.write(queue_stored_html, site and site_name(site))
+    return Reextraction(*await engine.store.read(count_outdated))
 
 
 @routes.add("GET", "/v1/dead-letters")

@@ -9,7 +9,7 @@ from sqlite_utils import Database
 from formgrove.daemon.assign.matches import PrecomputedAssignment
 from formgrove.daemon.assign.stored_models import StoredModels
 from formgrove.daemon.store.opening import connect
-from formgrove.daemon.store.sources import find_source
+from formgrove.daemon.store.source_lookup import find_source
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.source import Source
 from formgrove.models.urls import site_of

@@ -8,7 +8,7 @@ import msgspec
 
 from formgrove.daemon.answers.assignments import Assignment, SourceAssignment
 from formgrove.daemon.answers.domains import DomainList
-from formgrove.daemon.answers.operations import MeaningStatus, StoreStatus
+from formgrove.daemon.answers.operations import MeaningStatus, Reextraction, StoreStatus
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -53,9 +53,16 @@ def print_status(status: StoreStatus) -> None:
             ("domains", status.domains),
             ("generation", built + "; a rebuild is running" * status.rebuilding),
             ("meaning", _meaning_in_words(status.meaning)),
+            *_reextraction_rows(status.reextraction),
+            *(("trap", f"{site}: its further forms are not sources") for site in status.traps),
             *(("problem", problem) for problem in status.problems),
         ]
     )
+
+
+def _reextraction_rows(due: Reextraction) -> list[tuple[str, str]]:
+    counts = {"to extract again": due.queued, "await their next fetch": due.awaiting_fetch}
+    return [("outdated", f"{count:,} page(s) {what}") for what, count in counts.items() if count]
 
 
 def _meaning_in_words(meaning: MeaningStatus) -> str:

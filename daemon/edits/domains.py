@@ -9,6 +9,7 @@ from formgrove.daemon.errors import Conflict, NotFound, UserError
 from formgrove.daemon.queries.assignments import lookup
 from formgrove.daemon.queries.domains import successor_of
 from formgrove.daemon.store.history import record_domain_event
+from formgrove.daemon.store.source_lookup import current_id
 from formgrove.daemon.store.state import read_state
 from formgrove.daemon.store.steering import apply_edits
 from formgrove.daemon.store.topics import LONGEST_DESCRIPTION, LONGEST_NAME, MOST_TOPICS, Topic
@@ -38,6 +39,7 @@ def unname_domain(db: Database, domain_id: int) -> int:
 
 
 def pin_source(db: Database, source_id: int, domain_id: int) -> None:
+    source_id = current_id(db, source_id)
     if not db.execute("SELECT 1 FROM sources WHERE id = ? AND pages", [source_id]).fetchone():
         raise NotFound(f"there is no source {source_id}")
     db.execute("REPLACE INTO pins VALUES (?, ?)", [source_id, successor_of(db, domain_id)])
@@ -45,7 +47,7 @@ def pin_source(db: Database, source_id: int, domain_id: int) -> None:
 
 
 def unpin_source(db: Database, source_id: int) -> None:
-    if not db.execute("DELETE FROM pins WHERE source_id = ?", [source_id]).rowcount:
+    if not db.execute("DELETE FROM pins WHERE source_id = ?", [current_id(db, source_id)]).rowcount:
         raise NotFound(f"source {source_id} is not pinned")
     _take_effect(db, guides=True)
 

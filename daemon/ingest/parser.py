@@ -6,10 +6,10 @@ import zstandard
 from msgspec import Struct
 
 from formgrove.daemon.processes.children import answer_requests
-from formgrove.daemon.store.fetches import Extracted, FormSighting, digest_of
+from formgrove.daemon.store.fetches import Extracted, digest_of, sighting_of
 from formgrove.models.forms.source_key import SOURCE_KEY_VERSION
-from formgrove.models.pages.extraction import EXTRACTOR_VERSION, extract_from_utf8
-from formgrove.models.pages.features import Form, PageFeatures
+from formgrove.models.pages.extraction import extract_from_utf8
+from formgrove.models.pages.features import EXTRACTOR_VERSION, PageFeatures
 from formgrove.models.urls import NORMALISER_VERSION, match_key, site_of
 
 # A page that links to fewer other sites than this is no hub, and rebuilds need not read it.
@@ -23,26 +23,23 @@ class ParseRequest(Struct, array_like=True):
     html: bytes
     searchable: bool | None
     keep_html: bool
+    charset: str | None = None
 
 
 def parse(request: ParseRequest) -> Extracted:
     """Extract a page's forms, links and features from its HTML."""
-    page = extract_from_utf8(request.url, request.html, request.searchable)
+    page = extract_from_utf8(request.url, request.html, request.searchable, request.charset)
     return Extracted(
         digest=digest_of(request.url.encode(), str(request.searchable).encode(), request.html),
         title=page.title,
-        forms=[_sighting(form) for form in page.forms],
+        forms=[sighting_of(form, page.url) for form in page.forms],
         outside_links=_outside_links(page),
         features=page.to_bytes(),
         html=_compress(request.html) if request.keep_html else None,
         searchable=request.searchable,
         versions=(NORMALISER_VERSION, EXTRACTOR_VERSION, SOURCE_KEY_VERSION),
+        opensearch=page.opensearch,
     )
-
-
-def _sighting(form: Form) -> FormSighting:
-    labels = " ".join(field.label or field.name for field in form.fields if field.asks)
-    return FormSighting(form.key, form.addressed_key, form.kind, form.action, labels)
 
 
 def _outside_links(page: PageFeatures) -> str:

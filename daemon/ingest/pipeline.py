@@ -130,7 +130,7 @@ async def parse_arrivals(parsers: ParserPool, arrivals: Sequence[Arrival], keep_
         if arrival.needs_parsing and arrival.fetch and isinstance(arrival.record, CrawlRecord)
     ]
     outcomes = await parsers.parse(
-        [ParseRequest(f.url, r.html, r.searchable, keep_html) for _, f, r in wanted]
+        [ParseRequest(f.url, r.html, r.searchable, keep_html, r.charset) for _, f, r in wanted]
     )
     for (arrival, fetch, _), outcome in zip(wanted, outcomes, strict=True):
         if isinstance(outcome, str):

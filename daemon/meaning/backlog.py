@@ -19,7 +19,7 @@ from formgrove.daemon.store import meanings, topics
 from formgrove.daemon.store.access import Store
 from formgrove.daemon.store.fetches import Extracted
 from formgrove.daemon.store.meanings import AwaitedSource
-from formgrove.daemon.store.sources import find_source
+from formgrove.daemon.store.source_lookup import find_source
 from formgrove.daemon.store.state import read_state
 from formgrove.models.pages.features import PageFeatures
 

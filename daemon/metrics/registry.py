@@ -73,6 +73,8 @@ class Metrics:
             "last_rebuild_timestamp_seconds", "When the serving generation was swapped in."
         )
         self._dead_letters = self._gauge("dead_letters", "Rejected records that are kept.")
+        self._traps = self._gauge("trap_sites", "Sites with more forms than they may have sources.")
+        self._outdated = self._gauge("reextraction_backlog", "Pages queued to be extracted again.")
         self._drift = DriftMetrics(self.registry)
         self._domains = DomainMetrics()
         self.registry.register(self._domains)
@@ -95,6 +97,8 @@ class Metrics:
         status = store_status(db, domains)
         for field, gauge in self._status.items():
             gauge.set(getattr(status, field))
+        self._traps.set(db.table("sites").count_where("is_trap"))
+        self._outdated.set(status.reextraction.queued)
         self._backlog.set(status.meaning.backlog)
         self._backlog_since.set(backlog_bounds(db)[2] if status.meaning.backlog else 0)
         self._domains.refresh(domains.domains)

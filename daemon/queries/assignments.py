@@ -43,8 +43,9 @@ def checked_url(url: str) -> str:
 
 def assignment_of(db: Database, state: StoreState, page_id: int) -> Assignment:
     """Read a page's assignment in the serving generation."""
-    [(url, site, path, section_score, role)] = db.execute(
-        """SELECT url, name, path, score, role FROM pages JOIN sites ON sites.id = site_id
+    [(url, site, path, section_score, role, opensearch)] = db.execute(
+        """SELECT url, name, path, score, role, opensearch
+        FROM pages JOIN sites ON sites.id = site_id
         LEFT JOIN placements AS p ON p.tree = sites.tree AND page_id = pages.id
         LEFT JOIN sections AS s ON s.tree = sites.tree AND s.id = section_id
         WHERE pages.id = ?""",
@@ -57,7 +58,9 @@ def assignment_of(db: Database, state: StoreState, page_id: int) -> Assignment:
         {"domain_set": state.domain_set, "page": page_id},
     )
     sources = [SourceAssignment(id=row[0], **assignment_fields(*row[1:])) for row in rows]
-    return build_assignment(url, site, sources, state.generation, path, section_score, role)
+    return build_assignment(
+        url, site, opensearch, sources, state.generation, path, section_score, role
+    )
 
 
 def state_of(domain: int | None, pinned: bool, score: float | None) -> State:
@@ -96,6 +99,7 @@ def assignment_fields(
 def build_assignment(
     url: str,
     site: str,
+    opensearch: str | None,
     sources: list[SourceAssignment],
     generation: int,
     section_path: str | None,
@@ -123,4 +127,5 @@ def build_assignment(
         section_score=section_score,
         role=role,
         generation=generation,
+        opensearch=opensearch,
     )

@@ -15,7 +15,7 @@ from formgrove.daemon.queries.assignments import (
 )
 from formgrove.daemon.store.fetches import Extracted
 from formgrove.daemon.store.meanings import digest_of_passages, uses_stored_meanings
-from formgrove.daemon.store.sources import find_source
+from formgrove.daemon.store.source_lookup import find_source
 from formgrove.daemon.store.state import StoreState, read_state
 from formgrove.daemon.store.steering import steered
 from formgrove.models.meaning.passages import passages_of
@@ -54,7 +54,9 @@ def classify(
         )
     site = site_of(features.url)
     placement = _placement(db, models, site, features)
-    return build_assignment(features.url, site, sources, state.generation, *placement)
+    return build_assignment(
+        features.url, site, features.opensearch, sources, state.generation, *placement
+    )
 
 
 def _domain_fields(

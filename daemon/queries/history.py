@@ -19,6 +19,7 @@ from formgrove.daemon.answers.times import iso_time
 from formgrove.daemon.errors import NotFound
 from formgrove.daemon.queries.assignments import state_of
 from formgrove.daemon.queries.cursors import id_after
+from formgrove.daemon.store.source_lookup import current_id
 from formgrove.daemon.store.topics import read_topics
 
 
@@ -40,9 +41,8 @@ def domain_history(
 
 def source_history(db: Database, source_id: int) -> SourceHistory:
     """List a source's changes of domain, even if the source has been removed."""
-    found = db.execute("SELECT first_seen FROM sources WHERE id = ?", [source_id]).fetchone()
-    if found is None:
-        raise NotFound(f"there is no source {source_id}")
+    source_id = current_id(db, source_id)
+    [(first_seen,)] = db.execute("SELECT first_seen FROM sources WHERE id = ?", [source_id])
     rows = db.execute(
         "SELECT at, generation, domain_id, pinned, score, cause FROM source_events "
         "WHERE source_id = ? ORDER BY id",
@@ -52,7 +52,7 @@ def source_history(db: Database, source_id: int) -> SourceHistory:
     for at, generation, domain, pinned, score, cause in rows:
         state = "not_searchable" if cause == "removal" else state_of(domain, pinned, score)
         events.append(SourceEvent(iso_time(at), generation, state, domain, score, cause))
-    return SourceHistory(source_id, iso_time(found[0]), events)
+    return SourceHistory(source_id, iso_time(first_seen), events)
 
 
 def list_edits(db: Database) -> Edits:

@@ -11,6 +11,7 @@ from formgrove.daemon.errors import NotFound, UserError
 from formgrove.daemon.queries.domains import domain_summary
 from formgrove.daemon.queries.meaning_index import MeaningIndex
 from formgrove.daemon.queries.sources import summaries_in_order
+from formgrove.daemon.store.source_lookup import current_id
 from formgrove.daemon.store.state import read_state
 
 _LONGEST_QUERY = 1000
@@ -57,7 +58,7 @@ def similar_sources(
     found = db.execute(
         """SELECT site_id, meaning FROM sources LEFT JOIN meanings ON source_id = sources.id
         WHERE sources.id = ? AND pages > 0""",
-        [source_id],
+        [current_id(db, source_id)],
     ).fetchone()
     if found is None:
         raise NotFound(f"there is no source {source_id}")

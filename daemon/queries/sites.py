@@ -20,13 +20,12 @@ def list_sites(db: Database, *, cursor: str | None = None, limit: int = 1000) ->
 
 def site_summaries(db: Database, where: str, parameters: list[object]) -> list[SiteSummary]:
     rows = db.execute(
-        f"""SELECT name, pages,
-            (SELECT count(*) FROM sources WHERE site_id = sites.id AND sources.pages > 0),
-            (SELECT count(*) FROM sections WHERE sections.tree = sites.tree)
+        f"""SELECT name, pages, sources,
+            (SELECT count(*) FROM sections WHERE sections.tree = sites.tree), is_trap
         FROM sites WHERE {where}""",
         parameters,
     )
-    return [SiteSummary(*row) for row in rows]
+    return [SiteSummary(name, pages, sources, sections, bool(is_trap)) for name, pages, sources, sections, is_trap in rows]
 
 
 def count_sections(db: Database, site: str) -> int:

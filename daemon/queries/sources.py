@@ -24,10 +24,26 @@ from formgrove.daemon.queries.assignments import (
 )
 from formgrove.daemon.queries.cursors import id_after
 from formgrove.daemon.queries.sections import IN_SECTION, serving_tree_of
+from formgrove.daemon.store.features import SHOWN_ORDER, read_form
+from formgrove.daemon.store.source_lookup import current_id
 from formgrove.daemon.store.state import read_state
-from formgrove.models.pages.features import PageFeatures
+from formgrove.models.pages.features import Field
 
 _PAGES_SHOWN = 100
+SHOWN_JOIN = f"""CROSS JOIN source_pages AS shown ON shown.source_id = sources.id
+    AND shown.url_hash = (SELECT url_hash FROM source_pages
+        WHERE source_id = sources.id ORDER BY {SHOWN_ORDER} LIMIT 1)"""
+"""Joins each source to the form by which it is shown."""
+# One page can't tell that a field is a trap whose name changes, so then the source's kind counts.
+KIND = "iif(lasting_names IS NULL AND shown.access IS NOT NULL, shown.kind, sources.kind)"
+_COLUMNS = {
+    "id": "sources.id",
+    "site": "sites.name",
+    "kind": KIND,
+    "page_count": "sources.pages",
+    "language": "sources.language",
+    **{name: name for name in ("action", "url", "title", "access", "origin", "url_template")},
+}
 
 
 def source_summaries(
@@ -35,41 +51,21 @@ def source_summaries(
 ) -> Iterator[SourceSummary]:
     """Yield a summary of each source that meets an SQL condition.
 
-    `where` may use the tables `sources`, `sites` and `a`, the serving assignments.
+    `where` may use the tables `sources`, `sites`, `shown`, which is the source's row in
+    `source_pages`, and `a`, the serving assignments. `KIND` gives the kind.
     """
     rows = db.execute(
-        f"""SELECT sources.id, sites.name, kind, action, url, title, sources.pages, first_seen,
-            sources.language, {ASSIGNMENT_COLUMNS}
-        FROM sources JOIN sites ON sites.id = sources.site_id {ASSIGNMENT_JOINS}
-        CROSS JOIN source_pages AS front ON front.source_id = sources.id
-            AND url_hash = (SELECT min(url_hash) FROM source_pages WHERE source_id = sources.id)
-        CROSS JOIN pages ON pages.id = front.page_id
+        f"""SELECT first_seen, {", ".join(_COLUMNS.values())}, {ASSIGNMENT_COLUMNS}
+        FROM sources JOIN sites ON sites.id = sources.site_id {ASSIGNMENT_JOINS} {SHOWN_JOIN}
+        CROSS JOIN pages ON pages.id = shown.page_id
         WHERE {where} ORDER BY {order}""",
         {"domain_set": read_state(db).domain_set, **parameters},
     )
-    for (
-        source_id,
-        site,
-        kind,
-        action,
-        url,
-        title,
-        page_count,
-        first_seen,
-        language,
-        *assignment_columns,
-    ) in rows:
+    for first_seen, *columns in rows:
         yield SourceSummary(
-            id=source_id,
-            site=site,
-            kind=kind,
-            action=action,
-            url=url,
-            title=title,
-            page_count=page_count,
             first_seen=iso_time(first_seen),
-            language=language,
-            **assignment_fields(*assignment_columns),
+            **dict(zip(_COLUMNS, columns, strict=False)),
+            **assignment_fields(*columns[len(_COLUMNS) :]),
         )
 
 
@@ -101,7 +97,7 @@ def list_sources(
         "sites.name = :site": site,
         f"""sources.id IN (SELECT source_id FROM placements CROSS JOIN source_pages USING (page_id)
         WHERE {IN_SECTION})""": section,
-        "kind = :kind": kind,
+        f"{KIND} = :kind": kind,
         "a.domain_id IS NULL": unassigned,
     }
     where = " AND ".join(condition for condition, wanted in conditions.items() if wanted)
@@ -114,24 +110,35 @@ def list_sources(
 
 
 def source_detail(db: Database, source_id: int) -> SourceDetail:
+    """Describe a source in full. An id that was united with another gives that source."""
+    source_id = current_id(db, source_id)
     summaries = list(source_summaries(db, "sources.id = :id", {"id": source_id}))
     if not summaries:
         raise NotFound(f"there is no source {source_id}")
     pages = db.execute(
-        "SELECT url, page_id, rank FROM source_pages JOIN pages ON id = page_id "
-        "WHERE source_id = ? ORDER BY url_hash LIMIT ?",
+        f"""SELECT url, opensearch FROM source_pages JOIN pages ON id = page_id
+        WHERE source_id = ? ORDER BY {SHOWN_ORDER} LIMIT ?""",
         [source_id, _PAGES_SHOWN],
     ).fetchall()
-    _, page_id, rank = pages[0]
-    [(record,)] = db.execute("SELECT features FROM page_contents WHERE page_id = ?", [page_id])
-    form = PageFeatures.from_bytes(record).forms[rank]
+    form = read_form(db, source_id)
     return SourceDetail(
         **msgspec.structs.asdict(summaries[0]),
         method=form.method,
-        fields=[
-            FormField(f.name, f.type, f.label, f.value, [Option(*pair) for pair in f.options])
-            for f in form.fields
-        ],
-        pages=sorted(url for url, _, _ in pages),
+        fields=[describe_field(field) for field in form.fields],
+        pages=sorted(url for url, _ in pages),
         generation=read_state(db).generation,
+        enctype=form.enctype if form.access else None,
+        charset=form.charset if form.access else None,
+        opensearch=next((link for _, link in pages if link), None),
+    )
+
+
+def describe_field(field: Field) -> FormField:
+    selected = set(field.selected)
+    options = [Option(*option, at in selected) for at, option in enumerate(field.options)]
+    return FormField(
+        *(field.name, field.type, field.label, field.value, options),
+        required=field.required,
+        multiple=field.multiple,
+        role=field.role,
     )

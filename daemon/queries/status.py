@@ -3,11 +3,19 @@
 from sqlite_utils import Database
 
 from formgrove.daemon.answers.domains import DomainList
-from formgrove.daemon.answers.operations import EncoderState, MeaningStatus, StoreStatus
+from formgrove.daemon.answers.operations import (
+    EncoderState,
+    MeaningStatus,
+    Reextraction,
+    StoreStatus,
+)
 from formgrove.daemon.answers.times import iso_time
 from formgrove.daemon.queries.domains import list_domains
 from formgrove.daemon.store.meanings import uses_stored_meanings
+from formgrove.daemon.store.outdated import count_outdated
 from formgrove.daemon.store.state import StoreState, read_state
+
+_TRAPS = "SELECT name FROM sites WHERE is_trap ORDER BY name LIMIT 100"
 
 
 def store_status(db: Database, domains: DomainList | None = None) -> StoreStatus:
@@ -28,6 +36,8 @@ def store_status(db: Database, domains: DomainList | None = None) -> StoreStatus
             in_use=uses_stored_meanings(db),
         ),
         problems=[state.encoder_problem] if state.encoder_problem else [],
+        traps=[name for (name,) in db.execute(_TRAPS)],
+        reextraction=Reextraction(*count_outdated(db)),
     )
 
 

@@ -22,6 +22,7 @@ from formgrove.daemon.kinds import Kind
 from formgrove.daemon.queries.assignments import ASSIGNMENT_JOINS
 from formgrove.daemon.queries.sites import site_name
 from formgrove.daemon.queries.source_homes import SITE, Outline
+from formgrove.daemon.queries.sources import KIND, SHOWN_JOIN
 from formgrove.daemon.store.state import read_state
 
 _MOST_LISTED = 10
@@ -99,8 +100,8 @@ def _sightings(
     ):
         own_pages[source_id][section] = count
     rows = db.execute(
-        f"""SELECT sources.id, kind, pages, a.domain_id, coalesce(n.name, d.label)
-        FROM sources {ASSIGNMENT_JOINS} WHERE site_id = :site AND pages > 0""",
+        f"""SELECT sources.id, {KIND}, pages, a.domain_id, coalesce(n.name, d.label)
+        FROM sources {ASSIGNMENT_JOINS} {SHOWN_JOIN} WHERE site_id = :site AND pages > 0""",
         {"site": site_id, "domain_set": read_state(db).domain_set},
     )
     sightings = defaultdict(list)
@@ -135,7 +136,5 @@ def _describe(
 
 
 def _action_of(db: Database, source_id: int) -> str:
-    [(action,)] = db.execute(
-        "SELECT action FROM source_pages WHERE source_id = ? ORDER BY url_hash LIMIT 1", [source_id]
-    )
+    [(action,)] = db.execute(f"SELECT action FROM sources {SHOWN_JOIN} WHERE id = ?", [source_id])
     return str(action)

@@ -1,11 +1,19 @@
 """Reading stored pages back as the models take them."""
 
+import json
+
 from sqlite_utils import Database
 
-from formgrove.models.pages.features import PageFeatures, read_page_text
+from formgrove.models.forms.fields import hide
+from formgrove.models.forms.traps import TYPED_IN
+from formgrove.models.pages.features import Form, PageFeatures, PageText, read_page_text
 from formgrove.models.source import Source
 
 _PAGES_PER_SOURCE = 20
+SHOWN_ORDER = "preference, url_hash"
+"""Of a source's rows in `source_pages`. It doesn't depend on their order of arrival."""
+_FIRST_PAGES = f"""SELECT features, rank FROM source_pages JOIN page_contents USING (page_id)
+    WHERE source_id = ? ORDER BY {SHOWN_ORDER} LIMIT ?"""
 
 
 def read_features(db: Database, page_id: int) -> PageFeatures:
@@ -13,24 +21,36 @@ def read_features(db: Database, page_id: int) -> PageFeatures:
     return PageFeatures.from_bytes(record)
 
 
+def read_shown_page(db: Database, source_id: int) -> tuple[PageText, Form]:
+    """Return the page by which a source is shown, and its form there, as they were stored."""
+    record, rank = db.execute(_FIRST_PAGES, [source_id, 1]).fetchall()[0]
+    page = read_page_text(record)
+    return page, page.forms[rank]
+
+
+def read_form(db: Database, source_id: int) -> Form:
+    """Return the form by which to query a source, with the traps that its pages have shown."""
+    _, form = read_shown_page(db, source_id)
+    [(names,)] = db.execute("SELECT lasting_names FROM sources WHERE id = ?", [source_id])
+    if names:
+        lasting = set(json.loads(names))
+        for field in form.fields:
+            if field.type in TYPED_IN and field.name not in lasting:
+                hide(field).role = "trap"
+    return form
+
+
 def is_among_read_pages(db: Database, source_id: int, page_id: int) -> bool:
     """Whether `read_source` would take text from this page."""
     rows = db.execute(
-        "SELECT page_id FROM source_pages WHERE source_id = ? ORDER BY url_hash LIMIT ?",
+        f"SELECT page_id FROM source_pages WHERE source_id = ? ORDER BY {SHOWN_ORDER} LIMIT ?",
         [source_id, _PAGES_PER_SOURCE],
     )
     return (page_id,) in rows.fetchall()
 
 
 def read_source(db: Database, source_id: int) -> Source:
-    """Build a `Source` from a sample of its stored pages.
-
-    The pages are chosen by a hash of the URL, and the first of them gives the form.
-    """
-    rows = db.execute(
-        """SELECT features, rank FROM source_pages JOIN page_contents USING (page_id)
-        WHERE source_id = ? ORDER BY url_hash LIMIT ?""",
-        [source_id, _PAGES_PER_SOURCE],
-    ).fetchall()
+    """Build a `Source` from a sample of its stored pages, the first of which gives the form."""
+    rows = db.execute(_FIRST_PAGES, [source_id, _PAGES_PER_SOURCE]).fetchall()
     pages = [read_page_text(record) for record, _ in rows]
     return Source.of(pages[0].forms[rows[0][1]], pages)

@@ -4,7 +4,9 @@ import hashlib
 
 from msgspec import Struct
 
-from formgrove.daemon.kinds import Kind
+from formgrove.daemon.kinds import Access, Kind, Origin
+from formgrove.models.forms.source_key import identify_outdated, preference_of
+from formgrove.models.pages.features import Form
 
 
 class FormSighting(Struct, array_like=True):
@@ -16,6 +18,11 @@ class FormSighting(Struct, array_like=True):
     action: str
     labels: str
     """Its fields' labels, for searching."""
+    families: list[str]
+    preference: int
+    access: Access | None
+    origin: Origin | None
+    url_template: str | None
 
 
 class Extracted(Struct, array_like=True):
@@ -30,6 +37,7 @@ class Extracted(Struct, array_like=True):
     searchable: bool | None
     versions: tuple[int, int, int]
     """Of the URL normaliser, the extractor and the source key."""
+    opensearch: str | None = None
 
 
 class Fetch(Struct, kw_only=True):
@@ -45,6 +53,24 @@ class Fetch(Struct, kw_only=True):
     backlinks: tuple[str, ...] = ()
     has_new_text: bool = False
     """Set by the store, if the page has sources and replaced one with other words."""
+
+
+def sighting_of(form: Form, url: str) -> FormSighting:
+    """Describe a form on the page at `url`. One that an older extractor read is keyed afresh."""
+    if form.access is None:
+        form = identify_outdated(form, url)
+    return FormSighting(
+        key=form.key,
+        addressed_key=form.addressed_key,
+        kind=form.kind,
+        action=form.action,
+        labels=" ".join(field.label or field.name for field in form.fields if field.asks),
+        families=form.families,
+        preference=preference_of(form),
+        access=form.access,
+        origin=form.origin if form.access else None,
+        url_template=form.url_template,
+    )
 
 
 def digest_of(*parts: bytes) -> int:

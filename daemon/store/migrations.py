@@ -15,6 +15,10 @@ from sqlite_utils import Database
 Migration: TypeAlias = Callable[[Database], None]
 
 APPLICATION_ID = int.from_bytes(b"Fgrv")
+_FORMAT_2_SCRIPTS = (
+    "format_2.sql",
+    "format_2_sources.sql",
+)
 
 
 def run_script(name: str) -> Migration:
@@ -32,11 +36,12 @@ def run_script(name: str) -> Migration:
     return run
 
 
-def _add_meanings_and_languages(db: Database) -> None:
+def _to_format_2(db: Database) -> None:
     from formgrove.models.pages.features import read_page_text
     from formgrove.models.pages.languages import language_of_page
 
-    run_script("format_2.sql")(db)
+    for script in _FORMAT_2_SCRIPTS:
+        run_script(script)(db)
     pages = db.execute(
         "SELECT id, features FROM sources JOIN page_contents ON page_id = front_page"
     )
@@ -47,7 +52,7 @@ def _add_meanings_and_languages(db: Database) -> None:
     db.conn.executemany("UPDATE sources SET language = ? WHERE id = ?", languages)
 
 
-MIGRATIONS: Sequence[Migration] = (run_script("format_1.sql"), _add_meanings_and_languages)
+MIGRATIONS: Sequence[Migration] = (run_script("format_1.sql"), _to_format_2)
 FORMAT_VERSION = len(MIGRATIONS)
 
 

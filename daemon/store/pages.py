@@ -3,8 +3,10 @@
 from sqlite_utils import Database
 
 from formgrove.daemon.store.fetches import Extracted, Fetch, digest_of
-from formgrove.daemon.store.sources import replace_sources
-from formgrove.models.pages.features import read_page_text
+from formgrove.daemon.store.outdated import find_predecessors, rekey_site
+from formgrove.daemon.store.sources import PageLinker
+from formgrove.models.forms.source_key import SOURCE_KEY_VERSION
+from formgrove.models.pages.features import EXTRACTOR_VERSION, read_page_text
 from formgrove.models.pages.languages import language_of_page
 from formgrove.models.urls import match_key, site_of
 
@@ -42,35 +44,60 @@ def _date_if_latest(db: Database, fetch: Fetch, url: str, digest: int) -> float 
     return date if held is None or (date, digest) > held else None
 
 
+def _date_if_outdated(db: Database, fetch: Fetch, page: Extracted) -> float | None:
+    """Return the stored page's date if it is this one as an older extractor read it.
+
+    Even a replay then counts, so that feeding a crawl again renews a store that kept no HTML.
+    """
+    query = "SELECT fetched_at FROM pages WHERE url = ? AND digest = ? AND extractor_version < ?"
+    held = db.execute(query, [fetch.url, page.digest, page.versions[1]]).fetchone()
+    return held[0] if held else None
+
+
 def _write_page(db: Database, fetch: Fetch, page: Extracted) -> bool:
     date = _date_if_latest(db, fetch, fetch.url, page.digest)
     if date is None:
+        date = _date_if_outdated(db, fetch, page)
+    if date is None:
         return False
-    same = "UPDATE pages SET fetched_at = ? WHERE url = ? AND digest = ?"
-    if db.execute(same, [date, fetch.url, page.digest]).rowcount:
+    same = (
+        "UPDATE pages SET fetched_at = ? WHERE url = ? AND digest = ? RETURNING extractor_version"
+    )
+    held = db.execute(same, [date, fetch.url, page.digest]).fetchall()
+    if held and held[0][0] >= page.versions[1]:
         return False
     db.execute("DELETE FROM tombstones WHERE url = ?", [fetch.url])
+    store_page(db, fetch, page, date)
+    return True
+
+
+def store_page(db: Database, fetch: Fetch, page: Extracted, date: float) -> None:
+    """Write a page and link it to its sources, whatever is stored at its URL."""
     site_id = _site_id(db, site_of(fetch.url))
-    content = [page.title, date, page.digest, page.searchable, *page.versions[:2]]
+    rekey_site(db, site_id)
+    content = [page.title, date, page.digest, page.searchable, *page.versions[:2], page.opensearch]
     [(page_id,)] = db.execute(
         """INSERT INTO pages (url, match_key, site_id, title, fetched_at, digest, searchable,
-            normaliser_version, extractor_version)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+            normaliser_version, extractor_version, opensearch)
+        VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
         ON CONFLICT (url) DO UPDATE SET (title, fetched_at, digest, searchable,
-            normaliser_version, extractor_version) = (?, ?, ?, ?, ?, ?)
+            normaliser_version, extractor_version, opensearch) = (?4, ?5, ?6, ?7, ?8, ?9, ?10)
         RETURNING id""",
-        [fetch.url, match_key(fetch.url), site_id, *content, *content],
+        [fetch.url, match_key(fetch.url), site_id, *content],
     )
+    was_queued = db.execute("DELETE FROM outdated_pages WHERE page_id = ?", [page_id]).rowcount
+    predecessors = find_predecessors(db, page_id, page) if was_queued else {}
+    if page.versions[1] < EXTRACTOR_VERSION:  # It comes from a worker of an older release.
+        db.execute("INSERT INTO outdated_pages VALUES (?, ?)", [page_id, page.html is not None])
     fetch.has_new_text = bool(page.forms) and _replaces_other_text(db, page_id, page)
     db.execute("REPLACE INTO page_contents VALUES (?, ?, ?)", [page_id, page.features, page.html])
     if page.outside_links:
         db.execute("REPLACE INTO outside_links VALUES (?, ?)", [page_id, page.outside_links])
     else:
         db.execute("DELETE FROM outside_links WHERE page_id = ?", [page_id])
-    replace_sources(db, site_id, page_id, fetch, page)
+    PageLinker(db, site_id, page_id, fetch, page).replace(predecessors)
     if page.forms:
         _update_front_page(db, page_id, page, fetch.has_new_text)
-    return True
 
 
 def _replaces_other_text(db: Database, page_id: int, page: Extracted) -> bool:
@@ -142,5 +169,8 @@ def _count_link_change(db: Database) -> None:
 def _site_id(db: Database, site: str) -> int:
     known = db.execute("SELECT id FROM sites WHERE name = ?", [site]).fetchone()
     if known is None:
-        [known] = db.execute("INSERT INTO sites (name) VALUES (?) RETURNING id", [site])
+        [known] = db.execute(
+            "INSERT INTO sites (name, key_version) VALUES (?, ?) RETURNING id",
+            [site, SOURCE_KEY_VERSION],
+        )
     return int(known[0])

@@ -1,93 +1,155 @@
-"""Which source each of a page's forms belongs to."""
+"""Linking each of a page's forms to its source."""
+
+from collections.abc import Collection, Mapping, Sequence
 
 from sqlite_utils import Database
 
 from formgrove.daemon.store.fetches import Extracted, Fetch, FormSighting, digest_of
-from formgrove.models.pages.features import Form
+from formgrove.daemon.store.source_lookup import current_id, relatives_of, source_by_key
+from formgrove.daemon.store.source_unions import SIGHTING_COLUMNS, note_changing_names, unite
+from formgrove.models.forms.source_key import (
+    MOST_SOURCES_OF_A_SITE,
+    OTHER_NAMES,
+    SOURCE_KEY_VERSION,
+    is_address_family,
+)
+from formgrove.models.pages.features import Form, read_page_text
 from formgrove.models.urls import site_of
 
 _LONGEST_SEARCHED_TEXT = 1000
+_LINK = f"""INSERT INTO source_pages (source_id, url_hash, page_id, {SIGHTING_COLUMNS})
+    VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
+    ON CONFLICT DO UPDATE SET ({SIGHTING_COLUMNS}) = (?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)"""
 
 
-def replace_sources(
-    db: Database, site_id: int, page_id: int, fetch: Fetch, page: Extracted
-) -> None:
-    """Link a page to the sources of its forms, creating those that are new.
+class PageLinker:
+    """Replaces one page's links to sources, creating the sources that are new."""
 
-    New rows go in before old ones go, so that a re-crawl never empties a source.
-    """
-    url_hash = digest_of(fetch.url.encode())
-    stale = {
-        source_id
-        for (source_id,) in db.execute(
-            "SELECT source_id FROM source_pages WHERE page_id = ?", [page_id]
-        )
-    }
-    for rank, form in enumerate(page.forms):
-        source_id = find_source(db, form) or _rekey_lone_source(db, form.key)
-        if source_id is None:
+    def __init__(self, db: Database, site_id: int, page_id: int, fetch: Fetch, page: Extracted):
+        self._db = db
+        self._site_id = site_id
+        self._page_id = page_id
+        self._fetch = fetch
+        self._page = page
+        self._forms: list[Form] = []
+
+    def replace(self, predecessors: Mapping[int, Sequence[int]]) -> None:
+        """`predecessors` has, by a form's rank, the sources that an older extractor made of it.
+
+        New rows go in before old ones go, so that a re-crawl never empties a source.
+        """
+        db, forms = self._db, self._page.forms
+        before = self._linked_sources()
+        lost = before - {source_by_key(db, form) for form in forms} if before else set()
+        linked: set[int] = set()
+        for rank, form in enumerate(forms):
+            source_id = self._source_for(rank, predecessors.get(rank, ()), lost)
+            if source_id and source_id not in linked and self._has_room_for(source_id):
+                self._link(source_id, rank, form)
+                linked.add(source_id)
+        if stale := before - linked:
+            for source_id in stale - {current_id(db, id_) for id_ in linked}:
+                unlink = "DELETE FROM source_pages WHERE page_id = ? AND source_id = ?"
+                db.execute(unlink, [self._page_id, source_id])
+
+    def _linked_sources(self) -> set[int]:
+        query = "SELECT source_id FROM source_pages WHERE page_id = ?"
+        return {source_id for (source_id,) in self._db.execute(query, [self._page_id])}
+
+    def _source_for(self, rank: int, predecessors: Sequence[int], lost: set[int]) -> int | None:
+        db, form = self._db, self._page.forms[rank]
+        source_id, family = claim_source(db, form, predecessors, lost)
+        if source_id and family.startswith(OTHER_NAMES):
+            self._forms = self._forms or read_page_text(self._page.features).forms
+            note_changing_names(db, source_id, self._forms[rank].fields)
+        if source_id is None and self._has_room_for(None):
             [(source_id,)] = db.execute(
                 "INSERT INTO sources (key, key_version, site_id, kind, first_seen) "
                 "VALUES (?, ?, ?, ?, ?) RETURNING id",
-                [form.key, page.versions[2], site_id, form.kind, fetch.received_at],
+                [form.key, SOURCE_KEY_VERSION, self._site_id, form.kind, self._fetch.received_at],
             )
-        sighting = [rank, form.action, form.addressed_key or None]
-        db.execute(
-            "INSERT INTO source_pages VALUES (?, ?, ?, ?, ?, ?) "
-            "ON CONFLICT DO UPDATE SET (rank, action, addressed_key) = (?, ?, ?)",
-            [source_id, url_hash, page_id, *sighting, *sighting],
-        )
+            _join_families(db, source_id, form)
+        return source_id
+
+    def _has_room_for(self, source_id: int | None) -> bool:
+        """Whether the site may list this source, or a new one. If not, it is marked as a trap."""
+        return not self._db.execute(
+            """UPDATE sites SET is_trap = TRUE WHERE id = ? AND sources >= ?
+            AND NOT EXISTS (SELECT 1 FROM sources AS s WHERE s.id = ? AND s.pages)""",
+            [self._site_id, MOST_SOURCES_OF_A_SITE, source_id],
+        ).rowcount
+
+    def _link(self, source_id: int, rank: int, form: FormSighting) -> None:
+        db, url = self._db, self._fetch.url
+        page = source_id, digest_of(url.encode()), self._page_id
+        where = rank, form.action, form.addressed_key or None
+        how = form.kind, form.access, form.origin, form.url_template, form.preference
+        db.execute(_LINK, [*page, *where, *how])
         _adopt_self_addressed(db, source_id, form.key)
-        _make_findable(db, source_id, site_of(fetch.url), page.title, form.labels)
-        stale.discard(source_id)
-    for source_id in stale:
-        db.execute(
-            "DELETE FROM source_pages WHERE page_id = ? AND source_id = ?", [page_id, source_id]
-        )
+        # Only a source's first page is indexed for search, so that the rest cost nothing.
+        if not db.execute("SELECT 1 FROM source_words WHERE rowid = ?", [source_id]).fetchone():
+            texts = site_of(url), self._page.title, form.labels
+            db.execute(
+                "INSERT INTO source_words (rowid, site, title, labels) VALUES (?, ?, ?, ?)",
+                [source_id, *(text[:_LONGEST_SEARCHED_TEXT] for text in texts)],
+            )
 
 
-def find_source(db: Database, form: FormSighting | Form) -> int | None:
-    """Return the id of the stored source that a form belongs to, if any.
+def claim_source(
+    db: Database, form: FormSighting, predecessors: Sequence[int], lost: Collection[int] = ()
+) -> tuple[int | None, str]:
+    """Return the stored source that a form belongs to, uniting those that it shows to be one.
 
-    A search box on its own results page counts as the box that the site's other pages show.
+    Also return the family that showed it, if any. `predecessors` are sources that are known to be
+    this form, whatever their keys.
     """
-    for key in filter(None, (form.addressed_key, form.key)):
-        if found := db.execute("SELECT id FROM sources WHERE key = ?", [key]).fetchone():
-            return int(found[0])
-    return None
+    family, same = "", {current_id(db, source_id) for source_id in predecessors}
+    if known := source_by_key(db, form):
+        return unite(db, {known, *same}), family
+    family, relatives = relatives_of(db, form, lost)
+    same |= _forerunners(db, form)
+    if not same | relatives:
+        return None, family
+    source_id = unite(db, same | relatives)
+    if not relatives:
+        rekey = "UPDATE sources SET key = ?, key_version = ?, kind = ? WHERE id = ?"
+        db.execute(rekey, [form.key, SOURCE_KEY_VERSION, form.kind, source_id])
+    if same:
+        _join_families(db, source_id, form)
+    return source_id, family
 
 
-def _make_findable(db: Database, source_id: int, *texts: str) -> None:
-    """Add a source to the full-text index.
+def _forerunners(db: Database, form: FormSighting) -> set[int]:
+    """Return the sources that stood in for a form until it was seen itself.
 
-    Only a source's first page is indexed, so that the rest cost nothing.
+    They are a `SearchAction` with its address, and the form as seen only on its own results page.
     """
-    if not db.execute("SELECT 1 FROM source_words WHERE rowid = ?", [source_id]).fetchone():
-        db.execute(
-            "INSERT INTO source_words (rowid, site, title, labels) VALUES (?, ?, ?, ?)",
-            [source_id, *(text[:_LONGEST_SEARCHED_TEXT] for text in texts)],
-        )
-
-
-def _rekey_lone_source(db: Database, key: str) -> int | None:
-    """Keep the id of a box that has so far been seen only on its own results pages."""
-    rekeyed = db.execute(
-        """UPDATE sources SET key = :key
+    rows = db.execute(
+        """UPDATE sources SET key = '#' || id
         WHERE id = (SELECT source_id FROM source_pages WHERE addressed_key = :key)
             AND pages = (SELECT count(*) FROM source_pages WHERE addressed_key = :key)
         RETURNING id""",
-        {"key": key},
+        {"key": form.key},
     ).fetchall()
-    return int(rekeyed[0][0]) if rekeyed else None
+    for address in filter(is_address_family, form.families):
+        rows += db.execute("SELECT id FROM sources WHERE key = ? AND successor IS NULL", [address])
+    return {source_id for (source_id,) in rows}
+
+
+def _join_families(db: Database, source_id: int, form: FormSighting) -> None:
+    rows = [(family, source_id) for family in form.families]
+    db.conn.executemany("INSERT OR IGNORE INTO source_families VALUES (?, ?)", rows)
 
 
 def _adopt_self_addressed(db: Database, source_id: int, key: str) -> None:
-    rows = db.execute(
-        "DELETE FROM source_pages WHERE addressed_key = ? "
-        "RETURNING url_hash, page_id, rank, action",
-        [key],
-    ).fetchall()
-    for row in rows:
+    """Move to a source the forms that were taken to post back to their page, and are this one."""
+    if db.execute("SELECT 1 FROM source_pages WHERE addressed_key = ?", [key]).fetchone():
+        given = {"source": source_id, "key": key}
         db.execute(
-            "INSERT OR IGNORE INTO source_pages VALUES (?, ?, ?, ?, ?, NULL)", [source_id, *row]
+            f"""INSERT INTO source_pages (source_id, url_hash, page_id, {SIGHTING_COLUMNS})
+            SELECT :source, url_hash, page_id, {SIGHTING_COLUMNS.replace("addressed_key", "NULL")}
+            FROM source_pages WHERE addressed_key = :key
+            ON CONFLICT DO UPDATE SET addressed_key = NULL""",
+            given,
         )
+        db.execute("DELETE FROM source_pages WHERE addressed_key = :key", given)

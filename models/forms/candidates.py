@@ -1,23 +1,29 @@
 """Every form on a page, before the filter."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from formgrove.models.forms.fields import FieldReader
 from formgrove.models.forms.grouping import ControlGroup, control_type, group_controls
-from formgrove.models.forms.source_key import source_keys
 from formgrove.models.pages.features import Field, Form
-from formgrove.models.pages.markup import Markup
+from formgrove.models.pages.markup import Element, Markup
 from formgrove.models.pages.text import text_between
 from formgrove.models.pages.words import count_words
 
 
 @dataclass(slots=True)
 class Candidate:
-    """A form, with the markup that the filter reads."""
+    """A form, with the markup that the filter reads.
+
+    The form has its method, fields and words. `FormSender` adds the rest to those that pass.
+    """
 
     form: Form
     group: ControlGroup
+    controls: list[Element]
+    """The first control of each field."""
+    button: Element | None
+    """The one that the Enter key presses."""
 
     @property
     def declares_search(self) -> bool:
@@ -29,24 +35,27 @@ class Candidate:
             for control in self.group.controls
         )
 
+    def setting(self, name: str) -> str:
+        """Return the form's `action`, `method` or `enctype`, which its button may override."""
+        on_button: Mapping[str, str] = self.button.attributes if self.button else {}
+        on_form: Mapping[str, str] = self.group.element.attributes if self.group.element else {}
+        return on_button.get(f"form{name}", on_form.get(name, "")).strip()
 
-def find_candidates(
-    markup: Markup, url: str, resolve: Callable[[str], str | None]
-) -> list[Candidate]:
+
+def find_candidates(markup: Markup) -> list[Candidate]:
     """Return the page's forms that ask for something."""
     reader = FieldReader(markup)
     candidates = []
     for group in group_controls(markup):
-        fields = reader.fields_of(group)
+        by_control = reader.fields_of(group)
+        fields = [*by_control.values()]
         if not any(field.asks for field in fields):
             continue
-        attributes = group.element.attributes if group.element else {}
-        written = attributes.get("action", "").strip()
-        action = resolve(written) if written and written[0] not in "#?" else None
-        method = "POST" if attributes.get("method", "").strip().lower() == "post" else "GET"
-        words = count_words(_visible_text(markup, group, fields))
-        form = Form(action or url, method, fields, words, *source_keys(url, action, fields))
-        candidates.append(Candidate(form, group))
+        button = next((c for c, f in by_control.items() if f.type in ("submit", "image")), None)
+        form = Form("", "GET", fields, count_words(_visible_text(markup, group, fields)))
+        candidates.append(Candidate(form, group, [*by_control], button))
+        if candidates[-1].setting("method").lower() == "post":
+            form.method = "POST"
     return candidates
 
 

@@ -1,15 +1,20 @@
-"""A form's fields, with their labels and options."""
+"""A form's fields, with their labels, options and defaults."""
 
-from formgrove.models.forms.grouping import ControlGroup, control_type
-from formgrove.models.pages.features import BUTTON_TYPES, TEXT_TYPES, Field
+from collections.abc import Sequence
+
+from formgrove.models.forms.defaults import default_value, options_of
+from formgrove.models.forms.grouping import ControlGroup, by_attribute, control_type, named_by
+from formgrove.models.forms.labels import LabelReader, tidy_label
+from formgrove.models.forms.tokens import is_state
+from formgrove.models.forms.traps import find_traps
+from formgrove.models.pages.features import BUTTON_TYPES, Field
 from formgrove.models.pages.markup import Element, Markup
-from formgrove.models.pages.text import text_between
-from formgrove.models.pages.words import one_line
 
-_LONGEST_LABEL = 80
-# Longer hidden values are page state, such as ASP.NET's, and are stale by the next request.
-_LONGEST_VALUE = 200
-_NEARBY_CHUNKS = 40
+_LONGEST_VALUE = 2000
+# A page's state can take megabytes, and is stale by the next request.
+_LONGEST_STATE = 200
+# Any number of boxes can share one datalist.
+_MOST_SUGGESTIONS = 200
 
 
 class FieldReader:
@@ -17,76 +22,96 @@ class FieldReader:
 
     def __init__(self, markup: Markup) -> None:
         self._markup = markup
-        self._label_for = {label.attributes.get("for"): label for label in reversed(markup.labels)}
+        self._labels = LabelReader(markup)
+        self._datalists = by_attribute("id", markup.datalists)
+        self._suggestions = {
+            datalist: options_of(markup, datalist)[0][:_MOST_SUGGESTIONS]
+            for datalist in markup.datalists
+        }
 
-    def fields_of(self, group: ControlGroup) -> list[Field]:
-        fields = []
-        choices: dict[tuple[str, str], Field] = {}
+    def fields_of(self, group: ControlGroup) -> dict[Element, Field]:
+        """Return each field by its first control. The hidden ones come last."""
         visible = [control for control in group.controls if control_type(control) != "hidden"]
-        for at, control in enumerate(visible):
+        fields = self._visible_fields(group, visible)
+        for trap in find_traps([*fields.values()], [*fields]):
+            hide(trap).role = "trap"
+        for control in group.controls:
+            if control_type(control) == "hidden" and control.attributes.get("name"):
+                fields[control] = _hidden_field(control)
+        return dict(sorted(fields.items(), key=lambda pair: pair[1].type == "hidden"))
+
+    def _visible_fields(
+        self, group: ControlGroup, controls: Sequence[Element]
+    ) -> dict[Element, Field]:
+        labels = self._labels
+        fields: dict[Element, Field] = {}
+        choices: dict[tuple[str, str], Field] = {}
+        for at, control in enumerate(controls):
             kind, name = control_type(control), control.attributes.get("name", "")
-            value = control.attributes.get("value", "")[:_LONGEST_VALUE]
             if kind in BUTTON_TYPES:
-                text = self._markup.text_of(control).strip() or value
-                label = text or control.attributes.get("alt") or self._own_label(control)
-                fields.append(Field(name, kind, _label(label), value))
+                fields[control] = self._button(control, kind)
                 continue
-            before = self._text_before(control, visible[at - 1].end if at else group.start)
+            before = labels.line_before(control, controls[at - 1].end if at else group.start)
             if kind in ("radio", "checkbox"):
-                end = visible[at + 1].start if at + 1 < len(visible) else group.end
-                text = _label(self._own_label(control) or self._text_after(control, end))
                 if not name or (name, kind) not in choices:
-                    choices[name, kind] = Field(name, kind, _label(before), options=[])
-                    fields.append(choices[name, kind])
-                choices[name, kind].options.append(
-                    (value if "value" in control.attributes else "on", text)
-                )
-                continue
-            # Outside a form's own tags, the text before a box changes from page to page.
-            guess = before if group.bounded or at else ""
-            label = _label(self._own_label(control) or guess)
-            prompt = value if kind in TEXT_TYPES else ""
-            fields.append(Field(name, kind, label, prompt, self._options_of(control)))
-        for field in fields:
+                    fields[control] = choices[name, kind] = Field(name, kind, tidy_label(before))
+                end = controls[at + 1].start if at + 1 < len(controls) else group.end
+                text = labels.own_label(control) or labels.line_after(control, end)
+                _add_choice(choices[name, kind], control, tidy_label(text))
+            else:
+                # Outside a form's own tags, the text before a box changes from page to page.
+                label = labels.own_label(control) or (before if group.bounded or at else "")
+                fields[control] = self._box(control, kind, tidy_label(label))
+        for field in fields.values():
+            if field.selected:
+                field.value = field.options[field.selected[0]][0]
             # The text before a lone checkbox is usually its neighbour's.
             if field.type == "checkbox" and len(field.options) == 1:
                 field.label = field.options[0][1] or field.label
-        return fields + [
-            Field(control.attributes["name"], "hidden", value=control.attributes.get("value", ""))
-            for control in group.controls
-            if control_type(control) == "hidden"
-            and "name" in control.attributes
-            and len(control.attributes.get("value", "")) <= _LONGEST_VALUE
-        ]
+        return fields
 
-    def _own_label(self, control: Element) -> str:
+    def _button(self, control: Element, kind: str) -> Field:
         attributes = control.attributes
-        label = self._label_for.get(attributes.get("id", "\0")) or control.label
-        if label:
-            end = min(label.end, label.start + _NEARBY_CHUNKS)
-            if text := text_between(self._markup, label.start, end).strip():
-                return text
-        return (
-            attributes.get("aria-label")
-            or attributes.get("placeholder")
-            or attributes.get("title", "")
-        )
+        value = attributes.get("value", "")[:_LONGEST_VALUE]
+        text = self._markup.text_of(control).strip() or value
+        label = text or attributes.get("alt") or self._labels.own_label(control)
+        if control.tag == "input" and kind == "submit" and "value" not in attributes:
+            value = "Submit"  # What an English browser shows, and sends.
+        return Field(attributes.get("name", ""), kind, tidy_label(label), value)
 
-    def _text_before(self, control: Element, earliest: int) -> str:
-        start = max(earliest, control.start - _NEARBY_CHUNKS)
-        return text_between(self._markup, start, control.start).strip().rpartition("\n")[2]
-
-    def _text_after(self, control: Element, latest: int) -> str:
-        end = min(latest, control.end + _NEARBY_CHUNKS)
-        return text_between(self._markup, control.end, end).strip().partition("\n")[0]
-
-    def _options_of(self, control: Element) -> list[tuple[str, str]]:
-        texts = (one_line(self._markup.text_of(option)) for option in control.options)
-        return [
-            (option.attributes.get("value", text), text)
-            for option, text in zip(control.options, texts, strict=True)
-        ]
+    def _box(self, control: Element, kind: str, label: str) -> Field:
+        attributes = control.attributes
+        field = Field(attributes.get("name", ""), kind, label)
+        field.required, field.multiple = "required" in attributes, "multiple" in attributes
+        if kind == "select":
+            field.options, field.selected = options_of(self._markup, control)
+            return field
+        field.value = default_value(self._markup, control, kind)[:_LONGEST_VALUE]
+        if datalist := named_by("list", control, self._datalists):
+            field.options = self._suggestions[datalist]
+        return field
 
 
-def _label(text: str) -> str:
-    return one_line(text, _LONGEST_LABEL).strip(" :*")
+def hide(field: Field) -> Field:
+    """Make a field one that is sent as it is, and that nobody is asked for."""
+    if field.type in ("select", "radio", "checkbox") and not field.selected:
+        field.name = ""  # A field without a name is not sent.
+    field.type, field.label, field.options, field.selected = "hidden", "", [], []
+    field.required = field.multiple = False
+    return field
+
+
+def _add_choice(field: Field, control: Element, text: str) -> None:
+    if "checked" in control.attributes:
+        if field.type == "radio":
+            field.selected.clear()
+        field.selected.append(len(field.options))
+    field.options.append((control.attributes.get("value", "on")[:_LONGEST_VALUE], text))
+    field.required |= "required" in control.attributes
+
+
+def _hidden_field(control: Element) -> Field:
+    name, value = control.attributes["name"], control.attributes.get("value", "")
+    if not is_state(name, value):
+        return Field(name, "hidden", value=value)
+    return Field(name, "hidden", value=value if len(value) <= _LONGEST_STATE else "", role="state")

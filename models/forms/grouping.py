@@ -2,7 +2,9 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 from formgrove.models.pages.features import BUTTON_TYPES
 from formgrove.models.pages.markup import Element, Markup
@@ -19,6 +21,9 @@ _NEARBY_CHUNKS = 16
 _LONGEST_CAPTION = 60
 _SEARCH_NAME = re.compile(r"search|query|keyword|(?:^|[\W_])q$", re.IGNORECASE)
 
+ElementsByName: TypeAlias = dict[tuple[Element | None, str], Element]
+"""By shadow root and name."""
+
 
 @dataclass(slots=True)
 class ControlGroup:
@@ -30,6 +35,8 @@ class ControlGroup:
     end: int
     bounded: bool
     """Whether a form's own tags mark the range."""
+    owned: Sequence[Element] = ()
+    """Every control of a form that wraps the page, and so holds more than this group."""
 
 
 def control_type(control: Element) -> str:
@@ -42,13 +49,31 @@ def control_type(control: Element) -> str:
     return control.tag
 
 
+def by_attribute(name: str, elements: Sequence[Element]) -> ElementsByName:
+    """Index elements by an attribute such as `id`. The first with a value keeps it."""
+    return {
+        (e.shadow_root, e.attributes[name]): e for e in elements[::-1] if e.attributes.get(name)
+    }
+
+
+def named_by(name: str, control: Element, elements: ElementsByName) -> Element | None:
+    """Return the element that a control's attribute, such as `list`, refers to."""
+    return elements.get((control.shadow_root, control.attributes.get(name, "")))
+
+
 def group_controls(markup: Markup) -> list[ControlGroup]:
     """Return a group for each form, each box within a page-wide form, and each formless box."""
-    form_by_id = {f.attributes["id"]: f for f in reversed(markup.forms) if "id" in f.attributes}
+    forms = by_attribute("id", [form for form in markup.forms if not form.disabled])
     owned: dict[int, list[Element]] = defaultdict(list)
     loose: dict[int, list[Element]] = defaultdict(list)
     for control in markup.controls:
-        if owner := form_by_id.get(control.attributes.get("form", ""), control.form):
+        if control.disabled or "disabled" in control.attributes:
+            continue
+        if (
+            owner := named_by("form", control, forms)
+            if "form" in control.attributes
+            else control.form
+        ):
             owned[id(owner)].append(control)
         elif control_type(control) != "hidden":
             loose[id(control.search_region)].append(control)
@@ -70,7 +95,8 @@ def _groups_of_form(markup: Markup, form: Element, controls: list[Element]) -> l
         return []
     if not _wraps_the_page(markup, form, controls):
         return [ControlGroup(form, controls, form.start, _end_of(form, controls), bounded=True)]
-    return [_around(markup, form, box) for box in _split_into_boxes(markup, visible)]
+    boxes = _split_into_boxes(markup, visible)
+    return [replace(_around(markup, form, box), owned=controls) for box in boxes]
 
 
 def _end_of(form: Element, controls: list[Element]) -> int:

@@ -1,24 +1,67 @@
 """Which of a page's forms are sources."""
 
 import math
+from collections.abc import Callable
 
-from formgrove.models.forms.candidates import Candidate
+from msgspec.structs import replace
+
+from formgrove.models.forms.candidates import Candidate, find_candidates
 from formgrove.models.forms.form_filter import search_likeness
+from formgrove.models.forms.search_actions import find_search_actions
+from formgrove.models.forms.sending import FormSender
+from formgrove.models.forms.source_key import is_address_family
 from formgrove.models.pages.features import Form
+from formgrove.models.pages.markup import Markup
 
 
-def choose_sources(candidates: list[Candidate], searchable: bool | None) -> list[Form]:
-    """Return the distinct searchable forms, the one that says most first."""
-    if searchable is False or not candidates:
+def find_sources(
+    markup: Markup,
+    url: str,
+    resolve: Callable[[str], str | None],
+    searchable: bool | None,
+    charset: str | None,
+) -> list[Form]:
+    """Return the page's distinct searches, the one that says most first."""
+    if searchable is False:
         return []
-    scores = [_score(candidate) for candidate in candidates]
-    if searchable:
-        scores[scores.index(max(scores))] = 1.0
-    passed = (c.form for c, score in zip(candidates, scores, strict=True) if score >= 0.5)
+    declared = find_search_actions(markup, url, resolve)
+    passed = _searchable(find_candidates(markup), must_have_one=bool(searchable and not declared))
+    sender = FormSender(markup, url, resolve, charset)
     distinct: dict[str, Form] = {}
-    for form in sorted(passed, key=_how_much_it_says, reverse=True):
-        distinct.setdefault(form.key, form)
+    for candidate in sorted(passed, key=_how_much_it_says, reverse=True):
+        form = sender.complete(candidate)
+        # Of two copies, one may need a script where the other doesn't.
+        if distinct.setdefault(form.key, form).access == "script" != form.access:
+            distinct[form.key] = form
+    for action in declared:
+        _add_search_action(distinct, action)
     return list(distinct.values())
+
+
+def _add_search_action(forms: dict[str, Form], action: Form) -> None:
+    """Add a declared search, unless a form has its address.
+
+    A keyword box that only a script can send is taken to be this search, and lends it its key.
+    """
+    same = [form for form in forms.values() if action.key in form.families]
+    if any(form.access != "script" for form in same):
+        return
+    without_address = (f for f in forms.values() if not any(map(is_address_family, f.families)))
+    for box in same or without_address:
+        if box.access == "script" and box.kind == "keyword":
+            keys = {"key": box.key, "addressed_key": box.addressed_key}
+            families = [*dict.fromkeys([action.key, *box.families])]
+            forms[box.key] = replace(action, **keys, families=families, words=box.words)
+            return
+    if not same:
+        forms.setdefault(action.key, action)
+
+
+def _searchable(candidates: list[Candidate], must_have_one: bool) -> list[Candidate]:
+    scores = [_score(candidate) for candidate in candidates]
+    if must_have_one and scores:
+        scores[scores.index(max(scores))] = 1.0
+    return [candidate for candidate, score in zip(candidates, scores, strict=True) if score >= 0.5]
 
 
 def _score(candidate: Candidate) -> float:
@@ -31,6 +74,6 @@ def _score(candidate: Candidate) -> float:
     return search_likeness(candidate) / 4
 
 
-def _how_much_it_says(form: Form) -> float:
-    asked = [field for field in form.fields if field.asks]
-    return len(form.words) + sum(1 + math.sqrt(len(field.options)) for field in asked)
+def _how_much_it_says(candidate: Candidate) -> float:
+    asked = [field for field in candidate.form.fields if field.asks]
+    return len(candidate.form.words) + sum(1 + math.sqrt(len(field.options)) for field in asked)

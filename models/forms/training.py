@@ -8,7 +8,6 @@ from sklearn.linear_model import LogisticRegression
 
 from formgrove.models.forms.candidates import Candidate, find_candidates
 from formgrove.models.forms.form_filter import by_family, clues_of, search_likeness
-from formgrove.models.pages.extraction import link_resolver
 from formgrove.models.pages.parsing import read_markup
 from formgrove.models.urls import normalise_url, site_of
 
@@ -28,11 +27,13 @@ class FormFilter:
         """Learn from pairs of URL and UTF-8 HTML. A form labelled None is left out."""
         examples = {}
         for (url, html), page_labels in zip(pages, labels, strict=True):
-            for boxes, label in zip(_boxes_by_form(url, html), page_labels, strict=False):
+            for boxes, label in zip(_boxes_by_form(html), page_labels, strict=False):
                 # A label for a whole-page form doesn't say which of its boxes is meant.
                 if label is not None and len(boxes) == 1:
                     site = site_of(normalise_url(url))
-                    examples[boxes[0].form.key, label] = (site, clues_of(boxes[0]))
+                    form = boxes[0].form
+                    shape = site, *((f.name, f.type, f.label) for f in form.fields if f.asks)
+                    examples[shape, label] = (site, clues_of(boxes[0]))
         sightings = {(site, clue) for site, clues in examples.values() for clue in clues}
         sites = Counter(clue for _, clue in sightings)
         vectoriser = DictVectorizer()
@@ -53,14 +54,13 @@ class FormFilter:
         return [
             [
                 any(search_likeness(box, weights) >= 0.5 for box in boxes)
-                for boxes in _boxes_by_form(url, html)
+                for boxes in _boxes_by_form(html)
             ]
-            for url, html in pages
+            for _, html in pages
         ]
 
 
-def _boxes_by_form(url: str, html: bytes) -> list[list[Candidate]]:
-    url = normalise_url(url)
+def _boxes_by_form(html: bytes) -> list[list[Candidate]]:
     markup = read_markup(html)
-    candidates = find_candidates(markup, url, link_resolver(markup, url))
+    candidates = find_candidates(markup)
     return [[c for c in candidates if c.group.element is form] for form in markup.forms]

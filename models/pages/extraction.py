@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from formgrove.models.forms.candidates import find_candidates
-from formgrove.models.forms.sources import choose_sources
+from formgrove.models.forms.sources import find_sources
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.pages.languages import language_of, running_text
 from formgrove.models.pages.links import links_and_groups
@@ -13,25 +12,28 @@ from formgrove.models.pages.text import words_by_location
 from formgrove.models.pages.words import one_line
 from formgrove.models.urls import normalise_url, resolver
 
-EXTRACTOR_VERSION = 1
 
-
-def extract(url: str, html: str | bytes, *, searchable: bool | None = None) -> PageFeatures:
+def extract(
+    url: str, html: str | bytes, *, searchable: bool | None = None, charset: str | None = None
+) -> PageFeatures:
     """Read a page once, into everything that the models need.
 
     `html` is text or UTF-8. `searchable=True` makes the most search-like form a source whatever
-    the filter says, and `False` leaves the page with none. Raises ValueError for a URL that is
-    not http(s), and for a page past one of the limits.
+    the filter says, and `False` leaves the page with none. `charset` is the encoding that the
+    page was served in, which its forms are sent in too. Raises ValueError for a URL that is not
+    http(s), and for a page past one of the limits.
 
     >>> page = extract("https://example.org/", "<title>Maps</title><input type=search name=q>")
     >>> page.title, page.forms[0].kind
     ('Maps', 'keyword')
     """
     text = html if isinstance(html, str) else html.decode(errors="replace")
-    return extract_from_utf8(normalise_url(url), text.encode(errors="replace"), searchable)
+    return extract_from_utf8(normalise_url(url), text.encode(errors="replace"), searchable, charset)
 
 
-def extract_from_utf8(url: str, html: bytes, searchable: bool | None) -> PageFeatures:
+def extract_from_utf8(
+    url: str, html: bytes, searchable: bool | None, charset: str | None = None
+) -> PageFeatures:
     """`extract`, for a URL that is normalised and HTML that is valid UTF-8."""
     markup = read_markup(html)
     resolve = link_resolver(markup, url)
@@ -43,9 +45,11 @@ def extract_from_utf8(url: str, html: bytes, searchable: bool | None) -> PageFea
         title=one_line(markup.text_of(title)) if title else "",
         language=language_of(running_text(words), markup.language),
         words=words,
-        forms=choose_sources(find_candidates(markup, url, resolve), searchable),
+        forms=find_sources(markup, url, resolve, searchable, charset),
         links=links,
         link_groups=link_groups,
+        opensearch=resolve(markup.opensearch) if markup.opensearch else None,
+        charset=charset,
     )
 
 

@@ -8,6 +8,13 @@ from bisect import bisect
 from collections.abc import Mapping
 
 from formgrove.models.pages.features import Location
+from formgrove.models.pages.form_listener import (
+    CONTROL_TAGS,
+    FORM_TAGS,
+    FormListener,
+    is_shadow_root,
+    too_many,
+)
 from formgrove.models.pages.locations import LOCATION_OF_TAG, STRENGTH, settle_margins
 from formgrove.models.pages.margins import (
     MARGIN_TAGS,
@@ -20,18 +27,18 @@ from formgrove.models.pages.markup import Element, Markup
 from formgrove.models.pages.parallel_links import SMALLEST_GROUP, parallel_links
 
 MAX_LINKS = 100_000
-MAX_FORMS = 2_000
-MAX_CONTROLS = 20_000
+END_TAG_MARKER = "formgrove-end"
+"""The attribute of a `<wbr>` that stands for an end tag. See `parsing.py`."""
+_WRAPPERS = 4
 
 _FORMATTING_TAGS = frozenset(
     {"abbr", "b", "big", "cite", "code", "em", "font", "i", "kbd", "mark", "nobr", "s", "small"}
-    | {"span", "strike", "strong", "sub", "sup", "tt", "u", "var"}
+    | {"span", "strike", "strong", "sub", "sup", "tt", "u", "var", "wbr"}
 )
-_CONTROL_TAGS = frozenset({"input", "select", "textarea", "button"})
 _MAYBE_MARGINS = MARGIN_TAGS | {"div", "section"}
 _NOTABLE_TAGS = frozenset(
-    {*LOCATION_OF_TAG, *_CONTROL_TAGS, *_MAYBE_MARGINS, "main", "article", "svg"}
-    | {"form", "label", "wbr", "base", "html", "meta", "img", "area", "frame", "search"}
+    {*LOCATION_OF_TAG, *FORM_TAGS, *_MAYBE_MARGINS, "main", "article", "svg"}
+    | {"base", "html", "meta", "link", "img", "area", "frame"}
 )
 
 
@@ -47,7 +54,7 @@ class Listener:
         self._chunks = markup.chunks
         self._tags: list[str] = []
         self._open: list[int] = []
-        self._open_spans: list[bool] = []
+        self._open_spans: list[Mapping[str, str]] = []
         self._open_boxes: list[int] = []
         self._watched: dict[int, Element] = {}
         self._link_places: list[int] = []
@@ -61,24 +68,25 @@ class Listener:
         self._margin_changes: list[tuple[int, Margin | None]] = []
         self._content: Element | None = None
         self._svg: Element | None = None
-        self._form: Element | None = None
-        self._label: Element | None = None
-        self._select: Element | None = None
-        self._search_region: Element | None = None
+        self._forms = FormListener(markup)
+        self._attributes_in_forms: dict[int, Mapping[str, str]] = {}
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         chunks = self._chunks
         if tag in _FORMATTING_TAGS:
             if tag != "span":
+                if tag == "wbr" and END_TAG_MARKER in attributes:
+                    self._note_end_tag(attributes[END_TAG_MARKER].lower())
                 return
-            is_landmark = "role" in attributes and attributes["role"] == "search"
-            self._open_spans.append(is_landmark)
-            if not is_landmark:
+            self._open_spans.append(attributes)
+            if "role" not in attributes or attributes["role"] != "search":
                 chunks.append(" ")
                 return
         place = len(self._tags)
         self._open.append(place)
         self._tags.append(tag)
+        if self._forms.form:
+            self._attributes_in_forms[place] = attributes
         if tag not in _NOTABLE_TAGS:
             chunks.append("\n")
             if "role" in attributes:
@@ -102,7 +110,11 @@ class Listener:
                 chunks.append(attributes.get("alt", ""))
 
     def end(self, tag: str) -> None:
-        if tag in _FORMATTING_TAGS and not (tag == "span" and self._open_spans.pop()):
+        if tag in _FORMATTING_TAGS and (
+            tag != "span"
+            or "role" not in (span := self._open_spans.pop())
+            or span["role"] != "search"
+        ):
             return
         if not self._open:
             return
@@ -141,7 +153,7 @@ class Listener:
     def _enter_link(self, place: int, tag: str, attributes: Mapping[str, str]) -> None:
         links, outer = self.markup.links, self._location
         if len(links) >= MAX_LINKS:
-            raise _too_many(MAX_LINKS, "links")
+            raise too_many(MAX_LINKS, "links")
         link = Element(tag, attributes, len(self._chunks), self._margin, outer)
         links.append(link)
         self._watched[place] = link
@@ -155,8 +167,10 @@ class Listener:
         self._watched[place] = element = Element(tag, attributes, len(self._chunks), None, outer)
         if outer is not None:
             self._move_to(LOCATION_OF_TAG[tag])
-        if tag == "option" and self._select:
-            self._select.options.append(element)
+        if tag == "option":
+            self._forms.enter_option(element)
+        elif "ld+json" in attributes.get("type", "").lower():
+            self.markup.linked_data.append(element)
 
     def _group_children(self, place: int) -> None:
         first = bisect(self._linked, place)
@@ -174,9 +188,9 @@ class Listener:
         element = Element(tag, attributes, len(self._chunks), self._margin, outer)
         self._watched[place] = element
         location = LOCATION_OF_TAG.get(tag, outer)
-        if tag == "wbr":
-            self._note_end_tag(attributes.get("formgrove-end", "").lower(), element.start)
-        elif tag == "svg":
+        if tag == "template" and is_shadow_root(element):
+            location = outer
+        if tag == "svg":
             self._svg = self._svg or element
         elif tag == "title" and self._svg:
             location = None
@@ -203,46 +217,30 @@ class Listener:
                 self._margins.append(Margin(self._margin, tag, depth, is_dialog, element.start))
                 self._move_to_margin(self._margins[-1])
 
-    def _note_end_tag(self, tag: str, position: int) -> None:
-        if tag == "form" and self._form:
-            self._form.end = position
-            self._form = None
+    def _note_end_tag(self, tag: str) -> None:
+        self._chunks.append("\n")
+        if tag == "form":
+            self._forms.end_form(len(self._chunks))
         elif self._margin and (margin := self._margin.closed_by(tag)):
             self._end_margin(margin)
 
     def _note(self, element: Element) -> None:
         markup, tag, attributes = self.markup, element.tag, element.attributes
-        element.links_before = len(markup.links)
-        if tag in _CONTROL_TAGS:
-            element.form, element.label = self._form, self._label
-            element.search_region = self._search_region
-            if attributes.get("type", "").lower() != "hidden":
-                self._label = None  # A label names only the first control inside it.
-            if markup.controls and markup.controls[-1].end < 0:
-                markup.controls[-1].end = element.start  # An unclosed one stops at the next.
-            if len(markup.controls) >= MAX_CONTROLS:
-                raise _too_many(MAX_CONTROLS, "form fields")
-            markup.controls.append(element)
-            if tag == "select":
-                self._select = element
-        elif tag == "form":
-            if len(markup.forms) >= MAX_FORMS:
-                raise _too_many(MAX_FORMS, "forms")
-            self._form = element
-            markup.forms.append(element)
-        elif tag == "label":
-            self._label = element
-            markup.labels.append(element)
-        elif tag == "search" or attributes.get("role", "").lower() == "search":
-            self._search_region = element
+        if tag in FORM_TAGS or attributes.get("role", "").lower() == "search":
+            self._forms.enter(element)
+            if tag in CONTROL_TAGS and element.form:
+                around = map(self._attributes_in_forms.get, reversed(self._open[-_WRAPPERS:]))
+                element.wrappers = [*filter(None, around), *self._open_spans[-1:]]
         elif tag == "title" and self._location is not None:
             markup.title = markup.title or element
         elif tag == "base":
             markup.base = markup.base or attributes.get("href", "")
         elif tag == "html":
             markup.language = markup.language or attributes.get("lang", "")
-        elif tag == "meta" and attributes.get("name", "").lower() in ("description", "keywords"):
-            markup.summaries.append(attributes.get("content", ""))
+        elif tag == "meta":
+            _note_meta(markup, attributes)
+        elif tag == "link" and "opensearchdescription" in attributes.get("type", "").lower():
+            markup.opensearch = markup.opensearch or attributes.get("href", "")
 
     def _leave(self, element: Element) -> None:
         if element.tag != "form" and element.end < 0:
@@ -253,12 +251,7 @@ class Listener:
             self._content = None
         elif element is self._svg:
             self._svg = None
-        if element is self._label:
-            self._label = None
-        elif element is self._select:
-            self._select = None
-        elif element is self._search_region:
-            self._search_region = None
+        self._forms.leave(element)
 
     def _end_margin(self, margin: Margin) -> None:
         margin.end = len(self._chunks)
@@ -275,5 +268,13 @@ class Listener:
         self.markup.passage_locations.append(location)
 
 
-def _too_many(limit: int, what: str) -> ValueError:
-    return ValueError(f"the page has more than the limit of {limit:,} {what}")
+def _note_meta(markup: Markup, attributes: Mapping[str, str]) -> None:
+    content = attributes.get("content", "")
+    if attributes.get("name", "").lower() in ("description", "keywords"):
+        markup.summaries.append(content)
+    elif attributes.get("itemprop") in ("target", "urlTemplate"):
+        markup.search_targets.append(content)
+    elif attributes.get("http-equiv", "").lower() == "content-type":
+        markup.charset = markup.charset or content.lower().partition("charset=")[2].strip("'\"; ")
+    else:
+        markup.charset = markup.charset or attributes.get("charset", "")

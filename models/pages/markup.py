@@ -26,6 +26,15 @@ class Element(Struct, eq=False, gc=False):
     label: "Element | None" = None
     search_region: "Element | None" = None
     options: list["Element"] = []
+    disabled: bool = False
+    """Whether a `<fieldset>` or `<optgroup>` around it is disabled.
+
+    A form is disabled if it is inside a template or another form, where a browser ignores it.
+    """
+    shadow_root: "Element | None" = None
+    """Ids are looked up only within this."""
+    wrappers: list[Mapping[str, str]] = []
+    """A control's attributes, and those of the nearest elements around it."""
 
     @property
     def in_margin(self) -> bool:
@@ -43,12 +52,19 @@ class Markup(Struct):
     forms: list[Element] = []
     controls: list[Element] = []
     labels: list[Element] = []
+    datalists: list[Element] = []
+    linked_data: list[Element] = []
+    """JSON-LD scripts."""
+    search_targets: list[str] = []
+    """The URL templates in microdata."""
     boxes: list[tuple[int, int]] = []
     """The chunks of each `<div>` and `<section>`, in the order that they close."""
     title: Element | None = None
     summaries: list[str] = []
     base: str = ""
     language: str = ""
+    charset: str = ""
+    opensearch: str = ""
 
     def text_of(self, element: Element, most_chunks: int = 200) -> str:
         """Return the start of an element's text."""

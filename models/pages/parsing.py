@@ -6,7 +6,7 @@ from typing import cast
 
 from lxml import etree
 
-from formgrove.models.pages.listener import Listener
+from formgrove.models.pages.listener import END_TAG_MARKER, Listener
 from formgrove.models.pages.markup import Markup
 
 MAX_DEPTH = 50_000
@@ -17,7 +17,8 @@ _TOO_FEW_TAGS_TO_MATTER = MAX_DEPTH // 2
 # lxml does not report end tags as written. A browser gives fields to a form until </form>, however
 # the tree was mended, and lets </header> close a <div> left open. So a marker goes before these.
 _TELLING_END_TAG = re.compile(rb"</(form|nav|header|footer|aside|dialog)(?=[\s>])", re.IGNORECASE)
-_WITH_MARKER = rb"<wbr formgrove-end=\1 /></\1"
+_WITH_MARKER = rb"<wbr %b=\1 /></\1" % END_TAG_MARKER.encode()
+_MARKER = re.compile(rf"<wbr {END_TAG_MARKER}=\w+ />")
 
 
 def read_markup(html: bytes) -> Markup:
@@ -27,7 +28,23 @@ def read_markup(html: bytes) -> Markup:
     if not html or html.isspace():
         return listener.close()
     parser = etree.HTMLParser(target=listener, encoding="utf-8", huge_tree=True)  # type: ignore[call-overload]
-    return cast(Markup, etree.fromstring(html, parser))
+    markup = cast(Markup, etree.fromstring(html, parser))
+    _remove_stray_markers(markup)
+    return markup
+
+
+def _remove_stray_markers(markup: Markup) -> None:
+    """Take the markers out of titles, attributes and the like, where an end tag is only text."""
+    for texts in markup.chunks, markup.summaries:
+        if END_TAG_MARKER in "".join(texts):
+            texts[:] = [_MARKER.sub("", text) if END_TAG_MARKER in text else text for text in texts]
+    options = (
+        option for owner in (*markup.controls, *markup.datalists) for option in owner.options
+    )
+    for element in (*markup.controls, *options):
+        if END_TAG_MARKER in "".join(element.attributes.values()):
+            attributes = cast(dict[str, str], element.attributes)
+            attributes.update({name: _MARKER.sub("", text) for name, text in attributes.items()})
 
 
 def _listener_for(html: bytes) -> Listener:

@@ -23,5 +23,10 @@ def media_type(content_type: str) -> str | None:
     return re.split("[;,]", content_type, maxsplit=1)[0].strip().lower() or None
 
 
+def charset_of(content_type: str) -> str | None:
+    found = re.search(r"""charset\s*=\s*["']?([\w.:-]{1,40})""", content_type, re.I | re.ASCII)
+    return found[1].lower() if found else None
+
+
 def is_html(media_type: str | None) -> bool:
     return media_type in ("text/html", "application/xhtml+xml")

@@ -7,7 +7,7 @@ from w3lib.encoding import html_to_unicode
 
 from formgrove.streams.decoding.codings import decode_body, starts_as_markup
 from formgrove.streams.decoding.cursor import Cursor
-from formgrove.streams.decoding.text import is_html, media_type
+from formgrove.streams.decoding.text import charset_of, is_html, media_type
 from formgrove.streams.errors import Unreadable
 from formgrove.streams.formats.headers import read_headers
 from formgrove.streams.limits import MAX_HEADER_BYTES, MAX_PAGE_BYTES, PAGE_TOO_LARGE
@@ -41,7 +41,7 @@ def read_body(block: Cursor, url: str, headers: dict[str, str]) -> CrawlRecord:
     html = html_to_unicode(headers.get("content-type"), body)[1].encode()
     if len(html) > MAX_PAGE_BYTES:
         raise Unreadable(PAGE_TOO_LARGE)
-    return replace(bodiless, html=html)
+    return replace(bodiless, html=html, charset=charset_of(headers.get("content-type", "")))
 
 
 def _read_head(block: Cursor) -> tuple[int, dict[str, str]]:

@@ -56,6 +56,8 @@ async def _cluster(settings: Settings, load: "Load", quiet: bool) -> DomainList:
         if not quiet:
             load.print_account()
         load.require_a_readable_record()
+        with Activity("Extracting stored pages again"):
+            await engine.reextractor.catch_up()
         if engine.encoder.model:
             await _wait_for_meanings(engine)
         with Activity("Rebuilding") as activity:

@@ -19,7 +19,15 @@ from formgrove.daemon.cli.output import printable, printable_json
 # Where the decimal mark is a comma, a spreadsheet starts a new cell at each semicolon.
 _BEFORE_FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[-=+@＝＋－＠])')
 # These were added to a released format, whose readers may count columns.
-_LAST_COLUMNS = ("nearest_members", "provisional", "language")
+_LAST_COLUMNS = (
+    "nearest_members",
+    "provisional",
+    "language",
+    "access",
+    "origin",
+    "url_template",
+    "opensearch",
+)
 
 
 def _score(text: str) -> float:

@@ -22,5 +22,7 @@ def sites(asker: Asker, as_json: bool) -> None:
     if as_json:
         output.print_json(found)
     else:
-        rows = ((site.pages, site.sources, site.sections, site.site) for site in found.sites)
+        rows = (
+            (s.pages, s.sources, s.sections, s.site + " (a trap)" * s.trap) for s in found.sites
+        )
         output.print_table(rows, header=("pages", "sources", "sections", "site"))

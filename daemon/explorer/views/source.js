@@ -74,6 +74,7 @@ function pagesCard({ pages, page_count }) {
 
 function describe({ cause, state, domain }, labels) {
   if (cause === "removal") return "Its last page was removed";
+  if (cause === "union") return "Another source turned out to be this one";
   if (!domain) return `${CAUSES[cause]}, left with no domain`;
   return [`${CAUSES[cause]}, ${state === "pinned" ? "pinned to" : "put in"} `, domainLink(domain, labels.get(domain))];
 }

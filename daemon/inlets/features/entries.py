@@ -2,11 +2,12 @@
 
 from io import BytesIO
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from formgrove.daemon.assign.matches import PrecomputedAssignment
 from formgrove.daemon.ingest.triage import Arrival
 from formgrove.daemon.inlets.features.messages import (
+    VERSIONS,
     Fetched,
     Page,
     RecordEntry,
@@ -15,7 +16,8 @@ from formgrove.daemon.inlets.features.messages import (
     Versions,
 )
 from formgrove.daemon.store.dead_letters import brief
-from formgrove.daemon.store.fetches import Extracted, Fetch, FormSighting
+from formgrove.daemon.store.fetches import Extracted, Fetch, FormSighting, sighting_of
+from formgrove.models.pages.features import read_page_text
 from formgrove.streams import BadRecord, CrawlRecord, Record, read_stream, to_native
 
 
@@ -85,16 +87,20 @@ def _wire_page(page: Extracted) -> Page:
     return Page(
         digest=page.digest,
         title=page.title,
-        forms=[SourceForm(f.key, f.addressed_key, f.kind, f.action, f.labels) for f in page.forms],
+        forms=[SourceForm(**asdict(form)) for form in page.forms],
         outside_links=page.outside_links,
         features=page.features,
         html=page.html,
         searchable=page.searchable,
+        opensearch=page.opensearch,
     )
 
 
 def _stored_page(page: Page, versions: Versions) -> Extracted:
-    forms = [FormSighting(f.key, f.addressed_key, f.kind, f.action, f.labels) for f in page.forms]
+    forms = [FormSighting(**asdict(form)) for form in page.forms]
+    if forms and versions.source_key < VERSIONS.source_key:
+        text = read_page_text(page.features)
+        forms = [sighting_of(form, text.url) for form in text.forms]
     return Extracted(
         digest=page.digest,
         title=page.title,
@@ -104,4 +110,5 @@ def _stored_page(page: Page, versions: Versions) -> Extracted:
         html=page.html,
         searchable=page.searchable,
         versions=(versions.normaliser, versions.extractor, versions.source_key),
+        opensearch=page.opensearch,
     )

@@ -11,8 +11,7 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 
 from formgrove.models.forms.source_key import SOURCE_KEY_VERSION
-from formgrove.models.pages.extraction import EXTRACTOR_VERSION
-from formgrove.models.pages.features import FEATURES_VERSION
+from formgrove.models.pages.features import EXTRACTOR_VERSION, FEATURES_VERSION
 from formgrove.models.urls import NORMALISER_VERSION
 
 MAGIC = b"\x89FGF"
@@ -42,6 +41,12 @@ class SourceForm(Struct, array_like=True):
     kind: Literal["keyword", "structured"]
     action: str
     labels: str
+    # The rest came with the second extractor.
+    families: list[Annotated[str, Meta(min_length=1)]] = []
+    preference: Annotated[int, Meta(ge=0, le=3)] = 3
+    access: Literal["url", "post", "session", "script"] | None = None
+    origin: Literal["form", "fields", "search_action"] | None = None
+    url_template: str | None = None
 
 
 class Page(Struct, array_like=True):
@@ -52,6 +57,7 @@ class Page(Struct, array_like=True):
     features: bytes
     html: bytes | None
     searchable: bool | None
+    opensearch: str | None = None
 
 
 class Fetched(Struct, array_like=True, tag=0):

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import msgspec
 
 from formgrove.streams.decoding.dates import parse_date
-from formgrove.streams.decoding.text import is_html, media_type, to_utf8, valid_unicode
+from formgrove.streams.decoding.text import charset_of, is_html, media_type, to_utf8, valid_unicode
 from formgrove.streams.errors import Unreadable, quote
 from formgrove.streams.formats.json.paths import single
 from formgrove.streams.limits import MAX_PAGE_BYTES, PAGE_TOO_LARGE
@@ -20,7 +20,7 @@ def to_native(record: CrawlRecord) -> bytes:
     fields = {
         "url": record.url,
         "status": None if record.status == 200 else record.status,
-        "content_type": record.content_type,
+        "content_type": _content_type(record),
         "fetched_at": record.fetched_at,
         "redirected_from": record.redirected_from or None,
         "location": record.location,
@@ -31,6 +31,11 @@ def to_native(record: CrawlRecord) -> bytes:
     }
     present = {name: value for name, value in fields.items() if value is not None}
     return msgspec.json.encode(present) + b"\n"
+
+
+def _content_type(record: CrawlRecord) -> str | None:
+    charset = f"; charset={record.charset}" if record.charset else ""
+    return (record.content_type or "") + charset or None
 
 
 class Missing(Unreadable):
@@ -51,7 +56,8 @@ def from_native(fields: Mapping[str, object], position: str) -> CrawlRecord:
     if not url and not error:
         raise Missing("url")
     status = _status(fields, lenient=bool(error or fields.get("mapped")))
-    content_type = media_type(_text(fields, "content_type") or "")
+    declared = _text(fields, "content_type") or ""
+    content_type = media_type(declared)
     if html is None and status == 200 and is_html(content_type or "text/html"):
         raise Missing("html")
     body = to_utf8(html or "")
@@ -71,6 +77,7 @@ def from_native(fields: Mapping[str, object], position: str) -> CrawlRecord:
         searchable=_searchable(fields),
         error=error,
         position=position,
+        charset=charset_of(declared) if body else None,
     )
 
 

@@ -6,6 +6,8 @@ import zlib
 from pathlib import Path
 
 import pytest
+import msgspec
+from formgrove.models import extract
 import zstandard
 from faust.types import Message
 from msgspec.structs import replace
@@ -57,7 +59,7 @@ def with_checksum(rest):
     return messages.MAGIC + zlib.crc32(rest).to_bytes(4) + rest
 
 
-def test_version_1_is_read_and_written_as_it_always_was():
+def test_version_1_is_read_as_it_always_was_and_keeps_its_layout():
     stored, moved, removed, native, raw = arrivals = unpacked(GOLDEN)
     assert [a.record.position for a in arrivals] == ["one", "two", "three", "four", "five"]
     assert [a.record.fetched_at for a in arrivals] == [1.5, None, 3, 4, None]
@@ -69,8 +71,9 @@ def test_version_1_is_read_and_written_as_it_always_was():
     assert content.outside_links == "b.example\nc.example\nd.example"
     [form] = content.forms
     assert (form.kind, form.action, form.labels) == ("keyword", fetch.url + "find", "Author")
-    assert PageFeatures.from_bytes(content.features).forms[0].key == form.key
-    assert zstandard.decompress(content.html).startswith(b"<title>Books")
+    html = zstandard.decompress(content.html)
+    assert (form.key, form.access) == (extract(fetch.url, html, searchable=True).forms[0].key, None)
+    assert html.startswith(b"<title>Books")
     assert (moved.fetch.redirect, moved.fetch.page) == (fetch.url, None)
     assert (removed.fetch.gone, removed.reason) == (True, "HTTP status 410: the page is gone")
     assert (native.fetch, native.record.url, native.record.html) == (
@@ -81,7 +84,13 @@ def test_version_1_is_read_and_written_as_it_always_was():
     assert (raw.fetch, raw.reason, raw.record.raw) == (None, "not valid JSON", b"{")
 
     again = seal([entry_of(arrival, with_record=True) for arrival in arrivals])
-    assert (again[8], again[13:]) == (1, GOLDEN[13:])
+    assert again[8] == 1
+    (first, *rest), (old_first, *old_rest) = (msgspec.msgpack.decode(m[13:]) for m in (again, GOLDEN))
+    page, old_page = first.pop(5), old_first.pop(5)
+    assert (first, rest) == (old_first, old_rest)
+    # A page and a form have only gained fields at their ends, and a form has a new key.
+    [form], [old_form] = page.pop(2), old_page.pop(2)
+    assert (page[: len(old_page)], form[1 : len(old_form)]) == (old_page, old_form[1:])
 
 
 def test_meanings_are_in_version_2_so_that_an_earlier_daemon_waits_at_them():

@@ -55,17 +55,18 @@ def test_labels(control):
 
 def test_options_buttons_and_hidden_values():
     html = f"""<form action=../find method=Post><input type=hidden name=db value=books>
-        <input type=hidden name=state value={"x" * 500}>
+        <input type=hidden name=state value={"x" * 5000}>
         Format <select name=f><option value=p>Paper back<optgroup><option>Audio</select>
         <p>Age <input type=radio name=age value=""> Any <input type=radio name=age value=n> New
         <button>Find</button></form>"""
     found = form(html)
     assert (found.action, found.method) == ("https://a.example/find", "POST")
     assert found.fields == [
-        Field("f", "select", "Format", options=[("p", "Paper back"), ("Audio", "Audio")]),
+        Field("f", "select", "Format", "p", [("p", "Paper back"), ("Audio", "Audio")], [0]),
         Field("age", "radio", "Age", options=[("", "Any"), ("n", "New")]),
         Field("", "submit", "Find"),
         Field("db", "hidden", value="books"),
+        Field("state", "hidden", role="state"),
     ]
     assert found.words.keys() == {"format", "age", "any", "new", "find"}
 

@@ -17,7 +17,14 @@ def source(html, url="https://a.example/one"):
         ("/search", "/(S(8f3))/search"),
         ("/search", "http://www.a.example/search/"),
         ("name=q", "name=q value='last query' class=wide"),
-        ("Title", "TITLE (1,204):"),
+        ("Title", "Look for"),
+        ("name=q", "name=q type=search placeholder='As in Emma'"),
+        ("name=q", "name=ctl00$Header2$q"),
+        ("/search", "'/search?page=archive'"),  # A GET drops the action's query.
+        ("<label>", "<input type=hidden name=page_id value=17><label>"),
+        ("<label>", "<input type=hidden name=lang value=de><label>"),
+        ("<label>", "<input type=hidden name=on value=/shelf/poetry><label>"),
+        ("</form>", "<select><option>Not sent</select></form>"),
         ("</form>", "<button>Go</button></form>"),
     ],
 )
@@ -30,8 +37,10 @@ def test_what_does_not_change_the_key(old, new):
     [
         ("/search", "/people"),
         ("name=q", "name=t"),
-        ("name=q", "name=q type=date"),
-        ("Title", "Author"),
+        ("<form", "<form method=post"),
+        ("/search", "//elsewhere.example/search"),
+        ("<label>", "<input type=hidden name=shelf value=archive><label>"),
+        ("<label>", "<input type=hidden name=db value=2><label>"),
         ("</form>", "<select name=year></select></form>"),
     ],
 )

@@ -32,6 +32,7 @@ def test_reads_every_field_and_ignores_others():
         backlinks=(HUB,),
         searchable=False,
         position="line 1",
+        charset="latin-1",
     )
 
 

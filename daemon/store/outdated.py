@@ -1,0 +1,116 @@
+"""What an older extractor stored: the pages that await a new reading, and their sources' ids."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from msgspec.structs import replace
+from sqlite_utils import Database
+
+from formgrove.daemon.errors import NotFound
+from formgrove.daemon.store.features import read_features, read_shown_page
+from formgrove.daemon.store.fetches import Extracted, sighting_of
+from formgrove.daemon.store.source_lookup import source_by_key
+from formgrove.daemon.store.source_unions import note_changing_names
+from formgrove.daemon.store.sources import claim_source
+from formgrove.models.forms.source_key import (
+    MOST_SOURCES_OF_A_SITE,
+    OTHER_NAMES,
+    OUTDATED,
+    SOURCE_KEY_VERSION,
+)
+from formgrove.models.pages.features import EXTRACTOR_VERSION, Form, read_page_text
+
+_QUEUE = """REPLACE INTO outdated_pages SELECT id, html IS NOT NULL
+    FROM pages JOIN page_contents ON page_id = id"""
+
+
+class OutdatedCounts(NamedTuple):
+    with_html: int
+    without_html: int
+
+
+def count_outdated(db: Database) -> OutdatedCounts:
+    query = "SELECT count(*) FROM outdated_pages WHERE has_html = ?"
+    return OutdatedCounts(*(db.execute(query, [flag]).fetchone()[0] for flag in (True, False)))
+
+
+def queue_outdated(db: Database) -> None:
+    """Queue the pages of older extractors, once after each upgrade."""
+    renewed = "UPDATE state SET extractor_version = ?1 WHERE extractor_version < ?1"
+    if db.execute(renewed, [EXTRACTOR_VERSION]).rowcount:
+        db.execute(f"{_QUEUE} WHERE extractor_version < ?", [EXTRACTOR_VERSION])
+
+
+def queue_stored_html(db: Database, site: str | None) -> None:
+    """Queue each page that has its HTML, of one site or of all."""
+    if site and not db.execute("SELECT 1 FROM sites WHERE name = ? AND pages", [site]).fetchone():
+        raise NotFound(f"no page is stored for the site {site}")
+    of_site = " AND site_id = (SELECT id FROM sites WHERE name = :site)" if site else ""
+    db.execute(f"{_QUEUE} WHERE html IS NOT NULL{of_site}", {"site": site})
+
+
+def rekey_site(db: Database, site_id: int) -> None:
+    """Key a site's sources by the present rule, from their stored forms, if that is not yet done.
+
+    This needs no HTML, so a form on a new page finds the source that it belongs to.
+    """
+    renewed = "UPDATE sites SET key_version = ?2 WHERE id = ?1 AND key_version < ?2"
+    if not db.execute(renewed, [site_id, SOURCE_KEY_VERSION]).rowcount:
+        return
+    query = "SELECT id, key FROM sources WHERE site_id = ? AND pages ORDER BY id"
+    for source_id, key in db.execute(query, [site_id]).fetchall():
+        try:
+            page, form = read_shown_page(db, source_id)
+        except (ValueError, LookupError):  # It is damaged, or has been united with another.
+            continue
+        sighting = sighting_of(form, page.url)
+        db.execute(
+            "UPDATE source_pages SET addressed_key = ? WHERE addressed_key = ?",
+            [sighting.addressed_key or None, form.addressed_key],
+        )
+        if key == form.addressed_key:
+            sighting = replace(sighting, key=sighting.addressed_key or sighting.key)
+        united, family = claim_source(db, sighting, [source_id])
+        if united and family.startswith(OTHER_NAMES):
+            note_changing_names(db, united, form.fields)
+    db.execute(
+        "UPDATE sites SET is_trap = sources > ? WHERE id = ?", [MOST_SOURCES_OF_A_SITE, site_id]
+    )
+
+
+def find_predecessors(db: Database, page_id: int, page: Extracted) -> dict[int, list[int]]:
+    """Return, by the rank of each of a page's new forms, the sources that were made of it before.
+
+    A newer extractor may key a form otherwise, and its source must keep its id. Call this while the
+    old features are stored.
+    """
+    rows = db.execute(
+        """SELECT source_id, rank FROM source_pages AS old WHERE page_id = :page AND NOT EXISTS
+        (SELECT 1 FROM source_pages WHERE source_id = old.source_id AND preference < :outdated)""",
+        {"page": page_id, "outdated": OUTDATED},
+    ).fetchall()
+    predecessors = defaultdict(list)
+    if rows and page.forms:
+        old_page, new_forms = read_features(db, page_id), read_page_text(page.features).forms
+        ranks_by_field = defaultdict(list)
+        for rank, form in enumerate(new_forms[:MOST_SOURCES_OF_A_SITE]):
+            for name in _asked(form):
+                ranks_by_field[name].append(rank)
+        for source_id, old_rank in rows:
+            old = old_page.forms[old_rank]
+            ranks = {rank for name in _asked(old) for rank in ranks_by_field[name]}
+            # A source that is now several stays with the form that it was keyed by.
+            if ranks and source_by_key(db, sighting_of(old, old_page.url)) == source_id:
+                nearest = max(sorted(ranks), key=lambda rank: _likeness(old, new_forms[rank]))
+                predecessors[nearest].append(source_id)
+    return predecessors
+
+
+def _asked(form: Form) -> set[str]:
+    return {field.name or field.label for field in form.fields if field.asks}
+
+
+def _likeness(old: Form, new: Form) -> tuple[bool, bool, float, bool]:
+    before, now = _asked(old), _asked(new)
+    shared = len(before & now) / len(before | now)
+    return old.action == new.action, old.method == new.method, shared, old.words == new.words

@@ -1,0 +1,86 @@
+"""Searches that a page declares as a schema.org `SearchAction`, in JSON-LD or microdata."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+from urllib.parse import parse_qsl
+
+from formgrove.models.forms.requests import SEARCH_TERMS
+from formgrove.models.forms.source_key import address_family
+from formgrove.models.pages.features import Field, Form
+from formgrove.models.pages.markup import Markup
+
+_PLACEHOLDER = re.compile(r"(?:\{|%7B)([\w-]+)(?:\}|%7D)", re.IGNORECASE)
+_INPUT_NAME = re.compile(r"""(?:\bname=|valueName': ')([\w-]+)""")
+# It passes through URL resolution unchanged, as braces would not.
+_STAND_IN = "formgrove-search-terms"
+_MOST_ON_A_PAGE = 20
+
+
+def find_search_actions(
+    markup: Markup, url: str, resolve: Callable[[str], str | None]
+) -> list[Form]:
+    """Return each declared search as a form with one keyword box. Faulty ones are left out."""
+    declared = [(target, "", "GET") for target in markup.search_targets]
+    for script in markup.linked_data:
+        if "SearchAction" in (text := markup.text_of(script)):
+            with suppress(ValueError, RecursionError):
+                declared += _declared_in(text)
+    forms = (_form_of(*each, url, resolve) for each in declared[:_MOST_ON_A_PAGE])
+    return [form for form in forms if form]
+
+
+def _declared_in(text: str) -> Iterator[tuple[str, str, str]]:
+    """Yield each `SearchAction`'s URL template, the name of its input, and its method."""
+    objects: list[dict[str, Any]] = []
+
+    def keep(found: dict[str, Any]) -> dict[str, Any]:
+        objects.append(found)
+        return found
+
+    # Pages wrap the JSON in comments or CDATA, follow it with `;`, and break lines in strings.
+    start = re.search(r"\{|\[\s*\{", text)
+    json.JSONDecoder(object_hook=keep, strict=False).raw_decode(text, start.start() if start else 0)
+    for action in objects:
+        if any(str(kind).endswith("SearchAction") for kind in _each(action.get("@type"))):
+            name = _INPUT_NAME.search(str(action.get("query-input") or action.get("query")))
+            for target in _each(action.get("target")):
+                entry = target if isinstance(target, dict) else {"urlTemplate": target}
+                method = "POST" if str(entry.get("httpMethod")).upper() == "POST" else "GET"
+                for template in _each(entry.get("urlTemplate") or entry.get("url")):
+                    if isinstance(template, str):
+                        yield template, name[1] if name else "", method
+
+
+def _each(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _form_of(
+    template: str, name: str, method: str, url: str, resolve: Callable[[str], str | None]
+) -> Form | None:
+    template = template.encode(errors="replace").decode().replace("&amp;", "&")
+    if not (placeholders := _PLACEHOLDER.findall(template)):
+        return None
+    name = name if name in placeholders else placeholders[0]
+    marked = _PLACEHOLDER.sub(lambda found: _STAND_IN * (found[1] == name), template.strip())
+    if not (target := resolve(marked)):
+        return None
+    address, _, query = target.partition("?")
+    parameters = parse_qsl(query, keep_blank_values=True)
+    box = next((key for key, value in parameters if _STAND_IN in value), "")
+    fixed = [(key, value) for key, value in parameters if _STAND_IN not in key + value]
+    fields = [Field(box or name, "search"), *(Field(k, "hidden", value=v) for k, v in fixed)]
+    action = address.partition(_STAND_IN)[0]
+    if _STAND_IN in address[: address.index("/", 8)]:
+        return None
+    form = Form(
+        action, method, fields, {}, address_family(url, action, fixed), origin="search_action"
+    )
+    form.sent = [at for at in range(len(fields)) if at or box]
+    # Terms that stand in the fragment never reach the server.
+    form.access = "script" if _STAND_IN not in target else "url" if method == "GET" else "post"
+    form.declared_template = target.replace(_STAND_IN, SEARCH_TERMS)
+    return form

@@ -1,0 +1,133 @@
+"""How a browser would send a form: where to, with which fields, and what that takes."""
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+
+import webencodings
+from msgspec.structs import replace
+
+from formgrove.models.forms.candidates import Candidate
+from formgrove.models.forms.fields import FieldReader, hide
+from formgrove.models.forms.grouping import ControlGroup
+from formgrove.models.forms.keyword_box import keyword_box
+from formgrove.models.forms.source_key import identify
+from formgrove.models.pages.features import BUTTON_TYPES, URL_ENCODED, Access, Field, Form
+from formgrove.models.pages.markup import Element, Markup
+
+_OTHER_ENCTYPES = ("multipart/form-data", "text/plain")
+# A browser sends no form in these, and uses UTF-8.
+_NEVER_SENT_IN = ("utf-16be", "utf-16le", "replacement")
+_SESSION_IN_ADDRESS = re.compile(r"sess|sid=|cftoken|zenid|/\([A-Z]\(", re.IGNORECASE)
+_ALWAYS_CANCELS = re.compile(r"[^{?]*(?:return\s+false|preventDefault\(\))")
+# How Vue, Alpine, Livewire and htmx take a form's sending over.
+_TAKES_OVER = re.compile(r"submit\.(?:\w+\.)*prevent|^wire:submit|^hx-(?:get|post)$")
+_NOT_TYPED_IN = BUTTON_TYPES | {
+    "hidden",
+    "select",
+    "radio",
+    "checkbox",
+    "textarea",
+    "range",
+    "file",
+}
+# Each box of a form that wraps the page lists the rest of that form, up to this many fields.
+_MOST_OF_OTHER_BOXES = 200
+
+
+class FormSender:
+    """Completes the forms of one page."""
+
+    def __init__(
+        self, markup: Markup, url: str, resolve: Callable[[str], str | None], charset: str | None
+    ) -> None:
+        self._markup = markup
+        self._url = url
+        self._resolve = resolve
+        self._page_charsets = [charset or "", markup.charset]
+        self._page_wide: dict[Element | None, dict[Element, Field]] = {}
+
+    def complete(self, candidate: Candidate) -> Form:
+        """Give the candidate's form its address, encoding, access and keys, and return it."""
+        form, element = candidate.form, candidate.group.element
+        written = candidate.setting("action")
+        address = self._resolve(written) if written else self._url
+        form.action = address or self._url
+        form.origin = "form" if element else "fields"
+        accepted = element.attributes.get("accept-charset", "") if element else ""
+        form.charset = _charset([*accepted.replace(",", " ").split(), *self._page_charsets])
+        enctype = candidate.setting("enctype").lower()
+        is_other = form.method == "POST" and enctype in _OTHER_ENCTYPES
+        form.enctype = enctype if is_other else URL_ENCODED
+        form.access = "script" if not address or _needs_a_script(candidate) else None
+        identify(form, self._url, names_address=bool(address and written[:1] not in "#"))
+        self._list_what_is_sent(candidate)
+        form.access = form.access or _access(form, written)
+        return form
+
+    def _list_what_is_sent(self, candidate: Candidate) -> None:
+        form, controls = candidate.form, [*candidate.controls]
+        own = set(candidate.group.controls)
+        for control, field in self._page_wide_fields(candidate.group).items():
+            if control not in own:
+                controls.append(control)
+                form.fields.append(field)
+        for field in form.fields:
+            if field.type == "hidden" and field.name.lower() == "_charset_":
+                field.value = form.charset.upper() if "-" in form.charset[:4] else form.charset
+        sent = (
+            at
+            for at, field in enumerate(form.fields)
+            if field.type not in BUTTON_TYPES or controls[at] is candidate.button
+            if field.name or field.type == "image"
+        )
+        form.sent = sorted(sent, key=lambda at: self._places[controls[at]])
+
+    def _page_wide_fields(self, box: ControlGroup) -> dict[Element, Field]:
+        """Return all that the form around a box sends, as hidden fields."""
+        if box.owned and box.element not in self._page_wide:
+            whole = ControlGroup(box.element, [*box.owned], 0, 0, bounded=False)
+            fields = FieldReader(self._markup).fields_of(whole)
+            for field in fields.values():
+                if field.asks:
+                    hide(field).role = "other_box"
+            sent = [pair for pair in fields.items() if pair[1].name and pair[1].type == "hidden"]
+            sent.sort(key=lambda pair: pair[1].role != "state")
+            self._page_wide[box.element] = dict(sent[:_MOST_OF_OTHER_BOXES])
+        return {c: replace(f) for c, f in self._page_wide.get(box.element, {}).items()}
+
+    @cached_property
+    def _places(self) -> dict[Element, int]:
+        return {control: at for at, control in enumerate(self._markup.controls)}
+
+
+def _charset(labels: list[str]) -> str:
+    """Return the standard name of the first encoding that browsers know."""
+    known = next(filter(None, map(webencodings.lookup, labels)), webencodings.UTF8)
+    return "utf-8" if known.name in _NEVER_SENT_IN else str(known.name)
+
+
+def _access(form: Form, written_action: str) -> Access:
+    lost_session = _SESSION_IN_ADDRESS.findall(written_action) != _SESSION_IN_ADDRESS.findall(
+        form.action if written_action else ""
+    )
+    if any(field.role == "state" for field in form.fields) or lost_session:
+        return "session"
+    return "post" if form.method == "POST" else "url"
+
+
+def _needs_a_script(candidate: Candidate) -> bool:
+    fields, element = candidate.form.fields, candidate.group.element
+    if element is None or candidate.setting("method").lower() == "dialog":
+        return True
+    attributes = element.attributes
+    if _ALWAYS_CANCELS.match(attributes.get("onsubmit", "")):
+        return True
+    if not candidate.setting("action").strip("#") and any(map(_TAKES_OVER.search, attributes)):
+        return True
+    box = keyword_box(fields)
+    if not any(field.name for field in (fields if box is None else [fields[box]]) if field.asks):
+        return True
+    # With no button, Enter sends a form only if it has one box to type in.
+    typed_in = sum(field.type not in _NOT_TYPED_IN or field.role == "trap" for field in fields)
+    return candidate.button is None and (typed_in != 1 or bool(candidate.group.owned))
