@@ -25,7 +25,10 @@ def site_summaries(db: Database, where: str, parameters: list[object]) -> list[S
         FROM sites WHERE {where}""",
         parameters,
     )
-    return [SiteSummary(name, pages, sources, sections, bool(is_trap)) for name, pages, sources, sections, is_trap in rows]
+    return [
+        SiteSummary(name, pages, sources, sections, bool(is_trap))
+        for name, pages, sources, sections, is_trap in rows
+    ]
 
 
 def count_sections(db: Database, site: str) -> int:

@@ -26,7 +26,7 @@ def refine(vectors: Sparse, labels: Integers) -> Integers:
     labels = renumber(labels)
     if labels.max() == UNASSIGNED or not vectors.nnz:
         return np.full(len(labels), UNASSIGNED)
-    voters = np.arange(len(labels))
+    voters: Integers = np.arange(len(labels))
     if len(labels) > tuning.MOST_REFINED_IN_FULL:
         voters = part_of_each(labels + 1, tuning.REFINEMENT_SAMPLE_PER_GROUP)
     groups = members_of(labels)

@@ -49,8 +49,8 @@ def test_a_source_says_how_to_query_it_and_lists_filter_by_kind(served):
     fields = {field["name"]: field for field in source["fields"]}
     assert (fields["author"]["label"], fields["shelf"]["value"]) == ("Author", "7")
     assert fields["binding"]["options"] == [
-        {"value": "h", "text": "Hardback"},
-        {"value": "p", "text": "Paperback"},
+        {"value": "h", "text": "Hardback", "selected": True},
+        {"value": "p", "text": "Paperback", "selected": False},
     ]
     for kind, result in [("structured", first), ("keyword", keyword)]:
         found = every(served, "/v1/sources", "sources", site="WWW.Detail.example", kind=kind)

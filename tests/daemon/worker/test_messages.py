@@ -5,9 +5,8 @@ import base64
 import zlib
 from pathlib import Path
 
-import pytest
 import msgspec
-from formgrove.models import extract
+import pytest
 import zstandard
 from faust.types import Message
 from msgspec.structs import replace
@@ -26,6 +25,7 @@ from formgrove.daemon.inlets.features.messages import (
 )
 from formgrove.daemon.inlets.features.packing import MAX_MESSAGE_BYTES, pack
 from formgrove.daemon.settings import Settings
+from formgrove.models import extract
 from formgrove.models.pages.features import Link, LinkGroup, PageFeatures
 from formgrove.streams import BadRecord, CrawlRecord
 from formgrove.streams.kafka.progress import KafkaUnavailable
@@ -85,7 +85,9 @@ def test_version_1_is_read_as_it_always_was_and_keeps_its_layout():
 
     again = seal([entry_of(arrival, with_record=True) for arrival in arrivals])
     assert again[8] == 1
-    (first, *rest), (old_first, *old_rest) = (msgspec.msgpack.decode(m[13:]) for m in (again, GOLDEN))
+    (first, *rest), (old_first, *old_rest) = (
+        msgspec.msgpack.decode(m[13:]) for m in (again, GOLDEN)
+    )
     page, old_page = first.pop(5), old_first.pop(5)
     assert (first, rest) == (old_first, old_rest)
     # A page and a form have only gained fields at their ends, and a form has a new key.
