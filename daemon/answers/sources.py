@@ -50,7 +50,8 @@ class Option(Struct):
 
 class FormField(Struct):
     """`value` is its default. A hidden field's `role` may say that it is page `state`, to be read
-    afresh, a spam `trap`, to be left alone, or part of an `other_box` in a form around the page."""
+    afresh, a spam `trap`, to be left alone, or part of an `other_box` in a form around the page.
+    `attribute` is the id of what it asks for, among the attributes of the source's domain."""
 
     name: str
     type: str
@@ -60,6 +61,7 @@ class FormField(Struct):
     required: bool = False
     multiple: bool = False
     role: Literal["state", "trap", "other_box"] | None = None
+    attribute: int | None = None
 
 
 class SourceDetail(SourceSummary, kw_only=True):

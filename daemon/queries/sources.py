@@ -27,7 +27,7 @@ from formgrove.daemon.queries.sections import IN_SECTION, serving_tree_of
 from formgrove.daemon.store.features import SHOWN_ORDER, read_form
 from formgrove.daemon.store.source_lookup import current_id
 from formgrove.daemon.store.state import read_state
-from formgrove.models.pages.features import Field
+from formgrove.models.pages.features import Field, Form
 
 _PAGES_SHOWN = 100
 SHOWN_JOIN = f"""CROSS JOIN source_pages AS shown ON shown.source_id = sources.id
@@ -124,7 +124,7 @@ def source_detail(db: Database, source_id: int) -> SourceDetail:
     return SourceDetail(
         **msgspec.structs.asdict(summaries[0]),
         method=form.method,
-        fields=[describe_field(field) for field in form.fields],
+        fields=described_fields(db, source_id, form),
         pages=sorted(url for url, _ in pages),
         generation=read_state(db).generation,
         enctype=form.enctype if form.access else None,
@@ -133,7 +133,12 @@ def source_detail(db: Database, source_id: int) -> SourceDetail:
     )
 
 
-def describe_field(field: Field) -> FormField:
+def described_fields(db: Database, source_id: int, form: Form) -> list[FormField]:
+    """Describe the fields of a source's form, as `read_form` gave it."""
+    return [describe_field(field) for field in form.fields]
+
+
+def describe_field(field: Field, attribute: int | None = None) -> FormField:
     selected = set(field.selected)
     options = [Option(*option, at in selected) for at, option in enumerate(field.options)]
     return FormField(
@@ -141,4 +146,5 @@ def describe_field(field: Field) -> FormField:
         required=field.required,
         multiple=field.multiple,
         role=field.role,
+        attribute=attribute,
     )
