@@ -105,9 +105,12 @@ def claim_source(
     """
     family, same = "", {current_id(db, source_id) for source_id in predecessors}
     if known := source_by_key(db, form):
+        if form.origin == "search_action":  # It may be a known box that now shows its address.
+            _join_families(db, known, form)
+            same |= _search_actions_at(db, form)
         return unite(db, {known, *same}), family
     family, relatives = relatives_of(db, form, lost)
-    same |= _forerunners(db, form)
+    same |= _seen_only_on_results_pages(db, form) | _search_actions_at(db, form)
     if not same | relatives:
         return None, family
     source_id = unite(db, same | relatives)
@@ -119,10 +122,10 @@ def claim_source(
     return source_id, family
 
 
-def _forerunners(db: Database, form: FormSighting) -> set[int]:
-    """Return the sources that stood in for a form until it was seen itself.
+def _seen_only_on_results_pages(db: Database, form: FormSighting) -> set[int]:
+    """Return the source that this form was taken to be, as it seemed to post back to its page.
 
-    They are a `SearchAction` with its address, and the form as seen only on its own results page.
+    That source gives up its key, which other forms that post back may need.
     """
     rows = db.execute(
         """UPDATE sources SET key = '#' || id
@@ -131,9 +134,14 @@ def _forerunners(db: Database, form: FormSighting) -> set[int]:
         RETURNING id""",
         {"key": form.key},
     ).fetchall()
-    for address in filter(is_address_family, form.families):
-        rows += db.execute("SELECT id FROM sources WHERE key = ? AND successor IS NULL", [address])
     return {source_id for (source_id,) in rows}
+
+
+def _search_actions_at(db: Database, form: FormSighting) -> set[int]:
+    """Return the sources that are known only as a `SearchAction` with this form's address."""
+    query = "SELECT id FROM sources WHERE key = ? AND successor IS NULL"
+    addresses = filter(is_address_family, form.families)
+    return {id_ for address in addresses for (id_,) in db.execute(query, [address])}
 
 
 def _join_families(db: Database, source_id: int, form: FormSighting) -> None:

@@ -12,6 +12,7 @@ from formgrove.models.forms.fields import FieldReader, hide
 from formgrove.models.forms.grouping import ControlGroup
 from formgrove.models.forms.keyword_box import keyword_box
 from formgrove.models.forms.source_key import identify
+from formgrove.models.forms.traps import TYPED_IN
 from formgrove.models.pages.features import BUTTON_TYPES, URL_ENCODED, Access, Field, Form
 from formgrove.models.pages.markup import Element, Markup
 
@@ -19,18 +20,9 @@ _OTHER_ENCTYPES = ("multipart/form-data", "text/plain")
 # A browser sends no form in these, and uses UTF-8.
 _NEVER_SENT_IN = ("utf-16be", "utf-16le", "replacement")
 _SESSION_IN_ADDRESS = re.compile(r"sess|sid=|cftoken|zenid|/\([A-Z]\(", re.IGNORECASE)
-_ALWAYS_CANCELS = re.compile(r"[^{?]*(?:return\s+false|preventDefault\(\))")
+_ALWAYS_CANCELS = re.compile(r"(?:(?!\bif\b)[^{?])*(?:return\s+false|preventDefault\(\))")
 # How Vue, Alpine, Livewire and htmx take a form's sending over.
 _TAKES_OVER = re.compile(r"submit\.(?:\w+\.)*prevent|^wire:submit|^hx-(?:get|post)$")
-_NOT_TYPED_IN = BUTTON_TYPES | {
-    "hidden",
-    "select",
-    "radio",
-    "checkbox",
-    "textarea",
-    "range",
-    "file",
-}
 # Each box of a form that wraps the page lists the rest of that form, up to this many fields.
 _MOST_OF_OTHER_BOXES = 200
 
@@ -123,11 +115,14 @@ def _needs_a_script(candidate: Candidate) -> bool:
     attributes = element.attributes
     if _ALWAYS_CANCELS.match(attributes.get("onsubmit", "")):
         return True
-    if not candidate.setting("action").strip("#") and any(map(_TAKES_OVER.search, attributes)):
+    has_action = bool(candidate.setting("action").partition("#")[0])
+    if not has_action and any(map(_TAKES_OVER.search, attributes)):
         return True
     box = keyword_box(fields)
     if not any(field.name for field in (fields if box is None else [fields[box]]) if field.asks):
         return True
-    # With no button, Enter sends a form only if it has one box to type in.
-    typed_in = sum(field.type not in _NOT_TYPED_IN or field.role == "trap" for field in fields)
-    return candidate.button is None and (typed_in != 1 or bool(candidate.group.owned))
+    if candidate.button:
+        return False
+    # Enter sends a form with one box. A script sends any other, presumably to its action.
+    has_one_box = sum(field.type in TYPED_IN for field in fields) == 1
+    return bool(candidate.group.owned) or not (has_one_box or has_action)

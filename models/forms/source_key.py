@@ -47,6 +47,7 @@ _PICKS_NOTHING = frozenset(
     {"lang", "language", "locale", "hl", "ie", "oe", "charset", "enc", "encoding", "utf"}
     | {"sort", "sortby", "order", "orderby", "ordering", "layout", "display", "theme", "device"}
     | {"ref", "referer", "referrer", "from", "origin", "return", "redirect", "back", "next"}
+    | {"destination", "continue"}
     | {"current", "url", "utm", "tracking", "placement", "position", "date", "time", "submit", "js"}
 )
 _NAMES_A_DATABASE = frozenset({"db", "database", "collection", "catalog", "catalogue", "corpus"})

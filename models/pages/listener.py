@@ -169,7 +169,7 @@ class Listener:
             self._move_to(LOCATION_OF_TAG[tag])
         if tag == "option":
             self._forms.enter_option(element)
-        elif "ld+json" in attributes.get("type", "").lower():
+        elif outer is not None and "ld+json" in attributes.get("type", "").lower():
             self.markup.linked_data.append(element)
 
     def _group_children(self, place: int) -> None:
