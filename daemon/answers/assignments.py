@@ -68,6 +68,11 @@ class Assignment(Struct, kw_only=True):
     ] = None
 
 
+class AssignmentList(Struct):
+    assignments: list[Assignment]
+    next_cursor: str | None
+
+
 class Result(Assignment, kw_only=True):
     """What became of one record."""
 

@@ -76,7 +76,17 @@ class SourceDetail(SourceSummary, kw_only=True):
     opensearch: str | None = None
 
 
+class ListedSource(SourceSummary, kw_only=True):
+    """A source in a list. It has what its form asks for and how it is sent only on request."""
+
+    method: str | UnsetType = UNSET
+    enctype: str | UnsetType | None = UNSET
+    charset: str | UnsetType | None = UNSET
+    opensearch: str | UnsetType | None = UNSET
+    fields: list[FormField] | UnsetType = UNSET
+
+
 class SourceList(Struct):
-    sources: list[SourceSummary]
+    sources: list[ListedSource]
     next_cursor: str | None
     generation: int

@@ -1,13 +1,15 @@
 """Routes for what has been found: domains, sources, sites and sections."""
 
+from typing import Any
+
 from formgrove.daemon.answers.assignments import Role
 from formgrove.daemon.answers.domains import DomainDetail, DomainList, DomainMap
 from formgrove.daemon.answers.search import SearchBy, SearchResults
 from formgrove.daemon.answers.sites import SectionDetail, SiteList, SiteTree
 from formgrove.daemon.answers.sources import Order, SimilarSources, SourceDetail, SourceList
+from formgrove.daemon.api.filters import takes_filters
 from formgrove.daemon.api.routing import Id, Limit, Routes
 from formgrove.daemon.engine import Engine
-from formgrove.daemon.kinds import Kind
 from formgrove.daemon.queries import (
     domain_map,
     domains,
@@ -15,6 +17,7 @@ from formgrove.daemon.queries import (
     search,
     sections,
     sites,
+    source_lists,
     sources,
     trees,
 )
@@ -41,36 +44,44 @@ async def get_domain(engine: Engine, id: Id) -> DomainDetail:
 
 
 @routes.add("GET", "/v1/domains/{id}/sources")
+@takes_filters(but="domain")
 async def list_domain_sources(
-    engine: Engine, id: Id, kind: Kind | None = None, cursor: str | None = None, limit: Limit = 100
+    engine: Engine,
+    id: Id,
+    fields: bool = False,
+    cursor: str | None = None,
+    limit: Limit = 100,
+    **filters: Any,
 ) -> SourceList:
     """A domain's sources. Pass `next_cursor` back as `cursor` until it is null."""
     return await engine.store.read(
-        domains.domain_sources, id, kind=kind, cursor=cursor, limit=limit
+        source_lists.list_sources, domain=id, fields=fields, cursor=cursor, limit=limit, **filters
     )
 
 
 @routes.add("GET", "/v1/sources")
+@takes_filters()
 async def list_sources(
     engine: Engine,
-    site: str | None = None,
     section: Id | None = None,
-    kind: Kind | None = None,
     unassigned: bool = False,
+    fields: bool = False,
     order: Order = "oldest",
     cursor: str | None = None,
     limit: Limit = 100,
+    **filters: Any,
 ) -> SourceList:
-    """All sources, in the order of their arrival or its reverse, paged by cursor."""
+    """The sources that pass every filter, in the order of their arrival or its reverse, paged by
+    cursor. With `fields`, each has its form's fields, and a page holds at most 100."""
     return await engine.store.read(
-        sources.list_sources,
-        site=site and sites.site_name(site),
+        source_lists.list_sources,
         section=section,
-        kind=kind,
         unassigned=unassigned,
+        fields=fields,
         order=order,
         cursor=cursor,
         limit=limit,
+        **filters | {"site": filters.get("site") or None},
     )
 
 

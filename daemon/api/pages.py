@@ -1,11 +1,15 @@
-"""Routes for sending pages, and asking about one."""
+"""Routes for sending pages, and asking about them."""
+
+from typing import Any
 
 from aiohttp import web
 
-from formgrove.daemon.answers.assignments import Assignment, Results
+from formgrove.daemon.answers.assignments import Assignment, AssignmentList, Results
 from formgrove.daemon.api.bodies import Intake
-from formgrove.daemon.api.routing import Routes
+from formgrove.daemon.api.filters import takes_filters
+from formgrove.daemon.api.routing import Limit, Routes
 from formgrove.daemon.engine import Engine
+from formgrove.daemon.queries import exports
 from formgrove.daemon.queries.assignments import lookup
 
 INTAKE = web.AppKey("intake", Intake)
@@ -33,3 +37,12 @@ async def classify_pages(engine: Engine, request: web.Request) -> Results:
 async def get_page(engine: Engine, url: str) -> Assignment:
     """One page's assignment, by its URL or one that redirected to it."""
     return await engine.store.read(lookup, url)
+
+
+@routes.add("GET", "/v1/assignments")
+@takes_filters()
+async def list_assignments(
+    engine: Engine, cursor: str | None = None, limit: Limit = 100, **filters: Any
+) -> AssignmentList:
+    """Every page's assignment, by URL, paged by cursor. Filters judge a page's main source."""
+    return await engine.store.read(exports.list_assignments, cursor=cursor, limit=limit, **filters)

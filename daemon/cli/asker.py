@@ -2,7 +2,7 @@
 
 import functools
 import pkgutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar, cast
 from urllib.parse import quote
@@ -10,6 +10,7 @@ from urllib.parse import quote
 from formgrove.daemon.cli import options
 from formgrove.daemon.cli.config import outranks
 from formgrove.daemon.client.http import Client
+from formgrove.daemon.client.paging import P, in_parts
 from formgrove.daemon.errors import UserError
 
 T = TypeVar("T")
@@ -37,6 +38,10 @@ class Asker:
         rest: Mapping[str, object] = {n: v for n, v in arguments.items() if n not in in_path}
         path = path.format_map({n: quote(str(v), safe="") for n, v in in_path.items()})
         return self._client.call("GET", path, answer, rest)
+
+    def ask_in_parts(self, path: str, query: str, answer: type[P], **arguments: Any) -> Iterator[P]:
+        """Read a list to its end. Each part is a read of its own, and holds no snapshot open."""
+        return in_parts(lambda **part: self.ask(path, query, answer, **arguments | part))
 
 
 def with_asker(command: Callable[..., None]) -> Callable[..., None]:

@@ -11,6 +11,7 @@ from typing import Any, get_args
 
 import click
 
+from formgrove.daemon.answers.filters import language_code
 from formgrove.daemon.cli.config import F, options, setting
 from formgrove.daemon.cli.durations import Duration
 from formgrove.daemon.cli.tokens import token_setting
@@ -67,14 +68,14 @@ class _Taxonomy(_Path):
         return path
 
 
-class _Language(click.ParamType):
+class Language(click.ParamType):
     name = "code"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        code = re.fullmatch(r"([a-z]{2})(?:[-_]\w+)?", value.strip().lower())
-        if not code:
-            self.fail(f"{value!r} is not a two-letter ISO 639-1 code, such as de.", param, ctx)
-        return code[1]
+        try:
+            return language_code(value)
+        except ValueError as error:
+            self.fail(f"{error}.", param, ctx)
 
 
 class _Scheduler(click.ParamType):
@@ -183,7 +184,7 @@ engine = options(
     ),
     setting(
         "--label-language",
-        type=_Language(),
+        type=Language(),
         default=Settings.label_language,
         help="Label domains in this language, where their sources use it.",
     ),

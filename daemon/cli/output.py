@@ -1,7 +1,9 @@
 """Printing for people and for programs. Crawled text is never read as markup or control codes."""
 
 import re
+import sys
 from collections.abc import Iterable, Sequence
+from typing import TypeAlias
 
 import click
 import msgspec
@@ -9,6 +11,8 @@ import msgspec
 from formgrove.daemon.answers.assignments import Assignment, SourceAssignment
 from formgrove.daemon.answers.domains import DomainList
 from formgrove.daemon.answers.operations import MeaningStatus, Reextraction, StoreStatus
+
+Row: TypeAlias = Sequence[object]
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -30,17 +34,41 @@ def print_json(answer: object) -> None:
     click.echo(msgspec.json.format(printable_json(answer), indent=2))
 
 
-def print_table(rows: Iterable[Sequence[object]], header: Sequence[str] = ()) -> None:
+def print_json_list(name: str, items: Iterable[object], **rest: object) -> None:
+    """Print an object with a long list, an item a line, without holding the list in memory."""
+    opening = b'{"%s": [' % name.encode()
+    for item in items:
+        sys.stdout.buffer.write((opening or b",") + b"\n" + printable_json(item))
+        opening = b""
+    click.echo(opening + b"\n]" + b"," * bool(rest) + printable_json(rest)[1:])
+
+
+def print_json_lines(items: Iterable[object]) -> None:
+    sys.stdout.buffer.writelines(printable_json(item) + b"\n" for item in items)
+    sys.stdout.flush()
+
+
+def print_table(rows: Iterable[Row], header: Sequence[str] = ()) -> None:
     """Print aligned columns, with whole numbers to the right. Nothing is cut or wrapped."""
-    rows = [header, *rows] if header else list(rows)
-    widths = [max(len(_cell(cell)) for cell in column) for column in zip(*rows, strict=True)]
-    is_numeric = [bool(header) and isinstance(cell, int) for cell in rows[-1]]
-    for row in rows:
-        cells = (
-            _cell(cell).rjust(width) if to_right else _cell(cell).ljust(width)
-            for cell, width, to_right in zip(row, widths, is_numeric, strict=True)
-        )
-        click.secho("  ".join(cells).rstrip(), bold=(row is header) or None)
+    print_long_table([rows], header)
+
+
+def print_long_table(parts: Iterable[Iterable[Row]], header: Sequence[str]) -> None:
+    """Print a table as its parts come. A later part may widen a column."""
+    widths: list[int] = []
+    for part in parts:
+        rows = [header, *part] if header and not widths else list(part)
+        if not rows:
+            continue
+        needed = [max(len(_cell(cell)) for cell in column) for column in zip(*rows, strict=True)]
+        widths = list(map(max, needed, widths or needed))
+        is_numeric = [bool(header) and isinstance(cell, int) for cell in rows[-1]]
+        for row in rows:
+            cells = (
+                _cell(cell).rjust(width) if to_right else _cell(cell).ljust(width)
+                for cell, width, to_right in zip(row, widths, is_numeric, strict=True)
+            )
+            click.secho("  ".join(cells).rstrip(), bold=(row is header) or None)
 
 
 def print_status(status: StoreStatus) -> None:
@@ -108,6 +136,8 @@ def print_assignment(page: Assignment, section_labels: Sequence[str]) -> None:
         rows.append(("terms", ", ".join(page.terms)))
     if page.nearest_members:
         rows.append(("most like", ", ".join(f"source {id_}" for id_ in page.nearest_members)))
+    if page.opensearch:
+        rows.append(("opensearch", page.opensearch))
     rows += [("sections", " > ".join(section_labels) or None), ("generation", page.generation)]
     print_table(rows)
 

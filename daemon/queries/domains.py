@@ -6,10 +6,8 @@ import msgspec
 from sqlite_utils import Database
 
 from formgrove.daemon.answers.domains import DomainDetail, DomainList, DomainSummary
-from formgrove.daemon.answers.sources import SourceList
 from formgrove.daemon.errors import NotFound
-from formgrove.daemon.kinds import Kind
-from formgrove.daemon.queries.sources import list_sources, source_summaries
+from formgrove.daemon.queries.sources import source_summaries
 from formgrove.daemon.store.state import read_state
 
 # A topic that was declared since the last rebuild is not yet among its domains.
@@ -44,19 +42,6 @@ def domain_detail(db: Database, domain_id: int) -> DomainDetail:
         **msgspec.structs.asdict(domain_summary(db, state.domain_set, domain_id)),
         typical_sources=sorted(sources, key=lambda source: typical.index(source.id)),
         generation=state.generation,
-    )
-
-
-def domain_sources(
-    db: Database,
-    domain_id: int,
-    *,
-    kind: Kind | None = None,
-    cursor: str | None = None,
-    limit: int = 100,
-) -> SourceList:
-    return list_sources(
-        db, domain=successor_of(db, domain_id), kind=kind, cursor=cursor, limit=limit
     )
 
 

@@ -1,64 +1,48 @@
-"""Every page or source that passes a filter, one at a time."""
+"""The assignments of all the pages that pass a filter, by URL."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Unpack
 
 from sqlite_utils import Database
 
-from formgrove.daemon.answers.assignments import Assignment
-from formgrove.daemon.answers.sources import SourceSummary
+from formgrove.daemon.answers.assignments import Assignment, AssignmentList
+from formgrove.daemon.answers.filters import Filters
 from formgrove.daemon.queries.assignments import assignment_of
-from formgrove.daemon.queries.domains import successor_of
-from formgrove.daemon.queries.sites import site_name
-from formgrove.daemon.queries.sources import source_summaries
+from formgrove.daemon.queries.filters import CONDITIONS, filter_values
+from formgrove.daemon.queries.sources import SHOWN_JOIN
 from formgrove.daemon.store.state import read_state
 
-
-class Filter(NamedTuple):
-    domain: int | None = None
-    site: str | None = None
-    min_score: float | None = None
-    max_score: float | None = None
-    since: float | None = None
-    before: float | None = None
+_MAIN_SOURCE = f"""SELECT 1 FROM sources {SHOWN_JOIN}
+    LEFT JOIN assignments AS a ON a.domain_set = :domain_set AND a.source_id = sources.id
+    WHERE sources.id =
+        (SELECT source_id FROM source_pages WHERE page_id = pages.id ORDER BY rank LIMIT 1)"""
 
 
-_EVERYTHING = Filter()
-_CONDITIONS = {
-    "domain": "a.domain_id = :domain",
-    "site": "sites.name = :site",
-    "min_score": "a.score >= :min_score",
-    "max_score": "a.score <= :max_score",
-    "since": "first_seen >= :since",
-    "before": "first_seen < :before",
-}
-
-
-def all_sources(db: Database, wanted: Filter) -> Iterator[SourceSummary]:
-    return source_summaries(db, *_where(db, wanted))
-
-
-def all_assignments(db: Database, wanted: Filter = _EVERYTHING) -> Iterator[Assignment]:
-    """Yield the assignment of each page that passes the filter.
-
-    A page's domain, score and time first seen are those of its main source.
-    """
-    state, (where, values) = read_state(db), _where(db, wanted)
+def list_assignments(
+    db: Database, *, cursor: str | None = None, limit: int = 100, **filters: Unpack[Filters]
+) -> AssignmentList:
+    """List the pages whose URL comes after `cursor`, and whose main source passes the filters."""
+    state, values = read_state(db), filter_values(db, filters)
+    conditions = ["url > :after"]
+    if of_source := [CONDITIONS[name] for name in values if name != "site"]:
+        conditions.append(f"EXISTS ({_MAIN_SOURCE} AND {' AND '.join(of_source)})")
+    if "site" in values:
+        query = "SELECT id, pages FROM sites WHERE name = :site"
+        values["site"], size = db.execute(query, values).fetchone() or (0, 0)
+        # Sorting a large site's pages for each part costs more than passing over all URLs once.
+        conditions.append("+" * (size * size > limit * state.pages) + "site_id = :site")
     rows = db.execute(
-        f"""SELECT pages.id FROM pages JOIN sites ON sites.id = pages.site_id
-        LEFT JOIN sources ON sources.id =
-            (SELECT source_id FROM source_pages WHERE page_id = pages.id ORDER BY rank LIMIT 1)
-        LEFT JOIN assignments AS a ON a.domain_set = :set AND a.source_id = sources.id
-        WHERE {where} ORDER BY url""",
-        {"set": state.domain_set, **values},
+        f"SELECT id, url FROM pages WHERE {' AND '.join(conditions)} ORDER BY url LIMIT :rows",
+        {**values, "domain_set": state.domain_set, "after": cursor or "", "rows": limit + 1},
+    ).fetchall()
+    return AssignmentList(
+        [assignment_of(db, state, page_id) for page_id, _ in rows[:limit]],
+        rows[limit - 1][1] if len(rows) > limit else None,
     )
+
+
+def all_assignments(db: Database) -> Iterator[Assignment]:
+    """Yield every page's assignment, from one snapshot."""
+    state = read_state(db)
+    rows = db.execute("SELECT id FROM pages ORDER BY url")
     return (assignment_of(db, state, page_id) for (page_id,) in rows)
-
-
-def _where(db: Database, wanted: Filter) -> tuple[str, dict[str, object]]:
-    values = {name: value for name, value in wanted._asdict().items() if value is not None}
-    if wanted.domain is not None:
-        values["domain"] = successor_of(db, wanted.domain)
-    if wanted.site is not None:
-        values["site"] = site_name(wanted.site)
-    return " AND ".join(_CONDITIONS[name] for name in values) or "TRUE", values

@@ -1,4 +1,4 @@
-"""Sources: lists of them, and how to query one."""
+"""Reading sources: their summaries, and how to query one."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -9,21 +9,16 @@ from sqlite_utils import Database
 from formgrove.daemon.answers.sources import (
     FormField,
     Option,
-    Order,
     SourceDetail,
-    SourceList,
     SourceSummary,
 )
 from formgrove.daemon.answers.times import iso_time
 from formgrove.daemon.errors import NotFound
-from formgrove.daemon.kinds import Kind
 from formgrove.daemon.queries.assignments import (
     ASSIGNMENT_COLUMNS,
     ASSIGNMENT_JOINS,
     assignment_fields,
 )
-from formgrove.daemon.queries.cursors import id_after
-from formgrove.daemon.queries.sections import IN_SECTION, serving_tree_of
 from formgrove.daemon.store.features import SHOWN_ORDER, read_form
 from formgrove.daemon.store.source_lookup import current_id
 from formgrove.daemon.store.state import read_state
@@ -73,40 +68,6 @@ def summaries_in_order(db: Database, ids: list[int]) -> list[SourceSummary]:
     where = "sources.id IN (SELECT value FROM json_each(:ids))"
     found = {source.id: source for source in source_summaries(db, where, {"ids": json.dumps(ids)})}
     return [found[source_id] for source_id in ids]
-
-
-def list_sources(
-    db: Database,
-    *,
-    domain: int | None = None,
-    site: str | None = None,
-    section: int | None = None,
-    kind: Kind | None = None,
-    unassigned: bool = False,
-    order: Order = "oldest",
-    cursor: str | None = None,
-    limit: int = 100,
-) -> SourceList:
-    # A domain's members are read in the order of its own index.
-    key = "a.source_id" if domain else "sources.id"
-    beyond, direction = ("<", "DESC") if order == "newest" else (">", "ASC")
-    conditions = {
-        "sources.pages > 0": True,
-        f"{key} {beyond} :after": cursor,
-        "a.domain_id = :domain": domain,
-        "sites.name = :site": site,
-        f"""sources.id IN (SELECT source_id FROM placements CROSS JOIN source_pages USING (page_id)
-        WHERE {IN_SECTION})""": section,
-        f"{KIND} = :kind": kind,
-        "a.domain_id IS NULL": unassigned,
-    }
-    where = " AND ".join(condition for condition, wanted in conditions.items() if wanted)
-    values = {"after": id_after(cursor), "domain": domain, "site": site, "kind": kind}
-    if section:
-        values |= {"section": section, "tree": serving_tree_of(db, section)}
-    sources = list(source_summaries(db, where, values, f"{key} {direction} LIMIT {limit + 1}"))
-    next_cursor = str(sources[limit - 1].id) if len(sources) > limit else None
-    return SourceList(sources[:limit], next_cursor, read_state(db).generation)
 
 
 def source_detail(db: Database, source_id: int) -> SourceDetail:

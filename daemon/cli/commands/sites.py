@@ -14,11 +14,8 @@ def sites(asker: Asker, as_json: bool) -> None:
 
     Example: formgrove sites
     """
-    found = SiteList([], "")
-    while found.next_cursor is not None:
-        part = asker.ask("/v1/sites", "sites:list_sites", SiteList, cursor=found.next_cursor)
-        found.sites += part.sites
-        found.next_cursor = part.next_cursor
+    parts = asker.ask_in_parts("/v1/sites", "sites:list_sites", SiteList)
+    found = SiteList([site for part in parts for site in part.sites], None)
     if as_json:
         output.print_json(found)
     else:

@@ -9,7 +9,7 @@ from formgrove.daemon.cli.tree_drawing import TreeDrawing
 from formgrove.daemon.errors import NotFound
 from formgrove.daemon.queries.assignments import lookup
 from formgrove.daemon.queries.sections import section_detail
-from formgrove.daemon.queries.sources import list_sources
+from formgrove.daemon.queries.source_lists import list_sources
 from formgrove.daemon.queries.trees import site_tree
 from formgrove.daemon.rebuild import builder, executors, rebuilder
 from formgrove.daemon.rebuild.triggers import sites_due
