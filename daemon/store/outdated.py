@@ -93,12 +93,14 @@ def find_predecessors(db: Database, page_id: int, page: Extracted) -> dict[int, 
     if rows and page.forms:
         old_page, new_forms = read_features(db, page_id), read_page_text(page.features).forms
         ranks_by_field = defaultdict(list)
-        for rank, form in enumerate(new_forms[:MOST_SOURCES_OF_A_SITE]):
+        for rank, form in enumerate(new_forms):
             for name in _asked(form):
                 ranks_by_field[name].append(rank)
+        # A box that only a script can send has given way to its page's `SearchAction`.
+        declared = {at for at, form in enumerate(new_forms) if form.origin == "search_action"}
         for source_id, old_rank in rows:
             old = old_page.forms[old_rank]
-            ranks = {rank for name in _asked(old) for rank in ranks_by_field[name]}
+            ranks = {rank for name in _asked(old) for rank in ranks_by_field[name]} or declared
             # A source that is now several stays with the form that it was keyed by.
             if ranks and source_by_key(db, sighting_of(old, old_page.url)) == source_id:
                 nearest = max(sorted(ranks), key=lambda rank: _likeness(old, new_forms[rank]))

@@ -9,7 +9,7 @@ from formgrove.models.forms.candidates import Candidate, find_candidates
 from formgrove.models.forms.form_filter import search_likeness
 from formgrove.models.forms.search_actions import find_search_actions
 from formgrove.models.forms.sending import FormSender
-from formgrove.models.forms.source_key import is_address_family
+from formgrove.models.forms.source_key import MOST_SOURCES_OF_A_SITE, is_address_family
 from formgrove.models.pages.features import Form
 from formgrove.models.pages.markup import Markup
 
@@ -33,6 +33,8 @@ def find_sources(
         # Of two copies, one may need a script where the other doesn't.
         if distinct.setdefault(form.key, form).access == "script" != form.access:
             distinct[form.key] = form
+        if len(distinct) > MOST_SOURCES_OF_A_SITE:  # That is enough to show the site to be a trap.
+            break
     for action in declared:
         _add_search_action(distinct, action)
     return list(distinct.values())

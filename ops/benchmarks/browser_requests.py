@@ -152,9 +152,10 @@ def _row(visitor: Visitor, folder: Path, name: str) -> tuple[object, ...]:
         seen.update(form.key for form in forms)
         sendable = [f for f in forms if f.origin == "form" and f.access in ("url", "post")]
         others.update(f"{f.origin} with {f.access}" for f in forms if f not in sendable)
-        if sendable:
-            visitor.open(page.url, record["html"])
         for form in sendable:
+            # Chromium stops to warn of a form that leaves https for http.
+            is_plain = form.action.startswith("http:")
+            visitor.open(page.url.replace("https:", "http:", is_plain), record["html"])
             ours, theirs = formgroves_request(form), None
             outcomes.append(any((theirs := sent) == ours for sent in visitor.requests_like(form)))
             if not outcomes[-1]:
