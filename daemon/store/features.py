@@ -5,7 +5,7 @@ import json
 from sqlite_utils import Database
 
 from formgrove.models.forms.fields import hide
-from formgrove.models.forms.traps import TYPED_IN
+from formgrove.models.forms.traps import could_be_a_trap
 from formgrove.models.pages.features import Form, PageFeatures, PageText, read_page_text
 from formgrove.models.source import Source
 
@@ -35,7 +35,7 @@ def read_form(db: Database, source_id: int) -> Form:
     if names:
         lasting = set(json.loads(names))
         for field in form.fields:
-            if field.type in TYPED_IN and field.name not in lasting:
+            if could_be_a_trap(field) and field.name not in lasting:
                 hide(field).role = "trap"
     return form
 

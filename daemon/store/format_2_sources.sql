@@ -46,11 +46,12 @@ WHEN (old.pages = 0) != (new.pages = 0) BEGIN
 END;
 
 -- The extractor for which `outdated_pages` was last filled.
-ALTER TABLE state ADD COLUMN extractor_version INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE state ADD COLUMN extractor_version INTEGER NOT NULL DEFAULT 2;
 
 -- Pages to extract again. One without HTML waits for its next fetch.
 CREATE TABLE outdated_pages (page_id INTEGER PRIMARY KEY, has_html INTEGER NOT NULL);
 CREATE INDEX outdated_pages_by_html ON outdated_pages (has_html);
+INSERT INTO outdated_pages SELECT page_id, html IS NOT NULL FROM page_contents;
 
 CREATE TRIGGER outdated_page_removed AFTER DELETE ON pages BEGIN
     DELETE FROM outdated_pages WHERE page_id = old.id;

@@ -89,13 +89,13 @@ def store_page(db: Database, fetch: Fetch, page: Extracted, date: float) -> None
     predecessors = find_predecessors(db, page_id, page) if was_queued else {}
     if page.versions[1] < EXTRACTOR_VERSION:  # It comes from a worker of an older release.
         db.execute("INSERT INTO outdated_pages VALUES (?, ?)", [page_id, page.html is not None])
+    PageLinker(db, site_id, page_id, fetch, page).replace(predecessors)
     fetch.has_new_text = bool(page.forms) and _replaces_other_text(db, page_id, page)
     db.execute("REPLACE INTO page_contents VALUES (?, ?, ?)", [page_id, page.features, page.html])
     if page.outside_links:
         db.execute("REPLACE INTO outside_links VALUES (?, ?)", [page_id, page.outside_links])
     else:
         db.execute("DELETE FROM outside_links WHERE page_id = ?", [page_id])
-    PageLinker(db, site_id, page_id, fetch, page).replace(predecessors)
     if page.forms:
         _update_front_page(db, page_id, page, fetch.has_new_text)
 

@@ -36,21 +36,24 @@ class PageLinker:
     def replace(self, predecessors: Mapping[int, Sequence[int]]) -> None:
         """`predecessors` has, by a form's rank, the sources that an older extractor made of it.
 
-        New rows go in before old ones go, so that a re-crawl never empties a source.
+        Call this while the page's old features are stored. New rows go in before old ones go,
+        so that a re-crawl never empties a source.
         """
         db, forms = self._db, self._page.forms
         before = self._linked_sources()
         lost = before - {source_by_key(db, form) for form in forms} if before else set()
+        # Each source is found before any row changes, as that may read the page's old forms.
+        found = [self._source_for(at, predecessors.get(at, ()), lost) for at in range(len(forms))]
         linked: set[int] = set()
-        for rank, form in enumerate(forms):
-            source_id = self._source_for(rank, predecessors.get(rank, ()), lost)
+        for rank, source_id in enumerate(found):
+            if source_id and len(found) > 1:
+                source_id = current_id(db, source_id)
             if source_id and source_id not in linked and self._has_room_for(source_id):
-                self._link(source_id, rank, form)
+                self._link(source_id, rank, forms[rank])
                 linked.add(source_id)
-        if stale := before - linked:
-            for source_id in stale - {current_id(db, id_) for id_ in linked}:
-                unlink = "DELETE FROM source_pages WHERE page_id = ? AND source_id = ?"
-                db.execute(unlink, [self._page_id, source_id])
+        for source_id in before - linked:
+            unlink = "DELETE FROM source_pages WHERE page_id = ? AND source_id = ?"
+            db.execute(unlink, [self._page_id, source_id])
 
     def _linked_sources(self) -> set[int]:
         query = "SELECT source_id FROM source_pages WHERE page_id = ?"

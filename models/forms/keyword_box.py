@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from formgrove.models.forms.tokens import looks_generated
+from formgrove.models.forms.tokens import looks_generated, own_name
 from formgrove.models.pages.features import TEXT_TYPES, Field
 
 _KEYWORD_NAME = re.compile(r"search|query|keyword|(?:^|[\W_])(?:q|s|kw|terms?)\]?$", re.IGNORECASE)
 
 
 def is_named_for_keywords(field: Field) -> bool:
-    return field.type == "search" or bool(_KEYWORD_NAME.search(field.name.rpartition("$")[2]))
+    return field.type == "search" or bool(_KEYWORD_NAME.search(own_name(field.name)))
 
 
 def text_boxes(fields: Sequence[Field]) -> list[int]:
@@ -22,7 +22,7 @@ def text_boxes(fields: Sequence[Field]) -> list[int]:
             not field.name,
             field.type != "search",
             not is_named_for_keywords(field),
-            looks_generated(field.name),
+            looks_generated(own_name(field.name)),
             not field.label,
         )
 

@@ -13,6 +13,7 @@ from formgrove.models.pages.features import Field, Form
 from formgrove.models.pages.markup import Markup
 
 _PLACEHOLDER = re.compile(r"(?:\{|%7B)([\w-]+)(?:\}|%7D)", re.IGNORECASE)
+_QUERY_EXPANSION = re.compile(r"\{([?&])([\w-]+)[\w,-]*\}")  # RFC 6570's `{?q}`
 _INPUT_NAME = re.compile(r"""(?:\bname=|valueName': ')([\w-]+)""")
 # It passes through URL resolution unchanged, as braces would not.
 _STAND_IN = "formgrove-search-terms"
@@ -62,6 +63,7 @@ def _form_of(
     template: str, name: str, method: str, url: str, resolve: Callable[[str], str | None]
 ) -> Form | None:
     template = template.encode(errors="replace").decode().replace("&amp;", "&")
+    template = _QUERY_EXPANSION.sub(r"\1\2={\2}", template)
     if not (placeholders := _PLACEHOLDER.findall(template)):
         return None
     name = name if name in placeholders else placeholders[0]

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable
 from functools import cached_property
+from itertools import starmap
+from urllib.parse import parse_qsl
 
 import webencodings
 from msgspec.structs import replace
@@ -12,6 +14,7 @@ from formgrove.models.forms.fields import FieldReader, hide
 from formgrove.models.forms.grouping import ControlGroup
 from formgrove.models.forms.keyword_box import keyword_box
 from formgrove.models.forms.source_key import identify
+from formgrove.models.forms.tokens import is_state
 from formgrove.models.forms.traps import TYPED_IN
 from formgrove.models.pages.features import BUTTON_TYPES, URL_ENCODED, Access, Field, Form
 from formgrove.models.pages.markup import Element, Markup
@@ -64,8 +67,11 @@ class FormSender:
             if control not in own:
                 controls.append(control)
                 form.fields.append(field)
-        for field in form.fields:
-            if field.type == "hidden" and field.name.lower() == "_charset_":
+        for control, field in [*zip(controls, form.fields, strict=True)]:
+            if field.type in TYPED_IN and field.name and control.attributes.get("dirname"):
+                controls.append(control)
+                form.fields.append(Field(control.attributes["dirname"], "hidden", value="ltr"))
+            elif field.type == "hidden" and field.name.lower() == "_charset_":
                 field.value = form.charset.upper() if "-" in form.charset[:4] else form.charset
         sent = (
             at
@@ -103,7 +109,12 @@ def _access(form: Form, written_action: str) -> Access:
     lost_session = _SESSION_IN_ADDRESS.findall(written_action) != _SESSION_IN_ADDRESS.findall(
         form.action if written_action else ""
     )
-    if any(field.role == "state" for field in form.fields) or lost_session:
+    in_query = parse_qsl(written_action.partition("?")[2]) if form.method == "POST" else []
+    if (
+        any(f.role == "state" for f in form.fields)
+        or any(starmap(is_state, in_query))
+        or lost_session
+    ):
         return "session"
     return "post" if form.method == "POST" else "url"
 

@@ -16,8 +16,8 @@ from urllib.parse import parse_qsl
 from msgspec.structs import replace
 
 from formgrove.models.forms.keyword_box import keyword_box, text_boxes
-from formgrove.models.forms.tokens import is_state, is_token, looks_generated
-from formgrove.models.forms.traps import TYPED_IN, has_a_traps_name
+from formgrove.models.forms.tokens import is_state, is_token, looks_generated, own_name
+from formgrove.models.forms.traps import could_be_a_trap, has_a_traps_name
 from formgrove.models.pages.features import Field, Form
 from formgrove.models.pages.words import split_identifier, split_words
 from formgrove.models.urls import match_key, path_of, site_of
@@ -28,9 +28,9 @@ MOST_SOURCES_OF_A_SITE = 200
 
 # A family's first letter says what its members may differ in.
 OTHER_NAMES = "n"
-"""The names of further text boxes, which are then traps. Or the query of a form's own page."""
+"""The names of further boxes, which are then traps. Or the query of a form's own page."""
 OTHER_VALUES = "v"
-"""Fixed values, and the labels of fields without names."""
+"""Fixed parameters, and the labels of fields without names."""
 SAME_ADDRESS = "s"
 """Anything but the address. A `SearchAction` belongs to any form of this family."""
 FEWEST_TO_UNITE = {OTHER_NAMES: 3, OTHER_VALUES: 10}
@@ -85,7 +85,7 @@ def identify(form: Form, url: str, names_address: bool) -> None:
         if each == _POSTS_BACK and in_query:
             families.append(OTHER_NAMES + _hash(*request, in_fields, names, labels))
         if picking or labels:
-            shape = [name for name, _ in picking], names, len(labels)
+            shape = len(picking), names, len(labels)
             families.append(OTHER_VALUES + _hash(*request, shape))
     form.families = [*dict.fromkeys(families)]
 
@@ -139,19 +139,19 @@ def _picking(fixed: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
 
 def _names(fields: Iterable[Field]) -> list[str]:
     """Return the fields' names, less the parts that frameworks number or generate."""
-    lasting = (_NUMBERED.sub("[]", field.name.rpartition("$")[2]) for field in fields)
+    lasting = (_NUMBERED.sub("[]", own_name(field.name)) for field in fields)
     return sorted({"*" if looks_generated(name) else name for name in lasting})
 
 
 def _without_names_of_other_boxes(named: list[Field]) -> list[object]:
     """Describe the fields once for each of the two likeliest keyword boxes.
 
-    The other text boxes count by their labels, which tell an author from a title.
+    The other boxes count by their labels, which tell an author from a title.
     """
-    boxes = [field for field in named if field.type in TYPED_IN]
-    choices = [field for field in named if field.type not in TYPED_IN]
+    boxes = [field for field in named if could_be_a_trap(field)]
+    choices = [field for field in named if not could_be_a_trap(field)]
     mains: list[Field | None] = [named[at] for at in text_boxes(named)[:2] if len(boxes) > 1]
-    if len(boxes) == 1 and choices:
+    if not mains and boxes and choices:
         mains = [None]
     return [
         [

@@ -9,21 +9,31 @@ _STATE_NAME = re.compile(
     re.IGNORECASE,
 )
 _SEPARATORS = re.compile(r"[\W_]+")
-# Letters and digits that take turns, or a long number. `address1` and `mp3` are neither.
-_GENERATED = re.compile(r"[a-z]\d++[a-z]++\d|\d[a-z]++\d++[a-z]|\d{6}", re.IGNORECASE)
-_SHORTEST_GENERATED = 5
+_LETTERS_AND_DIGITS_IN_TURN = re.compile(r"[a-z]\d++[a-z]++\d|\d[a-z]++\d++[a-z]", re.IGNORECASE)
+_LONG_NUMBER = re.compile(r"\d{6}")
+_SHORTEST_RANDOM = 5
 _TOKEN = re.compile(r"[\w+/=.-]{24,}", re.ASCII)
 _LONGEST_LASTING_VALUE = 2000
 
 
-def looks_generated(text: str) -> bool:
-    """Whether a part of a name or value seems random.
+def own_name(name: str) -> str:
+    """Return a field's name without those of the ASP.NET containers around it."""
+    return name.rpartition("$")[2]
 
-    >>> looks_generated("hp_kq7vx2"), looks_generated("ctl00_address2")
+
+def looks_random(text: str) -> bool:
+    """Whether a part of a name or value is a jumble of letters and digits.
+
+    >>> looks_random("hp_kq7vx2"), looks_random("ctl00_address2")
     (True, False)
     """
-    parts = _SEPARATORS.split(text)
-    return any(len(part) >= _SHORTEST_GENERATED and _GENERATED.search(part) for part in parts)
+    parts = (part for part in _SEPARATORS.split(text) if len(part) >= _SHORTEST_RANDOM)
+    return any(map(_LETTERS_AND_DIGITS_IN_TURN.search, parts))
+
+
+def looks_generated(text: str) -> bool:
+    """Whether a name or value is random, or holds a long number such as the time."""
+    return looks_random(text) or bool(_LONG_NUMBER.search(text))
 
 
 def is_token(text: str) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from formgrove.models.forms.keyword_box import is_named_for_keywords, text_boxes
-from formgrove.models.forms.tokens import looks_generated
+from formgrove.models.forms.tokens import looks_generated, looks_random, own_name
 from formgrove.models.pages.features import TEXT_TYPES, Field
 from formgrove.models.pages.markup import Element
 
@@ -35,7 +35,8 @@ def find_traps(fields: Sequence[Field], controls: Sequence[Element]) -> list[Fie
         for field, control in zip(fields, controls, strict=True)
         if field.asks and _is_suspect(field, control, members)
     ]
-    if not suspects:
+    # Some sites scramble every name.
+    if not suspects or all(looks_random(f.name) and f.label for f in fields if f.type in TYPED_IN):
         return []
     boxes = [fields[at] for at in text_boxes(fields)]
     suspect_ids = set(map(id, suspects))
@@ -47,9 +48,15 @@ def find_traps(fields: Sequence[Field], controls: Sequence[Element]) -> list[Fie
     return suspects if len(suspects) < sum(field.asks for field in fields) else []
 
 
+def could_be_a_trap(field: Field) -> bool:
+    """Whether a robot would fill it in or tick it, as it wouldn't choose among options."""
+    return field.asks and field.type != "select" and len(field.options) <= 1
+
+
 def has_a_traps_name(field: Field) -> bool:
     """Whether its name gives it away, as when a stylesheet hides it."""
-    return field.type in TYPED_IN and not field.label and looks_generated(field.name)
+    is_odd = looks_random if field.label else looks_generated
+    return field.type in TYPED_IN and is_odd(own_name(field.name))
 
 
 def _is_suspect(field: Field, control: Element, members: Mapping[int, int]) -> bool:

@@ -33,6 +33,7 @@ _NO_NETWORK = [
     "--disable-background-networking",
 ]
 _PATIENCE_MILLISECONDS = 20_000
+_REFRESH = re.compile(r"""http-equiv=["']?refresh""", re.IGNORECASE)
 _MULTIPART = re.compile(rb'; name="([^"]*)"[^\r]*\r\n(?:[^\r]+\r\n)*\r\n(.*?)\r\n--', re.DOTALL)
 # A field's name can hide any property of its form, so these go through the prototypes.
 _FORMS_WITH_FIELD = """name => {
@@ -90,6 +91,7 @@ class Visitor:
 
     def open(self, url: str, html: str) -> None:
         """Serve the page in the encoding that it declares, or else in UTF-8."""
+        html = _REFRESH.sub("", html)  # Its request would be taken for the form's.
         declared = html_body_declared_encoding(html)
         declared = None if "utf" in (declared or "") else declared
         content_type = "text/html" if declared else "text/html; charset=utf-8"

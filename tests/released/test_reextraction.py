@@ -96,6 +96,7 @@ def test_it_resumes_where_it_stopped(store, monkeypatch):
 
 def test_without_html_a_page_waits_for_its_next_fetch_and_no_source_is_doubled(store):
     alter(store, "UPDATE page_contents SET html = NULL")
+    assert progress(store) == (0, len(PAGES))
 
     async def scenario(engine):
         [new_page] = await engine.pipeline.ingest(records([hinted(3)]), "file")

@@ -55,6 +55,7 @@ def count_sources(db, records):
         "<p class=x><label>Leave this empty <input name={}></label>",
         "<input name=a{0}><input type=email name=b{0}>",
         "<textarea name={}></textarea>",
+        "<input type=checkbox name={}>",
     ],
 )
 def test_a_box_whose_name_changes_is_a_trap_though_nothing_seems_to_hide_it(db, trap):
@@ -67,8 +68,15 @@ def test_a_box_whose_name_changes_is_a_trap_though_nothing_seems_to_hide_it(db, 
 
 def test_a_page_that_renames_its_trap_keeps_its_source(db):
     for word in WORDS[:4]:
-        [result] = write(db, page(SITE, form=form(f"<input name={word}>")))
-        assert result.source == 1
+        others = form("<select name=in><option>All</select>", "/other") * (word == WORDS[0])
+        [result] = write(db, page(SITE, form=others + form(f"<input name={word}>")))
+        assert result.sources[-1].id == 2
+    assert source_detail(db, 2).kind == "keyword"
+
+
+def test_copies_on_one_page_that_each_have_their_own_trap(db):
+    copies = ("".join(form(f"<input name={word}>") for word in WORDS[at:][:3]) for at in (0, 3))
+    assert count_sources(db, pages(copies)) == 1
 
 
 def test_boxes_with_their_own_labels_are_no_traps(db):
@@ -77,8 +85,11 @@ def test_boxes_with_their_own_labels_are_no_traps(db):
 
 
 @pytest.mark.parametrize(("n_values", "n_sources"), [(9, 9), (10, 1), (30, 1)])
-def test_a_hidden_word_picks_a_database_unless_there_is_no_end_to_them(db, n_values, n_sources):
-    hidden = (f"<input type=hidden name=shelf value={word}>" for word in WORDS[:n_values])
+@pytest.mark.parametrize("pair", ["name=shelf value={}", "name={} value=yes"])
+def test_a_hidden_word_picks_a_database_unless_there_is_no_end_to_them(
+    db, pair, n_values, n_sources
+):
+    hidden = (f"<input type=hidden {pair.format(word)}>" for word in WORDS[:n_values])
     assert count_sources(db, pages(map(form, hidden))) == n_sources
 
 

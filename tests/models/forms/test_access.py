@@ -32,6 +32,7 @@ def asked(html):
         (f"<form>{Q}<input type=hidden name=t value={HEX}>", "session"),
         (f"<form>{Q}<input type=hidden name={HEX} value=1>", "session"),
         (f"<form action='/find;jsessionid=A1'>{Q}", "session"),
+        (f"<form method=post action='/find?s={HEX}'>{Q}", "session"),
         (f"<form action=javascript:find()>{Q}", "script"),
         (f"<form onsubmit='find(); return false'>{Q}", "script"),
         (f"<form @submit.prevent=find>{Q}", "script"),
@@ -70,7 +71,8 @@ def test_the_servers_charset_outranks_the_pages():
         "<div style='position:absolute; left:-5000px'><input name=a><input name=b></div>",
         "<p aria-hidden=true><label>Leave empty <textarea name=site></textarea></label></p>",
         "<span class='field visually-hidden'><input name=site></span>",
-        "<input name=x7kq2m class=styled-elsewhere>",
+        "<input name=f1700000000 class=styled-elsewhere>",
+        "<label class=styled-elsewhere>Leave empty <input name=x7kq2m></label>",
         "<input type=checkbox name=x7kq2m style=display:none>",
     ],
 )
@@ -85,6 +87,7 @@ def test_a_trap_is_not_asked_for_and_is_no_part_of_the_key(trap, box):
     ("html", "names"),
     [
         ("<input name=q style=display:none>", ["q"]),
+        ("Author <input name=a1b2c> Title <input name=d3e4f>", ["a1b2c", "d3e4f"]),
         (f"<div hidden>{Q}</div><input name=town>", ["q", "town"]),
         (f"{Q}<div hidden><input name=author><input name=title></div>", ["q", "author", "title"]),
         (f"{Q}<select name=genre style=display:none></select>", ["q", "genre"]),
@@ -139,6 +142,7 @@ TARGET = "https://a.example/find?in=all&q={words}"
         script([action(["android-app://a.example/{words}", TARGET])]),
         script(action("/find?in=all&amp;q=%7Bwords%7D", **{"@type": ["schema:SearchAction"]})),
         script(action(TARGET)).replace(">{", ">/*<![CDATA[*/{").replace("}<", "};/*]]>*/<"),
+        script(action("/find?in=all{&q}")),
         script(action(TARGET)) * 2 + "<script type=application/ld+json>{SearchAction</script>",
         f"<div itemscope><meta itemprop=target content='{TARGET}'></div>",
     ],

@@ -25,6 +25,7 @@ VALUES = """
     <textarea name=g>\nOne\nTwo </form></textarea><input type=email name=h value=' a@b.c '>
     <input type=hidden name=_charset_><input type=hidden name=i value='</form>'>"""
 PAGES = {
+    "a direction": f"<form><input name=q dirname=way><input name=a>{GO}</form>",
     "no action": f"<form>{Q}</form>",
     "the action's query is replaced": f"<form action='../find?old=1#top'>{Q}{GO}</form>",
     "a base": f"<base href=//cdn.example/x/><form action=find>{Q}</form>",
