@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from formgrove.daemon.answers.assignments import Results
-from formgrove.daemon.answers.changes import ChangeList
+from formgrove.daemon.answers.changes import ChangeList, SourceChangeList
 from formgrove.daemon.answers.operations import Error
 from formgrove.daemon.api.routing import Parameter, Route
 
@@ -117,7 +117,7 @@ def _refusals(route: Route) -> list[int]:
         404: bool(route.body or route.parameters),
         408: has_body,
         409: route.access == "write" and not _takes_records(route),
-        410: route.answer is ChangeList,
+        410: route.answer in (ChangeList, SourceChangeList),
         413: has_body,
         429: _takes_records(route),
     }

@@ -2,11 +2,12 @@
 
 import http.client
 import json
+import logging
 import random
 import time
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 from urllib.parse import urlencode, urlsplit
 
 import msgspec
@@ -14,9 +15,14 @@ import msgspec
 from formgrove.daemon.answers.assignments import Result, Results
 from formgrove.daemon.answers.operations import Error
 from formgrove.daemon.errors import UserError
+from formgrove.daemon.settings import DEFAULT_PORT
+
+logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
+Say: TypeAlias = Callable[[str], None]
 
+DEFAULT_URL = f"http://127.0.0.1:{DEFAULT_PORT}"
 _CONNECT_SECONDS = 10.0
 _CONNECTIONS = {"http": http.client.HTTPConnection, "https": http.client.HTTPSConnection}
 _PATIENCE_SECONDS = 60.0
@@ -24,7 +30,13 @@ _PATIENCE_SECONDS = 60.0
 _PASSING_FAULTS = (408, 502, 503, 504)
 
 
-class Refused(UserError):
+class ClientError(UserError):
+    """A request failed. `http_status` is the daemon's, or 0 if no daemon answered."""
+
+    http_status = 0
+
+
+class Refused(ClientError):
     def __init__(self, message: str, status: int, retry_after: str) -> None:
         super().__init__(message)
         self.http_status = status
@@ -32,16 +44,29 @@ class Refused(UserError):
 
 
 class Client:
+    """Makes requests, for the commands and for `formgrove.Client`."""
+
     def __init__(self, url: str, token: str | None = None) -> None:
         self._url = (url if "://" in url else f"http://{url}").rstrip("/")
         self._authorization = {"Authorization": f"Bearer {token}"} if token else {}
 
-    def post_pages(self, lines: bytes, say: Callable[[str], None]) -> list[Result]:
-        """Send JSON lines, retrying for ever if the daemon is busy and for a minute if it fails."""
+    def post_pages(self, lines: bytes, say: Say, path: str = "/v1/pages") -> list[Result]:
+        return self.call_patiently("POST", path, Results, body=lines, say=say).results
+
+    def call_patiently(
+        self,
+        method: str,
+        path: str,
+        answer: type[T],
+        query: Mapping[str, object] | None = None,
+        body: bytes | Mapping[str, object] | None = None,
+        say: Say = logger.warning,
+    ) -> T:
+        """As `call`, retrying for ever if the daemon is busy and for a minute if it fails."""
         deadline = None
         while True:
             try:
-                return self.call("POST", "/v1/pages", Results, body=lines).results
+                return self.call(method, path, answer, query, body)
             except Refused as refusal:
                 if refusal.http_status == http.client.TOO_MANY_REQUESTS:
                     deadline = None
@@ -65,7 +90,9 @@ class Client:
     ) -> T:
         """Make a request and decode its answer. A `body` of bytes is sent as JSON lines."""
         if set(self._url) & set("@?#"):  # Said without the URL, since that part may be a secret.
-            raise UserError("--url takes no user, password or query; a token goes in --token-file")
+            raise ClientError(
+                "--url takes no user, password or query; a token goes in --token-file"
+            )
         given = {name: value for name, value in (query or {}).items() if value is not None}
         path += f"?{urlencode(given, errors='surrogateescape')}" if given else ""
         headers = {"Content-Type": "application/x-ndjson"} if body else {}
@@ -74,7 +101,7 @@ class Client:
         try:
             response, reply = self._exchange(method, path, body, headers | self._authorization)
         except (OSError, http.client.HTTPException, ValueError) as error:
-            raise UserError(
+            raise ClientError(
                 f"no daemon answers at {self._url} ({error}); "
                 "start one with `formgrove serve`, or give its address with --url"
             ) from error
@@ -111,4 +138,6 @@ class Client:
         try:
             return msgspec.json.decode(body, type=answer)
         except msgspec.DecodeError:
-            raise UserError(f"what answers at {self._url} is not Formgrove; check --url") from None
+            raise ClientError(
+                f"what answers at {self._url} is not Formgrove; check --url"
+            ) from None

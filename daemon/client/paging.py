@@ -1,7 +1,11 @@
 """Reading a list or a change feed from cursor to cursor."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import Protocol, TypeVar
+
+from formgrove.daemon.answers.changes import AnyChangeList, ChangeList
+from formgrove.daemon.client.http import Client
 
 
 class Part(Protocol):
@@ -12,6 +16,7 @@ class Part(Protocol):
 P = TypeVar("P", bound=Part)
 
 _ROWS_PER_PART = 1000
+_WAIT_SECONDS = 30
 
 
 def in_parts(ask: Callable[..., P]) -> Iterator[P]:
@@ -22,3 +27,22 @@ def in_parts(ask: Callable[..., P]) -> Iterator[P]:
         yield part
         if (cursor := part.next_cursor) is None:
             return
+
+
+def changes_in_parts(
+    client: Client, feed: type[AnyChangeList], cursor: str | None, follow: bool
+) -> Iterator[AnyChangeList]:
+    """Give a feed's parts until the reader has caught up, or with `follow` for ever."""
+    path = "/v1/changes" if feed is ChangeList else "/v1/changes/sources"
+
+    def parts(cursor: str | None, more: bool = True) -> Iterator[AnyChangeList]:
+        while more or follow:
+            query = {"cursor": cursor, "wait": _WAIT_SECONDS * follow}
+            part = client.call_patiently("GET", path, feed, query)
+            yield part
+            cursor, more = part.next_cursor, part.more
+
+    if cursor == "now":  # That is the time of this call, and not when a part is first wanted.
+        first = client.call_patiently("GET", path, feed, {"cursor": cursor})
+        return chain([first], parts(first.next_cursor, first.more))
+    return parts(cursor)

@@ -1,1 +1,1 @@
-"""The change feed: keeping it up to date, and sending it to Kafka."""
+"""The change feeds: keeping them up to date, and sending that of pages to Kafka."""

@@ -1,17 +1,24 @@
-"""Keeping the change feed up with the store, and waiting on it."""
+"""Keeping the change feeds up with the store, and waiting on them."""
 
 import asyncio
 import secrets
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
-from formgrove.daemon.answers.changes import ChangeList
-from formgrove.daemon.errors import Unavailable
-from formgrove.daemon.queries.changes import list_changes
-from formgrove.daemon.store.access import Store
-from formgrove.daemon.store.changes import enter_some, forget_some_removals, is_behind
+from sqlite_utils import Database
 
+from formgrove.daemon.answers.changes import AnyChangeList, ChangeList, SourceChangeList
+from formgrove.daemon.errors import Unavailable
+from formgrove.daemon.feed.source_entries import enter_some_sources
+from formgrove.daemon.queries.changes import list_changes
+from formgrove.daemon.queries.source_changes import list_source_changes
+from formgrove.daemon.store.access import Store
+from formgrove.daemon.store.changes import enter_some
+from formgrove.daemon.store.feeds import PAGES, SOURCES, Feed, forget_some_removals, is_behind
+
+_ENTER_SOME = {PAGES: enter_some, SOURCES: enter_some_sources}
 _PAUSE_SECONDS = 1
 _POLL_SECONDS = 0.25
 _FORGET_EVERY_SECONDS = 3600
@@ -19,7 +26,7 @@ _LONGEST_CATCH_UP_SECONDS = 10
 
 
 class ChangeFeed:
-    """Records pages' changes in the background, and answers long polls for them."""
+    """Records the changes of pages and sources in the background, and answers long polls."""
 
     def __init__(self, store: Store, topic: str | None) -> None:
         self._store = store
@@ -31,17 +38,31 @@ class ChangeFeed:
     async def keep_up(self) -> NoReturn:
         while True:
             await asyncio.sleep(_PAUSE_SECONDS)
-            while await self._step():
+            while any([await self._step(PAGES), await self._step(SOURCES)]):
                 pass
 
     async def keep_forgetting(self) -> NoReturn:
         while True:
             with suppress(Unavailable):  # The store reports its own problem.
-                while await self._store.write(forget_some_removals, time.time(), self._topic):
-                    pass
+                for feed, topic in (PAGES, self._topic), (SOURCES, None):
+                    while await self._store.write(forget_some_removals, time.time(), topic, feed):
+                        pass
             await asyncio.sleep(_FORGET_EVERY_SECONDS)
 
     async def read(self, cursor: str | None, limit: int, wait: float) -> ChangeList:
+        return await self._read(PAGES, list_changes, cursor, limit, wait)
+
+    async def read_sources(self, cursor: str | None, limit: int, wait: float) -> SourceChangeList:
+        return await self._read(SOURCES, list_source_changes, cursor, limit, wait)
+
+    async def _read(
+        self,
+        feed: Feed,
+        query: Callable[[Database, str | None, int], AnyChangeList],
+        cursor: str | None,
+        limit: int,
+        wait: float,
+    ) -> AnyChangeList:
         """Return the changes after `cursor`, waiting up to `wait` seconds for one.
 
         An empty answer comes only once the feed has caught up with the store, unless that takes
@@ -49,8 +70,8 @@ class ChangeFeed:
         """
         began = time.monotonic()
         while True:
-            stepped = await self._step()
-            found = await self._store.read(list_changes, cursor, limit)
+            stepped = await self._step(feed)
+            found = await self._store.read(query, cursor, limit)
             catching_up = found.more and stepped
             patience = max(wait, _LONGEST_CATCH_UP_SECONDS * catching_up)
             if found.changes or self._stopping or time.monotonic() - began >= patience:
@@ -63,14 +84,14 @@ class ChangeFeed:
         """End the long polls, so that they don't hold up the daemon's exit."""
         self._stopping = True
 
-    async def _step(self) -> bool:
+    async def _step(self, feed: Feed) -> bool:
         """Record some pending changes, and return whether it did.
 
         One call runs at a time, so that many readers can't crowd out ingestion.
         """
         async with self._stepping:
             with suppress(Unavailable):
-                if await self._store.read(is_behind):
-                    await self._store.write(enter_some, self._run)
+                if await self._store.read(is_behind, feed):
+                    await self._store.write(_ENTER_SOME[feed], self._run)
                     return True
         return False

@@ -1,7 +1,8 @@
-"""Reading the change feed from a cursor."""
+"""Reading a change feed from a cursor, and the changes of pages."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
 from sqlite_utils import Database
 
@@ -9,13 +10,18 @@ from formgrove.daemon.answers.changes import Change, ChangedSource, ChangeList
 from formgrove.daemon.answers.times import iso_time
 from formgrove.daemon.errors import Gone, UserError
 from formgrove.daemon.queries.assignments import state_of
-from formgrove.daemon.store.changes import (
+from formgrove.daemon.store.changes import decode_entry
+from formgrove.daemon.store.feeds import (
+    PAGES,
     REMOVALS_KEPT_DAYS,
-    decode_entry,
+    SOURCES,
+    Feed,
     is_behind,
     last_position,
 )
 from formgrove.models.urls import site_of
+
+T = TypeVar("T")
 
 _ADVICE = "discard your copy, and read again with no cursor"
 
@@ -23,7 +29,7 @@ _ADVICE = "discard your copy, and read again with no cursor"
 class Cursor(NamedTuple):
     position: int
     start: int
-    """The feed's end when the reader began. It never saw the pages that had gone by then."""
+    """The feed's end when the reader began. It never saw what had gone by then."""
     run: str
     """The run of the daemon that wrote the later of the two. A restored store has other runs."""
 
@@ -31,41 +37,59 @@ class Cursor(NamedTuple):
         return "-".join(map(str, self))
 
     @classmethod
-    def parse(cls, text: str) -> "Cursor":
-        parts = re.fullmatch(r"([0-9]{1,18})-([0-9]{1,18})-([0-9a-f]{1,16})", text.strip())
+    def parse(cls, text: str, feed: Feed = PAGES) -> "Cursor":
+        parts = re.fullmatch(r"(s?)([0-9]{1,18})-([0-9]{1,18})-([0-9a-f]{1,16})", text.strip())
         if not parts:
             raise UserError("the cursor must be one from an earlier change or answer, or `now`")
-        return cls(int(parts[1]), int(parts[2]), parts[3])
+        if parts[1] != feed.cursor_prefix:
+            own, other = ("sources", "pages") if feed is SOURCES else ("pages", "sources")
+            raise UserError(f"the cursor is from the changes of {other}, not those of {own}")
+        return cls(int(parts[2]), int(parts[3]), parts[4])
 
 
 def list_changes(db: Database, cursor: str | None = None, limit: int = 1000) -> ChangeList:
-    end = last_position(db)
+    return ChangeList(*read_feed(db, PAGES, _change, cursor, limit))
+
+
+def read_feed(
+    db: Database, feed: Feed, describe: Callable[..., T], cursor: str | None, limit: int
+) -> tuple[list[T], str, bool]:
+    """Return the changes after `cursor`, the next cursor, and whether more are to come.
+
+    `describe` makes a change from its cursor and its row's other columns.
+    """
+    end = last_position(db, feed)
     if cursor and cursor != "now":
-        after, start, _ = _checked(db, Cursor.parse(cursor))
+        after, start, _ = _checked(db, feed, Cursor.parse(cursor, feed))
     else:
         after, start = end if cursor else 0, end
+
+    def cursor_at(position: int) -> str:
+        return f"{feed.cursor_prefix}{_cursor_at(db, feed, position, start)}"
+
     rows = db.execute(
-        "SELECT * FROM changes WHERE position > ? ORDER BY position LIMIT ?", [after, limit + 1]
+        f"SELECT * FROM {feed.entries} WHERE position > ? ORDER BY position LIMIT ?",
+        [after, limit + 1],
     ).fetchall()
-    changes = [_change(_cursor_at(db, row[0], start), *row[1:]) for row in rows[:limit]]
+    changes = [describe(cursor_at(position), *rest) for position, *rest in rows[:limit]]
     if len(rows) > limit:
-        return ChangeList(changes, changes[-1].cursor, more=True)
-    return ChangeList(changes, str(_cursor_at(db, end, start)), more=is_behind(db))
+        return changes, cursor_at(rows[limit - 1][0]), True
+    return changes, cursor_at(end), is_behind(db, feed)
 
 
-def _cursor_at(db: Database, position: int, start: int) -> Cursor:
+def _cursor_at(db: Database, feed: Feed, position: int, start: int) -> Cursor:
     found = db.execute(
-        "SELECT run FROM change_runs WHERE first <= ? ORDER BY first DESC LIMIT 1",
+        f"SELECT run FROM {feed.runs} WHERE first <= ? ORDER BY first DESC LIMIT 1",
         [max(position, start)],
     ).fetchone()
     return Cursor(position, start, found[0] if found else "0")
 
 
-def _checked(db: Database, cursor: Cursor) -> Cursor:
+def _checked(db: Database, feed: Feed, cursor: Cursor) -> Cursor:
     reached = max(cursor.position, cursor.start)
-    if reached > last_position(db) or cursor != _cursor_at(db, cursor.position, cursor.start):
+    if reached > last_position(db, feed) or cursor != _cursor_at(db, feed, *cursor[:2]):
         raise Gone(f"the cursor is from another store, or is newer than this backup; {_ADVICE}")
-    [(forgotten,)] = db.execute("SELECT forgotten_change FROM state")
+    [(forgotten,)] = db.execute(f"SELECT {feed.forgotten} FROM state")
     if reached < forgotten:
         raise Gone(
             f"the cursor is too old: removals are kept for {REMOVALS_KEPT_DAYS} days, "
@@ -74,9 +98,9 @@ def _checked(db: Database, cursor: Cursor) -> Cursor:
     return cursor
 
 
-def _change(cursor: Cursor, url: str, at: float, generation: int, stored: bytes | None) -> Change:
+def _change(cursor: str, url: str, at: float, generation: int, stored: bytes | None) -> Change:
     change = Change(
-        cursor=str(cursor),
+        cursor=cursor,
         at=iso_time(at),
         url=url,
         site=site_of(url),

@@ -1,42 +1,24 @@
-"""Writing the change feed: the latest change of each page, in order.
-
-Triggers note what may have changed, which costs a writer one row however many pages it touches.
-Short transactions then compare those pages with their last entries, and enter what differs.
-"""
+"""Writing the change feed of pages. `feeds.py` says how a feed works."""
 
 import json
 import time
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import msgspec
 from sqlite_utils import Database
 
+from formgrove.daemon.store.feeds import PAGES, Standing, note_run, take_from_groups
 from formgrove.daemon.store.meanings import is_provisional
 from formgrove.daemon.store.state import read_state
 
-REMOVALS_KEPT_DAYS = 30
 _PAGES_PER_STEP = 500
-# Every rebuild moves every score a little, and that alone must not send every page again.
-_SCORE_TOLERANCE = 0.05
-_BEFORE_ALL = -(2**63)
 _PAGES_OF = {
     "site": "SELECT id, id FROM pages WHERE site_id = :key AND id > :after",
     "source": """SELECT url_hash, page_id FROM source_pages
         WHERE source_id = :key AND url_hash > :after""",
     "searchable": "SELECT DISTINCT page_id, page_id FROM source_pages WHERE page_id > :after",
 }
-
-
-class Standing(NamedTuple):
-    """One source's domain, pin and score, as the feed stores them."""
-
-    id: int
-    domain: int | None
-    pinned: int | None
-    score: float | None
-    provisional: int = False
 
 
 class Entry(msgspec.Struct, array_like=True):
@@ -49,56 +31,18 @@ class Entry(msgspec.Struct, array_like=True):
     def agrees_with(self, other: "Entry") -> bool:
         return (
             (self.domain_label, self.sections) == (other.domain_label, other.sections)
-            and [s._replace(score=0) for s in self.sources]
-            == [s._replace(score=0) for s in other.sources]
-            and all(
-                abs((a.score or 0) - (b.score or 0)) < _SCORE_TOLERANCE
-                for a, b in zip(self.sources, other.sources, strict=True)
-            )
+            and len(self.sources) == len(other.sources)
+            and all(map(Standing.agrees_with, self.sources, other.sources))
         )
 
 
 decode_entry = msgspec.msgpack.Decoder(Entry).decode
 
 
-def is_behind(db: Database) -> bool:
-    [(behind,)] = db.execute(
-        "SELECT EXISTS (SELECT 1 FROM touched_pages) OR EXISTS (SELECT 1 FROM touched_groups)"
-    )
-    return bool(behind)
-
-
-def last_position(db: Database) -> int:
-    found = db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'changes'").fetchone()
-    return int(found[0]) if found else 0
-
-
 def enter_some(db: Database, run: str) -> None:
-    """Enter a bounded number of pending changes in the feed.
-
-    `run` is a random id, drawn afresh each time that the store is opened.
-    """
-    db.execute(
-        "REPLACE INTO change_runs SELECT :first, :run "
-        "WHERE :run IS NOT (SELECT run FROM change_runs ORDER BY first DESC LIMIT 1)",
-        {"first": last_position(db) + 1, "run": run},
-    )
+    """Enter a bounded number of pending changes of pages."""
+    note_run(db, PAGES, run)
     _enter(db, dict.fromkeys([*_take_touched_pages(db), *_take_pages_of_groups(db)]))
-
-
-def forget_some_removals(db: Database, now: float, topic: str | None) -> int:
-    """Delete some old removals from the feed, except those that `topic` has yet to get."""
-    forgotten = db.execute(
-        """DELETE FROM changes WHERE position IN (
-            SELECT position FROM changes WHERE entry IS NULL AND at < :horizon AND (:topic IS NULL
-                OR position <= (SELECT position FROM change_topics WHERE topic = :topic))
-            ORDER BY at LIMIT :most
-        ) RETURNING position""",
-        {"horizon": now - REMOVALS_KEPT_DAYS * 86_400, "topic": topic, "most": _PAGES_PER_STEP},
-    ).fetchall()
-    if forgotten:
-        db.execute("UPDATE state SET forgotten_change = max(forgotten_change, ?)", max(forgotten))
-    return len(forgotten)
 
 
 def _take_touched_pages(db: Database) -> list[str]:
@@ -111,19 +55,9 @@ def _take_touched_pages(db: Database) -> list[str]:
 
 
 def _take_pages_of_groups(db: Database) -> list[str]:
-    page_ids: list[int] = []
-    groups = db.execute("SELECT * FROM touched_groups ORDER BY id LIMIT ?", [_PAGES_PER_STEP])
-    for group, kind, key, after in groups.fetchall():
-        room = _PAGES_PER_STEP - len(page_ids)
-        rows = db.execute(
-            f"{_PAGES_OF[kind]} ORDER BY 1 LIMIT :room",
-            {"key": key, "after": _BEFORE_ALL if after is None else after, "room": room},
-        ).fetchall()
-        page_ids += [page_id for _, page_id in rows]
-        if len(rows) == room:
-            db.execute("UPDATE touched_groups SET after = ? WHERE id = ?", [rows[-1][0], group])
-            break
-        db.execute("DELETE FROM touched_groups WHERE id = ?", [group])
+    page_ids = [
+        id_ for _, id_ in take_from_groups(db, "touched_groups", _PAGES_OF, _PAGES_PER_STEP)
+    ]
     urls = db.execute(
         "SELECT url FROM json_each(?) CROSS JOIN pages ON pages.id = value", [json.dumps(page_ids)]
     )

@@ -18,6 +18,7 @@ APPLICATION_ID = int.from_bytes(b"Fgrv")
 _FORMAT_2_SCRIPTS = (
     "format_2.sql",
     "format_2_sources.sql",
+    "format_2_source_feed.sql",
 )
 
 

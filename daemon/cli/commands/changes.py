@@ -1,30 +1,27 @@
-"""`formgrove changes`: print new, changed and removed assignments, as JSON lines."""
-
-import sys
+"""`formgrove changes`: print new, changed and removed pages or sources, as JSON lines."""
 
 import click
 
-from formgrove.daemon.answers.changes import ChangeList
+from formgrove.daemon.answers.changes import ChangeList, SourceChangeList
 from formgrove.daemon.cli import options
-from formgrove.daemon.cli.output import printable_json
+from formgrove.daemon.cli.output import print_json_lines
 from formgrove.daemon.client.http import Client
-
-_WAIT_SECONDS = 30
+from formgrove.daemon.client.paging import changes_in_parts
 
 
 @click.command()
+@click.option("--sources", is_flag=True, help="Follow sources in place of pages.")
 @click.option("--cursor", help="Start after the change that has this `cursor`, or at `now`.")
 @click.option("--follow", is_flag=True, help="Keep printing changes as they happen.")
 @options.daemon
-def changes(client: Client, cursor: str | None, follow: bool) -> None:
-    """Print new, changed and removed assignments, as JSON lines.
+def changes(client: Client, sources: bool, cursor: str | None, follow: bool) -> None:
+    """Print new, changed and removed assignments of pages, or sources, as JSON lines.
 
-    Example: formgrove changes --cursor now --follow
+    Example: formgrove changes --sources --cursor now --follow
     """
-    more = True
-    while more or follow:
-        query = {"cursor": cursor, "wait": _WAIT_SECONDS * follow}
-        found = client.call("GET", "/v1/changes", ChangeList, query)
-        sys.stdout.buffer.writelines(printable_json(change) + b"\n" for change in found.changes)
-        sys.stdout.flush()
-        cursor, more = found.next_cursor, found.more
+    for part in (
+        changes_in_parts(client, SourceChangeList, cursor, follow)
+        if sources
+        else changes_in_parts(client, ChangeList, cursor, follow)
+    ):
+        print_json_lines(part.changes)
