@@ -20,24 +20,24 @@ class Asker:
     """Puts a question to a daemon by its route, or to a store by the query behind that route."""
 
     def __init__(self, client: Client, data: Path | None) -> None:
-        self._client = client
-        self._data = data
+        self.client = client
+        self.data = data
 
     def ask(self, path: str, query: str, answer: type[T], **arguments: Any) -> T:
         try:
             "".join(map(str, arguments.values())).encode()
         except UnicodeEncodeError as error:
             raise UserError(f"{error.object!a} is not UTF-8; percent-encode it") from None
-        if self._data:
+        if self.data:
             from formgrove.daemon.store.opening import open_snapshot
 
             function = pkgutil.resolve_name(f"formgrove.daemon.queries.{query}")
-            with open_snapshot(self._data) as db:
+            with open_snapshot(self.data) as db:
                 return cast(T, function(db, **arguments))
         in_path = {name: value for name, value in arguments.items() if f"{{{name}}}" in path}
         rest: Mapping[str, object] = {n: v for n, v in arguments.items() if n not in in_path}
         path = path.format_map({n: quote(str(v), safe="") for n, v in in_path.items()})
-        return self._client.call("GET", path, answer, rest)
+        return self.client.call("GET", path, answer, rest)
 
     def ask_in_parts(self, path: str, query: str, answer: type[P], **arguments: Any) -> Iterator[P]:
         """Read a list to its end. Each part is a read of its own, and holds no snapshot open."""

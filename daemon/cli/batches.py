@@ -4,10 +4,9 @@ import threading
 from collections.abc import Iterable, Iterator
 
 from formgrove.daemon.api.budget import size_of
+from formgrove.daemon.client.records import BATCH_BYTES, BATCH_RECORDS
 from formgrove.streams import Record
 
-_BATCH_RECORDS = 256
-_BATCH_BYTES = 8 * 1024 * 1024
 # A slow pipe's records wait no longer than this for the batch to fill.
 _LINGER_SECONDS = 0.25
 
@@ -20,7 +19,7 @@ def in_batches(records: Iterable[Record]) -> Iterator[list[Record]]:
     changed = threading.Condition()
 
     def is_full() -> bool:
-        return len(waiting) >= _BATCH_RECORDS or size >= _BATCH_BYTES
+        return len(waiting) >= BATCH_RECORDS or size >= BATCH_BYTES
 
     def read() -> None:
         nonlocal size

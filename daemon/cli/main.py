@@ -12,6 +12,7 @@ import click
 from formgrove.daemon.cli.commands import (
     backup,
     changes,
+    classify,
     cluster,
     dead_letters,
     declare,
@@ -113,6 +114,7 @@ for _command in (
     sources.sources,
     sites.sites,
     lookup.lookup,
+    classify.classify,
     rebuild.rebuild,
     search.search,
     similar.similar,

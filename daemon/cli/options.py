@@ -15,7 +15,7 @@ from formgrove.daemon.answers.filters import language_code
 from formgrove.daemon.cli.config import F, options, setting
 from formgrove.daemon.cli.durations import Duration
 from formgrove.daemon.cli.tokens import token_setting
-from formgrove.daemon.client.http import Client
+from formgrove.daemon.client.http import DEFAULT_URL, Client
 from formgrove.daemon.errors import UserError
 from formgrove.daemon.settings import DEFAULT_PORT, DEFAULT_SECTION_METHOD, SectionMethod, Settings
 
@@ -106,8 +106,8 @@ def daemon(command: Callable[..., None]) -> Callable[..., None]:
 
     @setting(
         "--url",
-        default=f"http://127.0.0.1:{DEFAULT_PORT}",
-        show_default=f"http://127.0.0.1:{DEFAULT_PORT}",  # Never what a TOML file says.
+        default=DEFAULT_URL,
+        show_default=DEFAULT_URL,  # Never what a TOML file says.
         metavar="URL",
         help="The daemon's address.",
     )

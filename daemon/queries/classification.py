@@ -14,7 +14,7 @@ from formgrove.daemon.queries.assignments import (
     build_assignment,
 )
 from formgrove.daemon.store.fetches import Extracted
-from formgrove.daemon.store.meanings import digest_of_passages, uses_stored_meanings
+from formgrove.daemon.store.meanings import digest_of_passages, passages_on, uses_stored_meanings
 from formgrove.daemon.store.source_lookup import find_source
 from formgrove.daemon.store.state import StoreState, read_state
 from formgrove.daemon.store.steering import steered
@@ -57,6 +57,15 @@ def classify(
     return build_assignment(
         features.url, site, features.opensearch, sources, state.generation, *placement
     )
+
+
+def passages_to_encode(db: Database, page: Extracted) -> list[list[str]]:
+    """Return the passages of each unknown source on a page, if the domains can use meanings."""
+    ranks = [rank for rank, form in enumerate(page.forms) if find_source(db, form) is None]
+    if not (ranks and uses_stored_meanings(db)):
+        return []
+    features = PageFeatures.from_bytes(page.features)
+    return [passages_on(features, rank) for rank in ranks]
 
 
 def _domain_fields(

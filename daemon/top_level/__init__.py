@@ -1,4 +1,4 @@
-"""Formgrove as a library: the public names of `formgrove.models` and `formgrove.streams`.
+"""Formgrove as a library: the daemon's client, and the names of `formgrove.models` and `.streams`.
 
 Each is imported on first use, so `import formgrove` loads neither numpy nor scikit-learn.
 """
@@ -12,6 +12,8 @@ __all__ = [
     "MAX_PAGE_BYTES",
     "MAX_RECORD_BYTES",
     "BadRecord",
+    "Client",
+    "ClientError",
     "CrawlRecord",
     "Domain",
     "DomainModel",
@@ -43,8 +45,14 @@ __all__ = [
     "sources_of",
     "to_native",
 ]
+_OF_THE_CLIENT = {
+    "Client": "formgrove.daemon.client.public",
+    "ClientError": "formgrove.daemon.client.http",
+}
 
 if TYPE_CHECKING:
+    from formgrove.daemon.client.http import ClientError
+    from formgrove.daemon.client.public import Client
     from formgrove.models import (
         CAFC,
         Domain,
@@ -92,6 +100,8 @@ else:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         if name == "__version__":
             return importlib.import_module("importlib.metadata").version(__name__)
+        if name in _OF_THE_CLIENT:
+            return getattr(importlib.import_module(_OF_THE_CLIENT[name]), name)
         package = importlib.import_module("formgrove.models")
         if name not in package.__all__:
             package = importlib.import_module("formgrove.streams")

@@ -46,7 +46,11 @@ def test_a_clone_shares_the_encoder():
 
 
 def test_the_top_package_has_every_public_name():
-    assert {*dir(formgrove)} == {*models.__all__, *streams.__all__, "__version__"}
+    assert {*dir(formgrove)} - {"Client", "ClientError"} == {
+        *models.__all__,
+        *streams.__all__,
+        "__version__",
+    }
     assert formgrove.__version__ == version("formgrove")
     for package in models, streams:
         assert all(getattr(formgrove, name) is getattr(package, name) for name in package.__all__)
@@ -57,6 +61,7 @@ def test_the_top_package_has_every_public_name():
     ("statement", "unwanted"),
     [
         ("import formgrove", "numpy"),
+        ("from formgrove import Client", "numpy"),
         ("from formgrove import read_files, sources_of", "scipy"),
         ("import formgrove.daemon.server", "sklearn"),
         ("import formgrove.models.sections.clustering", "sklearn"),

@@ -1,9 +1,7 @@
 """`formgrove feed`: send files, folders or standard input to a running daemon."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -11,10 +9,6 @@ from formgrove.daemon.answers.assignments import Result
 from formgrove.daemon.answers.operations import Health
 from formgrove.daemon.cli import options, output
 from formgrove.daemon.client.http import Client
-
-if TYPE_CHECKING:
-    from formgrove.daemon.cli.load import Load
-    from formgrove.streams import Record
 
 
 @click.command()
@@ -30,28 +24,20 @@ def feed(
     Example: formgrove feed crawl.warc.gz more-pages.jsonl
     """
     from formgrove.daemon.cli.load import Load
-    from formgrove.daemon.cli.sending import send_overlapped
+    from formgrove.daemon.cli.sending import Batch, send_overlapped
+    from formgrove.daemon.client.records import store_records
 
     load = Load(files, fields)
     client.call("GET", "/healthz", Health)
+
+    def send(batch: Batch) -> list[Result]:
+        return list(store_records(client, batch, load.activity.say))
+
     with load.activity:
-        for batch, results in send_overlapped(load.batches(), partial(_send, client, load)):
+        for batch, results in send_overlapped(load.batches(), send):
             load.note(batch, results)
     if as_json:
         output.print_json(load.counts)
     else:
         load.print_account()
     load.require_a_readable_record()
-
-
-def _send(client: Client, load: "Load", batch: Sequence["Record"]) -> list[Result]:
-    from formgrove.streams import CrawlRecord, to_native
-
-    body = b"".join(to_native(record) for record in batch if isinstance(record, CrawlRecord))
-    answers = iter(client.post_pages(body, load.activity.say) if body else [])
-    return [
-        next(answers)
-        if isinstance(record, CrawlRecord)
-        else Result(url=record.url, status="rejected", reason=record.reason)
-        for record in batch
-    ]

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.daemon_process import WITH_MODEL, Daemon, formgrove, wait_for
+from tests.daemon_process import WITH_MODEL, Daemon, formgrove, json_lines, wait_for
 from tests.multilingual import TOPICS, crawl, page
 
 ENCODED = "formgrove_encoded_sources_total"
@@ -76,6 +76,14 @@ def test_classifying_uses_meaning_and_stores_nothing(served):
     assert (result["domain"], result["provisional"]) == (served.domain_of["universities"], False)
     assert result["nearest_members"]
     assert served.request("GET", "/v1/pages", url=record["url"])[0] == 404
+
+
+def test_the_classify_command_uses_meaning_however_many_pages_it_has(served):
+    lines = json_lines(page("cars", "ru", number) for number in range(41, 47))
+    asked = served.run("classify", "--json", stdin=lines).stdout
+    assert asked == formgrove("classify", "--json", "--data", served.data, stdin=lines).stdout
+    found = [(r["domain"], r["provisional"]) for r in json.loads(asked)["results"]]
+    assert found == [(served.domain_of["cars"], False)] * 6
 
 
 def test_a_page_that_changes_no_source_costs_no_encoding(served):
