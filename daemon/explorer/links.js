@@ -31,3 +31,5 @@ export function standing({ state, domain, domain_label, provisional }) {
 export const tag = (text) => h("span.tag", text);
 export const provisionalTag = () =>
   h("span.tag.alarm", { title: "Placed by its words alone, until its meaning is known" }, "provisional");
+export const trapTag = () =>
+  h("span.tag.alarm", { title: "It has more forms than a site may have sources" }, "trap");

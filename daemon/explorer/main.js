@@ -8,6 +8,7 @@ import { section } from "./views/section.js";
 import { site } from "./views/site.js";
 import { sites } from "./views/sites.js";
 import { source } from "./views/source.js";
+import { sources } from "./views/sources.js";
 import { unassigned } from "./views/unassigned.js";
 
 const searchForm = document.getElementById("search");
@@ -22,7 +23,7 @@ addEventListener("viewshown", ({ detail: route }) => {
   if (document.activeElement !== searchForm.q) searchForm.q.value = route.query.q ?? "";
 });
 addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.target.closest("input, dialog")) return;
+  if (event.key !== "/" || event.target.closest("input, select, dialog")) return;
   event.preventDefault();
   searchForm.q.select();
 });
@@ -32,7 +33,8 @@ startRouter([
   [/^\/$/, overview, "#/"],
   [/^\/domains$/, domains, "#/domains"],
   [/^\/domains\/(\d+)$/, domain, "#/domains"],
-  [/^\/sources\/(\d+)$/, source],
+  [/^\/sources$/, sources, "#/sources"],
+  [/^\/sources\/(\d+)$/, source, "#/sources"],
   [/^\/sites$/, sites, "#/sites"],
   [/^\/sites\/([^/]+)$/, site, "#/sites"],
   [/^\/sections\/(\d+)$/, section, "#/sites"],

@@ -1,7 +1,11 @@
-// What is wrong with the daemon, and whether it is working by words or by meaning.
+// What is wrong with the daemon, what it has yet to do, and whether it is working by words or by meaning.
 
 import { h } from "./dom.js";
 import { count, sentence } from "./format.js";
+import { siteLink } from "./links.js";
+
+const TRAPS_NAMED = 5;
+export const ABOUT_TRAPS = "A trap has more different forms than a site may have sources, so its further forms are left out.";
 
 // A model that can't be had is among the status's problems, with the cause.
 export function statusNotices(status) {
@@ -12,7 +16,23 @@ export function statusNotices(status) {
   return [
     status.problems.map((problem) => h("p.warning", sentence(problem))),
     (method || waiting) && h("p.notice", method, waiting),
+    trapNotice(status.traps),
+    reextractionNotice(status.reextraction),
   ];
+}
+
+function trapNotice(traps) {
+  const named = traps.slice(0, TRAPS_NAMED).map((site, at) => [at > 0 && ", ", siteLink(site)]);
+  return traps.length > 0 && h("p.warning",
+    traps.length > 1 ? "These sites are traps: " : "This site is a trap: ", named,
+    traps.length > TRAPS_NAMED && [" and others, which ", h("code", "formgrove sites"), " marks"], `. ${ABOUT_TRAPS}`);
+}
+
+function reextractionNotice({ queued, awaiting_fetch }) {
+  return queued + awaiting_fetch > 0 && h("p.notice",
+    queued > 0 && `Stored HTML is being read again, with ${count(queued, "page")} to go. `,
+    awaiting_fetch > 0 && `A new fetch is awaited for ${count(awaiting_fetch, "page")} with no stored HTML. `,
+    "Until then, a source may be listed twice, or not say how to query it.");
 }
 
 function methodOf({ meaning: { encoder, model, in_use }, sources, unassigned }) {

@@ -44,7 +44,7 @@ function figures(status) {
   const figure = (name, href) =>
     h(href ? "a" : "div", { href }, h("b", number(status[name.toLowerCase()])), name);
   return h("div.figures",
-    figure("Pages"), figure("Sources"), figure("Sites", "#/sites"),
+    figure("Pages"), figure("Sources", "#/sources"), figure("Sites", "#/sites"),
     figure("Domains", "#/domains"), figure("Unassigned", "#/unassigned"));
 }
 

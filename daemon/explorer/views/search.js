@@ -71,6 +71,7 @@ async function pageCard(page) {
     Site: siteLink(page.site),
     Section: deepest && h("ol.trail", path.map((section) => h("li", sectionLink(section)))),
     Domain: standing(page),
+    OpenSearch: page.opensearch && crawledLink(page.opensearch),
     Source: page.source && sourceLink(page.source, `Source ${page.source}`),
   }));
 }

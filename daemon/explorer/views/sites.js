@@ -1,7 +1,7 @@
 import { get } from "../api.js";
 import { h } from "../dom.js";
 import { count, number } from "../format.js";
-import { siteLink } from "../links.js";
+import { siteLink, trapTag } from "../links.js";
 import { emptyStore } from "../notices.js";
 import { heading, listCard, note, PAGE_SIZE, pager, table } from "../parts.js";
 import { go } from "../router.js";
@@ -13,8 +13,8 @@ export async function sites(route) {
     get("status"), get("sites", { cursor: route.query.cursor, limit: PAGE_SIZE }),
   ]);
   if (!status.sites) return [heading("Sites"), emptyStore()];
-  const rows = answer.sites.map(({ site, pages, sources, sections }) =>
-    [siteLink(site), number(pages), number(sources), sections ? number(sections) : "–"]);
+  const rows = answer.sites.map(({ site, pages, sources, sections, trap }) =>
+    [h("div.marked", siteLink(site), trap && trapTag()), number(pages), number(sources), sections ? number(sections) : "–"]);
   return [
     heading("Sites", {
       about: `${count(status.sites, "site")}. One with 10 pages or more gets a tree of sections.`,

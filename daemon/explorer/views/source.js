@@ -1,13 +1,12 @@
 import { get } from "../api.js";
 import { h } from "../dom.js";
 import { editButton, pin, unpin } from "../edits.js";
-import { ago, count, number } from "../format.js";
-import { languageName } from "../languages.js";
-import { crawledLink, domainLink, siteLink, tag } from "../links.js";
-import { card, columns, facts, heading, note, sourceList, table, timeline, titled, words } from "../parts.js";
+import { count } from "../format.js";
+import { crawledLink, domainLink, siteLink } from "../links.js";
+import { card, columns, heading, note, sourceList, timeline } from "../parts.js";
+import { fieldsCard, requestCard } from "../query_cards.js";
 import { reasonCard } from "../reason_card.js";
 
-const OPTIONS_SHOWN = 8;
 const SIMILAR_SHOWN = 6;
 const CAUSES = {
   arrival: "On arrival", meaning: "By its meaning", recrawl: "When its text changed",
@@ -30,34 +29,10 @@ export async function source(_, id) {
         isPinned && editButton("Unpin", () => unpin(found)),
       ],
     }),
+    Number(id) !== found.id && h("p.notice", `Source ${id} turned out to be this one.`),
     columns(
-      [formCard(found), similarCard(similar.sources), pagesCard(found)],
+      [requestCard(found), await fieldsCard(found), similarCard(similar.sources), pagesCard(found)],
       [await reasonCard(found, labels), card("History", timeline(events, (event) => describe(event, labels)))]),
-  ];
-}
-
-function formCard({ method, action, kind, language, first_seen, fields }) {
-  const rows = fields.map((field) => [
-    titled(h("bdi", field.label || "No label"), field.name && h("code", field.name)),
-    tag(field.type),
-    field.options.length ? options(field.options) : field.value && h("code", field.value),
-  ]);
-  return card("The form",
-    facts({
-      Sends: [tag(method.toUpperCase()), " ", crawledLink(action)],
-      Kind: kind,
-      Language: language && languageName(language),
-      "First seen": ago(first_seen),
-    }),
-    table(["Field", "Type", "Values"], rows));
-}
-
-function options(all) {
-  const texts = all.map((option) => option.text || option.value).filter(Boolean);
-  const rest = texts.slice(OPTIONS_SHOWN);
-  return [
-    words(texts.slice(0, OPTIONS_SHOWN), ""),
-    rest.length > 0 && h("details", h("summary", `${number(rest.length)} more`), words(rest)),
   ];
 }
 
