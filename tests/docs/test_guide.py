@@ -10,6 +10,7 @@ import re
 import shlex
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -107,7 +108,12 @@ def test_the_other_daemons_become_ready(folder):
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
 def test_the_python_examples_run(page, folder):
     script = "\n".join(blocks(page, "python"))
-    done = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, env=environment()
-    )
+    with ExitStack() as stack:
+        if DEFAULT_URL in script:
+            daemon = stack.enter_context(serve("formgrove serve --data store", folder / "store"))
+            script = script.replace(DEFAULT_URL, daemon.url)
+        assert "Client()" not in script  # It would ask the default address.
+        done = subprocess.run(
+            [sys.executable, "-c", script], capture_output=True, text=True, env=environment()
+        )
     assert done.returncode == 0, done.stderr
