@@ -9,6 +9,7 @@ from aiohttp.typedefs import Handler
 
 from formgrove.daemon.answers.operations import Error
 from formgrove.daemon.api import (
+    attributes,
     catalogue,
     drift,
     explorer,
@@ -39,6 +40,7 @@ routes = Routes(
     [
         *pages.routes,
         *catalogue.routes,
+        *attributes.routes,
         *drift.routes,
         *feedback.routes,
         *steering.routes,

@@ -19,6 +19,7 @@ from formgrove.daemon.queries.assignments import (
     ASSIGNMENT_JOINS,
     assignment_fields,
 )
+from formgrove.daemon.store.attributes import attributes_of
 from formgrove.daemon.store.features import SHOWN_ORDER, read_form
 from formgrove.daemon.store.source_lookup import current_id
 from formgrove.daemon.store.state import read_state
@@ -96,7 +97,8 @@ def source_detail(db: Database, source_id: int) -> SourceDetail:
 
 def described_fields(db: Database, source_id: int, form: Form) -> list[FormField]:
     """Describe the fields of a source's form, as `read_form` gave it."""
-    return [describe_field(field) for field in form.fields]
+    ids = {at: attribute.id for at, attribute in attributes_of(db, source_id, form).items()}
+    return [describe_field(field, ids.get(at)) for at, field in enumerate(form.fields)]
 
 
 def describe_field(field: Field, attribute: int | None = None) -> FormField:

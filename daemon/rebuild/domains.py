@@ -10,11 +10,14 @@ from sqlite_utils import Database
 
 from formgrove.daemon.rebuild.jobs import BuiltDomain, BuiltDomains, DomainJob
 from formgrove.daemon.store.aliases import find_page
-from formgrove.daemon.store.features import read_source
+from formgrove.daemon.store.attributes import language_of_fields
+from formgrove.daemon.store.features import read_form, read_source
 from formgrove.daemon.store.hubs import find_hubs
 from formgrove.daemon.store.state import StoreState, read_state
 from formgrove.daemon.store.steering import LASTING_DOMAINS
 from formgrove.daemon.store.topics import read_topics
+from formgrove.models.attributes.profiles import asked_fields
+from formgrove.models.attributes.wordings import SourceFields, find_wordings
 from formgrove.models.domains import CAFC, DomainModel, Source
 
 
@@ -36,6 +39,8 @@ class DomainSnapshot(Struct):
     named: list[int]
     topics: dict[int, Source]
     meaning_ids: dict[int, int]
+    fields: list[bytes]
+    merges: dict[int, int]
     old_model: tuple[bytes, str] | None = None
     """With its domains' ids, as JSON."""
 
@@ -80,6 +85,8 @@ def read_domain_snapshot(db: Database, by_meaning: bool = False) -> DomainSnapsh
             for domain_id, topic in topics.items()
         },
         meaning_ids=meaning_ids,
+        fields=[_pack_fields(db, row[0]) for row in rows],
+        merges=dict(db.execute("SELECT domain_id, final_id FROM merges WHERE final_id")),
         old_model=db.execute(
             "SELECT model, domain_ids FROM domain_sets WHERE id = ?", [state.domain_set]
         ).fetchone(),
@@ -121,9 +128,28 @@ def build_domains(job: DomainJob, snapshot: DomainSnapshot) -> BuiltDomains:
         )
         for old_id, d in zip(fitted.ids_, fitted.domains_, strict=True)
     ]
+    for domain, members in zip(built.domains, _members(built, snapshot), strict=True):
+        records = (zstandard.decompress(snapshot.fields[at]) for at in members)
+        domain.fields = find_wordings(msgspec.msgpack.decode(r, type=SourceFields) for r in records)
     if snapshot.old_model:
         built.movements = _movements(model, fitted.ids_, *snapshot.old_model)
     return built
+
+
+def _members(built: BuiltDomains, snapshot: DomainSnapshot) -> list[list[int]]:
+    """Return the positions of each domain's sources, with pins and merges applied.
+
+    A domain that is merged away keeps its own too, in case that is undone.
+    """
+    position = {d.carried_id: at for at, d in enumerate(built.domains) if d.carried_id}
+    members: list[list[int]] = [[] for _ in built.domains]
+    for at, match in enumerate(built.matches):
+        own = position.get(snapshot.pins.get(at, 0), match.domain)
+        if own is not None:
+            successor = snapshot.merges.get(built.domains[own].carried_id or 0, 0)
+            for domain in {own, position.get(successor, own)}:
+                members[domain].append(at)
+    return members
 
 
 def _main_source(db: Database, url: str) -> int:
@@ -147,6 +173,12 @@ def _pack(db: Database, source_id: int, meaning_id: int | None) -> bytes:
     if meaning_id:
         [(source.meaning,)] = db.execute("SELECT meaning FROM meanings WHERE id = ?", [meaning_id])
     return zstandard.compress(msgspec.msgpack.encode(source), 1)
+
+
+def _pack_fields(db: Database, source_id: int) -> bytes:
+    asked = asked_fields(read_form(db, source_id).fields)
+    fields = SourceFields(source_id, language_of_fields(db, source_id), [*asked.values()])
+    return zstandard.compress(msgspec.msgpack.encode(fields), 1)
 
 
 def _unpack(record: bytes) -> Source:

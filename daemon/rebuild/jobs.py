@@ -1,10 +1,11 @@
 """What the daemon asks of a rebuilding process, and what it gets back."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from formgrove.daemon.answers.assignments import Role
 from formgrove.daemon.settings import DEFAULT_SECTION_METHOD, SectionMethod, Settings
 from formgrove.daemon.store.state import StoreState
+from formgrove.models.attributes.wordings import Wordings
 from formgrove.models.domains import Match
 from formgrove.models.domains.results import LabelOption
 
@@ -51,6 +52,7 @@ class BuiltDomain(Struct):
     field_labels: list[str]
     typical_sources: list[int]
     label_options: list[LabelOption] = []
+    fields: Wordings = field(default_factory=Wordings)
 
 
 class BuiltDomains(Struct):

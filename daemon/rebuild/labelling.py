@@ -1,8 +1,9 @@
-"""Choosing new domains' labels by meaning, which the rebuilding process has no model to do."""
+"""The meanings of new domains' words and labels, which the rebuilding process has no model for."""
 
 import asyncio
+from collections.abc import Iterable
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice, zip_longest
 
 from formgrove.daemon.errors import UserError
 from formgrove.daemon.meaning.encoder_process import EncoderProcess
@@ -10,36 +11,60 @@ from formgrove.daemon.rebuild.jobs import BuiltDomains
 from formgrove.models.domains import DomainModel
 from formgrove.models.domains.descriptions.labels import labels_by_meaning
 
-_WORDS_AT_ONCE = 8
+_TEXTS_AT_ONCE = 8
+# A label takes a tenth of the time that a source does.
+_FIELD_LABELS_PER_SOURCE = 3
+_FEWEST_FIELD_LABELS, _MOST_FIELD_LABELS = 300, 5000
 
 
 class Labeller:
-    """Relabels new domains with the encoder's help.
-
-    It caches the meanings of the last rebuild's words, as the next will have much the same.
-    """
+    """Relabels new domains, and gives their fields' labels meanings, with the encoder's help."""
 
     def __init__(self, encoder: EncoderProcess) -> None:
         self._encoder = encoder
-        self._meanings: dict[str, bytes] = {}
-        self._encoder_id: str | None = None
+        self._words = _MeaningCache(encoder)
+        self._field_labels = _MeaningCache(encoder)
 
     async def relabel(self, built: BuiltDomains) -> None:
         """Choose labels by meaning. Without the domains' own model, those from words stay."""
         if not built.encoder_id or built.encoder_id != self._encoder.id:
             return
         options = [domain.label_options for domain in built.domains]
-        words = {option.word for choices in options for option in choices}
-        known = self._meanings if self._encoder_id == built.encoder_id else {}
-        self._meanings = meanings = {word: known[word] for word in words & known.keys()}
-        self._encoder_id = built.encoder_id
         with suppress(UserError):
-            missing = iter(words - meanings.keys())
-            while some := list(islice(missing, _WORDS_AT_ONCE)):
-                encoded = await self._encoder.encode_each([[word] for word in some])
-                meanings.update(zip(some, encoded, strict=True))
+            meanings = await self._words.of(option.word for option in chain(*options))
             labels = await asyncio.to_thread(
                 lambda: labels_by_meaning(DomainModel.from_bytes(built.model), options, meanings)
             )
             for domain, label in zip(built.domains, labels, strict=True):
                 domain.label = label if domain.label_options else domain.label
+
+    async def field_meanings(self, built: BuiltDomains) -> dict[str, bytes]:
+        """Return the meanings of the domains' commonest field labels, or none with no model."""
+        if self._encoder.state != "ready":
+            return {}
+        by_rank = zip_longest(*(domain.fields.wordings for domain in built.domains))
+        texts = dict.fromkeys(text for w in chain(*by_rank) if w for text in w.texts)
+        most = max(_FEWEST_FIELD_LABELS, _FIELD_LABELS_PER_SOURCE * len(built.source_ids))
+        with suppress(UserError):
+            return await self._field_labels.of(islice(texts, min(most, _MOST_FIELD_LABELS)))
+        return {}
+
+
+class _MeaningCache:
+    """Keeps the meanings of the last rebuild's texts, as the next will have much the same."""
+
+    def __init__(self, encoder: EncoderProcess) -> None:
+        self._encoder = encoder
+        self._meanings: dict[str, bytes] = {}
+        self._encoder_id: str | None = None
+
+    async def of(self, texts: Iterable[str]) -> dict[str, bytes]:
+        wanted = set(texts)
+        known = self._meanings if self._encoder_id == self._encoder.id else {}
+        self._meanings = meanings = {text: known[text] for text in wanted & known.keys()}
+        self._encoder_id = self._encoder.id
+        missing = iter(wanted - meanings.keys())
+        while some := list(islice(missing, _TEXTS_AT_ONCE)):
+            encoded = await self._encoder.encode_each([[text] for text in some])
+            meanings.update(zip(some, encoded, strict=True))
+        return meanings

@@ -93,7 +93,8 @@ class RebuildRunner:
                 built = await executor.build(job, _timeout(sources))
                 if built.model:
                     await self._labeller.relabel(built)
-                    self._staged[DOMAINS] = await stage_domains(self._store, built)
+                    meanings = await self._labeller.field_meanings(built)
+                    self._staged[DOMAINS] = await stage_domains(self._store, built, meanings)
                 if not built.domains:
                     report.remarks.append(_too_few(built.n_clustered, asked))
         return report

@@ -19,6 +19,7 @@ _FORMAT_2_SCRIPTS = (
     "format_2.sql",
     "format_2_sources.sql",
     "format_2_source_feed.sql",
+    "format_2_attributes.sql",
 )
 
 

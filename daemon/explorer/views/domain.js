@@ -1,23 +1,24 @@
 import { get, getAll } from "../api.js";
 import { h } from "../dom.js";
 import { editButton, merge, name, undeclare, unmerge, unname } from "../edits.js";
-import { count } from "../format.js";
+import { count, number } from "../format.js";
 import { languageMix } from "../languages.js";
 import { domainLink, tag } from "../links.js";
 import {
-  card, columns, heading, listCard, note, PAGE_SIZE, pager, similarityBars, sourceList, tabs, timeline, words,
+  card, columns, command, heading, listCard, note, PAGE_SIZE, pager, similarityBars, sourceList, table, tabs, timeline, titled, words,
 } from "../parts.js";
 import { rebuildNotice } from "../rebuild_notice.js";
 
+const ATTRIBUTES_SHOWN = 6;
 const EMPTY_TOPIC = "A declared domain takes only sources that are about its topic, and stays listed while it has none. You can also pin one here.";
 
 export async function domain(route, asked) {
   const { kind, cursor } = route.query;
   // The status comes first, so that "not rebuilding" never goes with the sources from before.
   const status = await get("status");
-  const [found, members, map, edits] = await Promise.all([
+  const [found, members, map, edits, fields] = await Promise.all([
     get(`domains/${asked}`), get(`domains/${asked}/sources`, { kind, cursor, limit: PAGE_SIZE }),
-    get("domains/map"), get("edits"),
+    get("domains/map"), get("edits"), get(`domains/${asked}/fields`),
   ]);
   const { id } = found;
   const events = await getAll("history", { domain: id }, "events");
@@ -48,6 +49,7 @@ export async function domain(route, asked) {
     }),
     found.declared && status.rebuilding && rebuildNotice(route.signal, "A rebuild is gathering its sources."),
     found.size > 0 && h("div.columns.even", card("Terms", words(found.terms)), card("Common fields", words(found.field_labels))),
+    fields.attributes.length > 0 && attributesCard(route, fields),
     columns(
       [
         typical.length > 0 && card("Most typical", sourceList(typical, { withDomain: false })),
@@ -65,6 +67,19 @@ export async function domain(route, asked) {
         card("History", timeline(events, (event) => describe(event, id, labels))),
       ]),
   ];
+}
+
+function attributesCard(route, { domain, attributes, estimated }) {
+  const shown = route.query.attributes ? attributes : attributes.slice(0, ATTRIBUTES_SHOWN);
+  const some = (texts) => texts.slice(0, 5).map((text, at) => [at > 0 && " · ", h("bdi", text)]);
+  const rows = shown.map(({ id, name, sources, labels, values }) =>
+    [titled(h("bdi", name), `attribute ${id}`), `${estimated ? "about " : ""}${number(sources)}`, h("span", some(labels)), h("span", some(values))]);
+  return card("Attributes",
+    attributes.length > ATTRIBUTES_SHOWN
+      && tabs(route, "attributes", { "": "Commonest", all: `All ${attributes.length}` }, "Attributes to show"),
+    table(["Attribute", "Sources", "Labels", "Common values"], rows, ["Sources"]),
+    note("For each source's request, give values by an attribute's id, name or label:"),
+    command(`formgrove query --domain ${domain} ${attributes[0].id}=VALUE`));
 }
 
 const isWorthShowing = ({ similarity }) => similarity >= 0.005;

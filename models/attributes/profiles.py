@@ -1,0 +1,149 @@
+"""What a field says about itself: the words around it, its options and its type."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from hashlib import blake2b
+from typing import Literal, TypeAlias
+
+import msgspec
+
+from formgrove.models.attributes import tuning
+from formgrove.models.forms.keyword_box import is_named_for_keywords, text_boxes
+from formgrove.models.pages.features import TEXT_TYPES, Field
+from formgrove.models.pages.languages import stemmer_of, stop_words_of
+from formgrove.models.pages.words import split_identifier, split_words
+
+Shape: TypeAlias = Literal["box", "list", "switch"]
+Weights: TypeAlias = dict[str, float]
+
+KEYWORDS = "keyword"
+"""The word that a keyword box has, whatever its label."""
+_MOST_FIELDS = 60
+_MOST_OPTIONS = 40
+_LONGEST = 80
+_ASIDE = re.compile(r"[(\[].*?(?:[)\]]|$)")
+_NUMBER = re.compile(r"\d(?:[\d.,]*\d)?")
+
+
+class Profile(msgspec.Struct, array_like=True):
+    """A field as it is compared: two vectors of length 1, or the means of such vectors."""
+
+    shape: Shape
+    words: Weights
+    options: Weights
+
+    @property
+    def digest(self) -> int:
+        """Equal for fields that can't be told apart."""
+        encoded = msgspec.msgpack.encode(self, order="deterministic")
+        return int.from_bytes(blake2b(encoded, digest_size=6).digest())
+
+
+def asked_fields(fields: Sequence[Field]) -> dict[int, Field]:
+    """Return the fields to match by their positions, cut down to what matching reads.
+
+    Radio buttons without names are a field each, so a row of them is joined under the first.
+    """
+    asked: dict[int, Field] = {}
+    last = Field("", "")
+    for at, field in enumerate(fields):
+        is_in_row = field.type == last.type == "radio" and not (field.name or last.name)
+        if is_in_row and last.options and field.label == last.options[-1][1]:
+            last.options = [*last.options[-_MOST_OPTIONS:], *field.options]
+        elif field.asks and len(asked) < _MOST_FIELDS:
+            texts = [(value[:1], text) for value, text in field.options[:_MOST_OPTIONS]]
+            last = asked[at] = Field(
+                field.name[-_LONGEST:], field.type, field.label, field.value[:_LONGEST], texts
+            )
+    return asked
+
+
+def profiles_of(fields: Sequence[Field], language: str) -> list[Profile]:
+    """Return a profile of each of a form's `asked_fields`."""
+    stop_words, stem = stop_words_of(language), stemmer_of(language)
+    said = [_weighted_words(field, stop_words) for field in fields]
+    # What several fields of a form say, as in "Vehicle make" and "Vehicle model", names none.
+    shapes = [_shape_of(field) for field in fields]
+    repeats = Counter(w for ws, s in zip(said, shapes, strict=True) if s != "switch" for w in ws)
+    boxes = text_boxes(fields)
+    profiles: list[Profile] = []
+    for at, field in enumerate(fields):
+        words: Weights = {}
+        for word, weight in said[at].items():
+            words[folded(stem(word))] = weight / max(repeats[word], 1)
+        signs = (len(fields) == 1) + is_named_for_keywords(field)
+        if signs and boxes[:1] == [at]:
+            words = unit(words)
+            words[KEYWORDS] = words.get(KEYWORDS, 0) + signs * tuning.KEYWORD_WEIGHT
+        elif profiles and stop_words.issuperset(said[at]):
+            # A field that says only "to", or nothing, is known by the one before it.
+            words |= {f">{word}": x for word, x in strongest(profiles[-1].words, 8).items()}
+        profiles.append(Profile(shapes[at], unit(words), _option_terms(field, stop_words)))
+    return profiles
+
+
+def prompt_of(field: Field, stop_words: frozenset[str]) -> str:
+    """Return text that stands in the field and is no value: "Title...", or "All makes"."""
+    if not field.options:
+        return field.value if field.type in TEXT_TYPES and not field.label else ""
+    value, text = field.options[0]
+    is_prompt = not value or not text[:1].isalnum() or not stop_words.isdisjoint(split_words(text))
+    return text if field.type == "select" and is_prompt and not _NUMBER.search(text) else ""
+
+
+def values_of(field: Field, stop_words: frozenset[str]) -> list[str]:
+    """Return the texts of the options, less a prompt. A lone checkbox has none."""
+    options = field.options[bool(prompt_of(field, stop_words)) :]
+    return [text for _, text in options if text and _shape_of(field) != "switch"]
+
+
+def folded(text: str) -> str:
+    """Drop case and accents.
+
+    >>> folded("Škoda")
+    'skoda'
+    """
+    if text.isascii():
+        return text.lower()
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
+
+
+def strongest(weights: Weights, most: int) -> Weights:
+    return dict(Counter(weights).most_common(most))
+
+
+def unit(weights: Weights) -> Weights:
+    length = sum(weight * weight for weight in weights.values()) ** 0.5
+    return {term: round(weight / length, 3) for term, weight in weights.items()}
+
+
+def _shape_of(field: Field) -> Shape:
+    if field.type == "checkbox" and len(field.options) == 1:
+        return "switch"
+    return "list" if field.type in ("select", "radio", "checkbox") else "box"
+
+
+def _weighted_words(field: Field, stop_words: frozenset[str]) -> Weights:
+    label = split_words(_ASIDE.sub(" ", field.label))
+    has_label = not stop_words.issuperset(label)
+    parts = [
+        (split_identifier(field.name.rpartition("$")[2]), tuning.NAME_WEIGHT if has_label else 1),
+        (split_words(field.label), tuning.ASIDE_WEIGHT),
+        (split_words(prompt_of(field, stop_words)), tuning.PROMPT_WEIGHT),
+        (label, 1),
+    ]
+    weights: Weights = {}
+    for words, weight in parts:
+        for word in words:
+            share = tuning.ASIDE_WEIGHT if word in stop_words else 1
+            weights[word] = max(weights.get(word, 0), weight * share)
+    return weights
+
+
+def _option_terms(field: Field, stop_words: frozenset[str]) -> Weights:
+    text = folded("\n".join(values_of(field, stop_words)))
+    words = [word for word in split_words(text) if word not in stop_words]
+    numbers = [re.sub(r"\D", "", number) for number in _NUMBER.findall(text)]
+    return unit(dict.fromkeys([*words, *numbers][: 2 * _MOST_OPTIONS], 1))

@@ -1,0 +1,86 @@
+"""Pairwise F of the attributes that `formgrove cluster` gives tel8's fields, read by the routes.
+
+python -m ops.benchmarks.attributes DATA
+"""
+
+import argparse
+import json
+import subprocess
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+from urllib.parse import urlencode
+
+from formgrove.models.pages.languages import stemmer_of
+from formgrove.models.pages.words import split_words
+from ops.benchmarks.daemons import FORMGROVE, served
+from ops.benchmarks.datasets import read_dataset
+from ops.benchmarks.tables import print_table
+
+Json: TypeAlias = dict[str, Any]
+
+_HELD_OUT = ("books", "automobiles")
+
+
+def report(folder: Path) -> None:
+    labels: dict[str, dict[str, list[str]]] = defaultdict(dict)
+    for line in Path(__file__).with_name("labels.tsv").read_text().splitlines():
+        if not line.startswith("#"):
+            domain, url, words = line.split("\t")
+            labels[domain][url] = words.split()
+    records = read_dataset(folder, "forms/tel8")
+    runs = _fields_by_url(records), _fields_by_url(records, "--model", "none")
+    header = "Domain", "Fields", "Precision", "Recall", "F", "F, --model none", "F, equal labels"
+    print_table("Attributes of tel8, model-labelled", header, _rows(labels, *runs))
+
+
+def _fields_by_url(records: list[Json], *flags: str) -> dict[str, list[Json]]:
+    with tempfile.TemporaryDirectory() as store:
+        command = [FORMGROVE, "cluster", "--data", store, *flags]
+        lines = "\n".join(map(json.dumps, records))
+        subprocess.run(command, input=lines, text=True, check=True, capture_output=True)
+        with served(store, "--no-auto-rebuild", "--model", "none", "--workers", 1) as daemon:
+            urls = [record["url"] for record in records]
+            pages = (daemon.ask(f"/v1/pages?{urlencode({'url': url})}") for url in urls)
+            sources = (daemon.ask(f"/v1/sources/{page['source']}") for page in pages)
+            return {url: source["fields"] for url, source in zip(urls, sources, strict=True)}
+
+
+def _rows(
+    labels: dict[str, dict[str, list[str]]],
+    by_model: dict[str, list[Json]],
+    by_words: dict[str, list[Json]],
+) -> Iterator[Sequence[object]]:
+    """A field whose source was put in another domain is matched with none of its own."""
+    stem = stemmer_of("en")
+    for domain, pages in labels.items():
+        places = [(url, at) for url in pages for at, word in enumerate(pages[url]) if word != "?"]
+        truth = [None if pages[url][at] == "-" else pages[url][at] for url, at in places]
+        texts = (by_words[url][at]["label"] for url, at in places)
+        yield (
+            domain + ", used for settings" * (domain not in _HELD_OUT),
+            len(places),
+            *pairwise_scores(truth, [by_model[url][at]["attribute"] for url, at in places]),
+            pairwise_scores(truth, [by_words[url][at]["attribute"] for url, at in places])[2],
+            pairwise_scores(truth, [tuple(map(stem, split_words(text))) for text in texts])[2],
+        )
+
+
+def pairwise_scores(
+    truth: Sequence[Hashable], found: Sequence[Hashable]
+) -> tuple[float, float, float]:
+    """Return precision, recall and F over pairs of fields. An empty answer pairs with nothing."""
+
+    def pairs(groups: Iterable[Hashable]) -> int:
+        return sum(n * (n - 1) // 2 for group, n in Counter(groups).items() if group)
+
+    right = pairs(both for both in zip(truth, found, strict=True) if all(both))
+    return right / pairs(found), right / pairs(truth), 2 * right / (pairs(found) + pairs(truth))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    report(parser.parse_args().data)
