@@ -3,6 +3,7 @@
 import functools
 import json
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from importlib import resources
@@ -10,13 +11,20 @@ from itertools import islice
 from typing import TypeAlias
 
 from formgrove.models.forms.candidates import Candidate
-from formgrove.models.pages.features import BUTTON_TYPES, TEXT_TYPES
+from formgrove.models.pages.features import BUTTON_TYPES, TEXT_TYPES, Field
+from formgrove.models.pages.markup import Element
 from formgrove.models.pages.words import split_identifier, split_words
 
 _MOST_FIELDS = 30
 _MOST_WORDS = 60
 _LONGEST_ATTRIBUTE = 120
 _STRUCTURE = 0.3
+_TYPED = ("text", "number")
+_PERSONAL_TYPES = frozenset({"email", "tel", "password", "textarea", "file"})
+_PERSONAL_NAME = re.compile(
+    r"mail|e-post|correo|courriel|почт|邮箱|メール|메일|phone|t[eé]l[eé]f|телефон|电话|電話|전화"
+)
+_PERSONAL_TOKEN = re.compile(r"name|email|tel|password|street|bday|cc-")
 
 Weights: TypeAlias = dict[str, dict[str, float]]
 """By family, then by clue."""
@@ -84,7 +92,14 @@ def _structure(candidate: Candidate) -> list[tuple[str, str]]:
     form = candidate.form
     types = Counter([field.type for field in form.fields])
     asked = sorted([field.type for field in form.fields if field.asks])
+    fields = form.fields[:_MOST_FIELDS]
+    n_personal = sum(map(_is_personal, fields, candidate.controls))
+    has_quantity = any(field.value == "1" and field.type in _TYPED for field in fields)
     return [
+        ("personal", str(n_personal > 0)),
+        ("personal", f"{min(n_personal, 2)} of {min(len(asked), 3)}"),
+        ("links", str(any("/" in f.options[-1][0] for f in fields if f.options))),
+        ("quantity", f"{has_quantity}:{len(asked) > 3}"),
         ("method", form.method),
         ("asks", str(min(len(asked), 8))),
         ("types", "+".join(asked[:4])),
@@ -93,6 +108,17 @@ def _structure(candidate: Candidate) -> list[tuple[str, str]]:
         *[("count", f"{kind}:{min(count, 4)}") for kind, count in types.items()],
         *[("lacks", k) for k in ("password", "email", "textarea", "text") if k not in types],
     ]
+
+
+def _is_personal(field: Field, control: Element) -> bool:
+    """Whether it asks who the visitor is or what they have to say, as a search seldom does."""
+    return field.type in _PERSONAL_TYPES or (
+        field.type in _TYPED
+        and bool(
+            _PERSONAL_NAME.search(f"{field.name} {field.label}".lower())
+            or _PERSONAL_TOKEN.search(control.attributes.get("autocomplete", ""))
+        )
+    )
 
 
 def _pieces(texts: list[str]) -> set[str]:

@@ -2,18 +2,34 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import cycle
+from typing import NamedTuple
 
+from msgspec.structs import replace
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from formgrove.models.forms.candidates import Candidate, find_candidates
 from formgrove.models.forms.form_filter import by_family, clues_of, search_likeness
+from formgrove.models.forms.grouping import ControlGroup
+from formgrove.models.pages.features import BUTTON_TYPES, Field, Form
+from formgrove.models.pages.markup import Element
 from formgrove.models.pages.parsing import read_markup
+from formgrove.models.pages.words import count_words
 from formgrove.models.urls import normalise_url, site_of
 
 # A clue seen on one site says nothing about the next, and would only swell the model.
 _FEWEST_SITES = 2
-_SMALLEST_WEIGHT = 0.01
+_SMALLEST_WEIGHT = 0.02
+_WEIGHT_OF_MASKED = 0.1
+_NEUTRAL_CAPTIONS = ("Go", "OK", "Submit", "")
+
+
+class _Example(NamedTuple):
+    site: str
+    clues: dict[str, float]
+    is_search: bool
+    weight: float
 
 
 class FormFilter:
@@ -25,24 +41,29 @@ class FormFilter:
         self, pages: Iterable[tuple[str, bytes]], labels: Iterable[Sequence[bool | None]]
     ) -> "FormFilter":
         """Learn from pairs of URL and UTF-8 HTML. A form labelled None is left out."""
-        examples = {}
+        forms = {}
         for (url, html), page_labels in zip(pages, labels, strict=True):
             for boxes, label in zip(_boxes_by_form(html), page_labels, strict=False):
                 # A label for a whole-page form doesn't say which of its boxes is meant.
                 if label is not None and len(boxes) == 1:
-                    site = site_of(normalise_url(url))
-                    form = boxes[0].form
-                    shape = site, *((f.name, f.type, f.label) for f in form.fields if f.asks)
-                    examples[shape, label] = (site, clues_of(boxes[0]))
-        sightings = {(site, clue) for site, clues in examples.values() for clue in clues}
+                    shape = [(f.name, f.type, f.label) for f in boxes[0].form.fields if f.asks]
+                    forms[site_of(normalise_url(url)), label, tuple(shape)] = boxes[0]
+        examples = []
+        for ((site, label, _), form), caption in zip(forms.items(), cycle(_NEUTRAL_CAPTIONS)):
+            examples.append(_Example(site, clues_of(form), label, 1))
+            # With no label either, nothing would be left to tell it by.
+            if any(field.label for field in form.form.fields if field.asks):
+                masked = clues_of(_masked(form, caption))
+                examples.append(_Example(site, masked, label, _WEIGHT_OF_MASKED))
+        sightings = {(example.site, clue) for example in examples for clue in example.clues}
         sites = Counter(clue for _, clue in sightings)
         vectoriser = DictVectorizer()
         matrix = vectoriser.fit_transform(
-            {clue: value for clue, value in clues.items() if sites[clue] >= _FEWEST_SITES}
-            for _, clues in examples.values()
+            {clue: value for clue, value in example.clues.items() if sites[clue] >= _FEWEST_SITES}
+            for example in examples
         )
-        model = LogisticRegression(C=20, class_weight="balanced", max_iter=1000)
-        model.fit(matrix, [label for _, label in examples])
+        model = LogisticRegression(C=20, max_iter=1000, tol=1e-6)
+        model.fit(matrix, [e.is_search for e in examples], [e.weight for e in examples])
         learnt = zip(vectoriser.feature_names_, model.coef_[0].tolist(), strict=True)
         self.weights_ = {c: round(w, 3) for c, w in learnt if abs(w) >= _SMALLEST_WEIGHT}
         self.weights_["bias"] = round(float(model.intercept_[0]), 3)
@@ -58,6 +79,26 @@ class FormFilter:
             ]
             for _, html in pages
         ]
+
+
+def _masked(candidate: Candidate, caption: str) -> Candidate:
+    """Return a copy with only the labels and options, and a button that says `caption`, if any.
+
+    Nearly every real search says "search" in its button, names or markup. A filter that never saw
+    one without would learn nothing else.
+    """
+    form = candidate.form
+    fields = [
+        replace(field, name="", type="text" if field.type == "search" else field.type)
+        for field in form.fields
+        if field.asks
+    ]
+    controls = [Element("input", {}, 0, None, None)] * len(fields)
+    fields += [Field("", "submit", caption)] * bool(caption)
+    on_buttons = count_words(" ".join(f.label for f in form.fields if f.type in BUTTON_TYPES))
+    words = {w: n for w, n in form.words.items() if w not in on_buttons} | count_words(caption)
+    group = ControlGroup(None, controls, 0, 0, bounded=True)
+    return Candidate(Form("", "GET", fields, words), group, controls, None)
 
 
 def _boxes_by_form(html: bytes) -> list[list[Candidate]]:

@@ -1,10 +1,13 @@
 """The form filter beside Formasaurus's form-type model, both trained on the same folds.
 
+Then the shipped filter on tel8, which it never learnt from, with buttons that give nothing away.
+
 uv run --group benchmarks python -m ops.benchmarks.form_filter DATA
 """
 
 import argparse
 import random
+import re
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -18,9 +21,11 @@ from sklearn.metrics import precision_recall_fscore_support
 from sklearn.model_selection import GroupKFold
 
 from formgrove.models import FormFilter
+from formgrove.models.pages.extraction import extract
 from formgrove.models.urls import normalise_url, owner_of, site_of
 from ops.benchmarks.datasets import read_dataset
 from ops.benchmarks.tables import print_table
+from ops.written_forms import written_forms
 
 Page: TypeAlias = dict[str, Any]
 Method: TypeAlias = Callable[[list[Page], list[Page]], list[list[bool]]]
@@ -32,19 +37,47 @@ FOLDS, SAMPLES = 5, 5
 UNLABELLED = ("NOT ANNOTATED", "SKIP THIS FORM")
 # Formasaurus trains with these as "other".
 RARE_TYPES = ("display options", "navigation", "poll", "captcha")
+BUTTON = re.compile(
+    r"""<button\b.{0,2000}?</button>|<input\b[^>]*type=["']?(?:submit|image|button)[^>]*>""",
+    re.IGNORECASE | re.DOTALL,
+)
+GO = '<input type="submit" value="Go">'
 
 
 def report(folder: Path) -> None:
     pages = read_dataset(folder, "forms/formtypes")
     hosts = [owner_of(site_of(normalise_url(page["url"]))) for page in pages]
     n_forms = sum(label is not None for page in pages for label in _labels(page))
-    methods: dict[str, Method] = {"Formgrove": _formgrove, "Formasaurus": _formasaurus}
+    methods: dict[str, Method] = {
+        "Formgrove": _formgrove,
+        'Formgrove, every button replaced by "Go"': _formgrove_with_go,
+        "Formasaurus": _formasaurus,
+    }
     print_table(
         f"Search forms among {n_forms:,} forms of {len(set(hosts))} hosts, {FOLDS} folds by host",
         ("Filter", "F1", "Precision", "Recall", "F1, mean of samples", "F1, worst sample"),
         (_row(name, list(_held_out(method, pages, hosts))) for name, method in methods.items()),
     )
     print(f"\nEach of {SAMPLES} samples scores the same held-out answers on 90% of the hosts.")
+    report_on_tel8(folder)
+
+
+def report_on_tel8(folder: Path) -> None:
+    pages = read_dataset(folder, "forms/tel8")
+    print_table(
+        f"tel8's {len(pages)} search forms, with a button added and no `searchable`",
+        ("Button", "Passed", "Share"),
+        (_tel8_row(pages, caption) for caption in ("Search", "Go", "Submit", "")),
+    )
+
+
+def _tel8_row(pages: list[Page], caption: str) -> tuple[object, ...]:
+    button = f'<input type="submit" value="{caption}">' if caption else ""
+    passed = sum(
+        bool(extract(page["url"], page["html"].replace("</form>", f"{button}</form>")).forms)
+        for page in pages
+    )
+    return caption or "None", passed, passed / len(pages)
 
 
 def _held_out(method: Method, pages: list[Page], hosts: list[str]) -> Iterator[Outcome]:
@@ -57,8 +90,14 @@ def _held_out(method: Method, pages: list[Page], hosts: list[str]) -> Iterator[O
 
 
 def _formgrove(train: list[Page], test: list[Page]) -> list[list[bool]]:
-    model = FormFilter().fit(((p["url"], p["html"].encode()) for p in train), map(_labels, train))
+    written, written_labels = written_forms()
+    pages = [(page["url"], page["html"].encode()) for page in train]
+    model = FormFilter().fit(pages + written, [*map(_labels, train), *written_labels])
     return model.predict((page["url"], page["html"].encode()) for page in test)
+
+
+def _formgrove_with_go(train: list[Page], test: list[Page]) -> list[list[bool]]:
+    return _formgrove(train, [p | {"html": BUTTON.sub(GO, p["html"])} for p in test])
 
 
 def _formasaurus(train: list[Page], test: list[Page]) -> list[list[bool]]:

@@ -10,6 +10,7 @@ _PARTS = {
     "hubs": "domains.hubs_and_new_topics",
     "comparisons": "domains.comparisons",
     "form-filter": "form_filter",
+    "kinds": "kinds",
     "steering": "steering",
 }
 
