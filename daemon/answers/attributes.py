@@ -34,7 +34,7 @@ class SourceRequest(Struct):
     """For a GET, `url` holds the parameters too. For a POST they are its body, in `enctype`.
 
     With `access` `session`, load `page` first, keep its cookies, and take the parameters named in
-    `refresh` from it. `notes` tell of options chosen, and of text boxes cleared or left filled.
+    `refresh` from it. `notes` tell of options chosen, and of defaults cleared or kept.
     """
 
     source: int

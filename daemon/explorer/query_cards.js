@@ -71,7 +71,7 @@ export async function fieldsCard({ fields, domain }) {
 
 async function attributeLabels(domain) {
   const { attributes } = await get(`domains/${domain}/fields`);
-  return new Map(attributes.map(({ id, label }) => [id, label]));
+  return new Map(attributes.map(({ id, name }) => [id, name]));
 }
 
 function values({ value, options, role }) {

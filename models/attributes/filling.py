@@ -7,9 +7,10 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 
 from formgrove.models.attributes.options import options_for
-from formgrove.models.attributes.profiles import folded
+from formgrove.models.attributes.profiles import folded, prompt_of
 from formgrove.models.attributes.schema import Attribute
 from formgrove.models.pages.features import TEXT_TYPES, Field, Form
+from formgrove.models.pages.languages import stop_words_of
 from formgrove.models.pages.words import split_identifier, split_words
 
 Obstacle: TypeAlias = Literal[
@@ -36,7 +37,7 @@ class Filling(Struct):
     values: dict[int, list[str]] = {}
     """By the fields' positions, as `request_of` takes them."""
     notes: list[str] = []
-    """Whatever was not taken word for word, and each text box that was cleared or left filled."""
+    """Whatever was not taken word for word, and each default that was cleared or kept."""
 
 
 def fill(
@@ -63,6 +64,8 @@ def fill(
                 filling.values[at] = [""]
             done = "is cleared of its prompt" if at in filling.values else "keeps its default"
             filling.notes.append(f'{_called(field)} {done}, "{field.value[:80]}"')
+        if field.type == "select" and at not in filling.values and (text := _kept_choice(field)):
+            filling.notes.append(f'{_called(field)} keeps its default, "{text}"')
         if field.required and not any(filling.values.get(at, [field.value])):
             raise CannotFill("required", f"it requires a value for {_called(field)}")
     return filling
@@ -97,6 +100,12 @@ def _chosen(field: Field, value: str, notes: list[str]) -> str:
     if text and folded(text) != folded(value):
         notes.append(f'{_called(field)} takes "{value}" as "{text}"')
     return sent
+
+
+def _kept_choice(field: Field) -> str:
+    """Return the text of a menu's default if that may narrow the results, unlike "All makes"."""
+    options = field.options[bool(prompt_of(field, stop_words_of("en"))) :]
+    return next((text for sent, text in options if sent and sent == field.value), "")
 
 
 def _holds_a_prompt(field: Field) -> bool:

@@ -66,3 +66,12 @@ def test_traps_and_pages_that_await_a_new_reading_are_announced(page, stocked):
     )
     page.locator(".warning").get_by_role("link", name=site["site"]).click()
     expect(page.locator("main")).to_contain_text("This site is a trap. ")
+
+
+def test_a_domain_lists_its_attributes_and_a_field_names_its_own(page, stocked):
+    found = stocked.get("/v1/pages", url="https://dogear.example/")
+    label = stocked.get(f"/v1/domains/{found['domain']}")["label"]
+    visit(page, stocked, f"/domains/{found['domain']}", label)
+    expect(card(page, "Attributes")).to_contain_text("Author name")
+    page.goto(f"{stocked.url}/#/sources/{found['source']}")
+    expect(page.locator("td[data-name=Attribute]").first).to_have_text("Title")

@@ -1,0 +1,72 @@
+"""Which fields of a domain's forms are one attribute."""
+
+import numpy as np
+import pytest
+
+from formgrove import Field
+from formgrove.models.attributes.profiles import asked_fields
+from formgrove.models.attributes.synonyms import find_attributes
+from formgrove.models.attributes.wordings import SourceFields, find_wordings
+from formgrove.models.meaning.vectors import pack
+
+BINDINGS = [("h", "Hardcover"), ("p", "Paperback"), ("e", "Ebook")]
+
+
+def boxes(*labels):
+    return [Field("", "text", label) for label in labels]
+
+
+def schema_of(forms, meanings=None):
+    sources = [SourceFields(n, "en", [*asked_fields(f).values()]) for n, f in enumerate(forms, 1)]
+    schema = find_attributes(find_wordings(sources), meanings)
+    for number, attribute in enumerate(schema.attributes, 1):
+        attribute.id = number
+    return schema
+
+
+def labels_of(schema):
+    return {frozenset(attribute.labels) for attribute in schema.attributes}
+
+
+def test_shared_words_and_shared_options_each_make_an_attribute():
+    schema = schema_of(
+        [
+            [*boxes("Title", "Author"), Field("", "select", "Format", "h", BINDINGS)],
+            [*boxes("Book title", "Authors"), Field("", "select", "Binding", "h", BINDINGS)],
+        ]
+    )
+    expected = ("Title", "Book title"), ("Author", "Authors"), ("Format", "Binding")
+    assert labels_of(schema) == set(map(frozenset, expected))
+    assert schema.find("binding").values == ["Hardcover", "Paperback", "Ebook"]
+
+
+def test_two_fields_of_one_form_differ_however_alike_they_read():
+    schema = schema_of([boxes("Departure city", "Departure date", "Arrival city")] * 3)
+    assert [len(attribute.labels) for attribute in schema.attributes] == [1, 1, 1]
+
+
+def test_meaning_joins_labels_with_no_word_in_common():
+    forms = [boxes("Title", "Author"), boxes("Title", "Verfasser")]
+    title, author = map(pack, np.eye(2, dtype=np.float32))
+    meanings = {"title": title, "author": author, "verfasser": author}
+    assert frozenset({"Author", "Verfasser"}) in labels_of(schema_of(forms, meanings))
+    assert frozenset({"Author", "Verfasser"}) not in labels_of(schema_of(forms))
+
+
+def test_an_unseen_form_is_matched_and_no_attribute_is_given_twice():
+    schema = schema_of([boxes("Title", "Author")] * 2)
+    matched = schema.match(boxes("Colour", "Author", "Second author", "Exact title"), "en")
+    assert {at: attribute.name for at, attribute in matched.items()} == {1: "Author", 3: "Title"}
+
+
+@pytest.mark.parametrize("key", ["AUTHOR", "authors", "Áuthor name", "2"])
+def test_a_key_is_an_id_a_name_or_a_label(key):
+    schema = schema_of([boxes("Title", "Author"), boxes("Title", "Author name"), boxes("Title")])
+    assert schema.find(key).name == "Author"
+
+
+def test_ids_carry_over_to_attributes_that_keep_their_fields():
+    old = schema_of([boxes("Title", "Author")] * 2)
+    new = schema_of([boxes("ISBN", "Author")] * 3 + [boxes("Title", "Author")] * 2)
+    carried = dict(zip((a.name for a in new.attributes), new.ids_from(old), strict=True))
+    assert carried == {"Author": 2, "ISBN": None, "Title": 1}
