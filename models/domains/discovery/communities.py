@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from formgrove.models.arrays import Floats, Integers, Sparse
+from formgrove.models.arrays import Floats, Integers, Mask, Sparse
 from formgrove.models.domains import tuning
 from formgrove.models.graphs.louvain import move_nodes
 
@@ -30,13 +30,14 @@ def neighbour_graph(vectors: Sparse, n_neighbours: int) -> Sparse:
     return graph + graph.T
 
 
-def without_copies(vectors: Sparse) -> Integers:
-    """Return the rows that are not near-copies of an earlier row."""
-    is_copy = np.zeros(vectors.shape[0], bool)
+def find_copies(vectors: Sparse) -> tuple[Mask, Mask]:
+    """Return which rows are near-copies of an earlier row, and which of a later one."""
+    is_copy, is_copied = np.zeros((2, vectors.shape[0]), bool)
     for start, similarities in _similarity_blocks(vectors):
         earlier = np.tril(similarities > tuning.COPY_SIMILARITY, start - 1)
         is_copy[start : start + len(earlier)] = earlier.any(axis=1)
-    return np.flatnonzero(~is_copy)
+        is_copied |= earlier.any(axis=0)
+    return is_copy, is_copied
 
 
 def find_communities(graph: Sparse, random: np.random.Generator) -> Integers:

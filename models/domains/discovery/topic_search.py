@@ -9,8 +9,8 @@ from formgrove.models.arrays import UNASSIGNED, Floats, Integers
 from formgrove.models.domains import tuning
 from formgrove.models.domains.discovery.communities import (
     find_communities,
+    find_copies,
     neighbour_graph,
-    without_copies,
 )
 from formgrove.models.domains.discovery.hub_evidence import with_co_citation
 from formgrove.models.domains.discovery.merging import merge_alike, merge_languages
@@ -47,8 +47,10 @@ class TopicSearch:
         """
         sample = self._sample()
         # Copies of a template would be each other's only neighbours, and look like a topic.
-        self._add_groups(sample[without_copies(self._text[sample])])
+        is_copy, is_copied = find_copies(self._text[sample])
+        self._add_groups(sample[~is_copy])
         # They are one after all, if they fit nothing else.
+        self._rescore_copies(sample[is_copy | is_copied])
         self._add_groups(self._sample())
         return refine(self._evidence, self._labels)
 
@@ -60,6 +62,14 @@ class TopicSearch:
         typical = np.append(typical_scores(self._scores, self._labels), np.inf)
         pool = np.flatnonzero(self._scores < tuning.RESAMPLE_SCORE_SHARE * typical[self._labels])
         return np.sort(self._random.permutation(pool)[: tuning.TOPIC_SAMPLE_SIZE])
+
+    def _rescore_copies(self, copies: Integers) -> None:
+        """Score copies by their groups' other members, since they would vouch for each other."""
+        others = self._labels.copy()
+        others[copies] = UNASSIGNED
+        if len(copies) and others.max() != UNASSIGNED:
+            similarities = leave_one_out_similarities(self._text, renumber(others))
+            self._scores[copies] = similarities[copies].max(axis=1)
 
     def _add_groups(self, sample: Integers) -> None:
         if len(sample) < self._smallest:

@@ -53,5 +53,5 @@ def test_openapi_describes_the_promised_routes(served):
     }
     referred_to = set(re.findall(r'"#/components/schemas/(\w+)"', json.dumps(document)))
     assert referred_to == document["components"]["schemas"].keys()
-    limit = document["paths"]["/v1/sources"]["get"]["parameters"][-1]
-    assert (limit["name"], limit["schema"]["default"]) == ("limit", 100)
+    parameters = document["paths"]["/v1/sources"]["get"]["parameters"]
+    assert [p["schema"]["default"] for p in parameters if p["name"] == "limit"] == [100]

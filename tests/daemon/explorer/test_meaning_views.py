@@ -82,7 +82,7 @@ def test_a_source_has_its_language_nearest_members_and_similar_sources(page, enc
     found = assignment(encoded, "kuhnya.example")
     similar = encoded.get(f"/v1/sources/{found['source']}/similar", limit=6)["sources"]
     visit(page, encoded, f"/sources/{found['source']}", MARKUP)
-    expect(card(page, "The form")).to_contain_text("LanguageRussian")
+    expect(card(page, "How to query it")).to_contain_text("LanguageRussian")
     members = card(page, "Why it is there").locator(".lines a")
     assert addresses(members) == links_to(found["nearest_members"]) != []
     listed = card(page, "Similar sources").locator(".titled a")

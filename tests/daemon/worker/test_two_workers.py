@@ -14,7 +14,7 @@ PARTITIONS = 4
 CONTENT = {
     "pages": """SELECT url, title, fetched_at, digest, searchable, normaliser_version,
         extractor_version, features FROM pages JOIN page_contents ON page_id = id""",
-    "sources": """SELECT key, key_version, kind, url, rank, action FROM sources
+    "sources": """SELECT key, key_version, sources.kind, url, rank, action FROM sources
         JOIN source_pages ON source_id = sources.id JOIN pages ON pages.id = page_id""",
     "outside links": "SELECT url, targets FROM outside_links JOIN pages ON id = page_id",
     "tombstones": "SELECT * FROM tombstones",
