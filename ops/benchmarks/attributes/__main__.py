@@ -31,21 +31,31 @@ def report(folder: Path) -> None:
             domain, url, words = line.split("\t")
             labels[domain][url] = words.split()
     records = read_dataset(folder, "forms/tel8")
-    runs = _fields_by_url(records), _fields_by_url(records, "--model", "none")
+    sizes = {url: len(words) for pages in labels.values() for url, words in pages.items()}
+    runs = _fields_by_url(records, sizes), _fields_by_url(records, sizes, "--model", "none")
     header = "Domain", "Fields", "Precision", "Recall", "F", "F, --model none", "F, equal labels"
     print_table("Attributes of tel8, model-labelled", header, _rows(labels, *runs))
 
 
-def _fields_by_url(records: list[Json], *flags: str) -> dict[str, list[Json]]:
+def _fields_by_url(
+    records: list[Json], sizes: dict[str, int], *flags: str
+) -> dict[str, list[Json]]:
+    """Read each labelled form, which is its page's first source with that many fields.
+
+    The fields of a form that is no source are matched with none.
+    """
     with tempfile.TemporaryDirectory() as store:
         command = [FORMGROVE, "cluster", "--data", store, *flags]
         lines = "\n".join(map(json.dumps, records))
         subprocess.run(command, input=lines, text=True, check=True, capture_output=True)
         with served(store, "--no-auto-rebuild", "--model", "none", "--workers", 1) as daemon:
-            urls = [record["url"] for record in records]
-            pages = (daemon.ask(f"/v1/pages?{urlencode({'url': url})}") for url in urls)
-            sources = (daemon.ask(f"/v1/sources/{page['source']}") for page in pages)
-            return {url: source["fields"] for url, source in zip(urls, sources, strict=True)}
+            found = {}
+            for url, size in sizes.items():
+                sources = daemon.ask(f"/v1/pages?{urlencode({'url': url})}")["sources"]
+                forms = (daemon.ask(f"/v1/sources/{source['id']}")["fields"] for source in sources)
+                missed = [{"label": "", "attribute": None}] * size
+                found[url] = next((form for form in forms if len(form) == size), missed)
+            return found
 
 
 def _rows(
