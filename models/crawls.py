@@ -40,8 +40,8 @@ def sources_of(records: Iterable[Record | Mapping[str, Any]]) -> list[Source]:
     """Return a crawl's sources: one for each searchable form of a site, however often repeated.
 
     A record is what `read_files` yields, or a mapping with `url`, `html` and optionally
-    `searchable`. Bad records, failed fetches, bodies that are not HTML and pages that `extract`
-    refuses are passed over. Of several fetches of one URL, the one dated latest counts.
+    `searchable`. Bad records, failed or truncated fetches, replies to a POST, bot checks and pages
+    that `extract` refuses are passed over. Of several fetches of one URL, the latest counts.
 
     A source has the mean text of up to 20 of its pages. The result is sorted by URL, and is the
     same for any order of records. Memory grows with the compressed features of pages with forms.
@@ -89,9 +89,13 @@ def _read(record: Record | Mapping[str, Any]) -> tuple[str, _Fetch] | None:
         url, html, get = record.url, getattr(record, "html", None), partial(getattr, record)
     if not html or get("error", None) or get("status", 200) not in _WHOLE_PAGE_STATUSES:
         return None
+    if get("request_method", "GET") != "GET" or get("html_truncated", False):
+        return None
     try:
         page = extract(url or "", html, searchable=get("searchable", None))
     except ValueError:
+        return None
+    if page.bot_check:
         return None
     date = get("fetched_at", None)
     return page.url, _Fetch(

@@ -6,24 +6,33 @@ from collections.abc import Callable
 
 import ada_url
 
-NORMALISER_VERSION = 1
+NORMALISER_VERSION = 2
 MAX_URL_LENGTH = 8192
 
 # Parameters that name the visitor or the campaign, and never the content.
 _VISITOR_PARAMETER = re.compile(
     r"(?:utm_\w+|[gd]clid|[gw]braid|fbclid|msclkid|yclid|igshid|mc_[ce]id|_ga|_gl|_hs(?:enc|mi)"
-    r"|jsessionid|phpsessid|aspsessionid\w*|session_?id|cfid|cftoken|oscsid|zenid)(?:=|$)"
+    r"|jsessionid|phpsessid|aspsessionid\w*|cftoken|oscsid|zenid)(?:=|$)"
     r"|sid=[0-9a-f]{26,}$",
     re.IGNORECASE,
 )
+# These may as well name a session of a parliament or a conference, or a custom field.
+_MAYBE_VISITOR = re.compile(r"(session_?id|cfid)(?:=(.*))?", re.IGNORECASE)
+# A long run with no break, a UUID, or letters and digits that take turns.
+_TOKEN = re.compile(
+    r"[^\W_]{20}|[0-9a-f]{12}|[0-9a-f]{8}-[0-9a-f]{4}-|(?:\d[a-z]{1,8}\d{0,8}){3}", re.IGNORECASE
+)
+# Scripts tell their pages apart by such a fragment. A bare `#!` or `#/` is the front page.
+_ROUTE = re.compile(r"#[!/]+[^!/].*")
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/]*|/\((?:[A-Z]\([\w-]+\))+\)(?=/)", re.IGNORECASE)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9_~-]")
 _FOLDER_ENDING = re.compile(r"/(?:(?:index|default)\.(?:s?html?|php|aspx?|jsp))?$", re.IGNORECASE)
 # Most links are written as the URL standard would leave them, and need not be parsed.
 _PLAIN_LINK = re.compile(
-    r"(?:(?P<host>https?://(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++)(?=/)|(?P<relative>[\w~-][\w.~-]*+))?"
-    r"(?:/[\w~+,=-][\w.~+,=-]*+)*+/?(?P<query>\?[\w.~+,=&%/:-]*+)?",
+    r"(?:(?P<host>https?://(?>(?:(?!xn--)[a-z0-9-]++\.)+)[a-z]++)(?=/)"
+    r"|(?P<relative>[\w~-][\w.~-]*+))?"
+    r"(?>(?:/[\w~+,=-][\w.~+,=-]*+)*)/?(?P<query>\?[\w.~+,=&%/:-]*+)?",
     re.ASCII,
 )
 
@@ -46,14 +55,17 @@ def normalise_url(url: str) -> str:
 
     >>> normalise_url("HTTP://Example.org:80/a/../b?utm_source=x&id=3#top")
     'http://example.org/b?id=3'
+    >>> normalise_url("https://example.org/#!/maps")
+    'https://example.org/#!/maps'
     """
     if len(url) > MAX_URL_LENGTH:
         raise ValueError(f"the URL is longer than the limit of {MAX_URL_LENGTH} characters")
     try:
-        normalised = _tidy(ada_url.normalize_url(url))
+        parsed = ada_url.normalize_url(url)
+        normalised = (address := _tidy(parsed)) and address + route_of(parsed)
     except ValueError:
         normalised = None
-    if normalised is None:
+    if not normalised:
         raise ValueError(f"{without_credentials(url)[:200]!r} is not an absolute http or https URL")
     if len(normalised) > MAX_URL_LENGTH:
         raise ValueError(
@@ -62,8 +74,22 @@ def normalise_url(url: str) -> str:
     return normalised
 
 
+def route_of(url: str) -> str:
+    """Return a URL's fragment, with its `#`, if scripts take it for a page's address. Else ''."""
+    route = _ROUTE.match(url, url.find("#")) if "#" in url else None
+    return route[0] if route else ""
+
+
+def as_first_normalised(url: str) -> str:
+    """Return a normalised URL as version 1 had it, with no route and no `session_id` or `cfid`."""
+    address, _, query = url.partition("#")[0].partition("?")
+    query = "&".join(part for part in query.split("&") if not _MAYBE_VISITOR.fullmatch(part))
+    return f"{address}?{query}" if query else address
+
+
 def resolver(base: str) -> Callable[[str], str | None]:
-    """Return a function from an href to its normalised URL, or to None if it has none."""
+    """Return a function from an href to its normalised URL, less any route, or else to None."""
+    base = base.partition("#")[0]
     origin = base[: base.index("/", 8)]
     folder = base[: base.partition("?")[0].rindex("/") + 1]
 
@@ -88,8 +114,10 @@ def match_key(url: str) -> str:
     >>> match_key("https://www.example.org/books/index.html")
     'example.org/books'
     """
+    url, fragment_mark, route = url.partition("#")
     address, mark, query = url.partition("://")[2].removeprefix("www.").partition("?")
-    return _FOLDER_ENDING.sub("", address) + mark + query
+    key = _FOLDER_ENDING.sub("", address) + mark + query
+    return f"{key}/#{route}" if fragment_mark else key
 
 
 def site_of(url: str) -> str:
@@ -105,7 +133,7 @@ def site_of_key(key: str) -> str:
 
 def path_of(url: str) -> str:
     """Return a normalised URL's path."""
-    return url[url.index("/", 8) :].partition("?")[0]
+    return url[url.index("/", 8) :].partition("#")[0].partition("?")[0]
 
 
 @functools.lru_cache(maxsize=1 << 16)
@@ -139,9 +167,17 @@ def _tidy(url: str) -> str | None:
     if ";" in address or "(" in address:
         address = _SESSION_IN_PATH.sub("", address)
     if query:
-        query = "&".join(p for p in query.split("&") if p and not _VISITOR_PARAMETER.match(p))
+        has_cftoken = "cftoken=" in query.lower()
+        query = "&".join(p for p in query.split("&") if p and not _names_visitor(p, has_cftoken))
     url = f"{address}?{query}" if query else address
     return _ESCAPE.sub(_canonical_escape, url) if "%" in url else url
+
+
+def _names_visitor(parameter: str, has_cftoken: bool) -> bool:
+    if not (maybe := _MAYBE_VISITOR.fullmatch(parameter)):
+        return bool(_VISITOR_PARAMETER.match(parameter))
+    name, value = maybe.groups()
+    return not value or bool(_TOKEN.search(value)) or (has_cftoken and name.lower() == "cfid")
 
 
 def _canonical_escape(escape: re.Match[str]) -> str:

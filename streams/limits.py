@@ -17,6 +17,12 @@ MAX_HEADER_BYTES = _MIB
 MAX_RAW_BYTES = _MIB
 """The largest input that a BadRecord keeps."""
 
+MAX_DICTIONARY_BYTES = 8 * _MIB
+"""A zstd dictionary. The specification of zstd WARCs asks readers for this much."""
+
+MAX_WACZ_DEPTH = 3
+"""Levels of WACZ inside WACZ, the outermost included."""
+
 MAX_EXPANSION = 500
 """How many times its own size compressed input may give. HTML gives about 5 to 50."""
 
@@ -30,4 +36,8 @@ EXPANDS_TOO_FAR = (
 PAGE_TOO_LARGE = f"the HTML is over the limit of {MAX_PAGE_BYTES // _MIB} MiB for one page"
 RECORD_TOO_LARGE = f"the record is over the limit of {MAX_RECORD_BYTES // _MIB} MiB for one record"
 JSON_TOO_DEEP = f"the JSON is nested deeper than the limit of {MAX_JSON_DEPTH} levels"
+DICTIONARY_TOO_LARGE = (
+    f"the zstd dictionary is over the limit of {MAX_DICTIONARY_BYTES // _MIB} MiB"
+)
+WACZ_TOO_DEEP = f"the WACZ is nested deeper than the limit of {MAX_WACZ_DEPTH} levels"
 HEADERS_TOO_LARGE = f"the headers are over the limit of {MAX_HEADER_BYTES // _MIB} MiB"

@@ -28,6 +28,12 @@ class CrawlRecord(msgspec.Struct, frozen=True, kw_only=True):
     """Where the record stood in its input, in words: "crawl.jsonl, line 12"."""
     charset: str | None = None
     """The encoding that the server declared. A browser sends the page's forms in it."""
+    request_method: str = "GET"
+    """Only the reply to a GET is the page at `url`."""
+    html_truncated: bool = False
+    """Whether the crawler says that it kept only the start of the body."""
+    warning: str | None = None
+    """What the user should know about the input around this record."""
 
 
 class BadRecord(msgspec.Struct, frozen=True, kw_only=True):

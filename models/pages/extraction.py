@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from formgrove.models.forms.sources import find_sources
+from formgrove.models.pages.bot_checks import bot_check_in
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.pages.languages import language_of, running_text
 from formgrove.models.pages.links import links_and_groups
@@ -40,17 +41,19 @@ def extract_from_utf8(
     words = words_by_location(markup)
     links, link_groups = links_and_groups(markup, url, resolve)
     title = markup.title or next(iter(markup.headings), None)
-    return PageFeatures(
+    page = PageFeatures(
         url=url,
         title=one_line(markup.text_of(title)) if title else "",
         language=language_of(running_text(words), markup.language),
         words=words,
-        forms=find_sources(markup, url, resolve, searchable, charset),
+        forms=find_sources(markup, url.partition("#")[0], resolve, searchable, charset),
         links=links,
         link_groups=link_groups,
         opensearch=resolve(markup.opensearch) if markup.opensearch else None,
         charset=charset,
     )
+    page.bot_check = bot_check_in(html, markup, page)
+    return page
 
 
 def link_resolver(markup: Markup, url: str) -> Callable[[str], str | None]:

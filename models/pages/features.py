@@ -133,6 +133,8 @@ class PageFeatures(PageText):
     """The address of the OpenSearch description that the page links to."""
     charset: str | None = None
     """As the page's record gave it, so that the page can be extracted again."""
+    bot_check: str | None = None
+    """What shows this to be a bot check or a block page, sent in place of the real page."""
 
     def to_bytes(self) -> bytes:
         """Encode as a version byte, then zstd-compressed MessagePack."""

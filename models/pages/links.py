@@ -8,6 +8,7 @@ from formgrove.models.pages.features import Link, LinkGroup
 from formgrove.models.pages.markup import Markup
 from formgrove.models.pages.parallel_links import SMALLEST_GROUP
 from formgrove.models.pages.words import one_line
+from formgrove.models.urls import normalise_url, route_of
 
 _LONGEST_ANCHOR = 100
 
@@ -22,10 +23,14 @@ def links_and_groups(
     places = []
     for element in markup.links:
         attributes = element.attributes
-        href = (attributes.get("href") or attributes.get("src", "")).partition("#")[0]
+        href = attributes.get("href") or attributes.get("src", "")
+        if "#" in href:
+            href = href.partition("#")[0] + route_of(href)
         if href in place_of_href:
             place = place_of_href[href]
-        elif (target := resolve(href)) in place_of_url:
+        elif (
+            target := _target(href, url, resolve) if "#" in href else resolve(href)
+        ) in place_of_url:
             place = place_of_href[href] = place_of_url[target]
         else:
             place = place_of_href[href] = place_of_url[target] = len(links)
@@ -38,6 +43,20 @@ def links_and_groups(
             if not link.anchor:
                 link.anchor = one_line(markup.text_of(element), _LONGEST_ANCHOR)
     return links, _groups(markup, places)
+
+
+def _target(href: str, url: str, resolve: Callable[[str], str | None]) -> str | None:
+    """Resolve a link that has a route. It keeps the route only within the page's own document.
+
+    Elsewhere, such a fragment more often picks a tab or a size on an ordinary page.
+    """
+    address = resolve(href)
+    if address != url.partition("#")[0]:
+        return address
+    try:
+        return normalise_url(f"{address}{route_of(href)}")
+    except ValueError:
+        return None
 
 
 def _groups(markup: Markup, places: list[int | None]) -> list[LinkGroup]:

@@ -36,6 +36,10 @@ class Cursor:
             pass
         return bytes(self._buffer[:size])
 
+    def starts_with(self, pattern: re.Pattern[bytes]) -> bool:
+        """Whether the bytes at hand match. It waits for no more."""
+        return pattern.match(self._buffer) is not None
+
     def at_end(self) -> bool:
         if self._buffer or self._fill():
             return False

@@ -9,10 +9,16 @@ import zstandard
 from formgrove.streams.decoding.cursor import CHUNK_BYTES, Chunks, Cursor
 from formgrove.streams.decoding.gunzip import GZIP_MAGIC, gunzip
 from formgrove.streams.errors import Damaged
-from formgrove.streams.limits import FREE_EXPANSION_BYTES, MAX_EXPANSION
+from formgrove.streams.limits import (
+    DICTIONARY_TOO_LARGE,
+    FREE_EXPANSION_BYTES,
+    MAX_DICTIONARY_BYTES,
+    MAX_EXPANSION,
+)
 
 _ZLIB_MAGIC = re.compile(rb"\x78[\x01\x5e\x9c\xda]")
 _ZSTD_MAGIC = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")
+_DICTIONARY_FRAME = b"\x5d\x2a\x4d\x18"
 _ZLIB_FLUSH = b"\0\0\xff\xff"
 # zstandard can't bound one call's output, but 4 bytes never give more than 128 KiB.
 _ZSTD_STEP_BYTES = 512
@@ -92,7 +98,14 @@ def _inflate(cursor: Cursor) -> Chunks:
 
 
 def _unzstd(cursor: Cursor) -> Chunks:
-    decompressor = zstandard.ZstdDecompressor()
+    try:
+        decompressor = zstandard.ZstdDecompressor(_read_dictionary(cursor))
+    except zstandard.ZstdError:
+        yield Damaged("the zstd dictionary is damaged or cut short, so nothing can be read")
+        return
+    except Damaged as gap:
+        yield gap
+        return
     while cursor.peek(1):
         frame = decompressor.decompressobj()
         while not frame.eof:
@@ -108,3 +121,16 @@ def _unzstd(cursor: Cursor) -> Chunks:
             for start in range(0, len(content), CHUNK_BYTES):
                 yield content[start : start + CHUNK_BYTES]
         cursor.unread(frame.unused_data)
+
+
+def _read_dictionary(cursor: Cursor) -> zstandard.ZstdCompressionDict | None:
+    """Read the frame that may open a zstd WARC. Its dictionary may be compressed itself."""
+    if cursor.peek(len(_DICTIONARY_FRAME)) != _DICTIONARY_FRAME:
+        return None
+    size = int.from_bytes(cursor.read(8)[4:], "little")
+    data = cursor.read(min(size, MAX_DICTIONARY_BYTES))
+    if size <= MAX_DICTIONARY_BYTES and data.startswith(zstandard.FRAME_HEADER):
+        data = zstandard.ZstdDecompressor().stream_reader(data).read(MAX_DICTIONARY_BYTES + 1)
+    if max(size, len(data)) > MAX_DICTIONARY_BYTES:
+        raise Damaged(DICTIONARY_TOO_LARGE)
+    return zstandard.ZstdCompressionDict(data)

@@ -14,11 +14,12 @@ from formgrove.streams.decoding.cursor import Chunks, Cursor, read_chunks
 from formgrove.streams.decoding.decompression import Bomb, Expansion, decompress
 from formgrove.streams.decoding.text import valid_unicode
 from formgrove.streams.errors import Damaged, Unreadable
+from formgrove.streams.formats.json.har import HAR_START, read_har
 from formgrove.streams.formats.json.lines import read_json
 from formgrove.streams.formats.json.mapping import FieldMapping
-from formgrove.streams.formats.wacz import ZIP_MAGIC, warcs_in
+from formgrove.streams.formats.wacz import ZIP_MAGIC, archives_in
 from formgrove.streams.formats.warc import read_warc
-from formgrove.streams.limits import EXPANDS_TOO_FAR
+from formgrove.streams.limits import EXPANDS_TOO_FAR, MAX_WACZ_DEPTH, WACZ_TOO_DEEP
 from formgrove.streams.records import BadRecord, Record
 
 # No longer than the shortest record, so that a pipe's first record isn't kept waiting.
@@ -42,7 +43,7 @@ def read_stream(
     fields: FieldMapping | None = None,
     on_growth: Callable[[int], None] | None = None,
 ) -> Iterator[Record]:
-    """Read JSON lines, JSON objects, a JSON array, WARC or WACZ; plain, gzip, zlib or zstd.
+    """Read JSON lines, JSON objects, a JSON array, HAR, WARC or WACZ; plain or compressed.
 
     Records come in order, one at a time, and the stream need not seek. Input that can't be
     read gives a BadRecord in its place, never an exception. `name` starts each position.
@@ -75,20 +76,30 @@ def _read_container(
     if cursor.peek(len(ZIP_MAGIC)) != ZIP_MAGIC:
         yield from _read_format(decompress(cursor, expansion), fields)
     elif stream.seekable():
-        yield from _read_wacz(stream, expansion)
+        expansion.packed_bytes = stream.seek(0, os.SEEK_END)
+        yield from _read_wacz(stream, expansion, depth=1)
     else:
-        with TemporaryFile() as copy:
-            copy.writelines(iter(cursor.read_some, b""))
-            yield from _read_wacz(copy, expansion)
+        yield from _read_copied_wacz(cursor, expansion, depth=1)
 
 
-def _read_wacz(file: IO[bytes], expansion: Expansion) -> Iterator[Record]:
-    expansion.packed_bytes = file.seek(0, os.SEEK_END)
+def _read_copied_wacz(cursor: Cursor, expansion: Expansion, depth: int) -> Iterator[Record]:
+    if depth > MAX_WACZ_DEPTH:
+        raise Damaged(WACZ_TOO_DEEP)
+    with TemporaryFile() as copy:
+        copy.writelines(iter(cursor.read_some, b""))
+        yield from _read_wacz(copy, expansion, depth)
+
+
+def _read_wacz(file: IO[bytes], expansion: Expansion, depth: int) -> Iterator[Record]:
     try:
-        for name, chunks in warcs_in(file):
+        for name, chunks in archives_in(file):
             try:
-                cursor = decompress(Cursor(expansion.count_unpacked(chunks)), expansion)
-                yield from (_within(name, record) for record in read_warc(cursor))
+                cursor = Cursor(expansion.count_unpacked(chunks))
+                if cursor.peek(len(ZIP_MAGIC)) == ZIP_MAGIC:
+                    records = _read_copied_wacz(cursor, expansion, depth + 1)
+                else:
+                    records = read_warc(decompress(cursor, expansion))
+                yield from (_within(name, record) for record in records)
             except Damaged as gap:
                 yield BadRecord(reason=str(gap), position=name)
     except Unreadable as error:
@@ -100,6 +111,8 @@ def _read_format(cursor: Cursor, fields: FieldMapping) -> Iterator[Record]:
     head = cursor.peek(_HEAD_BYTES)
     if head.lstrip().startswith(b"WARC/"):
         return read_warc(cursor)
+    if cursor.starts_with(HAR_START):
+        return read_har(cursor)
     for pattern, kind in _FOREIGN.items():
         if re.match(pattern, head):
             return iter(

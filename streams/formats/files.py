@@ -13,6 +13,7 @@ from formgrove.streams.decoding.cursor import Cursor, read_chunks
 from formgrove.streams.decoding.dates import parse_date
 from formgrove.streams.decoding.text import valid_unicode
 from formgrove.streams.errors import Unreadable
+from formgrove.streams.formats.crawlee import is_crawlee_state
 from formgrove.streams.formats.detection import read_stream
 from formgrove.streams.formats.json.mapping import FieldMapping
 from formgrove.streams.formats.responses import read_body
@@ -102,7 +103,9 @@ def _read_file(
         status = os.fstat(file.fileno())
         meter = _Meter(file, on_bytes)
         stream = BufferedReader(meter, SNIFF_BYTES)
-        if is_page(path, stream.peek()):
+        if is_crawlee_state(path, root):
+            pass
+        elif is_page(path, stream.peek()):
             if not is_backup(path):
                 yield _read_page(stream, path, root, status.st_mtime)
         elif not is_asset(path, root):

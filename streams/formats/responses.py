@@ -18,12 +18,13 @@ _STATUS_LINE = re.compile(rb"HTTP/[\d.]+\s+([1-9]\d\d)\b")
 _MAX_BODY_BYTES = MAX_PAGE_BYTES + MAX_PAGE_BYTES // 16
 
 
-def read_response(block: Cursor, url: str) -> CrawlRecord:
+def read_response(block: Cursor, url: str, *, with_body: bool = True) -> CrawlRecord:
     status, headers = _read_head(block)
     while status < 200 and block.peek(5) == b"HTTP/":  # 100 Continue, 103 Early Hints
         status, headers = _read_head(block)
     location = headers.get("location") if 300 <= status < 400 else None
-    return replace(read_body(block, url, headers), status=status, location=location or None)
+    record = read_body(block, url, headers) if with_body else CrawlRecord(url=url)
+    return replace(record, status=status, location=location or None)
 
 
 def read_body(block: Cursor, url: str, headers: dict[str, str]) -> CrawlRecord:
@@ -38,10 +39,11 @@ def read_body(block: Cursor, url: str, headers: dict[str, str]) -> CrawlRecord:
     body = decode_body(body, headers)
     if not content_type and not starts_as_markup(body):
         return bodiless
-    html = html_to_unicode(headers.get("content-type"), body)[1].encode()
+    html = html_to_unicode(headers.get("content-type"), body, url=url)[1].encode()
     if len(html) > MAX_PAGE_BYTES:
         raise Unreadable(PAGE_TOO_LARGE)
-    return replace(bodiless, html=html, charset=charset_of(headers.get("content-type", "")))
+    charset = charset_of(headers.get("content-type", "")) if html else None
+    return replace(bodiless, html=html, charset=charset)
 
 
 def _read_head(block: Cursor) -> tuple[int, dict[str, str]]:

@@ -21,11 +21,11 @@ _RESERVED_SUFFIXES = ("example", "test", "invalid", "localhost", "local", "inter
 # ACHE names a file after its whole URL, or after the URL's SHA-256.
 _ENCODED_URL = re.compile(r"https?%3A%2F%2F")
 _CRAWL_FILE_NAME = re.compile(
-    r"(?i)https?%3A.*|[0-9a-f]{64}|.*\.(json|jsonl|jl|ndjson|warc|wacz|deflate)(\.\w+)?"
+    r"(?i)https?%3A.*|[0-9a-f]{64}|.*\.(json|jsonl|jl|ndjson|har|warc|wacz|deflate)(\.\w+)?"
 )
 _HTML_NAME = re.compile(r"(?i)\.[sx]?html?$")
 _HTML_START = re.compile(
-    rb"(?is)(?:\xef\xbb\xbf)?(?:\s|<\?.*?>|<!--.*?-->)*+<(?:!doctype\s+html|html|head|body|title"
+    rb"(?is)(?:\xef\xbb\xbf)?(?>(?:\s|<\?.*?>|<!--.*?-->)*)<(?:!doctype\s+html|html|head|body|title"
     rb"|meta|link|base|script|style|form|input|table|div|span|font|center|frameset|iframe|img"
     rb"|header|nav|main|section|article|ul|h[1-6]|br|a|b|p)[\s>/]"
 )

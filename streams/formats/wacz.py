@@ -1,4 +1,4 @@
-"""WACZ, as Browsertrix writes it: a zip of WARCs, beside indexes and logs that hold no pages."""
+"""WACZ, as Browsertrix writes it: a zip of WARCs or other WACZs, beside indexes and logs."""
 
 import re
 import zlib
@@ -11,13 +11,13 @@ from formgrove.streams.errors import Damaged, Unreadable
 
 ZIP_MAGIC = b"PK\x03\x04"
 
-_WARC_NAME = re.compile(r"(?i)(.*/)?[^./][^/]*\.warc(\.gz|\.zst)?")
+_ARCHIVE_NAME = re.compile(r"(?i)(.*/)?[^./][^/]*\.(warc(\.gz|\.zst)?|wacz)")
 # What zipfile raises for one kind of damage or another, and for a password.
 _ZIP_ERRORS = (BadZipFile, zlib.error, EOFError, OSError, OverflowError, RuntimeError, ValueError)
 
 
-def warcs_in(file: IO[bytes]) -> Iterator[tuple[str, Chunks]]:
-    """Each WARC's name and bytes. The file must seek, since a zip's index is at its end."""
+def archives_in(file: IO[bytes]) -> Iterator[tuple[str, Chunks]]:
+    """Each WARC's or WACZ's name and bytes. The file must seek: a zip's index is at its end."""
     try:
         archive = ZipFile(file)
     except _ZIP_ERRORS:
@@ -25,7 +25,7 @@ def warcs_in(file: IO[bytes]) -> Iterator[tuple[str, Chunks]]:
             "the zip archive is cut short or damaged; is it still being written?"
         ) from None
     with archive:
-        members = [info for info in archive.infolist() if _WARC_NAME.fullmatch(info.filename)]
+        members = [info for info in archive.infolist() if _ARCHIVE_NAME.fullmatch(info.filename)]
         if not members:
             raise Unreadable("this zip archive is not a WACZ, as it holds no WARC; unpack it first")
         for member in members:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterable, Iterator
 from http import HTTPStatus
 from io import BytesIO
+from urllib.parse import unquote_plus
 
 from faust.types import Message
 from msgspec.structs import replace
@@ -78,6 +79,8 @@ def _read_message(message: Message, fields: FieldMapping | None) -> Iterator[Rec
     if message.value is None:
         # A JSON key serializer puts the URL in quotes.
         key = (message.key or b"").decode(errors="replace").strip('"')
+        if key.lower().startswith(("http%3a", "https%3a")):  # As ACHE writes its keys.
+            key = unquote_plus(key)
         if key.lower().startswith(("http://", "https://")):
             yield CrawlRecord(
                 url=key, status=HTTPStatus.GONE.value, fetched_at=sent_at, position=name

@@ -25,6 +25,8 @@ _DEFAULTS = {
 }
 _DEFAULT_URL = "http://127.0.0.1:8420"
 _LOOK_AGAIN_SECONDS = 0.05
+_TELLS_WITHOUT_BODY = (403, 404, 410, 429)
+_CUT_SHORT = frozenset({"dataloss", "download_stopped"})
 
 
 class Formgrove:
@@ -107,14 +109,15 @@ class _Redirects:
 
 
 def _fetch(request: Request, response: Response) -> CrawlRecord | None:
-    """Turn a response into a record, unless it is no page's fetch, as with a POST or robots.txt."""
+    """Turn a response into a record, unless it is no page's fetch, as with robots.txt."""
     url = urlsplit(response.url)
-    if request.method != "GET" or url.scheme not in ("http", "https") or url.path == "/robots.txt":
+    if url.scheme not in ("http", "https") or url.path == "/robots.txt":
         return None
     referer = request.headers.get("Referer")
     return CrawlRecord(
         url=response.url,
         status=response.status,
+        request_method=request.method,
         fetched_at=request.meta.get("cache_timestamp", time.time())
         if "cached" in response.flags
         else time.time(),
@@ -124,11 +127,14 @@ def _fetch(request: Request, response: Response) -> CrawlRecord | None:
 
 def _page(request: Request, response: Response) -> CrawlRecord | None:
     record = _fetch(request, response)
-    if record is None or response.status in (404, 410):
+    if record is None or response.status in _TELLS_WITHOUT_BODY:
         return record
     declared = media_type((response.headers.get("Content-Type") or b"").decode("latin-1"))
     is_page = is_html(declared) if declared else isinstance(response, HtmlResponse)
     if response.status in (200, 203) and is_page and isinstance(response, TextResponse):
+        is_truncated = not _CUT_SHORT.isdisjoint(response.flags)
+        if is_truncated or request.method != "GET":  # The daemon only counts these.
+            return replace(record, html_truncated=is_truncated)
         return replace(record, html=valid_unicode(response.text).encode())
     return None
 

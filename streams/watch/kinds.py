@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from formgrove.streams.decoding.cursor import CHUNK_BYTES
+from formgrove.streams.formats.crawlee import is_crawlee_state
 from formgrove.streams.formats.saved_pages import SNIFF_BYTES, is_asset, is_page, may_be_asset
 from formgrove.streams.formats.wacz import ZIP_MAGIC
 from formgrove.streams.records import CrawlRecord
@@ -38,7 +39,9 @@ def record_starts(
     starts = next((re.compile(s) for first, s in _STARTS.items() if re.match(first, head)), None)
     if starts is None or position.taken:
         return starts
-    if is_page(path, os.pread(file.fileno(), SNIFF_BYTES, 0)) or is_asset(path, root):
+    if is_crawlee_state(path, root) or is_asset(path, root):
+        return None
+    if is_page(path, os.pread(file.fileno(), SNIFF_BYTES, 0)):
         return None
     if may_be_asset(path, root) and not isinstance(next(read(file), None), CrawlRecord):
         return None

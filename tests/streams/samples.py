@@ -34,10 +34,19 @@ def response(body=b"<p>", *headers, content_type="text/html", status="200 OK"):
     return "\r\n".join([f"HTTP/1.1 {status}", *typed, *headers, "", ""]).encode() + body
 
 
-def warc(block, url=URL, kind="response", content_type="application/http; msgtype=response"):
+def warc(
+    block, url=URL, kind="response", content_type="application/http; msgtype=response", **headers
+):
+    """`Record_ID="x"` adds the header `WARC-Record-ID: x`."""
+    more = "".join(f"WARC-{name.replace('_', '-')}: {value}\r\n" for name, value in headers.items())
     head = (
         f"WARC/1.1\r\nWARC-Type: {kind}\r\nWARC-Target-URI: {url}\r\n"
-        f"WARC-Date: 2025-01-01T00:00:00Z\r\nContent-Type: {content_type}\r\n"
+        f"WARC-Date: 2025-01-01T00:00:00Z\r\nContent-Type: {content_type}\r\n{more}"
         f"Content-Length: {len(block)}\r\n\r\n"
     )
     return head.encode() + block + b"\r\n\r\n"
+
+
+def request(method, url=URL, **headers):
+    block = f"{method} / HTTP/1.1\r\nHost: a.example\r\n\r\n".encode()
+    return warc(block, url, "request", "application/http; msgtype=request", **headers)

@@ -36,6 +36,7 @@ NAMES = sorted(
     {name for item in ITEMS for name in item}
     | {"data", "results", "status", "error", "location", "backlinks", "searchable", "headers"}
     | {"endpoint", "sourceURL", "statusCode", "redirected_status_code"}
+    | {"#debug", "#error", "loadedUrl", "method", "hits", "next", "formgrove_rejected", "reason"}
 )
 telling = st.sampled_from([URL, "<p>", "", "\ud800", "PHA+", 301, 404, 10**400, False, None])
 values = st.recursive(
@@ -50,11 +51,12 @@ values = st.recursive(
 def check(records):
     for record in records:
         assert record.position
+        again = read_one(to_native(record))
         if isinstance(record, BadRecord):
             assert record.reason.encode()
+            assert (again.reason, again.raw) == (record.reason, record.raw)
         else:
-            again = read_one(to_native(record))
-            assert replace(again, position=record.position) == record
+            assert replace(again, position=record.position, warning=record.warning) == record
 
 
 @seeded

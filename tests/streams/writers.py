@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import zstandard
 
-from tests.streams.samples import response, warc
+from tests.streams.samples import request, response, warc
 
 DATE, SECONDS = "2025-01-01T00:00:00Z", 1735689600
 TYPE = "text/html; charset=utf-8"
@@ -87,6 +87,30 @@ def katana(url, html):
         "request": {"method": "GET", "endpoint": url, "source": "https://elsewhere.example/"},
         "response": {"status_code": 200, "headers": {"content-type": TYPE}, "body": html},
     }
+
+
+def crawlee(url, html):
+    return {"url": url, "crawl": {"loadedUrl": url, "loadedTime": DATE}, "html": html}
+
+
+def har_entry(url, html):
+    content = {"mimeType": TYPE, "encoding": "base64", "text": b64encode(html.encode()).decode()}
+    return {
+        "startedDateTime": DATE,
+        "request": {"method": "GET", "url": url, "headers": []},
+        "response": {"status": 200, "headers": [], "redirectURL": "", "content": content},
+    }
+
+
+def har(pages):
+    log = {"version": "1.2", "pages": [{"title": '"entries": ['}]}
+    log |= {"entries": [har_entry(*page) for page in pages], "comment": ""}
+    return json.dumps({"log": log}, indent=2).encode()
+
+
+def elasticsearch(pages):
+    hits = [{"_id": url, "_source": ache_elastic(url, html)} for url, html in pages]
+    return lines([{"took": 2, "hits": {"total": {"value": len(hits)}, "hits": hits}}])
 
 
 def as_lines(shape):
@@ -166,6 +190,21 @@ def browsertrix(pages):
     )
 
 
+def wacz_of_waczs(pages):
+    parts = {f"crawl-{number}.wacz": browsertrix([page]) for number, page in enumerate(pages)}
+    return zipped(parts | {"datapackage.json": '{"profile": "multi-wacz-package"}'})
+
+
+def zstd_warc(pages, pack=zstandard.compress):
+    """With a dictionary frame, as Wget-AT writes it, and a request before each response."""
+    samples = [fetch(f"https://{n}.example/", f"<p>{n**n}") for n in range(40)]
+    dictionary = zstandard.train_dictionary(1024, samples)
+    packed, compress = pack(dictionary.as_bytes()), zstandard.ZstdCompressor(3, dictionary).compress
+    records = (record for url, html in pages for record in (request("GET", url), fetch(url, html)))
+    opening = b"\x5d\x2a\x4d\x18" + len(packed).to_bytes(4, "little") + packed
+    return opening + b"".join(map(compress, records))
+
+
 def ache_folder(pages, folder):
     for number, (url, html) in enumerate(pages):
         path = folder / urlsplit(url).netloc / sha256(url.encode()).hexdigest()
@@ -186,13 +225,15 @@ def save(path, data):
 
 
 SHAPES = [native, ache, ache_old, ache_elastic, ache_cdr, scrapy, crawl4ai, firecrawl, katana]
-LAYOUTS = [scrapy_array, powershell, ache_files]
-ARCHIVES = [ache_warc, wget_warc, heritrix, common_crawl, browsertrix]
+SHAPES += [crawlee, har_entry]
+LAYOUTS = [scrapy_array, powershell, ache_files, har, elasticsearch]
+ARCHIVES = [ache_warc, wget_warc, heritrix, common_crawl, browsertrix, wacz_of_waczs, zstd_warc]
 WRITERS = {
     **{shape.__name__: as_lines(shape) for shape in SHAPES},
     **{write.__name__: write for write in LAYOUTS + ARCHIVES},
     "crawl4ai_server": as_answer(crawl4ai, "results"),
     "firecrawl_api": as_answer(firecrawl, "data"),
+    "crawlee_items": as_answer(crawlee, "items"),
     "gzip": lambda pages: gzip.compress(as_lines(native)(pages), mtime=0),
     "zstd": lambda pages: b"".join(zstandard.compress(lines([native(*page)])) for page in pages),
 }

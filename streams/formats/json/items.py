@@ -25,12 +25,12 @@ def read_items(cursor: Cursor, mapping: FieldMapping) -> Iterator[Record]:
     number = 1
     in_array = False
     try:
-        while start := _next_start(cursor):
+        while start := next_start(cursor):
             if start == (b"]" if in_array else b"["):
                 cursor.skip(1)
                 in_array = not in_array
                 continue
-            item = _read_item(cursor)
+            item = cut_item(cursor)
             if item is None:
                 yield BadRecord(reason=RECORD_TOO_LARGE, position=f"item {number}")
             else:
@@ -42,7 +42,8 @@ def read_items(cursor: Cursor, mapping: FieldMapping) -> Iterator[Record]:
         yield BadRecord(reason=str(error), position=f"item {number}")
 
 
-def _next_start(cursor: Cursor) -> bytes:
+def next_start(cursor: Cursor) -> bytes:
+    """Pass what lies between items, and return the next byte, which is left unread."""
     while chunk := cursor.read_some(256):
         if rest := chunk.lstrip(_BETWEEN_ITEMS):
             cursor.unread(rest)
@@ -50,7 +51,7 @@ def _next_start(cursor: Cursor) -> bytes:
     return b""
 
 
-def _read_item(cursor: Cursor) -> bytearray | None:
+def cut_item(cursor: Cursor) -> bytearray | None:
     """The next value's text, or None once one over the limit has been passed."""
     scanner = _Scanner()
     # The first byte belongs to the item whatever it is, so a stray "]" can't stall the reader.

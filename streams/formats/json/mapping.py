@@ -23,6 +23,8 @@ NATIVE_FIELDS = (
     "redirected_from",
     "location",
     "error",
+    "request_method",
+    "html_truncated",
 )
 _NAMES_SHOWN = 20
 _PLAIN_PATH = re.compile(r"[\w.-]{1,60}", re.ASCII)

@@ -9,14 +9,20 @@ from formgrove.streams.decoding.dates import parse_date
 from formgrove.streams.decoding.text import charset_of, is_html, media_type, to_utf8, valid_unicode
 from formgrove.streams.errors import Unreadable, quote
 from formgrove.streams.formats.json.paths import single
-from formgrove.streams.limits import MAX_PAGE_BYTES, PAGE_TOO_LARGE
-from formgrove.streams.records import CrawlRecord
+from formgrove.streams.limits import MAX_PAGE_BYTES, MAX_RAW_BYTES, PAGE_TOO_LARGE
+from formgrove.streams.records import BadRecord, CrawlRecord, Record
 
+_REJECTED = "formgrove_rejected"
 _FLAGS = {"true": True, "1": True, "false": False, "0": False}
 
 
-def to_native(record: CrawlRecord) -> bytes:
-    """One JSON line, with its line break, that reads back to this record but for its position."""
+def to_native(record: Record) -> bytes:
+    """One JSON line, with its line break, that reads back to this record.
+
+    Only a bad record keeps its position.
+    """
+    if isinstance(record, BadRecord):
+        return msgspec.json.encode({_REJECTED: record}) + b"\n"
     fields = {
         "url": record.url,
         "status": None if record.status == 200 else record.status,
@@ -27,10 +33,29 @@ def to_native(record: CrawlRecord) -> bytes:
         "backlinks": record.backlinks or None,
         "searchable": record.searchable,
         "error": record.error,
+        "request_method": None if record.request_method == "GET" else record.request_method,
+        "html_truncated": record.html_truncated or None,
         "html": record.html.decode(),
     }
     present = {name: value for name, value in fields.items() if value is not None}
     return msgspec.json.encode(present) + b"\n"
+
+
+def rejection_in(item: Mapping[str, object]) -> BadRecord | None:
+    """Return the bad record that `to_native` wrote as this object, if it is one."""
+    if [*item] != [_REJECTED]:
+        return None
+    try:
+        record = msgspec.convert(item[_REJECTED], BadRecord)
+    except msgspec.ValidationError as error:
+        raise Unreadable(f'"{_REJECTED}" is not as `feed` writes it: {error}') from None
+    return BadRecord(
+        reason=valid_unicode(record.reason) or "no reason given",
+        position=valid_unicode(record.position),
+        url=record.url and valid_unicode(record.url),
+        raw=record.raw if len(record.raw) <= MAX_RAW_BYTES else b"",
+        fetched_at=record.fetched_at and parse_date(record.fetched_at, "fetched_at"),
+    )
 
 
 def _content_type(record: CrawlRecord) -> str | None:
@@ -74,10 +99,12 @@ def from_native(fields: Mapping[str, object], position: str) -> CrawlRecord:
         # Outside a redirect, a field of this name is the crawler's own, such as a place.
         location=(_text(fields, "location") or None) if 300 <= status < 400 else None,
         backlinks=_urls(fields, "backlinks"),
-        searchable=_searchable(fields),
+        searchable=_flag(fields, "searchable"),
         error=error,
         position=position,
         charset=charset_of(declared) if body else None,
+        request_method=(_text(fields, "request_method") or "GET").strip().upper()[:20],
+        html_truncated=bool(_flag(fields, "html_truncated")),
     )
 
 
@@ -127,11 +154,11 @@ def _status(fields: Mapping[str, object], lenient: bool) -> int:
     raise Unreadable(f'"status" must be an HTTP status code such as 200, not {quote(value)}')
 
 
-def _searchable(fields: Mapping[str, object]) -> bool | None:
-    value = single(fields.get("searchable"))
+def _flag(fields: Mapping[str, object], name: str) -> bool | None:
+    value = single(fields.get(name))
     if value in (None, ""):
         return None
     flag = _FLAGS.get(str(value).strip().lower())
     if flag is None:
-        raise Unreadable(f'"searchable" must be true or false, not {quote(value)}')
+        raise Unreadable(f'"{name}" must be true or false, not {quote(value)}')
     return flag

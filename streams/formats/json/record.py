@@ -5,21 +5,23 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from formgrove.streams.errors import Unreadable, quote
 from formgrove.streams.formats.json.mapping import FieldMapping, explain_missing, native_fields
-from formgrove.streams.formats.json.native import Missing, from_native, native_url
+from formgrove.streams.formats.json.native import Missing, from_native, native_url, rejection_in
 from formgrove.streams.formats.json.paths import Item
 from formgrove.streams.limits import JSON_TOO_DEEP, MAX_JSON_DEPTH, MAX_RAW_BYTES
-from formgrove.streams.records import BadRecord, Record
+from formgrove.streams.records import BadRecord, CrawlRecord, Record
 
 # Not strict, because crawlers that build JSON by hand leave tabs and NULs in their strings.
 # Data frames write a missing value as NaN.
 _DECODER = json.JSONDecoder(
     strict=False, parse_constant=lambda name: None if name == "NaN" else float(name)
 )
-# Firecrawl's API, Crawl4AI's server and Elasticsearch each put their pages under one of these.
-_WRAPPERS = ("data", "results", "_source")
+# Where Firecrawl's API, Crawl4AI's server, Crawlee, Elasticsearch and HAR put their pages.
+_WRAPPERS = ("data", "results", "items", "_source", "hits", "log", "entries")
+_MORE_TO_FETCH = 'this answer is partial: fetch the address in its "next" for the other pages'
 
 
 def decode_records(raw: bytearray, position: str, mapping: FieldMapping) -> Iterator[Record]:
@@ -37,6 +39,9 @@ def _read_item(
 ) -> Iterator[Record]:
     fields: Item = {}
     try:
+        if rejected := rejection_in(item):
+            yield replace(rejected, position=rejected.position or position)
+            return
         fields = native_fields(item, mapping)
         pages = None if fields["url"] else _unwrap(item)
         if pages is None or (not pages and fields.get("failed")):
@@ -51,9 +56,13 @@ def _read_item(
             raw=_kept(raw or json.dumps(item).encode()),
         )
         return
+    warning = _MORE_TO_FETCH if item.get("next") else None
     for number, page in enumerate(pages, 1):
         page_position = f"{position}, page {number}" if len(pages) > 1 else position
-        yield from _read_item(page, page_position, mapping)
+        for record in _read_item(page, page_position, mapping):
+            if warning and isinstance(record, CrawlRecord):
+                record, warning = replace(record, warning=warning), None
+            yield record
 
 
 def _unwrap(item: Item) -> list[Item] | None:

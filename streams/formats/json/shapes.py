@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from formgrove.streams.decoding.cursor import Cursor
 from formgrove.streams.decoding.dates import parse_date
+from formgrove.streams.decoding.text import is_html, media_type, valid_unicode
 from formgrove.streams.errors import Unreadable
 from formgrove.streams.formats.json.paths import Item, by_letters, single
 from formgrove.streams.formats.responses import read_body
@@ -21,6 +22,7 @@ _HTML_NAMES = (
 )
 # Not "date" or "timestamp", which are as often the article's.
 _DATE_NAMES = ("fetchtime", "retrieved", "timestampcrawl", "crawledat", "scrapedat", "crawltime")
+_CRAWLEE_NAMES = frozenset({"loadedurl", "crawl", "#debug", "#error"})
 _YEAR_1990 = 631_152_000
 
 
@@ -32,6 +34,8 @@ def restate(item: Item) -> Item:
     named = by_letters(item)
     if "endpoint" in by_letters(named.get("request")) and "url" not in named:
         return _katana(named)
+    if "starteddatetime" in named and "request" in named and "url" not in named:
+        return _har_entry(named)
     about = by_letters(named.get("metadata"))
     if "sourceurl" in about and ("url" not in named or "statuscode" in about):
         return _firecrawl(named, about)
@@ -44,6 +48,8 @@ def restate(item: Item) -> Item:
         fields["html"] = ""
     if named.get("redirectedurl") and not (fields["failed"] and fields["status"] is None):
         _follow_redirect(named, fields)
+    elif not _CRAWLEE_NAMES.isdisjoint(named):
+        _add_crawlee_fields(named, fields)
     return fields
 
 
@@ -61,6 +67,10 @@ def _common(named: Item) -> Item:
         "searchable": named.get("searchable"),
         "error": named.get("error") or named.get("errormessage"),
         "failed": named.get("success") is False,
+        # Not "method", which is as often a form's or a recipe's.
+        "request_method": _first(named, "requestmethod", "httpmethod")
+        or by_letters(named.get("request")).get("method"),
+        "html_truncated": named.get("htmltruncated"),
     }
 
 
@@ -77,18 +87,65 @@ def _follow_redirect(named: Item, fields: Item) -> None:
         fields["content_type"] = fields["location"] = None
 
 
+def _add_crawlee_fields(named: Item, fields: Item) -> None:
+    """Read the account of the request, which Apify's crawlers keep under `crawl` or `#debug`."""
+    about = by_letters(named.get("crawl")) | by_letters(named.get("#debug"))
+    asked = fields["url"] or about.get("url")
+    fields["url"] = _first(named | about, "loadedurl") or asked
+    if asked and asked != fields["url"]:
+        fields["redirected_from"] = asked
+    fields["status"] = fields["status"] or _first(about, "httpstatuscode", "statuscode")
+    fields["fetched_at"] = fields["fetched_at"] or _likely_date(named | about, ("loadedtime",))
+    fields["request_method"] = fields["request_method"] or about.get("method")
+    if named.get("#error") is True:
+        fields["failed"], fields["error"] = True, single(about.get("errormessages"))
+
+
+def _har_entry(named: Item) -> Item:
+    """Restate one entry of an HTTP Archive (HAR 1.2), as browsers' developer tools save it."""
+    request, response = by_letters(named["request"]), by_letters(named.get("response"))
+    content, pairs = by_letters(response.get("content")), response.get("headers")
+    pairs = map(by_letters, pairs if isinstance(pairs, list) else ())
+    headers = by_letters({str(pair.get("name")): pair.get("value") for pair in pairs})
+    fields = {
+        "url": request.get("url"),
+        "status": response.get("status") or None,
+        "content_type": _header(headers, "contenttype") or content.get("mimetype"),
+        "location": response.get("redirecturl") or _header(headers, "location"),
+        "fetched_at": named["starteddatetime"],
+        "request_method": request.get("method"),
+        "html": "",
+    }
+    if not str(fields["url"]).lower().startswith("http"):
+        fields["error"] = "this is no request to a web server"
+    elif not isinstance(fields["status"], int) or fields["status"] < 0:
+        fields["status"], fields["error"] = (
+            None,
+            _first(response, "error", "failuretext") or "no response",
+        )
+    elif is_html(media_type(str(fields["content_type"] or "")) or "text/html"):
+        text = content.get("text") or ""
+        is_encoded = isinstance(text, str) and content.get("encoding") == "base64"
+        fields["html"] = _from_base64(text, fields, "text") if is_encoded else text
+    return fields
+
+
 def _ache_html(named: Item, fields: Item) -> object:
     if "content" not in named:
         return named.get("responsebody", fields["html"])
     content = named["content"] or ""
     if not isinstance(content, str) or is_markup(content):
         return content
+    return _from_base64(content, fields, "content")
+
+
+def _from_base64(text: str, fields: Item, name: str) -> str:
     try:
-        body = b64decode("".join(content.split()), validate=True)
+        body = b64decode("".join(text.split()), validate=True)
     except ValueError:
-        raise Unreadable('"content" is not base64, as it is in ACHE\'s records') from None
-    headers = {"content-type": str(fields["content_type"] or "")}
-    return read_body(Cursor(iter([body])), "", headers).html.decode()
+        raise Unreadable(f'"{name}" is not base64, as this crawler writes it') from None
+    url, headers = str(fields["url"]), {"content-type": str(fields["content_type"] or "")}
+    return read_body(Cursor(iter([body])), valid_unicode(url), headers).html.decode()
 
 
 def _firecrawl(named: Item, about: Item) -> Item:
@@ -109,6 +166,7 @@ def _katana(named: Item) -> Item:
     headers = by_letters(response.get("headers"))
     return {
         "url": by_letters(named["request"])["endpoint"],
+        "request_method": by_letters(named["request"]).get("method"),
         "html": response.get("body", ""),
         "status": response.get("statuscode"),
         "content_type": _header(headers, "contenttype"),

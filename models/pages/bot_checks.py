@@ -1,0 +1,138 @@
+"""Telling a bot check or a block page, sent with status 200, from the page that was asked for.
+
+Real pages carry these vendors' scripts too, and write about them. So only a page with little text
+and few links is suspected, and the weaker the sign, the barer the page must be.
+"""
+
+import re
+from typing import NamedTuple
+
+from formgrove.models.pages.features import PageFeatures
+from formgrove.models.pages.markup import Markup
+from formgrove.models.pages.text import text_between
+
+
+class _Size(NamedTuple):
+    words: int
+    links: int
+
+
+_SMALL, _BARE, _BLANK = _Size(400, 30), _Size(150, 6), _Size(40, 1)
+_LARGEST_HTML = 1 << 20
+# The shell of a scripted site does the same somewhere in its code.
+_LARGEST_COOKIE_CHECK = 4096
+
+# Markup that these vendors put only on their own challenge and block pages.
+_VENDORS = {
+    "Cloudflare": r"/cdn-cgi/challenge-platform/[\w/]{0,20}orchestrate/|_cf_chl_opt|jschl[-_]answer"
+    r"|cf-browser-verification|cf-error-details|__cf_chl_\w{0,10}tk",
+    "Akamai": r"sec-if-cpt-container|bm-verify=|/_sec/(?:cp_challenge|verify)|sec-cpt-if",
+    "Amazon": r"/errors/validatecaptcha|gokuprops|awswafcookiedomainlist",
+    "Anubis": r"anubis_challenge|/\.within\.website/x/",
+    "DataDome": r"captcha-delivery\.com",
+    "DDoS-Guard": r"/\.well-known/ddos-guard/|check\.ddos-guard\.net",
+    "Fastly": r"/_fs-ch-\w",
+    "HUMAN": r"px-captcha|captcha\.px-cdn\.net",
+    "Imperva": r"_incapsula_resource\?[cs]wudnsai|distil_r_(?:captcha|blocked)",
+    "Imunify360": r"wsidchk",
+    "Radware": r"captcha\.perfdrive\.com",
+    "SiteGround": r"/\.well-known/sgcaptcha/",
+    "Sucuri": r"sucuri_cloudproxy_js|cdn\.sucuri\.net/sucuri-firewall-block",
+    "Vercel": r"/\.well-known/vercel/security/",
+    "Yandex": r"/(?:check|show)captcha\?",
+}
+_VENDOR_SIGNS = {vendor: re.compile(sign) for vendor, sign in _VENDORS.items()}
+# These run on real pages too, and are a check only on a page that shows next to nothing.
+_SENSOR = re.compile(r"_incapsula_resource|kpsdk|/tspd/|slowaes|awswaf\.com|challenge-platform")
+_CAPTCHA = re.compile(r"[gh]-(?:re)?captcha|cf-turnstile|smart-?captcha|geetest|frc-captcha|altcha")
+_RELOAD = re.compile(r"location\.reload\(|location(?:\.href)?\s*=\s*(?:window\.)?location")
+
+_HEADLINE = re.compile(
+    r"(?:just a|one) moment(?: please)?|attention required|(?:403 )?forbidden|too many requests"
+    r"|(?:access|request)(?: to this page)?(?: has been| is)? (?:denied|blocked|rejected)"
+    r"|(?:human|bot|robot|browser|security) (?:check(?:point)?|verification)|captcha"
+    r"|robot or human|pardon our interruption|(?:sorry )?you(?: have| ve) been blocked"
+    r"|zugriff verweigert|accès refusé|acceso denegado|acesso negado|accesso negato"
+    r"|доступ (?:запрещ[её]н|ограничен)|安全验证|人机验证|访问被拒绝|アクセスが拒否されました"
+)
+_DEMAND = re.compile(
+    r"(?:verify|verifying|confirm|prove|sure)(?: that)? you(?: are| re) (?:a )?(?:human|not a)"
+    r"|are you (?:a )?(?:human|robot|bot)\b|(?:checking|verifying) your browser"
+    r"|unusual (?:traffic|activity) from your|enable javascript and cookies to continue"
+    r"|the requested url was rejected|incapsula incident id|access to this site has been limited"
+    r"|your (?:ip(?: address)?|access|request) (?:has been|was|is) (?:temporarily )?(?:blocked|ban)"
+    r"|kein roboter|dass sie ein mensch|pas un robot|êtes (?:un )?humain|não (?:é|sou) um robô"
+    r"|no (?:eres|es|soy) un robot|non (?:sei|sono) un robot|не робот"
+    r"|ロボットでは|不是机器人|로봇이 아"
+)
+_TITLE_BREAK = re.compile(r"\s[-–—|·]\s")
+_CHECK_PATH = re.compile(
+    r"captcha|/sorry/index|/cdn-cgi/|/\.within\.website/|validate\.perfdrive\.com"
+    r"|/(?:blocked|challenge|bot-?check|are-?you-?(?:a-?)?(?:human|robot))(?:\.\w+|/)?$"
+)
+
+
+def bot_check_in(html: bytes, markup: Markup, page: PageFeatures) -> str | None:
+    """Return what shows the page to be a bot check or a block page, or None if it is real."""
+    if len(page.links) > _SMALL.links or len(html) > _LARGEST_HTML:
+        return None
+    shown = text_between(markup, 0, len(markup.chunks)).lower()
+    # Chinese and Japanese have no spaces, and about two characters to a word.
+    size = _Size(max(len(shown.split()), len("".join(shown.split())) // 8), len(page.links))
+    if not _is_within(size, _SMALL):
+        return None
+    source = html.decode().lower()
+    for vendor, sign in _VENDOR_SIGNS.items():
+        if sign.search(source) and not sign.search(shown):
+            return f"{vendor}'s markup"
+    if not _is_within(size, _BARE):
+        return None
+    if demand := _DEMAND.search(_plain(f"{page.title} {shown}")):
+        # A real form may end with such a demand.
+        return f'the words "{demand[0]}"' if _count_boxes(markup) <= (not page.forms) else None
+    return None if page.forms else _sign_on_bare_page(source, markup, page.title, size)
+
+
+def is_check_address(url: str) -> bool:
+    """Whether a redirect to this URL leads to a bot check, whose query holds the way back."""
+    address, _, query = url.lower().partition("?")
+    return bool(query and _CHECK_PATH.search(address))
+
+
+def _sign_on_bare_page(source: str, markup: Markup, title: str, size: _Size) -> str | None:
+    headings = [markup.text_of(heading) for heading in markup.headings[:1]]
+    for headline in map(_plain, (*_TITLE_BREAK.split(title), *headings)):
+        if _HEADLINE.fullmatch(headline):
+            return f'the headline "{headline}"'
+    if _CAPTCHA.search(source) and not _count_boxes(markup):
+        return "a CAPTCHA that guards no form"
+    if not _is_within(size, _BLANK):
+        return None
+    if (
+        len(source) < _LARGEST_COOKIE_CHECK
+        and "document.cookie" in source
+        and _RELOAD.search(source)
+    ):
+        return "a script that sets a cookie and reloads"
+    return (
+        "nothing but a script that detects bots" if not title and _SENSOR.search(source) else None
+    )
+
+
+def _is_within(size: _Size, most: _Size) -> bool:
+    return size.words <= most.words and size.links <= most.links
+
+
+def _count_boxes(markup: Markup) -> int:
+    """Count the fields that are typed in, less the one that a CAPTCHA's script fills."""
+    return sum(
+        control.tag in ("input", "textarea")
+        and control.attributes.get("type", "text").lower()
+        in ("text", "search", "email", "password")
+        and "captcha" not in control.attributes.get("name", "").lower()
+        for control in markup.controls
+    )
+
+
+def _plain(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.lower()))
