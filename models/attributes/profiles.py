@@ -5,11 +5,13 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from hashlib import blake2b
+from itertools import chain, compress
 from typing import Literal, TypeAlias
 
 import msgspec
 
 from formgrove.models.attributes import tuning
+from formgrove.models.attributes.ranges import End, ends_of, names_an_end
 from formgrove.models.forms.keyword_box import is_named_for_keywords, text_boxes
 from formgrove.models.pages.features import TEXT_TYPES, Field
 from formgrove.models.pages.languages import stemmer_of, stop_words_of
@@ -33,6 +35,7 @@ class Profile(msgspec.Struct, array_like=True):
     shape: Shape
     words: Weights
     options: Weights
+    end: End = ""
 
     @property
     def digest(self) -> int:
@@ -65,22 +68,30 @@ def profiles_of(fields: Sequence[Field], language: str) -> list[Profile]:
     stop_words, stem = stop_words_of(language), stemmer_of(language)
     said = [_weighted_words(field, stop_words) for field in fields]
     # What several fields of a form say, as in "Vehicle make" and "Vehicle model", names none.
-    shapes = [_shape_of(field) for field in fields]
-    repeats = Counter(w for ws, s in zip(said, shapes, strict=True) if s != "switch" for w in ws)
+    shapes, ends = [_shape_of(field) for field in fields], ends_of(fields, stop_words)
+    is_counted = (
+        shape != "switch" and end != "high" for shape, end in zip(shapes, ends, strict=True)
+    )
+    repeats = Counter(chain.from_iterable(compress(said, is_counted)))
     boxes = text_boxes(fields)
     profiles: list[Profile] = []
     for at, field in enumerate(fields):
         words: Weights = {}
         for word, weight in said[at].items():
-            words[folded(stem(word))] = weight / max(repeats[word], 1)
+            if not names_an_end(word):
+                words[folded(stem(word))] = weight / max(repeats[word], 1)
+        has_subject = any(not (word in stop_words or names_an_end(word)) for word in said[at])
         signs = (len(fields) == 1) + is_named_for_keywords(field)
         if signs and boxes[:1] == [at]:
             words = unit(words)
             words[KEYWORDS] = words.get(KEYWORDS, 0) + signs * tuning.KEYWORD_WEIGHT
-        elif profiles and stop_words.issuperset(said[at]):
-            # A field that says only "to", or nothing, is known by the one before it.
+        elif ends[at - 1 : at + 1] == ["low", "high"] and not has_subject:
+            words |= profiles[-1].words
+        elif profiles and not has_subject and not ends[at]:
+            # A field that says nothing, such as a day after its month, is known by the one before.
             words |= {f">{word}": x for word, x in strongest(profiles[-1].words, 8).items()}
-        profiles.append(Profile(shapes[at], unit(words), _option_terms(field, stop_words)))
+        options = _option_terms(field, stop_words)
+        profiles.append(Profile(shapes[at], unit(words), options, ends[at]))
     return profiles
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from formgrove.models.arrays import Floats
 from formgrove.models.attributes import tuning
-from formgrove.models.attributes.profiles import Profile, Shape, Weights
+from formgrove.models.attributes.profiles import Profile, Weights
 
 
 class ProfileIndex:
@@ -16,30 +16,28 @@ class ProfileIndex:
     def __init__(self, profiles: Sequence[Profile]) -> None:
         self._words = _TermIndex([profile.words for profile in profiles])
         self._options = _TermIndex([profile.options for profile in profiles])
-        self._shapes = shape_factors([profile.shape for profile in profiles])
+        self._shapes = np.array([profile.shape for profile in profiles], str)
+        self._ends = np.array([profile.end for profile in profiles], str)
 
     def similarities(self, profile: Profile) -> Floats:
         """Either words or options can show that fields are alike, and both show it better."""
         words = self._words.cosines(profile.words)
         options = tuning.OPTIONS_WEIGHT * self._options.cosines(profile.options)
-        return np.asarray((words + options - words * options) * self._shapes[profile.shape])
+        return np.asarray((words + options - words * options) * self.factors(profile))
 
+    def factors(self, profile: Profile) -> Floats:
+        """Return what scales a field's similarity to each of the others.
 
-def shape_factors(shapes: Sequence[Shape]) -> dict[Shape, Floats]:
-    """Return, for a field of each shape, what scales its similarity to fields of these shapes.
-
-    A box and a list can ask for the same thing, but a lone checkbox takes no value.
-    """
-    other = tuning.OTHER_SHAPE_WEIGHT
-    factors: dict[Shape, dict[Shape, float]] = {
-        "box": {"box": 1, "list": other},
-        "list": {"box": other, "list": 1},
-        "switch": {"switch": 1},
-    }
-    return {
-        shape: np.array([row.get(s, 0) for s in shapes], np.float32)
-        for shape, row in factors.items()
-    }
+        A box and a list can ask for the same thing, but a lone checkbox takes no value. The two
+        ends of a range differ.
+        """
+        is_switch = (self._shapes == "switch") | (profile.shape == "switch")
+        has_no_end = (self._ends == "") | (not profile.end)
+        by_shape = np.where(
+            self._shapes == profile.shape, 1, tuning.OTHER_SHAPE_WEIGHT * ~is_switch
+        )
+        by_end = np.where(self._ends == profile.end, 1, tuning.NO_END_WEIGHT * has_no_end)
+        return np.asarray(by_shape * by_end, np.float32)
 
 
 class _TermIndex:

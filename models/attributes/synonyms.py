@@ -9,8 +9,10 @@ from formgrove.models.arrays import Floats
 from formgrove.models.attributes import tuning
 from formgrove.models.attributes.linkage import link
 from formgrove.models.attributes.profiles import KEYWORDS, folded, strongest
+from formgrove.models.attributes.ranges import names_an_end
+from formgrove.models.pages.words import split_words
 from formgrove.models.attributes.schema import Attribute, Schema
-from formgrove.models.attributes.similarity import ProfileIndex, shape_factors
+from formgrove.models.attributes.similarity import ProfileIndex
 from formgrove.models.attributes.wordings import Wording, Wordings
 from formgrove.models.meaning.vectors import unit, unpack
 
@@ -56,9 +58,8 @@ def _similarities(wordings: Sequence[Wording], meanings: Mapping[str, bytes]) ->
             for text, count in wording.texts.items():
                 if text in meanings:
                     vector += count * unpack([meanings[text]])[0]
-        factors = shape_factors([profile.shape for profile in profiles])
         cosines = (unit(vectors) @ unit(vectors).T).clip(0)
-        alike += cosines * np.array([factors[profile.shape] for profile in profiles])
+        alike += cosines * np.array([index.factors(profile) for profile in profiles])
     return alike
 
 
@@ -78,7 +79,7 @@ def _attribute_of(group: Sequence[Wording]) -> Attribute:
     is_keywords = KEYWORDS in strongest(group[0].profile.words, 1)
     return Attribute(
         id=0,
-        name="Keywords" if is_keywords else next(iter(labels), "Unlabelled"),
+        name="Keywords" if is_keywords else _name_of(group[0], labels),
         labels=labels[:_MOST_LABELS],
         field_names=_commonest(wording.names for wording in group)[:_MOST_LABELS],
         types=_commonest(wording.types for wording in group),
@@ -87,6 +88,13 @@ def _attribute_of(group: Sequence[Wording]) -> Attribute:
         digests={digest: n for wording in group for digest, n in wording.digests.items()},
         profiles=[wording.profile for wording in group],
     )
+
+
+def _name_of(commonest: Wording, labels: Sequence[str]) -> str:
+    """Name an attribute by its commonest label, and by its end of a range if that doesn't say."""
+    name = next(iter(labels), "Unlabelled")
+    is_plain = labels and not any(map(names_an_end, split_words(name))) and "…" not in name
+    return name + {"low": " from", "high": " to", "": ""}[commonest.profile.end] * bool(is_plain)
 
 
 def _commonest(counts: Iterable[Mapping[str, int]]) -> list[str]:

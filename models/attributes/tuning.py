@@ -17,10 +17,12 @@ OPTIONS_WEIGHT = 0.7
 """How alike equal options make two fields whose words differ."""
 OTHER_SHAPE_WEIGHT = 0.9
 """Scales the similarity of a text box and a list."""
+NO_END_WEIGHT = 0.7
+"""Scales the similarity of one end of a range and a field that is no end."""
 
 # Merging.
 
-LEAST_SIMILARITY = 0.4
+LEAST_SIMILARITY = 0.3
 """Fields are one wording while they are this alike on average."""
 MOST_CLASHES = 0.25
 """Two groups stay apart if more than this share of the smaller one's forms have both."""

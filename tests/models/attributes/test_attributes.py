@@ -45,6 +45,14 @@ def test_two_fields_of_one_form_differ_however_alike_they_read():
     assert [len(attribute.labels) for attribute in schema.attributes] == [1, 1, 1]
 
 
+def test_the_ends_of_ranges_are_matched_by_subject_and_by_end():
+    forms = [boxes("Price", "to", "Year", "to"), boxes("Max. year", "Minimum price", "Max price")]
+    schema = schema_of([*forms, forms[0]])
+    first, second = ([a.name for _, a in sorted(schema.match(f, "en").items())] for f in forms)
+    assert len(set(first)) == 4
+    assert second == [first[3], first[0], first[1]]
+
+
 def test_meaning_joins_labels_with_no_word_in_common():
     forms = [boxes("Title", "Author"), boxes("Title", "Verfasser")]
     title, author = map(pack, np.eye(2, dtype=np.float32))

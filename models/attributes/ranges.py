@@ -1,0 +1,52 @@
+"""Which fields of a form are the two ends of a range, as in "Price … to …"."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal, TypeAlias
+
+from formgrove.models.pages.features import Field
+from formgrove.models.pages.words import split_identifier, split_words
+
+End: TypeAlias = Literal["low", "high", ""]
+
+# Most European languages share the first of each.
+_LOW = re.compile(r"m[ií]n(?:im\w+)?|lowest|earliest|oldest")
+_HIGH = re.compile(r"m[aá]x(?:im\w+)?|highest|latest|newest")
+
+
+def names_an_end(word: str) -> bool:
+    return bool(_LOW.fullmatch(word) or _HIGH.fullmatch(word))
+
+
+def ends_of(fields: Sequence[Field], stop_words: frozenset[str]) -> list[End]:
+    """Return the end that each field is, if any.
+
+    >>> fields = [Field("", "text", label) for label in ("Year", "to", "Max price")]
+    >>> ends_of(fields, frozenset({"to"}))
+    ['low', 'high', 'high']
+    """
+    ends = [_stated_end(field) for field in fields]
+    for at in range(1, len(fields)):
+        is_open = ends[at - 1] != "high" and ends[at] != "low"
+        if is_open and _continues(fields[at - 1], fields[at], stop_words):
+            ends[at - 1 : at + 1] = "low", "high"
+    return ends
+
+
+def _stated_end(field: Field) -> End:
+    words = [*split_words(field.label), *split_identifier(field.name)]
+    is_low, is_high = (any(map(end.fullmatch, words)) for end in (_LOW, _HIGH))
+    return "" if is_low == is_high else "low" if is_low else "high"
+
+
+def _continues(first: Field, second: Field, stop_words: frozenset[str]) -> bool:
+    """Whether `second` has no subject of its own, and asks for the same kind of value."""
+    if first.type != second.type or first.type in ("radio", "checkbox"):
+        return False
+    said = split_words(second.label)
+    if not stop_words.issuperset(said):
+        return False
+    ours, theirs = ({text for _, text in field.options} for field in (first, second))
+    if len(ours) > 1 and len(theirs) > 1:
+        return 2 * len(ours & theirs) >= min(len(ours), len(theirs))
+    return bool(said) and said != split_words(first.label)
