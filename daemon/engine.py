@@ -43,7 +43,15 @@ class Engine:
         self.changes = ChangeFeed(store, settings.changes_topic)
         self.checks: list[Callable[[], str | None]] = [lambda: store.problem]
         """Readiness checks. Each says why the daemon is not ready, or gives None."""
+        self.cautions: list[Callable[[], str | None]] = [
+            lambda: store.warning,
+            lambda: self.encoder.problem,
+            lambda: self.taxonomy.problem if self.taxonomy else None,
+            lambda: self.rebuilder.problem,
+        ]
+        """As `checks`, for what is wrong but leaves the daemon ready."""
         self.metrics.ready.set_function(lambda: not self.problems())
+        self.metrics.watch_store(store)
 
     def problems(self) -> list[str]:
         """Return the reasons why the daemon is not ready, if any."""
@@ -51,7 +59,7 @@ class Engine:
 
     def warnings(self) -> list[str]:
         """What is wrong, but leaves the daemon ready."""
-        return [part.problem for part in (self.encoder, self.taxonomy) if part and part.problem]
+        return [warning for caution in self.cautions if (warning := caution())]
 
     def loops(self) -> list[Loop]:
         """Return the background loops that must run for as long as the engine does."""
@@ -61,6 +69,8 @@ class Engine:
             self.rebuilder.run,
             self.drift.run,
             self.store.probe_while_failing,
+            self.store.watch_log,
+            self.store.keep_looking_for_damage,
             self.changes.keep_up,
             self.changes.keep_forgetting,
         ]
@@ -82,7 +92,8 @@ async def running_engine(settings: Settings) -> AsyncIterator[Engine]:
     """Open the store, clear what a crash left, and run the engine's loops during the block."""
     with Store.open(settings.data) as store:
         engine = Engine(settings, store)
-        with suppress(Unavailable):  # On a full disk, queries can still be answered.
+        await store.look_for_damage()
+        with suppress(Unavailable):  # On a full or damaged disk, queries can still be answered.
             await store.write(queue_outdated)
             await engine.rebuilder.recover()
             await store.write(set_awaiting, engine.encoder.is_working)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
-from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+from aiokafka.admin import AIOKafkaAdminClient, NewTopic, RecordsToDelete
 
 from formgrove.streams import MAX_RECORD_BYTES
 
@@ -113,6 +113,23 @@ class KafkaBroker:
 
     def delete_topic(self, topic: str) -> None:
         self.ask(lambda admin: admin.delete_topics([topic]))
+
+    def drop_messages(self, topic: str, before: int) -> None:
+        """Move the start of the first partition, as retention does."""
+        records = {TopicPartition(topic, 0): RecordsToDelete(before)}
+        self.ask(lambda admin: admin.delete_records(records))
+
+    def commit(self, group: str, topic: str, offset: int) -> None:
+        """Set the offset of a group that has no members, in the first partition."""
+
+        async def commit():
+            async with AIOKafkaConsumer(
+                bootstrap_servers=self.address, group_id=group, enable_auto_commit=False
+            ) as consumer:
+                consumer.assign([TopicPartition(topic, 0)])
+                await consumer.commit({TopicPartition(topic, 0): offset})
+
+        asyncio.run(commit())
 
     def count_messages(self, topic: str) -> int:
         [about] = self.ask(lambda admin: admin.describe_topics([topic]))

@@ -29,11 +29,13 @@ def program(name):
     return path
 
 
-def write_config(folder, target, token_file):
+def write_config(folder, target, token_file, rules=None):
     """The shipped configuration, with another target and token, and a quicker pace."""
     config = yaml.safe_load((OPS / "prometheus/prometheus.yml").read_text())
     config["global"] = dict.fromkeys(config["global"], f"{SCRAPE_SECONDS * 1000:.0f}ms")
-    config["rule_files"] = [str(OPS / "prometheus" / name) for name in config["rule_files"]]
+    config["rule_files"] = [
+        str(rules or OPS / "prometheus" / name) for name in config["rule_files"]
+    ]
     [job] = config["scrape_configs"]
     job["authorization"]["credentials_file"] = str(token_file)
     job["static_configs"] = [{"targets": [target]}]

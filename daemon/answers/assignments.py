@@ -77,9 +77,16 @@ class Result(Assignment, kw_only=True):
     """What became of one record."""
 
     status: Annotated[Status, Meta(description="What became of the record.")]
-    reason: Annotated[str | UnsetType, Meta(description="Why it was skipped or rejected.")] = UNSET
+    reason: Annotated[
+        str | UnsetType,
+        Meta(description="Why it was skipped or rejected, or lost to another fetch."),
+    ] = UNSET
     position: Annotated[
         str | UnsetType, Meta(description="Where such a record stood in the input.")
+    ] = UNSET
+    warning: Annotated[
+        str | UnsetType,
+        Meta(description="What to know about its input, such as that it is partial."),
     ] = UNSET
 
 

@@ -43,6 +43,15 @@ class Replay(Struct):
     rejected: int = 0
 
 
+class Recovery(Struct):
+    """What a recovered store holds. `damaged_tables` says what each lost, if anything."""
+
+    pages: int
+    sources: int
+    lost_pages: list[str]
+    damaged_tables: dict[str, str]
+
+
 class RebuildAnswer(Struct):
     """`generation` is the one now serving. `notes` says what could not be built, and why."""
 
@@ -67,8 +76,25 @@ class Reextraction(Struct):
     awaiting_fetch: int = 0
 
 
+class WithheldPages(Struct):
+    """Counts of a site's URLs whose latest fetch gave something other than the page.
+
+    `refused` is an HTTP status of 403 or 429. With `bot_check`, it shows a site that blocks the
+    crawler.
+    """
+
+    site: str
+    bot_check: int = 0
+    refused: int = 0
+    truncated: int = 0
+    post_reply: int = 0
+
+
 class StoreStatus(Struct, kw_only=True):
-    """`traps` names up to 100 sites that have more forms than a site may have sources."""
+    """`traps` names up to 100 sites that have more forms than a site may have sources.
+
+    `withheld` has the 20 sites with most URLs for each cause, those that block the crawler first.
+    """
 
     pages: int
     sites: int
@@ -81,6 +107,7 @@ class StoreStatus(Struct, kw_only=True):
     rebuilding: bool = False
     problems: list[str] = []
     traps: list[str] = []
+    withheld: list[WithheldPages] = []
     reextraction: Reextraction = field(default_factory=Reextraction)
 
 

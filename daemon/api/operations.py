@@ -1,6 +1,7 @@
 """Routes for running the daemon."""
 
 import asyncio
+from contextlib import suppress
 
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
@@ -44,7 +45,8 @@ async def get_status(engine: Engine) -> StoreStatus:
 @routes.add("GET", "/metrics", answer=str)
 async def get_metrics(engine: Engine) -> web.Response:
     """Metrics for Prometheus."""
-    await engine.store.read(engine.metrics.refresh)
+    with suppress(Unavailable):  # A damaged store must still raise its alert.
+        await engine.store.read(engine.metrics.refresh)
     body = generate_latest(engine.metrics.registry)
     return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
@@ -57,8 +59,8 @@ async def get_health(engine: Engine) -> Health:
 
 @routes.add("GET", "/readyz", answer=Health, access="open")
 async def get_readiness(engine: Engine, request: web.Request) -> web.Response:
-    """200 while every inlet is consuming and the store can be written. Else 503, with why,
-    unless the daemon has a token and the request has none."""
+    """200 while every inlet is consuming and the store is sound and can be written. Else 503,
+    with why, unless the daemon has a token and the request has none."""
     problems = engine.problems()
     shown = [] if access_of(request, engine.settings) == "open" else problems
     return json_response(Health(not problems, shown), 503 if problems else 200)

@@ -13,7 +13,7 @@ from formgrove.daemon.cli.batches import in_batches
 from formgrove.daemon.cli.output import printable
 from formgrove.daemon.cli.progress import Activity
 from formgrove.daemon.errors import UserError
-from formgrove.streams import FieldMapping, Record, list_files, read_files, read_stream
+from formgrove.streams import CrawlRecord, FieldMapping, Record, list_files, read_files, read_stream
 
 _STANDARD_INPUT = Path("-")
 _REASONS_SHOWN = 8
@@ -30,7 +30,7 @@ class Load:
         self._total_bytes = sum(file.stat().st_size for file in files)
         self._read_bytes = 0
         self._statuses = Counter(dict.fromkeys(get_args(Status), 0))
-        self._skipped: Counter[str] = Counter()
+        self._reasons: Counter[tuple[str, str]] = Counter()
 
     def batches(self) -> Iterator[list[Record]]:
         return in_batches(self._records())
@@ -40,8 +40,10 @@ class Load:
             self._statuses[result.status] += 1
             if result.status == "rejected":
                 self.activity.say(f"{record.position}: rejected: {result.reason}")
-            elif result.status == "skipped":
-                self._skipped[str(result.reason).partition(": ")[0]] += 1
+            elif result.reason:
+                self._reasons[result.status, result.reason.partition(": ")[0]] += 1
+            if isinstance(record, CrawlRecord) and record.warning:
+                self.activity.say(f"{record.position}: warning: {record.warning}")
         share = f"{min(self._read_bytes / self._total_bytes, 1):.0%}, " if self._total_bytes else ""
         self.activity.detail = f"({share}{self._statuses.total():,} records)"
 
@@ -52,8 +54,8 @@ class Load:
     def print_account(self) -> None:
         counts = ", ".join(f"{count:,} {status}" for status, count in self._statuses.items())
         click.echo(f"{self._statuses.total():,} records: {counts}")
-        for reason, count in self._skipped.most_common(_REASONS_SHOWN):
-            click.echo(f"  {count:,} skipped: {printable(reason)}")
+        for (status, reason), count in self._reasons.most_common(_REASONS_SHOWN):
+            click.echo(f"  {count:,} {status}: {printable(reason)}")
 
     def require_a_readable_record(self) -> None:
         if not self._statuses.total():

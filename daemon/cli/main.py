@@ -12,6 +12,7 @@ import click
 from formgrove.daemon.cli.commands import (
     backup,
     changes,
+    check,
     classify,
     cluster,
     dead_letters,
@@ -34,6 +35,7 @@ from formgrove.daemon.cli.commands import (
     pin,
     query,
     rebuild,
+    recover,
     reextract,
     search,
     section,
@@ -89,7 +91,11 @@ def _safe(message: str) -> str:
 def _one_line(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
-    return f"the store failed: {error}" if isinstance(error, sqlite3.Error) else str(error)
+    if not isinstance(error, sqlite3.Error):
+        return str(error)
+    from formgrove.daemon.store.damage import describe_damage, is_damage
+
+    return describe_damage(error) if is_damage(error) else f"the store failed: {error}"
 
 
 @click.group("formgrove", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -139,6 +145,8 @@ for _command in (
     dead_letters.replay,
     dead_letters.clear,
     backup.backup,
+    check.check,
+    recover.recover,
     export.export,
     changes.changes,
     seeds.seeds,

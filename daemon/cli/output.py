@@ -10,10 +10,16 @@ import msgspec
 
 from formgrove.daemon.answers.assignments import Assignment, SourceAssignment
 from formgrove.daemon.answers.domains import DomainList
-from formgrove.daemon.answers.operations import MeaningStatus, Reextraction, StoreStatus
+from formgrove.daemon.answers.operations import (
+    MeaningStatus,
+    Reextraction,
+    StoreStatus,
+    WithheldPages,
+)
 
 Row: TypeAlias = Sequence[object]
 
+_WITHHELD_SHOWN = 10
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -83,9 +89,21 @@ def print_status(status: StoreStatus) -> None:
             ("meaning", _meaning_in_words(status.meaning)),
             *_reextraction_rows(status.reextraction),
             *(("trap", f"{site}: its further forms are not sources") for site in status.traps),
+            *map(_withheld_row, status.withheld[:_WITHHELD_SHOWN]),
             *(("problem", problem) for problem in status.problems),
         ]
     )
+
+
+def _withheld_row(pages: WithheldPages) -> tuple[str, str]:
+    counts = {
+        "gave a bot check or block page": pages.bot_check,
+        "gave 403 or 429": pages.refused,
+        "were truncated": pages.truncated,
+        "gave the reply to a POST": pages.post_reply,
+    }
+    causes = "; ".join(f"{count:,} URL(s) {what}" for what, count in counts.items() if count)
+    return "blocked" if pages.bot_check or pages.refused else "skipped", f"{pages.site}: {causes}"
 
 
 def _reextraction_rows(due: Reextraction) -> list[tuple[str, str]]:

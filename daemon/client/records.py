@@ -27,34 +27,23 @@ def classify_records(client: Client, records: Iterable[AnyRecord], say: Say) -> 
 def _send(
     client: Client, path: str, records: Iterable[AnyRecord], most: int, say: Say
 ) -> Iterator[Result]:
-    """Yield each record's result, in order. One that could not be read is rejected unsent."""
+    """Yield each record's result, in order. One that could not be read becomes a dead letter."""
     if isinstance(records, Mapping | CrawlRecord):
         raise TypeError("give a list of records, even for one")
     lines: list[bytes] = []
-    unsent: dict[int, Result] = {}
     size = 0
-
-    def flush() -> list[Result]:
-        results = client.post_pages(b"".join(lines), say, path) if lines else []
-        for at, rejected in unsent.items():
-            results.insert(at, rejected)
-        return results
-
     for record in records:
-        if len(lines) + len(unsent) >= most or size >= BATCH_BYTES:
-            yield from flush()
-            lines, unsent, size = [], {}, 0
-        if isinstance(record, BadRecord):
-            result = Result(url=record.url, status="rejected", reason=record.reason)
-            unsent[len(lines) + len(unsent)] = result
-        else:
-            lines.append(_line(record))
-            size += len(lines[-1])
-    yield from flush()
+        if len(lines) >= most or size >= BATCH_BYTES:
+            yield from client.post_pages(b"".join(lines), say, path)
+            lines, size = [], 0
+        lines.append(_line(record))
+        size += len(lines[-1])
+    if lines:
+        yield from client.post_pages(b"".join(lines), say, path)
 
 
-def _line(record: CrawlRecord | Mapping[str, object]) -> bytes:
-    if isinstance(record, CrawlRecord):
+def _line(record: AnyRecord) -> bytes:
+    if isinstance(record, CrawlRecord | BadRecord):
         return to_native(record)
     if not isinstance(record, Mapping):
         raise TypeError(f"a record is a dict or a CrawlRecord, not {type(record).__name__}")

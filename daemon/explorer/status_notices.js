@@ -4,7 +4,7 @@ import { h } from "./dom.js";
 import { count, sentence } from "./format.js";
 import { siteLink } from "./links.js";
 
-const TRAPS_NAMED = 5;
+const SITES_NAMED = 5;
 export const ABOUT_TRAPS = "A trap has more different forms than a site may have sources, so its further forms are left out.";
 
 // A model that can't be had is among the status's problems, with the cause.
@@ -16,16 +16,24 @@ export function statusNotices(status) {
   return [
     status.problems.map((problem) => h("p.warning", sentence(problem))),
     (method || waiting) && h("p.notice", method, waiting),
+    blockNotice(status.withheld.filter(({ bot_check, refused }) => bot_check + refused > 0)),
     trapNotice(status.traps),
     reextractionNotice(status.reextraction),
   ];
 }
 
+function blockNotice(sites) {
+  const named = sites.slice(0, SITES_NAMED).map(({ site, bot_check, refused }) => `${site} (${count(bot_check + refused, "URL")})`);
+  return sites.length > 0 && h("p.notice",
+    `The crawler met bot checks or refusals on ${named.join(", ")}${sites.length > SITES_NAMED ? " and other sites" : ""}. `,
+    "Pages that it fetched there earlier are kept.");
+}
+
 function trapNotice(traps) {
-  const named = traps.slice(0, TRAPS_NAMED).map((site, at) => [at > 0 && ", ", siteLink(site)]);
+  const named = traps.slice(0, SITES_NAMED).map((site, at) => [at > 0 && ", ", siteLink(site)]);
   return traps.length > 0 && h("p.warning",
     traps.length > 1 ? "These sites are traps: " : "This site is a trap: ", named,
-    traps.length > TRAPS_NAMED && [" and others, which ", h("code", "formgrove sites"), " marks"], `. ${ABOUT_TRAPS}`);
+    traps.length > SITES_NAMED && [" and others, which ", h("code", "formgrove sites"), " marks"], `. ${ABOUT_TRAPS}`);
 }
 
 function reextractionNotice({ queued, awaiting_fetch }) {

@@ -29,16 +29,26 @@ class ParseRequest(Struct, array_like=True):
 def parse(request: ParseRequest) -> Extracted:
     """Extract a page's forms, links and features from its HTML."""
     page = extract_from_utf8(request.url, request.html, request.searchable, request.charset)
+    digest = digest_of(request.url.encode(), str(request.searchable).encode(), request.html)
+    html = _compress(request.html) if request.keep_html else None
+    return ready_to_store(page, digest, html, request.searchable)
+
+
+def ready_to_store(
+    page: PageFeatures, digest: int, html: bytes | None, searchable: bool | None
+) -> Extracted:
+    """Return what the store needs of a page. `html` is compressed."""
     return Extracted(
-        digest=digest_of(request.url.encode(), str(request.searchable).encode(), request.html),
+        digest=digest,
         title=page.title,
         forms=[sighting_of(form, page.url) for form in page.forms],
         outside_links=_outside_links(page),
         features=page.to_bytes(),
-        html=_compress(request.html) if request.keep_html else None,
-        searchable=request.searchable,
+        html=html,
+        searchable=searchable,
         versions=(NORMALISER_VERSION, EXTRACTOR_VERSION, SOURCE_KEY_VERSION),
         opensearch=page.opensearch,
+        bot_check=page.bot_check,
     )
 
 

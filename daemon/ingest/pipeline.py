@@ -1,6 +1,7 @@
 """The one path that every inlet's records take: triage, parse, write and assign, acknowledge."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Sequence
 
@@ -9,13 +10,15 @@ from formgrove.daemon.assign.live import LiveAssigner
 from formgrove.daemon.ingest.parser import ParseRequest
 from formgrove.daemon.ingest.parsers import SMALL_REQUEST_PAGES, ParserPool
 from formgrove.daemon.ingest.results import classify_arrivals, look_up_again
-from formgrove.daemon.ingest.triage import Arrival, skip_if_old, triage
+from formgrove.daemon.ingest.triage import Arrival, check_date, triage
 from formgrove.daemon.ingest.writer import ArrivalWriter
 from formgrove.daemon.meaning.backlog import MeaningBacklog
 from formgrove.daemon.metrics.registry import Metrics
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.store.access import Store
 from formgrove.streams import CrawlRecord, Record
+
+logger = logging.getLogger(__name__)
 
 # A large batch is written in parts while the rest is parsed, and other writers get their turn.
 _RECORDS_PER_TRANSACTION = 32
@@ -92,7 +95,7 @@ class Pipeline:
             fetch.received_at = arrival.received_at
             if fetch.page and not self._keep_html:
                 fetch.page.html = None
-        return skip_if_old(arrival, self._retain)
+        return check_date(arrival, self._retain)
 
     async def store(self, arrivals: Sequence[Arrival], inlet: str) -> list[Result]:
         """Write and assign parsed records. This is the second half of `ingest`.
@@ -123,7 +126,10 @@ class Pipeline:
 
 
 async def parse_arrivals(parsers: ParserPool, arrivals: Sequence[Arrival], keep_html: bool) -> None:
-    """Give each arrival that needs it its page, or reject it."""
+    """Give each arrival that needs it its page, or else reject or skip it."""
+    for record in (arrival.record for arrival in arrivals):
+        if isinstance(record, CrawlRecord) and record.warning:
+            logger.warning("%s: %s", record.position, record.warning)
     wanted = [
         (arrival, arrival.fetch, arrival.record)
         for arrival in arrivals
@@ -135,5 +141,7 @@ async def parse_arrivals(parsers: ParserPool, arrivals: Sequence[Arrival], keep_
     for (arrival, fetch, _), outcome in zip(wanted, outcomes, strict=True):
         if isinstance(outcome, str):
             arrival.reject(outcome)
+        elif outcome.bot_check:
+            arrival.withhold("bot_check", f"a bot check or block page: it has {outcome.bot_check}")
         else:
             fetch.page = outcome

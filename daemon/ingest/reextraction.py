@@ -79,15 +79,16 @@ class Reextractor:
     def _write(self, db: Database, outcomes: list[tuple[_StoredPage, Extracted | str]]) -> None:
         for stored, outcome in outcomes:
             found = db.execute(
-                """SELECT url, fetched_at FROM pages JOIN outdated_pages ON page_id = id
-                WHERE id = ? AND digest = ?""",
+                """SELECT url, fetched_at, normaliser_version
+                FROM pages JOIN outdated_pages ON page_id = id WHERE id = ? AND digest = ?""",
                 [stored.id, stored.digest],
             ).fetchone()
             if found is None:  # It was fetched again or deleted meanwhile.
                 continue
             if isinstance(outcome, Extracted):
                 outcome.html = stored.html
-                outcome = self._replace(db, outcome, *found)
+                outcome.versions = (found[2], *outcome.versions[1:])  # Its URL stays as it is.
+                outcome = self._replace(db, outcome, *found[:2])
             if outcome:
                 logger.warning("%r stays as it is until its next fetch: %s", found[0], outcome)
                 db.execute("REPLACE INTO outdated_pages VALUES (?, FALSE)", [stored.id])

@@ -21,6 +21,7 @@ from formgrove.daemon.store.meanings import uses_stored_meanings
 from formgrove.daemon.store.pages import write_fetch
 from formgrove.daemon.store.state import StoreState, read_state
 from formgrove.models.urls import MAX_URL_LENGTH, site_of, without_credentials
+from formgrove.streams import CrawlRecord
 
 logger = logging.getLogger(__name__)
 
@@ -60,6 +61,8 @@ def store_arrivals(
             arrival.reject(f"internal error: {error!r}")
             results.append(_not_stored(arrival, state))
         db.execute("RELEASE arrival")
+        if isinstance(arrival.record, CrawlRecord) and arrival.record.warning:
+            results[-1].warning = arrival.record.warning
     # Those that await their meaning are reported when it comes.
     return results, [] if state.awaits_meaning and uses_stored_meanings(db) else matches
 
@@ -92,9 +95,8 @@ def look_up_again(db: Database, results: Sequence[Result]) -> list[Result]:
     state, renewed = read_state(db), []
     for result in results:
         page_id = find_page(db, result.url) if result.url and result.sources else None
-        renewed.append(
-            _result(assignment_of(db, state, page_id), result.status) if page_id else result
-        )
+        now = msgspec.structs.asdict(assignment_of(db, state, page_id)) if page_id else {}
+        renewed.append(msgspec.structs.replace(result, **now))
     return renewed
 
 
@@ -103,11 +105,15 @@ def _stored(
 ) -> Result:
     if fetch.page is None:
         return _not_stored(arrival, state)
-    page_id = find_page(db, fetch.url)
-    if page_id is None:
+    if page_id := find_page(db, fetch.url):
+        result = _result(assignment_of(db, state, page_id), "stored" if changed else "unchanged")
+    else:
         removed = Assignment(url=fetch.url, site=site_of(fetch.url), generation=state.generation)
-        return _result(removed, "unchanged")
-    return _result(assignment_of(db, state, page_id), "stored" if changed else "unchanged")
+        result = _result(removed, "unchanged")
+    if fetch.outdone:
+        result.status, result.reason = "unchanged", fetch.outdone
+        result.position = arrival.record.position
+    return result
 
 
 def _result(assignment: Assignment, status: Status) -> Result:
@@ -117,12 +123,12 @@ def _result(assignment: Assignment, status: Status) -> Result:
 def _not_stored(arrival: Arrival, state: StoreState) -> Result:
     """Return the result for a record that was skipped or rejected."""
     fetch = arrival.fetch if arrival.fetch and arrival.fetch.url else None
-    written = arrival.record.url or None
+    written, outdone = arrival.record.url or None, fetch and fetch.outdone
     return Result(
         url=fetch.url if fetch else written and without_credentials(written)[:MAX_URL_LENGTH],
         site=site_of(fetch.url) if fetch else None,
         generation=state.generation,
         status="skipped" if arrival.fetch else "rejected",
-        reason=without_credentials(arrival.reason),
+        reason=without_credentials(f"{arrival.reason}; {outdone}" if outdone else arrival.reason),
         position=arrival.record.position,
     )

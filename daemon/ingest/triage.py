@@ -3,12 +3,19 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
+from formgrove.daemon.answers.times import iso_time
 from formgrove.daemon.assign.matches import PrecomputedAssignment
+from formgrove.daemon.kinds import Withheld
 from formgrove.daemon.store.fetches import Fetch
+from formgrove.daemon.store.precedence import UNKNOWN_DATE, is_believable
+from formgrove.models.pages.bot_checks import is_check_address
 from formgrove.models.urls import normalise_url, resolver
 from formgrove.streams import BadRecord, CrawlRecord, Record
 
 _GONE = (404, 410)
+_REFUSALS = (403, 429)
 _REDIRECTS = (301, 302, 303, 307, 308)
 _WHOLE_PAGE = (200, 203)
 # Crawlers and servers say these when they don't know.
@@ -35,6 +42,14 @@ class Arrival:
     def reject(self, reason: str) -> None:
         self.fetch, self.reason = None, reason
 
+    def withhold(self, cause: Withheld, reason: str) -> None:
+        """Skip a fetch that gave something other than the page, and keep what is stored."""
+        assert self.fetch
+        self.fetch = replace(
+            self.fetch, page=None, redirect=None, gone=False, redirected_from=(), withheld=cause
+        )
+        self.reason = reason
+
 
 def triage(record: Record, received_at: float, retain: float | None = None) -> Arrival:
     """Normalise a record's URLs, and decide whether it is to be parsed, skipped or rejected."""
@@ -58,16 +73,41 @@ def triage(record: Record, received_at: float, retain: float | None = None) -> A
     if record.status in _REDIRECTS and record.location:
         target = resolver(url)(record.location)
         fetch.redirect = target if target != url else None
-    return skip_if_old(Arrival(record, received_at, fetch, _reason_to_skip(record, fetch)), retain)
+    arrival = Arrival(record, received_at, fetch, _reason_to_skip(record, fetch))
+    if withheld := _why_withheld(record, fetch):
+        arrival.withhold(*withheld)
+    return check_date(arrival, retain)
 
 
-def skip_if_old(arrival: Arrival, retain: float | None) -> Arrival:
-    """Mark the arrival as skipped if it was fetched over `retain` seconds before it came."""
+def check_date(arrival: Arrival, retain: float | None) -> Arrival:
+    """Reject a fetch from the future, and skip one from over `retain` seconds before it came."""
     fetch, date = arrival.fetch, arrival.record.fetched_at
-    if retain and fetch and date is not None and date < arrival.received_at - retain:
+    if not fetch or date is None:
+        return arrival
+    if not is_believable(date):
+        arrival.reject(
+            f"its date (fetched_at), {iso_time(min(date, UNKNOWN_DATE))}, is more than a day "
+            "in the future; check the crawler's clock"
+        )
+    elif retain and date < arrival.received_at - retain:
         arrival.fetch = Fetch(url=fetch.url, fetched_at=date)
         arrival.reason = "the fetch is older than --retain allows"
     return arrival
+
+
+def _why_withheld(record: CrawlRecord, fetch: Fetch) -> tuple[Withheld, str] | None:
+    """Say why a fetch that looks like a page's, or would remove one, can't be taken for that."""
+    is_page = record.status in _WHOLE_PAGE and record.content_type in _MAYBE_HTML
+    if record.request_method != "GET":
+        reason = f"the reply to a {record.request_method} is not the page"
+        return ("post_reply", reason) if is_page or fetch.gone or fetch.redirect else None
+    if is_page and record.html_truncated:
+        return "truncated", "the crawler truncated the page"
+    if fetch.redirect and is_check_address(fetch.redirect):
+        return "bot_check", f"a bot check or block page: a redirect to {fetch.redirect}"
+    if record.status in _REFUSALS and record.content_type in (*_MAYBE_HTML, "text/plain"):
+        return "refused", f"HTTP status {record.status}"
+    return None
 
 
 def _reason_to_skip(record: CrawlRecord, fetch: Fetch) -> str:

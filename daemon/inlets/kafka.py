@@ -78,7 +78,8 @@ async def start_kafka(stack: AsyncExitStack, engine: Engine) -> None:
     if settings.topic:
         read = partial(read_batches, fields=settings.fields)
         pages = Stages(read, pipeline.prepare, partial(store, inlet="kafka"))
-        inlets.append(KafkaInlet(kafka_settings(settings, settings.topic, settings.group), pages))
+        kafka = kafka_settings(settings, settings.topic, settings.group)
+        inlets.append(KafkaInlet(kafka, pages, engine.metrics.count_kafka_loss))
     if settings.features_topic:
         # A group of its own, so that workers can take over the daemon's group and its offsets.
         kafka = kafka_settings(settings, settings.features_topic, f"{settings.group}-features")
@@ -95,10 +96,11 @@ async def start_kafka(stack: AsyncExitStack, engine: Engine) -> None:
             await meanings.receive(encoded, [a.fetch for a in arrivals if a.fetch])
 
         features = Stages(read_messages, intake.unpack, store_features)
-        inlets.append(KafkaInlet(kafka, features))
+        inlets.append(KafkaInlet(kafka, features, engine.metrics.count_kafka_loss))
     engine.metrics.kafka_lag.set_function(lambda: sum(inlet.lag for inlet in inlets))
     for inlet in inlets:
         engine.checks.append(partial(getattr, inlet, "problem"))
+        engine.cautions.append(partial(getattr, inlet, "warning"))
         await stack.enter_async_context(in_background(inlet.run))
 
 

@@ -1,5 +1,6 @@
 """What `/metrics` reports. Only `DomainMetrics` takes labels from the crawl, and it bounds them."""
 
+import shutil
 from itertools import product
 from typing import get_args
 
@@ -7,12 +8,15 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from sqlite_utils import Database
 
 from formgrove.daemon.answers.assignments import Status
+from formgrove.daemon.kinds import Withheld
 from formgrove.daemon.metrics.domains import DomainMetrics
 from formgrove.daemon.metrics.drift import DriftMetrics
 from formgrove.daemon.queries.dead_letters import list_dead_letters
 from formgrove.daemon.queries.domains import list_domains
 from formgrove.daemon.queries.status import store_status
+from formgrove.daemon.store.access import Store
 from formgrove.daemon.store.meanings import backlog_bounds
+from formgrove.daemon.store.opening import log_size
 from formgrove.daemon.store.state import read_state
 
 _INLETS = ("http", "kafka", "features", "file", "replay")
@@ -39,6 +43,23 @@ class Metrics:
         self.kafka_lag = self._gauge(
             "kafka_lag", "Kafka offsets that the group has yet to commit, summed over partitions."
         )
+        self.kafka_lost = self._counter(
+            "kafka_lost_messages", "Offsets that Kafka's retention dropped before they were read."
+        )
+        self.kafka_last_loss = self._gauge(
+            "kafka_last_loss_timestamp_seconds", "When such a loss was last noticed. 0 if never."
+        )
+        self._log_bytes = self._gauge("store_wal_bytes", "Size of the store's write-ahead log.")
+        self._free_bytes = self._gauge("store_free_bytes", "Free space on the store's disk.")
+        self._withheld = Gauge(
+            "withheld_urls",
+            "URLs whose latest fetch gave something other than the page.",
+            ["cause"],
+            "formgrove",
+            registry=self.registry,
+        )
+        for cause in get_args(Withheld):
+            self._withheld.labels(cause)
         self.workers_lost = self._counter(
             "workers_lost", "Parsing processes that crashed or were killed for hanging."
         )
@@ -87,6 +108,14 @@ class Metrics:
             "unassigned": self._gauge("unassigned_sources", "Sources with no domain."),
         }
 
+    def watch_store(self, store: Store) -> None:
+        self._log_bytes.set_function(lambda: log_size(store.folder))
+        self._free_bytes.set_function(lambda: shutil.disk_usage(store.folder).free)
+
+    def count_kafka_loss(self, messages: int) -> None:
+        self.kafka_lost.inc(messages)
+        self.kafka_last_loss.set_to_current_time()
+
     def count_assignment(self, domain_id: int | None, score: float) -> None:
         self.assignments.labels("assigned" if domain_id else "no_fit").inc()
         self.scores.observe(score)
@@ -98,6 +127,11 @@ class Metrics:
         for field, gauge in self._status.items():
             gauge.set(getattr(status, field))
         self._traps.set(db.table("sites").count_where("is_trap"))
+        for cause in get_args(Withheld):
+            [(urls,)] = db.execute(
+                "SELECT total(urls) FROM withheld_counts WHERE cause = ?", [cause]
+            )
+            self._withheld.labels(cause).set(urls)
         self._outdated.set(status.reextraction.queued)
         self._backlog.set(status.meaning.backlog)
         self._backlog_since.set(backlog_bounds(db)[2] if status.meaning.backlog else 0)

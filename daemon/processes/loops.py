@@ -7,6 +7,8 @@ from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
 from typing import TypeAlias
 
+from formgrove.daemon.errors import Unavailable
+
 logger = logging.getLogger(__name__)
 
 _RESTART_AFTER_SECONDS = 5
@@ -22,6 +24,8 @@ async def in_background(run: Loop) -> AsyncIterator[None]:
         while True:
             try:
                 await run()
+            except Unavailable:  # The part that is unavailable has said so.
+                pass
             except Exception:
                 logger.exception("%s failed, and will start again", run.__qualname__)
             await asyncio.sleep(_RESTART_AFTER_SECONDS)

@@ -16,6 +16,7 @@ from formgrove.daemon.queries.domains import list_domains
 from formgrove.daemon.queries.sites import site_summaries
 from formgrove.daemon.queries.sources import summaries_in_order
 from formgrove.daemon.store.aliases import find_page
+from formgrove.daemon.store.search_index import as_indexed
 from formgrove.daemon.store.state import read_state
 from formgrove.models.urls import MAX_URL_LENGTH, normalise_url, site_of
 
@@ -58,7 +59,7 @@ def _as_url(text: str) -> str | None:
 def _matching_sources(db: Database, words: list[str], limit: int) -> list[int]:
     """Return the ids of sources with these words, which are quoted so that none is FTS5 syntax."""
     phrases = [
-        '"' + word.replace('"', '""') + '"' + "*" * _is_prefix(word)
+        '"' + as_indexed(word).replace('"', '""') + '"' + "*" * _is_prefix(word)
         for word in words
         if any(map(str.isalnum, word))
     ]

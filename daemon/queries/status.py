@@ -1,5 +1,7 @@
 """What the store holds, in counts."""
 
+from typing import get_args
+
 from sqlite_utils import Database
 
 from formgrove.daemon.answers.domains import DomainList
@@ -8,8 +10,10 @@ from formgrove.daemon.answers.operations import (
     MeaningStatus,
     Reextraction,
     StoreStatus,
+    WithheldPages,
 )
 from formgrove.daemon.answers.times import iso_time
+from formgrove.daemon.kinds import Withheld
 from formgrove.daemon.queries.domains import list_domains
 from formgrove.daemon.store.meanings import uses_stored_meanings
 from formgrove.daemon.store.outdated import count_outdated
@@ -35,10 +39,19 @@ def store_status(db: Database, domains: DomainList | None = None) -> StoreStatus
             backlog=state.meaning_backlog if state.awaits_meaning else 0,
             in_use=uses_stored_meanings(db),
         ),
-        problems=[state.encoder_problem] if state.encoder_problem else [],
+        problems=[*filter(None, (state.encoder_problem, state.rebuild_problem))],
+        withheld=_most_withheld(db),
         traps=[name for (name,) in db.execute(_TRAPS)],
         reextraction=Reextraction(*count_outdated(db)),
     )
+
+
+def _most_withheld(db: Database) -> list[WithheldPages]:
+    most = "SELECT site FROM withheld_counts WHERE cause = ? ORDER BY urls DESC LIMIT 20"
+    counts = "SELECT cause, urls FROM withheld_counts WHERE site = ?"
+    names = {site for cause in get_args(Withheld) for (site,) in db.execute(most, [cause])}
+    sites = [WithheldPages(site, **dict(db.execute(counts, [site]))) for site in sorted(names)]
+    return sorted(sites, key=lambda s: (-s.bot_check - s.refused, -s.truncated - s.post_reply))
 
 
 def _last_known(state: StoreState) -> EncoderState:

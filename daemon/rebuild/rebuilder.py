@@ -15,8 +15,10 @@ import functools
 import logging
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 
 from formgrove.daemon.assign.live import LiveAssigner
+from formgrove.daemon.errors import Unavailable
 from formgrove.daemon.meaning.backlog import MeaningBacklog
 from formgrove.daemon.metrics.registry import Metrics
 from formgrove.daemon.rebuild.jobs import Recipe
@@ -64,6 +66,7 @@ class Rebuilder:
             frozenset[asyncio.Task[RebuildReport]], asyncio.Task[RebuildReport]
         ] = {}
         self._timer_started = time.monotonic()
+        self._stored_problem: str | None = None
         self._drift_limit = DriftRebuildLimit()
         self.asked_through = 0
         """The newest source's id when a whole rebuild was last asked for."""
@@ -72,6 +75,17 @@ class Rebuilder:
     @property
     def is_running(self) -> bool:
         return bool(self._running)
+
+    @property
+    def problem(self) -> str | None:
+        """The rebuilds that failed when last tried, before a restart too."""
+        failures = [*self._runner.failures.values()]
+        others = f"; so did {len(failures) - 1:,} more" * (len(failures) > 1)
+        return (
+            f"{failures[0]}{others}; older results still serve"
+            if failures
+            else self._stored_problem
+        )
 
     async def rebuild(self) -> asyncio.Task[RebuildReport]:
         """Start on the domains and every changed site. The task ends when they are serving."""
@@ -91,6 +105,7 @@ class Rebuilder:
 
     async def recover(self) -> None:
         """Clear away what the last process left half done."""
+        self._stored_problem = (await self._store.read(read_state)).rebuild_problem
         await clear_unserved(self._store)
 
     async def run(self) -> None:
@@ -168,6 +183,17 @@ class Rebuilder:
                 except Exception as error:
                     report.failures.append(f"the rebuild failed: {error}")
                     logger.exception("the rebuild failed")
+            await self._store_problem(report)
         finally:
             del self._running[runs]
         return report
+
+    async def _store_problem(self, report: RebuildReport) -> None:
+        """Keep the problem in the store, for `status --data` and for the next start."""
+        before, self._stored_problem = self._stored_problem, None
+        problem = self._stored_problem = self.problem or next(iter(report.failures), None)
+        if problem != before:
+            with suppress(Unavailable):
+                await self._store.write(
+                    lambda db: db.execute("UPDATE state SET rebuild_problem = ?", [problem]).close()
+                )

@@ -58,6 +58,8 @@ class RebuildRunner:
         self._building: set[int] = set()
         self._retry_at: dict[int, float] = {}
         self._publishing = asyncio.Lock()
+        self.failures: dict[int, str] = {}
+        """By subject, the rebuilds that failed when last tried."""
 
     def may_start_automatically(self, subject: int) -> bool:
         """Whether the subject is neither being rebuilt, nor waiting to retry after a failure."""
@@ -182,6 +184,7 @@ class RebuildRunner:
         except Exception as error:
             report.failures.append(self._note_failure(subject, error))
         else:
+            self.failures.pop(subject, None)
             self._metrics.rebuilds.labels(_model(subject), "success").inc()
         finally:
             self._building.discard(subject)
@@ -190,6 +193,7 @@ class RebuildRunner:
     def _note_failure(self, subject: int, error: Exception) -> str:
         is_foreseen = isinstance(error, (ChildLost, RequestFailed, Unavailable, OSError))
         failure = f"rebuilding {self._names[subject]} failed: {error}"
+        self.failures[subject] = failure
         logger.error(failure, exc_info=None if is_foreseen else error)
         self._retry_at[subject] = time.monotonic() + _RETRY_AFTER_SECONDS
         self._metrics.rebuilds.labels(_model(subject), "failure").inc()

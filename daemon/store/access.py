@@ -4,6 +4,7 @@ import asyncio
 import logging
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -13,7 +14,15 @@ from typing import Concatenate, NoReturn, ParamSpec, TypeVar
 from sqlite_utils import Database
 
 from formgrove.daemon.errors import Unavailable
+from formgrove.daemon.store.damage import (
+    QUICK_LOOK_SECONDS,
+    describe_damage,
+    is_damage,
+    look_for_damage,
+)
+from formgrove.daemon.store.log_guard import reason_to_refuse, reason_to_warn
 from formgrove.daemon.store.opening import connect, explain, open_for_writing
+from formgrove.daemon.store.search_index import index_changed_sources
 
 logger = logging.getLogger(__name__)
 
@@ -22,6 +31,10 @@ T = TypeVar("T")
 
 _READERS = 4
 _PROBE_EVERY_SECONDS = 1
+_LOOKS_BEFORE_WARNING = 3
+_LONGEST_LOOK_SECONDS = 10
+# Looking for damage takes at most a 200th of a core.
+_SHORTEST_REST_SECONDS, _REST_PER_SECOND = 10, 200
 _STORE_FAULTS = {
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_CANTOPEN,
@@ -47,8 +60,10 @@ class Store:
 
     def __init__(self, folder: Path, db: Database) -> None:
         self.folder = folder
-        self.problem: str | None = None
-        """Why the last write failed, if it did."""
+        self.warning: str | None = None
+        """What will stop writes if it goes on."""
+        self._damage: str | None = None
+        self._write_failure: str | None = None
         self._db = db
         self._writer = ThreadPoolExecutor(1, "store-writer")
         self._readers = ThreadPoolExecutor(_READERS, "store-reader")
@@ -63,6 +78,11 @@ class Store:
                 yield store
             finally:
                 store._close()
+
+    @property
+    def problem(self) -> str | None:
+        """Why the store takes no writes, if it doesn't. Damage lasts until the daemon stops."""
+        return self._damage or self._write_failure
 
     async def write(
         self, change: Callable[Concatenate[Database, P], T], *args: P.args, **kwargs: P.kwargs
@@ -84,31 +104,71 @@ class Store:
         """
         while True:
             await asyncio.sleep(_PROBE_EVERY_SECONDS)
-            if self.problem:
+            if self._write_failure:
                 with suppress(Unavailable):
                     await self.write(_run, "INSERT INTO write_probe VALUES (zeroblob(1 << 20))")
                     await self.write(_run, "DELETE FROM write_probe")
 
+    async def watch_log(self) -> NoReturn:
+        """Warn while a reader keeps the write-ahead log large. A brief query is no such reader."""
+        held_for = 0
+        while True:
+            await asyncio.sleep(_PROBE_EVERY_SECONDS)
+            look = self._writer.submit(reason_to_warn, self._db, self.folder)
+            with suppress(sqlite3.DatabaseError):  # A write will report it.
+                reason = await asyncio.wrap_future(look)
+                held_for = held_for + 1 if reason else 0
+                if held_for == _LOOKS_BEFORE_WARNING:
+                    logger.warning(reason)
+                is_news = held_for >= _LOOKS_BEFORE_WARNING and not self._write_failure
+                self.warning = reason if is_news else None
+
+    async def look_for_damage(self, seconds: float = QUICK_LOOK_SECONDS) -> None:
+        self._note_damage(await asyncio.to_thread(look_for_damage, self.folder, seconds))
+
+    async def keep_looking_for_damage(self) -> NoReturn:
+        """Check the file again and again, since a damaged part may go unread for months."""
+        took = 0.0
+        while True:
+            await asyncio.sleep(max(_SHORTEST_REST_SECONDS, _REST_PER_SECOND * took))
+            started = time.monotonic()
+            await self.look_for_damage(_LONGEST_LOOK_SECONDS)
+            took = time.monotonic() - started
+
+    def _note_damage(self, damage: str | None) -> None:
+        if damage and not self._damage:
+            logger.error(damage)
+            self._damage = damage
+
+    def _refusal(self, cause: str) -> Unavailable:
+        problem = f"the store can't be written: {cause}"
+        if not self._write_failure:
+            logger.error(problem)
+        self._write_failure = problem
+        return Unavailable(problem)
+
     def _write(self, change: Callable[[Database], T]) -> T:
+        if self._damage:  # What was acknowledged now might never be read again.
+            raise Unavailable(self._damage)
         changes_before = self._db.conn.total_changes
         try:
+            if cause := reason_to_refuse(self._db, self.folder):
+                raise self._refusal(cause)
             # A transaction that reads first can't wait for the write lock later.
             self._db.execute("BEGIN IMMEDIATE")
             result = change(self._db)
+            index_changed_sources(self._db)
             self._db.commit()
         except sqlite3.DatabaseError as error:
             if not is_store_fault(error):
                 raise
-            problem = f"the store can't be written: {explain(error, self.folder)}"
-            if not self.problem:
-                logger.error(problem)
-            self.problem = problem
-            raise Unavailable(problem) from error
+            self._note_damage(describe_damage(error) if is_damage(error) else None)
+            raise self._refusal(explain(error, self.folder)) from error
         finally:
             self._db.rollback()
-        if self.problem and self._db.conn.total_changes > changes_before:
+        if self._write_failure and self._db.conn.total_changes > changes_before:
             logger.info("the store can be written again")
-            self.problem = None
+            self._write_failure = None
         return result
 
     def _read(self, query: Callable[[Database], T]) -> T:
@@ -119,6 +179,11 @@ class Store:
         db.begin()
         try:
             return query(db)
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error):
+                raise
+            self._note_damage(describe_damage(error))
+            raise Unavailable(describe_damage(error)) from error
         finally:
             db.rollback()
 

@@ -2,13 +2,23 @@
 
 from sqlite_utils import Database
 
-from formgrove.models.urls import match_key
+from formgrove.models.urls import as_first_normalised, match_key
 
 _LONGEST_CHAIN = 20
 
 
 def find_page(db: Database, url: str) -> int | None:
-    """Try the normalised URL itself, then its redirect, then what it matches as a link."""
+    """Return the page at a normalised URL, even if an older release stored it under a shorter."""
+    page_id = _find_page(db, url)
+    if page_id is None and (shorter := as_first_normalised(url)) != url:
+        query = "SELECT id FROM pages WHERE id = ? AND normaliser_version = 1"
+        if not db.execute("SELECT 1 FROM tombstones WHERE url = ?", [url]).fetchone():
+            (page_id,) = db.execute(query, [_find_page(db, shorter)]).fetchone() or [None]
+    return page_id
+
+
+def _find_page(db: Database, url: str) -> int | None:
+    """Try the URL itself, then its redirect, then what it matches as a link."""
     for _ in range(_LONGEST_CHAIN):
         if exact := db.execute("SELECT id FROM pages WHERE url = ?", [url]).fetchone():
             return int(exact[0])

@@ -4,7 +4,7 @@ import hashlib
 
 from msgspec import Struct
 
-from formgrove.daemon.kinds import Access, Kind, Origin
+from formgrove.daemon.kinds import Access, Kind, Origin, Withheld
 from formgrove.models.forms.source_key import identify_outdated, preference_of
 from formgrove.models.pages.features import Form
 
@@ -38,6 +38,7 @@ class Extracted(Struct, array_like=True):
     versions: tuple[int, int, int]
     """Of the URL normaliser, the extractor and the source key."""
     opensearch: str | None = None
+    bot_check: str | None = None
 
 
 class Fetch(Struct, kw_only=True):
@@ -51,8 +52,11 @@ class Fetch(Struct, kw_only=True):
     gone: bool = False
     redirected_from: tuple[str, ...] = ()
     backlinks: tuple[str, ...] = ()
+    withheld: Withheld | None = None
     has_new_text: bool = False
     """Set by the store, if the page has sources and replaced one with other words."""
+    outdone: str = ""
+    """Set by the store, if this fetch lost to what is stored at its URL: why, in words."""
 
 
 def sighting_of(form: Form, url: str) -> FormSighting:

@@ -20,6 +20,8 @@ _FORMAT_2_SCRIPTS = (
     "format_2_sources.sql",
     "format_2_source_feed.sql",
     "format_2_attributes.sql",
+    "format_2_fetches.sql",
+    "format_2_search.sql",
 )
 
 
@@ -39,6 +41,7 @@ def run_script(name: str) -> Migration:
 
 
 def _to_format_2(db: Database) -> None:
+    from formgrove.daemon.store.search_index import index_everything
     from formgrove.models.pages.features import read_page_text
     from formgrove.models.pages.languages import language_of_page
 
@@ -52,6 +55,7 @@ def _to_format_2(db: Database) -> None:
         with suppress(ValueError):  # One damaged page must not keep the store shut.
             languages.append((language_of_page(read_page_text(record)), source_id))
     db.conn.executemany("UPDATE sources SET language = ? WHERE id = ?", languages)
+    index_everything(db)
 
 
 MIGRATIONS: Sequence[Migration] = (run_script("format_1.sql"), _to_format_2)

@@ -14,29 +14,68 @@ from formgrove.daemon.errors import UserError
 from formgrove.daemon.store.migrations import APPLICATION_ID, FORMAT_VERSION, format_of, migrate
 
 STORE_FILE = "formgrove.db"
+LOG_FILE = f"{STORE_FILE}-wal"
+OLDEST_SQLITE = (3, 35)
 _LOCK_FILE = "formgrove.lock"
-_WAL_BYTES_KEPT = 64 * 1024 * 1024
+LOG_BYTES_KEPT = 64 * 1024 * 1024
 
 
 @contextmanager
 def open_for_writing(folder: Path) -> Iterator[Database]:
     """Create or migrate the store, and hold the lock that keeps other writers out."""
+    _require_recent_sqlite()
     if (folder / STORE_FILE).is_file():
         # Checked before the lock file is written. On closing, a writer would fold a log that it
         # found into the file, and a reader would leave an empty log behind.
-        connect(folder, writable=not (folder / f"{STORE_FILE}-wal").exists()).close()
-    with _locked(folder), closing(connect(folder, writable=True)) as db:
+        connect(folder, writable=not (folder / LOG_FILE).exists()).close()
+    with locked(folder), ExitStack() as stack:
         try:
+            if not (folder / STORE_FILE).exists():
+                _create(folder)
+            db = stack.enter_context(closing(connect(folder, writable=True)))
             db.enable_wal()
             # NORMAL can lose acknowledged pages when the power fails.
             db.execute("PRAGMA synchronous = FULL")
-            db.execute(f"PRAGMA journal_size_limit = {_WAL_BYTES_KEPT}")
+            db.execute(f"PRAGMA journal_size_limit = {LOG_BYTES_KEPT}")
             db.execute("PRAGMA cache_size = -32768")
             migrate(db)
         except sqlite3.DatabaseError as error:
             cause = explain(error, folder)
             raise UserError(f"the store in {folder} can't be set up: {cause}") from error
         yield db
+
+
+def _create(folder: Path) -> None:
+    """Make a store under another name first, so that a kill never leaves an empty one."""
+    if log_size(folder):
+        raise UserError(
+            f"{folder} holds the log of a store, but no {STORE_FILE}; put that file back, "
+            f"or delete {LOG_FILE} to start a new store"
+        )
+    draft = folder / f"{STORE_FILE}.new"
+    draft.unlink(missing_ok=True)
+    with closing(sqlite3.connect(draft, isolation_level=None)) as conn:
+        conn.executescript("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF")
+        migrate(Database(conn, execute_plugins=False))
+    sync_to_disk(draft)
+    draft.rename(folder / STORE_FILE)
+    sync_to_disk(folder)
+
+
+def sync_to_disk(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def log_size(folder: Path) -> int:
+    """Return the size of the write-ahead log, in bytes."""
+    try:
+        return (folder / LOG_FILE).stat().st_size
+    except FileNotFoundError:
+        return 0
 
 
 @contextmanager
@@ -59,8 +98,11 @@ def require_store(folder: Path) -> None:
 
 def connect(folder: Path, *, writable: bool = False) -> Database:
     """Open a connection to the store. A file that this release can't use is refused, untouched."""
+    _require_recent_sqlite()
     path = folder / STORE_FILE
-    uri = f"{path.resolve().as_uri()}?mode={'rwc' if writable else 'ro'}"
+    uri = f"{path.resolve().as_uri()}?mode={'rw' if writable else 'ro'}"
+    if path.is_file() and not path.stat().st_size:  # SQLite would delete the log beside it.
+        raise _empty(path)
     with ExitStack() as unless_usable:
         try:
             conn = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
@@ -79,13 +121,32 @@ def explain(error: sqlite3.DatabaseError, folder: Path) -> str:
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) and folder.is_dir():
         return f"{error} ({shutil.disk_usage(folder).free / 1e6:,.0f} MB free on its disk)"
+    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        return f"{error}; try `formgrove recover`, or restore a backup"
     return str(error)
+
+
+def _require_recent_sqlite() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise UserError(
+            f"this Python has SQLite {sqlite3.sqlite_version}, and Formgrove needs "
+            f"{'.'.join(map(str, OLDEST_SQLITE))} or later; use a newer Python, such as uv's"
+        )
+
+
+def _empty(path: Path) -> UserError:
+    return UserError(
+        f"{path} is empty, so its contents are lost or were never copied; "
+        "restore a backup, or delete the file to start a new store"
+    )
 
 
 def _check_format(db: Database, path: Path) -> None:
     [(application,)] = db.execute("PRAGMA application_id")
     if application != APPLICATION_ID and (application or format_of(db) or db.table_names()):
         raise UserError(f"{path} is another program's database; choose another folder")
+    if not format_of(db):
+        raise _empty(path)
     if format_of(db) > FORMAT_VERSION:
         raise UserError(
             f"{path} has format {format_of(db)}, and this release reads up to "
@@ -94,7 +155,8 @@ def _check_format(db: Database, path: Path) -> None:
 
 
 @contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path) -> Iterator[None]:
+    """Keep every other writer out of the folder."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock = (folder / _LOCK_FILE).open("a+b", buffering=0)

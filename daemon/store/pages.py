@@ -4,7 +4,15 @@ from sqlite_utils import Database
 
 from formgrove.daemon.store.fetches import Extracted, Fetch, digest_of
 from formgrove.daemon.store.outdated import find_predecessors, rekey_site
+from formgrove.daemon.store.precedence import (
+    GONE,
+    PAGE,
+    REDIRECT,
+    date_if_latest,
+    date_unless_replayed,
+)
 from formgrove.daemon.store.sources import PageLinker
+from formgrove.daemon.store.withheld import clear_withheld, note_withheld
 from formgrove.models.forms.source_key import SOURCE_KEY_VERSION
 from formgrove.models.pages.features import EXTRACTOR_VERSION, read_page_text
 from formgrove.models.pages.languages import language_of_page
@@ -20,28 +28,11 @@ def write_fetch(db: Database, fetch: Fetch) -> bool:
         changed |= _write_page(db, fetch, fetch.page)
     elif fetch.gone or fetch.redirect:
         changed |= _vacate(db, fetch, fetch.url, fetch.redirect)
+    elif fetch.withheld:
+        note_withheld(db, fetch)
     if fetch.backlinks:
         changed |= _add_backlinks(db, fetch)
     return changed
-
-
-def _date_unless_replayed(db: Database, fetch: Fetch, digest: int) -> float | None:
-    is_new = db.execute("INSERT OR IGNORE INTO seen VALUES (?)", [digest]).rowcount
-    if fetch.fetched_at is not None:
-        return fetch.fetched_at
-    return fetch.received_at if is_new else None
-
-
-def _date_if_latest(db: Database, fetch: Fetch, url: str, digest: int) -> float | None:
-    date = _date_unless_replayed(db, fetch, digest)
-    if date is None:
-        return None
-    held = db.execute(
-        "SELECT fetched_at, digest FROM pages WHERE url = :url "
-        "UNION ALL SELECT fetched_at, digest FROM tombstones WHERE url = :url",
-        {"url": url},
-    ).fetchone()
-    return date if held is None or (date, digest) > held else None
 
 
 def _date_if_outdated(db: Database, fetch: Fetch, page: Extracted) -> float | None:
@@ -55,11 +46,12 @@ def _date_if_outdated(db: Database, fetch: Fetch, page: Extracted) -> float | No
 
 
 def _write_page(db: Database, fetch: Fetch, page: Extracted) -> bool:
-    date = _date_if_latest(db, fetch, fetch.url, page.digest)
+    date = date_if_latest(db, fetch, fetch.url, PAGE, page.digest)
     if date is None:
         date = _date_if_outdated(db, fetch, page)
     if date is None:
         return False
+    clear_withheld(db, fetch.url, date)
     same = (
         "UPDATE pages SET fetched_at = ? WHERE url = ? AND digest = ? RETURNING extractor_version"
     )
@@ -73,7 +65,7 @@ def _write_page(db: Database, fetch: Fetch, page: Extracted) -> bool:
 
 def store_page(db: Database, fetch: Fetch, page: Extracted, date: float) -> None:
     """Write a page and link it to its sources, whatever is stored at its URL."""
-    site_id = _site_id(db, site_of(fetch.url))
+    site_id = site_id_of(db, site_of(fetch.url))
     rekey_site(db, site_id)
     content = [page.title, date, page.digest, page.searchable, *page.versions[:2], page.opensearch]
     [(page_id,)] = db.execute(
@@ -129,9 +121,10 @@ def _vacate(db: Database, fetch: Fetch, url: str, redirect: str | None) -> bool:
     # A redirect that ends at new content is no replay, even if it is undated and was seen before.
     content = str(fetch.page.digest) if fetch.page else ""
     digest = digest_of(url.encode(), b"vacated", (redirect or "").encode(), content.encode())
-    date = _date_if_latest(db, fetch, url, digest)
+    date = date_if_latest(db, fetch, url, REDIRECT if redirect else GONE, digest)
     if date is None:
         return False
+    clear_withheld(db, url, date)
     held = db.execute("SELECT redirect FROM tombstones WHERE url = ?", [url]).fetchone()
     if redirect != (held and held[0]):
         _count_link_change(db)
@@ -147,7 +140,7 @@ def _add_backlinks(db: Database, fetch: Fetch) -> bool:
     """
     content = str(fetch.page.digest) if fetch.page else ""
     digest = digest_of(*map(str.encode, (fetch.url, "cited", content, *fetch.backlinks)))
-    date = _date_unless_replayed(db, fetch, digest)
+    date = date_unless_replayed(db, fetch, digest)
     if date is None:
         return False
     rows = [(match_key(fetch.url), match_key(hub), date, hub) for hub in fetch.backlinks]
@@ -166,7 +159,8 @@ def _count_link_change(db: Database) -> None:
     db.execute("UPDATE state SET page_changes = page_changes + 1")
 
 
-def _site_id(db: Database, site: str) -> int:
+def site_id_of(db: Database, site: str) -> int:
+    """Return a site's id, adding the site if it is new."""
     known = db.execute("SELECT id FROM sites WHERE name = ?", [site]).fetchone()
     if known is None:
         [known] = db.execute(

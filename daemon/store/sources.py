@@ -14,9 +14,7 @@ from formgrove.models.forms.source_key import (
     is_address_family,
 )
 from formgrove.models.pages.features import Form, read_page_text
-from formgrove.models.urls import site_of
 
-_LONGEST_SEARCHED_TEXT = 1000
 _LINK = f"""INSERT INTO source_pages (source_id, url_hash, page_id, {SIGHTING_COLUMNS})
     VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
     ON CONFLICT DO UPDATE SET ({SIGHTING_COLUMNS}) = (?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)"""
@@ -89,13 +87,6 @@ class PageLinker:
         how = form.kind, form.access, form.origin, form.url_template, form.preference
         db.execute(_LINK, [*page, *where, *how])
         _adopt_self_addressed(db, source_id, form.key)
-        # Only a source's first page is indexed for search, so that the rest cost nothing.
-        if not db.execute("SELECT 1 FROM source_words WHERE rowid = ?", [source_id]).fetchone():
-            texts = site_of(url), self._page.title, form.labels
-            db.execute(
-                "INSERT INTO source_words (rowid, site, title, labels) VALUES (?, ?, ?, ?)",
-                [source_id, *(text[:_LONGEST_SEARCHED_TEXT] for text in texts)],
-            )
 
 
 def claim_source(

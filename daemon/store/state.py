@@ -21,6 +21,7 @@ class StoreState(NamedTuple):
     encoder_problem: str | None = None
     meanings: int = 0
     meaning_backlog: int = 0
+    rebuild_problem: str | None = None
 
 
 _SELECT = f"SELECT {', '.join(StoreState._fields)} FROM state"

@@ -1,22 +1,26 @@
 """Ageing out pages, and the rows that outlive them.
 
 What ages out needs no tombstone: a dated replay is too old to be let in, and `seen` knows an
-undated one.
+undated one. Those hashes, and the tombstones of deleted pages, are kept for twice as long.
 """
 
 import asyncio
 import json
 import logging
+import math
 import time
 from contextlib import suppress
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn, TypeAlias
 
 from sqlite_utils import Database
 
 from formgrove.daemon.errors import Unavailable
 from formgrove.daemon.store.access import Store
+from formgrove.daemon.store.precedence import MOST_SECONDS_AHEAD
 
 logger = logging.getLogger(__name__)
+
+_Key: TypeAlias = float | str
 
 _KEYS_PER_TRANSACTION = 200
 # Ids outlast a pause in the crawl, and any rebuild that began while they were in use.
@@ -32,7 +36,17 @@ class _Sweep(NamedTuple):
 
 _SWEEPS = (
     _Sweep("pages", "id", "fetched_at < :horizon"),
-    _Sweep("tombstones", "url", "fetched_at < :horizon AND NOT deleted"),
+    _Sweep(
+        "tombstones",
+        "url",
+        "fetched_at NOT BETWEEN iif(deleted, :replay_horizon, :horizon) AND :future",
+    ),
+    _Sweep("withheld", "url", "fetched_at < :horizon"),
+    _Sweep(
+        "seen",
+        "digest",
+        "coalesce(received_at, (SELECT seen_dated_since FROM state)) + 1 < :replay_horizon",
+    ),
     _Sweep("backlinks", "cited", "fetched_at < :horizon"),
     _Sweep(
         "sources",
@@ -60,18 +74,23 @@ async def keep_ageing_out(store: Store, retain: float) -> NoReturn:
 
 async def age_out(store: Store, retain: float, now: float) -> dict[str, int]:
     """Return the rows that each table lost. Readers do the searching, so ingestion goes on."""
-    horizons = {"horizon": now - retain, "id_horizon": now - max(retain, _IDS_KEPT_SECONDS)}
+    horizons = {
+        "horizon": now - retain,
+        "replay_horizon": now - 2 * retain,
+        "id_horizon": now - max(retain, _IDS_KEPT_SECONDS),
+        "future": now + MOST_SECONDS_AHEAD,
+    }
     removed = dict.fromkeys((sweep.table for sweep in _SWEEPS), 0)
     for sweep in _SWEEPS:
-        keys: list[int | str] = [0]  # In SQLite, 0 sorts before every id and every text.
+        keys: list[_Key] = [-math.inf]  # In SQLite, numbers sort before every text.
         while keys := await store.read(_expired_keys, sweep, horizons, keys[-1]):
             removed[sweep.table] += await store.write(_remove, sweep, horizons, keys)
     return removed
 
 
 def _expired_keys(
-    db: Database, sweep: _Sweep, horizons: dict[str, float], after: int | str
-) -> list[int | str]:
+    db: Database, sweep: _Sweep, horizons: dict[str, float], after: _Key
+) -> list[_Key]:
     table, key, is_expired = sweep
     rows = db.execute(
         f"SELECT DISTINCT {key} FROM {table} WHERE {key} > :after AND {is_expired} "
@@ -81,7 +100,7 @@ def _expired_keys(
     return [value for (value,) in rows]
 
 
-def _remove(db: Database, sweep: _Sweep, horizons: dict[str, float], keys: list[int | str]) -> int:
+def _remove(db: Database, sweep: _Sweep, horizons: dict[str, float], keys: list[_Key]) -> int:
     """Delete the listed rows that are still expired, and return how many."""
     table, key, is_expired = sweep
     return db.execute(

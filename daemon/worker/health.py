@@ -19,6 +19,8 @@ _SHOWN = [
     for name in (
         "ready",
         "kafka_lag",
+        "kafka_lost_messages_total",
+        "kafka_last_loss_timestamp_seconds",
         "workers_lost_total",
         "published_records_total",
         "encoder_up",

@@ -43,7 +43,9 @@ class Worker:
         self.outlet = FeaturesOutlet(features.connection, features.topic)
         self.meanings = MeaningSender(settings.encoder_model, self.outlet, self.metrics)
         read = partial(read_batches, fields=settings.fields)
-        self.inlet = KafkaInlet(crawl, Stages(read, self._parse, self._publish))
+        self.inlet = KafkaInlet(
+            crawl, Stages(read, self._parse, self._publish), self.metrics.count_kafka_loss
+        )
         published = Counter(
             "formgrove_published_records",
             "Records that the features topic has taken.",

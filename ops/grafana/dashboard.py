@@ -84,7 +84,10 @@ def _keeping_up() -> Panels:
         "Kafka lag",
         "Messages not yet stored. It should stay level or fall, and is 0 without Kafka.",
         "short",
-        {"waiting": "formgrove_kafka_lag"},
+        {
+            "waiting": "formgrove_kafka_lag",
+            "lost to retention": "formgrove_kafka_lost_messages_total",
+        },
         width=12,
     )
     yield chart(
@@ -105,6 +108,24 @@ def _keeping_up() -> Panels:
         "Rejected records that are kept. `formgrove dead-letters` lists their causes.",
         "short",
         {"kept": "formgrove_dead_letters"},
+    )
+    yield chart(
+        "Pages withheld",
+        "URLs whose latest fetch was not the page. `formgrove status` names the sites.",
+        "short",
+        {"{{cause}}": "formgrove_withheld_urls"},
+    )
+    yield chart(
+        "Free space",
+        "On the store's disk. Writes are refused before it runs out.",
+        "bytes",
+        {"free": "formgrove_store_free_bytes"},
+    )
+    yield chart(
+        "Write-ahead log",
+        "It stays under 64 MiB, unless a reader holds an old snapshot of the store.",
+        "bytes",
+        {"size": _peak("formgrove_store_wal_bytes")},
     )
 
 

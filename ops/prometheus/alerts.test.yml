@@ -233,3 +233,56 @@ tests:
           - labels: 'ALERTS{alertname="FormgroveDrifting", alertstate="firing", severity="info"}'
             value: 1
       - {expr: *firing, eval_time: 27m, exp_samples: []}
+
+  - name: Lost Kafka messages, for an hour
+    interval: 1m
+    input_series:
+      - {series: 'up{job="formgrove"}', values: 1x200}
+      - {series: 'formgrove_kafka_last_loss_timestamp_seconds', values: 0x9 600x100}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 5m, exp_samples: []}
+      - expr: *firing
+        eval_time: 11m
+        exp_samples:
+          - labels: 'ALERTS{alertname="FormgroveKafkaMessagesLost", alertstate="firing", severity="critical"}'
+            value: 1
+      - {expr: *firing, eval_time: 72m, exp_samples: []}
+
+  - name: A disk that is nearly full, until there is room
+    interval: 1m
+    input_series:
+      - {series: 'up{job="formgrove"}', values: 1x200}
+      - {series: 'formgrove_store_wal_bytes', values: 4000000x100}
+      - {series: 'formgrove_store_free_bytes', values: 9000000000x9 500000000x29 9000000000x20}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 20m, exp_samples: []}
+      - expr: *firing
+        eval_time: 30m
+        exp_samples: &filling
+          - labels: 'ALERTS{alertname="FormgroveDiskFilling", alertstate="firing", severity="warning"}'
+            value: 1
+      - {expr: *firing, eval_time: 45m, exp_samples: []}
+
+  - name: A disk that will be full within a day
+    interval: 1m
+    input_series:
+      - {series: 'up{job="formgrove"}', values: 1x500}
+      - {series: 'formgrove_store_wal_bytes', values: 4000000x500}
+      - {series: 'formgrove_store_free_bytes', values: 90000000000-100000000x500}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 60m, exp_samples: []}
+      - {expr: *firing, eval_time: 400m, exp_samples: *filling}
+
+  - name: A log that stays large, but not one that a backup makes grow
+    interval: 1m
+    input_series:
+      - {series: 'up{job="formgrove"}', values: 1x200}
+      - {series: 'formgrove_store_wal_bytes', values: 900000000x4 0x4 900000000x19 0x5}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 12m, exp_samples: []}
+      - expr: *firing
+        eval_time: 25m
+        exp_samples:
+          - labels: 'ALERTS{alertname="FormgroveWalGrowing", alertstate="firing", severity="warning"}'
+            value: 1
+      - {expr: *firing, eval_time: 32m, exp_samples: []}

@@ -15,7 +15,7 @@ groups:
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: An inlet has stopped, or the store can't be written.
+          summary: An inlet has stopped, or the store is damaged or can't be written.
           action: Run `formgrove status` for the cause, and look it up in docs/operate/failures.md.
 
       - alert: FormgroveStreamStalled
@@ -27,6 +27,34 @@ groups:
         annotations:
           summary: Kafka messages are waiting, and none is being taken.
           action: Run `formgrove status` for the cause. Check the brokers, the disk and the group's other members.
+
+      # A timestamp, since a counter that rose before the first scrape would show no increase.
+      - alert: FormgroveKafkaMessagesLost
+        expr: time() - (formgrove_kafka_last_loss_timestamp_seconds > 0) < 3600
+        labels: {severity: critical}
+        annotations:
+          summary: Kafka's retention has dropped messages that were never read.
+          action: The log and `formgrove status` give the offsets. Crawl those pages again, and lengthen the topic's retention.
+
+      # The log needs as much room again to be folded into the store.
+      - alert: FormgroveDiskFilling
+        expr: >
+          formgrove_store_free_bytes < 2 * formgrove_store_wal_bytes + 1e9
+          or predict_linear(formgrove_store_free_bytes[6h], 86400) < 0
+          and formgrove_store_free_bytes offset 5h
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The store's disk is nearly full, or will be within a day.
+          action: Add space, or give `--retain` or `--no-keep-html`. Writes are refused once it is full.
+
+      - alert: FormgroveWalGrowing
+        expr: formgrove_store_wal_bytes > 256e6
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: A reader holds an old snapshot of the store, so its write-ahead log is growing.
+          action: End the program that has formgrove.db open, which `fuser` names. Writes are refused before the disk is full.
 
       # A daemon that only answers queries is not stalled, hence the second half.
       - alert: FormgroveStreamSilent

@@ -100,6 +100,9 @@ class Consumer(driver.Consumer):
         Faust spends two tasks on each message, and its public `getmany` has split them already.
         """
         fetched = await super()._getmany(active_partitions, timeout)
+        # Faust drops whatever lies below the offset that it has read to, though a truncated
+        # partition gives new messages there. A true repeat is only a replay.
+        self._read_offset.clear()
         return {tp: [replace(run[-1], value=run)] for tp, run in fetched.items() if run}
 
     def unbundle(self, bundle: Message) -> list[Message]:

@@ -2,11 +2,13 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any, NoReturn
 
 from formgrove.streams.kafka.batches import read_batches
+from formgrove.streams.kafka.losses import LossFinder
 from formgrove.streams.kafka.pipeline import BatchPipeline, Stages, backoff
 from formgrove.streams.kafka.progress import (
     KafkaUnavailable,
@@ -23,6 +25,7 @@ logger = logging.getLogger(__name__)
 
 # Faust waits for a lost broker in silence, so the inlet asks for itself.
 _CHECK_EVERY_SECONDS = 5.0
+_LOSS_SHOWN_SECONDS = 7 * 86_400
 _NOT_RUNNING = "the Kafka inlet is not running"
 
 Sink = Callable[[list[Record]], Awaitable[object]]
@@ -34,9 +37,19 @@ class KafkaInlet:
     Offsets are committed only after `sink` returns. If it raises, it gets the same batch again.
     It can be cancelled part-way, and then that batch is read again later.
     Given `Stages` for a sink, it prepares the next batches while one is stored.
+    `on_loss` is told how many messages Kafka's retention has just dropped unread.
     """
 
-    def __init__(self, settings: KafkaSettings, sink: Sink | Stages[Any, Any]) -> None:
+    def __init__(
+        self,
+        settings: KafkaSettings,
+        sink: Sink | Stages[Any, Any],
+        on_loss: Callable[[int], None] = lambda _: None,
+    ) -> None:
+        self._on_loss = on_loss
+        self._losses = LossFinder()
+        self._lost = 0
+        self._last_loss: tuple[float, str] | None = None
         self._settings = settings
         self._stages = sink if isinstance(sink, Stages) else _stages_of(sink, settings)
         self._delays = backoff()
@@ -49,6 +62,16 @@ class KafkaInlet:
     def problem(self) -> str | None:
         """Why the inlet is not consuming now, or None when it is."""
         return self._failure or self._stall
+
+    @property
+    def warning(self) -> str | None:
+        """What retention has dropped unread, if it did so in the last week."""
+        if not self._last_loss or time.time() - self._last_loss[0] > _LOSS_SHOWN_SECONDS:
+            return None
+        return (
+            f"Kafka's retention has dropped up to {self._lost:,} unread message(s) of "
+            f"{self._settings.topic}, most lately {self._last_loss[1]}; crawl those pages again"
+        )
 
     @property
     def lag(self) -> int:
@@ -67,7 +90,7 @@ class KafkaInlet:
         try:
             while True:
                 try:
-                    self._progress = await measure_progress(self._settings, self._progress)
+                    await self._measure_and_find_losses()
                     await self._consume()
                 except Exception as error:
                     self._report_failure(error)
@@ -78,7 +101,7 @@ class KafkaInlet:
     async def _consume(self) -> None:
         """Run one reader and its pipeline until either fails."""
         pipeline = BatchPipeline(self._stages, self._report_attempt)
-        reader = TopicReader(self._settings, pipeline)
+        reader = TopicReader(self._settings, pipeline, self._losses)
         tasks = [
             asyncio.create_task(reader.consume(self._report_consuming)),
             asyncio.create_task(pipeline.run()),
@@ -121,7 +144,7 @@ class KafkaInlet:
 
     async def _measure(self) -> None:
         before = self._progress
-        self._progress = await measure_progress(self._settings, before)
+        await self._measure_and_find_losses()
         for number, partition in self._progress.items():
             if (
                 partition.committed is None
@@ -129,6 +152,15 @@ class KafkaInlet:
                 and before[number].committed is not None
             ):
                 raise TopicReplaced
+
+    async def _measure_and_find_losses(self) -> None:
+        self._progress = await measure_progress(self._settings, self._progress)
+        for partition, offsets in self._losses.find(self._progress):
+            lost = f"offsets {offsets[0]} to {offsets[-1]} of partition {partition}"
+            logger.error("Kafka's retention dropped %s of %s unread", lost, self._settings.topic)
+            self._lost += len(offsets)
+            self._last_loss = time.time(), lost
+            self._on_loss(len(offsets))
 
     def _report_attempt(self, error: Exception | None) -> None:
         if error is None:

@@ -1,6 +1,7 @@
 """How far a group has read, asked of the brokers and not of a consumer that may be stuck."""
 
 import asyncio
+import logging
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple, TypeAlias
@@ -10,6 +11,8 @@ from aiokafka.errors import KafkaConnectionError, KafkaError
 
 from formgrove.streams.kafka.driver import close_connections, never_create_topics, partitions_of
 from formgrove.streams.kafka.settings import KafkaSettings
+
+logger = logging.getLogger(__name__)
 
 # Long enough that a busy broker isn't taken for a lost one.
 _TIMEOUT_SECONDS = 15.0
@@ -29,6 +32,8 @@ class TopicReplaced(KafkaUnavailable):
 class PartitionProgress(NamedTuple):
     committed: int | None
     lag: int
+    first: int = 0
+    end: int = 0
 
 
 Progress: TypeAlias = Mapping[int, PartitionProgress]
@@ -77,12 +82,35 @@ async def _measure(client: AIOKafkaConsumer, settings: KafkaSettings, before: Pr
     firsts, ends = await client.beginning_offsets(partitions), await client.end_offsets(partitions)
     progress = {}
     for partition, committed in zip(partitions, commits, strict=True):
-        start, end = max(committed or 0, firsts[partition]), ends[partition]
+        first, end = firsts[partition], ends[partition]
+        if committed is not None and committed > end:
+            await _rewind(client, partition, committed, first)
+            committed = first
+        start = max(committed or 0, first)
         earlier = before.get(partition.partition)
         if start < end and earlier and earlier.committed == committed:
             start = await _next_message(client, partition, start, end)
-        progress[partition.partition] = PartitionProgress(committed, max(0, end - start))
+        progress[partition.partition] = PartitionProgress(
+            committed, max(0, end - start), first, end
+        )
     return progress
+
+
+async def _rewind(
+    client: AIOKafkaConsumer, partition: TopicPartition, committed: int, first: int
+) -> None:
+    """Move the group back to the start of a partition that was truncated or restored.
+
+    Kafka allows that only while the group has no members. A member finds out when it fetches.
+    """
+    client.assign([partition])
+    with suppress(KafkaError):
+        await client.commit({partition: first})
+        logger.warning(
+            "partition %d of the Kafka topic %s ends before the group's offset %d, "
+            "so it is read again from its start",
+            *(partition.partition, partition.topic, committed),
+        )
 
 
 async def _next_message(

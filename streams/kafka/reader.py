@@ -14,6 +14,7 @@ from mode import CrashingSupervisor
 
 from formgrove.streams.kafka.batches import Backlog
 from formgrove.streams.kafka.driver import Consumer, Transport
+from formgrove.streams.kafka.losses import LossFinder
 from formgrove.streams.kafka.pipeline import BatchPipeline
 from formgrove.streams.kafka.progress import TopicReplaced
 from formgrove.streams.kafka.settings import KafkaSettings
@@ -38,7 +39,10 @@ class TopicReader:
     rebalance or a stop, which can commit an offset past messages that are not yet stored.
     """
 
-    def __init__(self, settings: KafkaSettings, pipeline: BatchPipeline[Any, Any]) -> None:
+    def __init__(
+        self, settings: KafkaSettings, pipeline: BatchPipeline[Any, Any], losses: LossFinder
+    ) -> None:
+        self._losses = losses
         self._pipeline = pipeline
         self._backlog = Backlog()
         self._uncommitted: dict[TP, int] = {}
@@ -84,7 +88,9 @@ class TopicReader:
 
     async def _receive(self, stream: StreamT[Any]) -> None:
         async for event in cast(AsyncIterator[faust.EventT[Any]], stream.events()):
-            for message in self._consumer.unbundle(event.message):
+            messages = self._consumer.unbundle(event.message)
+            self._losses.note_read(messages)
+            for message in messages:
                 await self._backlog.put(message)
 
     @property

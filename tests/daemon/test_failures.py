@@ -3,6 +3,7 @@
 import os
 import random
 import resource
+import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
@@ -11,6 +12,7 @@ from urllib.error import URLError
 import psutil
 import pytest
 
+from formgrove.daemon.store.opening import log_size, open_snapshot
 from tests.daemon.store.soundness import sound_urls
 from tests.daemon_process import Daemon, formgrove, wait_for
 
@@ -88,10 +90,10 @@ def test_a_file_size_limit_refuses_writes_until_it_is_lifted(daemon):
 
 
 @pytest.fixture
-def small_disk(tmp_path):
+def small_disk(tmp_path, request):
     disk = tmp_path / "disk"
     disk.mkdir()
-    mount = ["mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", disk]
+    mount = ["mount", "-t", "tmpfs", "-o", f"size={getattr(request, 'param', 8)}m", "tmpfs", disk]
     if subprocess.run(mount, capture_output=True).returncode:
         pytest.skip("a tmpfs can't be mounted here; the test with a file size limit stands in")
     yield disk
@@ -114,6 +116,30 @@ def test_a_full_disk_refuses_writes_and_backups_until_there_is_room(small_disk):
             fail_a_backup_and_free,
             "database or disk is full",
         )
+
+
+@pytest.mark.parametrize("small_disk", [64], indirect=True)
+def test_another_program_s_reader_brings_a_warning_then_a_refusal_until_it_leaves(small_disk):
+    stored = set()
+
+    def post():
+        status, _, answer = daemon.request("POST", "/v1/pages", [page(len(stored), 500_000)])
+        stored.update(result["url"] for result in answer.get("results", ()))
+        return answer.get("error") if status == 503 else None
+
+    with Daemon(small_disk, *FLAGS) as daemon:
+        with open_snapshot(small_disk):
+            while log_size(small_disk) < 10e6:
+                assert not post()
+            [warning] = wait_for(lambda: daemon.get("/v1/status")["problems"])
+            assert "a reader holds" in warning and daemon.request("GET", "/readyz")[0] == 200
+            assert "a reader holds" in wait_for(post)
+            assert daemon.request("GET", "/readyz")[0] == 503
+            assert shutil.disk_usage(small_disk).free > log_size(small_disk)
+        wait_for(lambda: not daemon.get("/v1/status")["problems"])
+        assert not post()
+        assert "formgrove_store_wal_bytes" in daemon.get("/metrics")
+    assert sound_urls(small_disk) == stored
 
 
 def test_sigterm_under_load_finishes_what_it_began_and_exits_0(daemon):

@@ -1,9 +1,9 @@
-"""SIGKILL at seeded moments, while all three inlets are busy and rebuilds run.
+"""SIGKILL at seeded moments, while the inlets, rebuilds, re-extraction and the encoder are busy.
 
+Two kills in three are also a simulated cut of power, which drops all or half of unsynced writes.
 KILLS and KILL_SEED in the environment set the length and the seed. Run with -s to see each kill.
 """
 
-import asyncio
 import json
 import os
 import random
@@ -12,19 +12,22 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from http.client import HTTPException
 
 import psutil
 import pytest
-from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka import TopicPartition
 
 from formgrove.daemon.demo import sample_crawl, sample_topics
 from formgrove.daemon.store.opening import open_snapshot
+from tests.daemon.power_cut import build_shim, cut_power
 from tests.daemon.store.crawling import column
 from tests.daemon.store.soundness import sound_urls
 from tests.daemon_process import Daemon, json_lines, wait_for
+from tests.tiny_model import write_tiny_model
 
-KILLS = int(os.environ.get("KILLS", 4))
+KILLS = int(os.environ.get("KILLS", 5))
 SEED = int(os.environ.get("KILL_SEED", 1))
 INLETS = ("http", "kafka", "file")
 PARTITION = TopicPartition("kill-trial", 0)
@@ -39,6 +42,7 @@ MOMENTS = [
     ("staging a rebuild", STAGED, 0.1),
     ("storing from Kafka", "SELECT count(*) FROM pages WHERE url GLOB 'https://kafka*'", 0.01),
     ("after a swap", "SELECT generation FROM state", 0.03),
+    ("encoding", "SELECT meanings FROM state", 0.01),
 ]
 
 
@@ -47,7 +51,9 @@ class Trial:
         self.broker = broker
         self.watched = folder / "watched"
         self.watched.mkdir()
-        self.daemon = Daemon(folder / "store")
+        write_tiny_model(folder / "model")
+        model = {"FORMGROVE_MODEL": str(folder / "model"), "HF_HOME": str(folder / "cache")}
+        self.daemon = Daemon(folder / "store", env=model | build_shim(folder))
         self.group = None
         self.sent = {inlet: [] for inlet in INLETS}
         self.acknowledged = set()
@@ -62,7 +68,7 @@ class Trial:
         group that is given the old one's offset. Every tenth goes through it."""
         if life % 10 != 9:
             offset, self.group = self.committed(), f"kill-trial-{life}"
-            asyncio.run(self._commit(offset))
+            self.broker.commit(self.group, PARTITION.topic, offset)
         self.daemon.flags = [
             *("--kafka", self.broker.address, "--topic", PARTITION.topic, "--group", self.group),
             *("--watch", str(self.watched), "--workers", "1", "--no-auto-rebuild"),
@@ -111,6 +117,13 @@ class Trial:
             while not self.killed.is_set():
                 self.daemon.rebuild()
 
+    def extract_again(self):
+        with suppress(OSError, HTTPException):
+            while not self.killed.wait(0.2):
+                if not self.ask("SELECT count(*) FROM outdated_pages"):
+                    site = self.ask("SELECT name FROM sites WHERE pages ORDER BY id DESC")
+                    self.daemon.call("POST", "/v1/reextract", site=site)
+
     def kill(self):
         """Return the children that the daemon had, each with its module."""
         try:
@@ -130,14 +143,6 @@ class Trial:
                 sent[-1]["html"] = self._html[site % len(self._html)]
         return sent[-count:]
 
-    async def _commit(self, offset):
-        address = self.broker.address
-        async with AIOKafkaConsumer(
-            bootstrap_servers=address, group_id=self.group, enable_auto_commit=False
-        ) as consumer:
-            consumer.assign([PARTITION])
-            await consumer.commit({PARTITION: offset})
-
 
 def module_of(process):
     with suppress(psutil.NoSuchProcess, IndexError):
@@ -151,13 +156,14 @@ def is_alive(process):
     return False
 
 
-def live_and_die(trial, signal, delay):
+def live_and_die(trial, signal, delay, cut):
     """Return what was going on at the kill."""
     before = {inlet: trial.stored(inlet) for inlet in INLETS}
-    with ThreadPoolExecutor(4) as threads:
+    with ThreadPoolExecutor(5) as threads:
         work = [threads.submit(trial.rebuild), *(threads.submit(trial.load, i) for i in INLETS)]
         try:
             wait_for(lambda: all(trial.stored(inlet) > before[inlet] for inlet in INLETS))
+            work.append(threads.submit(trial.extract_again))
             level = trial.ask(signal)
             wait_for(lambda: trial.ask(signal) > level, 120)
             time.sleep(delay)
@@ -169,6 +175,7 @@ def live_and_die(trial, signal, delay):
     assert children
     wait_for(lambda: not any(map(is_alive, children)), 20)
     assert "Traceback" not in trial.daemon.log
+    dropped = cut(trial.daemon.data)
     urls, committed = sound_urls(trial.daemon.data), trial.committed()
     assert trial.acknowledged - urls == set()
     assert trial.pages("kafka", before=committed) - urls == set()
@@ -179,6 +186,9 @@ def live_and_die(trial, signal, delay):
         "kafka stored but uncommitted": bool(unstored["kafka"] & urls),
         "file unread": bool(unstored["file"] - urls),
         "rebuild process": any(module.endswith(".builder") for module in children.values()),
+        "sources to encode": bool(trial.ask("SELECT meaning_backlog FROM state")),
+        "pages to extract again": bool(trial.ask("SELECT count(*) FROM outdated_pages")),
+        "writes dropped": bool(dropped),
     }
 
 
@@ -190,7 +200,8 @@ def test_nothing_acknowledged_is_lost_to_sigkill(kafka_broker, tmp_path):
             trial.start(life)
             moment, signal, longest = MOMENTS[life % len(MOMENTS)]
             trial.unanswered = trial.pages("http") - trial.acknowledged
-            busy = live_and_die(trial, signal, chance.uniform(0, longest))
+            cut = partial(cut_power, chance=chance, share=(1, 0.5, 0)[life % 3])
+            busy = live_and_die(trial, signal, chance.uniform(0, longest), cut)
             seen.update(busy)
             print(f"kill {life + 1}, {moment}:", ", ".join(k for k, v in busy.items() if v))
 
@@ -198,6 +209,8 @@ def test_nothing_acknowledged_is_lost_to_sigkill(kafka_broker, tmp_path):
         for inlet in ("kafka", "file"):
             wait_for(lambda inlet=inlet: trial.stored(inlet) >= len(trial.pages(inlet)))
         wait_for(lambda: trial.committed() == len(trial.sent["kafka"]))
+        waiting = "SELECT meaning_backlog + (SELECT count(*) FROM outdated_pages) FROM state"
+        wait_for(lambda: not trial.ask(waiting))
         assert trial.daemon.stop() == 0
     finally:
         if trial.daemon.process:

@@ -101,3 +101,20 @@ def test_site_and_owner(url, site, owner):
 
 def test_path_leaves_out_the_query():
     assert path_of("http://a/b/c?d=/e") == "/b/c"
+
+
+@pytest.mark.parametrize(
+    ("ending", "kept"),
+    [
+        *((kept, kept) for kept in ("#!/maps", "#/maps?page=2", "#!maps", "?a=1#/b", "?cfid=12")),
+        *((kept, kept) for kept in ("?session_id=2023", "?SessionID=2023-24-regular-session")),
+        *((dropped, "") for dropped in ("#top", "#!", "#/", "#!/", "#a#/b", "?cfid=12&cftoken=7")),
+        ("?session_id=9f86d081884c7d65", ""),
+        ("?sessionid=123e4567-e89b-42d3-a456-426614174000", ""),
+        ("?sessionId=k3j4h5g6f7", ""),
+    ],
+)
+def test_routes_and_short_session_ids_tell_pages_apart(ending, kept):
+    url = normalise_url("https://a.example/" + ending)
+    assert url == "https://a.example/" + kept
+    assert (match_key(url) == "a.example") == (not kept)

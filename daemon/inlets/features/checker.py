@@ -59,7 +59,7 @@ def _checked_page(entry: Fetched) -> PageFeatures | None:
     if entry.redirect is not None:
         urls.append(entry.redirect)
     # A failed fetch may have no URL, and then it changes nothing.
-    if entry.url or entry.page or entry.gone or urls:
+    if entry.url or entry.page or entry.gone or entry.withheld or urls:
         _check_urls([entry.url, *urls])
     if bool(entry.page) == bool(entry.skipped):
         raise ValueError("it needs either a page or a reason to be skipped")

@@ -44,6 +44,7 @@ def entry_of(arrival: Arrival, with_record: bool) -> RecordEntry:
         gone=fetch.gone,
         redirected_from=fetch.redirected_from,
         backlinks=fetch.backlinks,
+        withheld=fetch.withheld,
     )
 
 
@@ -61,6 +62,7 @@ def arrival_of(
         gone=entry.gone,
         redirected_from=entry.redirected_from,
         backlinks=entry.backlinks,
+        withheld=entry.withheld,
     )
     # Should storing it fail, its dead letter must not replay as a page with no HTML.
     record = BadRecord(

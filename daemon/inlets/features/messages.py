@@ -71,6 +71,7 @@ class Fetched(Struct, array_like=True, tag=0):
     gone: bool
     redirected_from: tuple[str, ...]
     backlinks: tuple[str, ...]
+    withheld: Literal["bot_check", "refused", "truncated", "post_reply"] | None = None
 
 
 class Rejected(Struct, array_like=True, tag=1):

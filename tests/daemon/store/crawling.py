@@ -8,6 +8,7 @@ from formgrove.daemon.ingest.parser import ParseRequest, parse
 from formgrove.daemon.ingest.results import store_arrivals
 from formgrove.daemon.ingest.triage import triage
 from formgrove.daemon.store.opening import STORE_FILE, open_for_writing
+from formgrove.daemon.store.search_index import index_changed_sources
 from formgrove.streams import CrawlRecord
 
 
@@ -50,7 +51,9 @@ def arrivals_of(records):
 
 def write(db, *records):
     with db.atomic():
-        return store_arrivals(db, LiveAssigner(), arrivals_of(records))[0]
+        results, _ = store_arrivals(db, LiveAssigner(), arrivals_of(records))
+        index_changed_sources(db)
+        return results
 
 
 def column(db, sql):

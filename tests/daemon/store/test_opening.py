@@ -135,3 +135,23 @@ def test_a_wrong_folder_is_named(folder):
         pass
     with pytest.raises(UserError, match="data folder"), open_for_writing(folder / STORE_FILE):
         pass
+
+
+@either_opener
+@pytest.mark.parametrize("script", ["", "PRAGMA journal_mode = WAL"])
+def test_an_empty_file_is_not_taken_for_a_new_store(tmp_path, opener, script):
+    run_sql(tmp_path, script)
+    assert_refused_untouched(opener, tmp_path, "is empty.*restore a backup, or delete the file")
+
+
+def test_a_log_without_its_store_is_kept(tmp_path):
+    (tmp_path / opening.LOG_FILE).write_text("pages")
+    with pytest.raises(UserError, match="the log of a store"), open_for_writing(tmp_path):
+        pass
+    assert (tmp_path / opening.LOG_FILE).read_text() == "pages"
+
+
+@either_opener
+def test_too_old_an_sqlite_is_named(folder, opener, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    assert_refused_untouched(opener, folder, "needs 3.35 or later")

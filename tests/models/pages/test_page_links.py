@@ -61,3 +61,10 @@ def test_a_sibling_of_another_shape_stays_out():
 
 def test_a_repeated_menu_is_one_group_and_a_repeated_link_is_none():
     assert len(page(items("abcd") + items("dcba") + items("eeee")).link_groups) == 1
+
+
+def test_a_route_is_kept_in_links_within_the_document_and_never_in_an_action():
+    html = '<a href="#!/law">L</a><a href="/p#/red">P</a><form><input type=search name=q></form>'
+    page = extract("https://a.example/#!/maps", html)
+    assert [link.url for link in page.links] == ["https://a.example/#!/law", "https://a.example/p"]
+    assert page.forms[0].action == "https://a.example/"

@@ -29,7 +29,9 @@ def test_the_message_dates_only_a_record_with_no_date():
     assert [record.fetched_at for record in batch] == [5, 1735689600, None]
 
 
-@pytest.mark.parametrize("key", [b"https://a.example/", b'"https://a.example/"'])
+@pytest.mark.parametrize(
+    "key", [b"https://a.example/", b'"https://a.example/"', b"https%3A%2F%2Fa.example%2F"]
+)
 def test_a_tombstone_for_a_url_says_that_the_page_is_gone(key):
     [[record]] = read_batches([message(None, key=key)])
     assert (record.url, record.status, record.fetched_at) == ("https://a.example/", 410, 1735689600)

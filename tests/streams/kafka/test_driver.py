@@ -28,6 +28,7 @@ USED_BY = {
     "_consumer": AIOKafkaConsumerThread.on_start,
     "_new_consumer_thread": Consumer.__base__.__init__,
     "_thread": Consumer.__base__.__init__,
+    "_read_offset": Consumer._drain_messages,
     "_getmany": Consumer._wait_next_records,
 }
 

@@ -16,7 +16,7 @@ from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import GroupCoordinatorNotAvailableError
 
 from formgrove.streams import BadRecord
-from formgrove.streams.kafka import KafkaConnection, KafkaInlet, KafkaSettings
+from formgrove.streams.kafka import KafkaConnection, KafkaInlet, KafkaSettings, progress
 from formgrove.streams.kafka.driver import Consumer
 from formgrove.streams.kafka.progress import StallClock
 from tests.daemon_process import Daemon, wait_for
@@ -465,3 +465,23 @@ def test_outlives_a_broker_that_restarts_or_is_down_at_the_start(kafka_broker, s
         wait_for(lambda: daemon.get("/v1/status")["pages"] == 2)
         assert daemon.get("/readyz")["ok"]
     assert "Traceback" not in daemon.log
+
+
+@pytest.mark.parametrize("is_seen_first", [True, False])
+def test_messages_below_an_offset_past_the_end_are_stored(
+    kafka_broker, settings, monkeypatch, is_seen_first
+):
+    """A group that has members can't be moved back beforehand, and finds out when it fetches."""
+    kafka_broker.produce(settings.topic, [page(0)])
+    kafka_broker.commit(settings.group, settings.topic, 50)
+    if not is_seen_first:
+        monkeypatch.setattr(progress, "_rewind", lambda *_: asyncio.sleep(0))
+
+    async def scenario():
+        async with running(settings, sink := Sink()):
+            await until(lambda: sink.stored)
+            await asyncio.to_thread(kafka_broker.produce, settings.topic, [page(1), page(2)])
+            await until_committed(settings, 3)
+        assert sink.urls == [url(0), url(1), url(2)]
+
+    asyncio.run(scenario())

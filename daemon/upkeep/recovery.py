@@ -1,0 +1,122 @@
+"""Copying all that can be read of a damaged store into a new one."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from sqlite_utils import Database
+
+from formgrove.daemon.answers.operations import Recovery
+from formgrove.daemon.errors import UserError
+from formgrove.daemon.store.damage import tables_of
+from formgrove.daemon.store.migrations import APPLICATION_ID, MIGRATIONS, migrate
+from formgrove.daemon.store.opening import STORE_FILE, locked, require_store
+from formgrove.daemon.store.state import read_state
+from formgrove.daemon.upkeep.backup import new_data_folder
+from formgrove.daemon.upkeep.repair import Repair
+from formgrove.daemon.upkeep.salvage import TableSalvage
+
+# What a table holds, for those that can't be worked out again from the pages.
+_CONTENTS = {
+    "state": "the counters of ids",
+    "pages": "the pages' dates",
+    "page_contents": "the pages",
+    "sources": "the sources' ids",
+    "tombstones": "the redirects, removals and deletions",
+    "backlinks": "the backlinks",
+    "domain_sets": "the domains, until a rebuild",
+    "domains": "the domains, until a rebuild",
+    "pins": "the pins",
+    "merges": "the merges",
+    "domain_names": "the domains' names",
+    "declared_domains": "the declared domains",
+    "topics": "the declared domains",
+    "domain_events": "the domains' history",
+    "source_events": "the sources' history",
+    "dead_letters": "the dead letters",
+}
+
+
+def recover_store(folder: Path, target: Path) -> Recovery:
+    """Make `target` a sound store. The damaged one is only read, and no daemon may be using it."""
+    require_store(folder)
+    with (
+        locked(folder),
+        _opened(folder / STORE_FILE) as (old, version),
+        new_data_folder(target, "new store") as staged,
+        closing(_new(staged, version)) as db,
+    ):
+        with _without_triggers(db):
+            torn = {table for table in tables_of(db) if not _copy_table(old, db, table)}
+        migrate(db)
+        with _without_triggers(db):
+            repair = Repair(db, torn)
+            repair.drop_broken_rows(_known_urls(old))
+        with db.atomic():
+            repair.work_out_the_rest()
+        state = read_state(db)
+    tables = {table: _CONTENTS.get(table, "") for table in sorted(repair.torn)}
+    return Recovery(state.pages, state.sources, sorted(repair.lost_urls), tables)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[sqlite3.Connection, int]]:
+    """Give a connection that puts up with a file that is cut short, and the store's format."""
+    hopeless = f"nothing can be read from {path}: {{}}; restore a backup"
+    if not path.stat().st_size:
+        raise UserError(hopeless.format("it is empty"))
+    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as conn:
+        try:
+            conn.execute("PRAGMA writable_schema = ON")
+            [(application,)] = conn.execute("PRAGMA application_id")
+            [(version,)] = conn.execute("PRAGMA user_version")
+        except sqlite3.DatabaseError as error:
+            raise UserError(hopeless.format(error)) from error
+        if application != APPLICATION_ID or not 0 < version <= len(MIGRATIONS):
+            raise UserError(hopeless.format("its header is not that of a store of this release"))
+        yield conn, version
+
+
+def _new(folder: Path, version: int) -> Database:
+    conn = sqlite3.connect(folder / STORE_FILE, isolation_level=None)
+    conn.executescript("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF")
+    db = Database(conn, execute_plugins=False)
+    migrate(db, MIGRATIONS[:version])
+    return db
+
+
+@contextmanager
+def _without_triggers(db: Database) -> Iterator[None]:
+    triggers = db.triggers_dict
+    with db.atomic():
+        for name in triggers:
+            db.execute(f"DROP TRIGGER {name}")
+        yield
+        for definition in triggers.values():
+            db.execute(definition)
+
+
+def _copy_table(old: sqlite3.Connection, db: Database, table: str) -> bool:
+    """Return whether every row was copied. A search index is left empty, to be filled again."""
+    if "_words_" in table:
+        return True
+    columns = [f'"{name}"' for name in db.table(table).columns_dict]
+    has_rowid = "WITHOUT ROWID" not in db.table(table).schema
+    key = "SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk"
+    rows = TableSalvage(
+        old, table, ["rowid"] if has_rowid else [n for (n,) in db.execute(key, [table])], columns
+    )
+    for at, row in enumerate(rows):
+        if not at:  # A new store has some rows already.
+            db.execute(f"DELETE FROM {table}")
+        try:
+            db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+        except sqlite3.IntegrityError:
+            rows.is_whole = False
+    return rows.is_whole
+
+
+def _known_urls(old: sqlite3.Connection) -> Iterator[str]:
+    """Yield pages' URLs from their index, which may outlive the table."""
+    return (url for (url,) in TableSalvage(old, "pages", ["url"], ["url"]))
