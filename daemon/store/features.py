@@ -6,7 +6,7 @@ from sqlite_utils import Database
 
 from formgrove.models.forms.fields import hide
 from formgrove.models.forms.traps import could_be_a_trap
-from formgrove.models.pages.features import Form, PageFeatures, PageText, read_page_text
+from formgrove.models.pages.features import Form, PageFeatures, PageText, read_text_and_form
 from formgrove.models.source import Source
 
 _PAGES_PER_SOURCE = 20
@@ -24,8 +24,8 @@ def read_features(db: Database, page_id: int) -> PageFeatures:
 def read_shown_page(db: Database, source_id: int) -> tuple[PageText, Form]:
     """Return the page by which a source is shown, and its form there, as they were stored."""
     record, rank = db.execute(_FIRST_PAGES, [source_id, 1]).fetchall()[0]
-    page = read_page_text(record)
-    return page, page.forms[rank]
+    page = read_text_and_form(record, rank)
+    return page, page.forms[0]
 
 
 def read_form(db: Database, source_id: int) -> Form:
@@ -52,5 +52,5 @@ def is_among_read_pages(db: Database, source_id: int, page_id: int) -> bool:
 def read_source(db: Database, source_id: int) -> Source:
     """Build a `Source` from a sample of its stored pages, the first of which gives the form."""
     rows = db.execute(_FIRST_PAGES, [source_id, _PAGES_PER_SOURCE]).fetchall()
-    pages = [read_page_text(record) for record, _ in rows]
-    return Source.of(pages[0].forms[rows[0][1]], pages)
+    pages = [read_text_and_form(record, rank) for record, rank in rows]
+    return Source.of(pages[0].forms[0], pages)

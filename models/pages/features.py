@@ -155,6 +155,28 @@ def read_page_text(record: bytes) -> PageText:
     return _decode(record, _text_decoder)
 
 
+class _PageWithRawForms(msgspec.Struct, array_like=True):
+    url: str
+    title: str
+    language: str
+    words: dict[Location, WordCounts]
+    forms: list[msgspec.Raw]
+
+
+_raw_forms_decoder = msgspec.msgpack.Decoder(_PageWithRawForms)
+_form_decoder = msgspec.msgpack.Decoder(Form)
+
+
+def read_text_and_form(record: bytes, rank: int) -> PageText:
+    """As `read_page_text`, with only one of the forms.
+
+    Decoding every form for each source of a page would take time in the square of their number.
+    """
+    page = _decode(record, _raw_forms_decoder)
+    form = _form_decoder.decode(page.forms[rank])
+    return PageText(page.url, page.title, page.language, page.words, [form])
+
+
 def _decode(record: bytes, decoder: msgspec.msgpack.Decoder[Decoded]) -> Decoded:
     if record[:1] != bytes([FEATURES_VERSION]):
         raise ValueError(f"not a feature record of version {FEATURES_VERSION}")

@@ -24,7 +24,7 @@ class Served:
 
     def ask(self, path: str, body: object = None) -> Any:
         """With a body, it is a POST."""
-        data = None if body is None else json.dumps(body).encode()
+        data = body if isinstance(body, bytes | None) else json.dumps(body).encode()
         request = urllib.request.Request(
             self.url + path, data, {"Content-Type": "application/json"}
         )

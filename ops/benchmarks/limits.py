@@ -18,11 +18,11 @@ from typing import TypeAlias
 
 from formgrove.daemon.demo import sample_crawl
 from formgrove.daemon.edits.taxonomy_file import read_taxonomy
-from ops.benchmarks.daemons import Daemon, served
+from ops.benchmarks.daemons import Served, served
 from ops.benchmarks.tables import print_table
 
 MIB = 1 << 20
-Trial: TypeAlias = Callable[[Daemon, int], Callable[[], object]]
+Trial: TypeAlias = Callable[[Served, int], Callable[[], object]]
 """Prepares an input of some size, and returns what to time."""
 _sites = count()
 
@@ -41,7 +41,7 @@ def _record(html: str = "<p>", path: str = "", **fields: object) -> bytes:
 
 
 def _posting(make: Callable[[int], bytes], status: str = "stored") -> Trial:
-    def prepare(daemon: Daemon, size: int) -> Callable[[], object]:
+    def prepare(daemon: Served, size: int) -> Callable[[], object]:
         body = make(size)
 
         def post() -> None:
@@ -58,7 +58,7 @@ def _page(make: Callable[[int], str]) -> Trial:
 
 
 def _rebuilding(trial: Trial) -> Trial:
-    def prepare(daemon: Daemon, size: int) -> Callable[[], object]:
+    def prepare(daemon: Served, size: int) -> Callable[[], object]:
         trial(daemon, size)()
         return lambda: daemon.ask("/v1/rebuild?wait=true", b"")
 
@@ -79,11 +79,12 @@ def _nested_json(depth: int) -> bytes:
     )
 
 
-def _listing(daemon: Daemon, size: int) -> Callable[[], object]:
+def _listing(daemon: Served, size: int) -> Callable[[], object]:
+    daemon.ask("/v1/pages", b"".join(_record(_each(1, _FORM)) for _ in range(size)))
     return lambda: daemon.ask(f"/v1/sources?limit={size}")
 
 
-def _taxonomy(_: Daemon, size: int) -> Callable[[], object]:
+def _taxonomy(_: Served, size: int) -> Callable[[], object]:
     def read() -> object:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "topics.txt")
@@ -96,9 +97,12 @@ def _taxonomy(_: Daemon, size: int) -> Callable[[], object]:
 _FORM = "<form action=/{w}><label>Search {w} <input name=q{w}></label><button>Go</button></form>"
 _FORMS = _page(lambda n: _each(n, _FORM))
 _FIELDS = _page(lambda n: f"<form><input type=search name=q>{_each(n - 1, '{w} <input name={w}>')}")
+_LONG_FORM = _FORM.replace("<button>", _each(97, "<select name={w}></select>") + "<button>")
+_LONG_FORMS = _page(lambda n: _each(n, _LONG_FORM))
 LIMITS: dict[str, tuple[int, Trial]] = {
     "Forms on a page": (1900, _FORMS),
     "Sources of a site, on one page": (200, _FORMS),
+    "The same, with 99 fields each": (200, _LONG_FORMS),
     "Fields of a form": (20_000, _FIELDS),
     "Bytes of a page": (16 * MIB, _page(lambda n: _each(n // 22, "<p>Some {w} words."))),
     "Links on a page": (100_000, _page(lambda n: _each(n, "<li><a href=/{w}>{w}</a>"))),
@@ -124,12 +128,12 @@ LIMITS: dict[str, tuple[int, Trial]] = {
     ),
     "Items in a list": (1000, _listing),
     "Topics in a taxonomy": (1000, _taxonomy),
-    "A rebuild after a page of forms": (1900, _rebuilding(_FORMS)),
+    "A rebuild after a page of forms": (200, _rebuilding(_LONG_FORMS)),
     "A rebuild after a form of fields": (20_000, _rebuilding(_FIELDS)),
 }
 
 
-def _rows(daemon: Daemon, words: str) -> Iterator[tuple[object, ...]]:
+def _rows(daemon: Served, words: str) -> Iterator[tuple[object, ...]]:
     def seconds(trial: Trial, size: int) -> float:
         run, started = trial(daemon, size), time.perf_counter()
         run()
