@@ -46,6 +46,7 @@ class Result(Assignment):
     status: Status
     reason: NotRequired[str]
     position: NotRequired[str]
+    warning: NotRequired[str]
 
 
 class Option(TypedDict):

@@ -15,6 +15,7 @@ Entry: TypeAlias = tuple[Record | Request, dict[str, str]]
 
 # Crawlers write the two side by side, but threads that share a file may come between.
 _MOST_RESPONSES_HELD = 8
+_RESPONSES_HELD_UNTIL_A_REQUEST = 3
 _MOST_REQUESTS_HELD = 256
 
 
@@ -29,12 +30,11 @@ def pair_with_requests(entries: Iterator[Entry]) -> Iterator[Record]:
     """Yield the records in order. A response waits for its request, up to a few records."""
     requests: deque[tuple[set[int], str]] = deque(maxlen=_MOST_REQUESTS_HELD)
     held: deque[_Response] = deque()
-    may_have_requests = True
-    has_requests = False
+    most_held = _RESPONSES_HELD_UNTIL_A_REQUEST
     for entry, headers in entries:
         keys = _keys_of(headers)
         if isinstance(entry, Request):
-            has_requests = may_have_requests = True
+            most_held = _MOST_RESPONSES_HELD
             if response := next((r for r in held if r.keys & keys), None):
                 _settle(response, entry.method)
             else:
@@ -44,10 +44,11 @@ def pair_with_requests(entries: Iterator[Entry]) -> Iterator[Record]:
             if request := next((r for r in reversed(requests) if r[0] & keys), None):
                 requests.remove(request)
                 _settle(held[-1], request[1])
-        if len(held) > _MOST_RESPONSES_HELD:
-            may_have_requests = has_requests
-        keeps_waiting = may_have_requests and not isinstance(entry, BadRecord)
-        while held and not (keeps_waiting and held[0].keys and len(held) <= _MOST_RESPONSES_HELD):
+                for earlier in held:  # This writer puts requests first, so theirs won't come.
+                    earlier.keys = set()
+        if most_held < len(held) <= _MOST_RESPONSES_HELD:  # This file has no requests.
+            most_held = 0
+        while held and (isinstance(entry, BadRecord) or not held[0].keys or len(held) > most_held):
             yield held.popleft().record
         if isinstance(entry, BadRecord):
             yield entry

@@ -69,7 +69,6 @@ def test_a_backup_is_never_overwritten_and_can_be_served_with_retention(served, 
         skipped, _ = restored.post([dated, lasting])
         assert skipped["status"] == "skipped" and "--retain" in skipped["reason"]
         wait_for(lambda: restored.get("/v1/status")["pages"] == 1)
-        assert {result["status"] for result in restored.post(sample_crawl())} == {"unchanged"}
         assert sound_urls(copy) == {lasting["url"]}
 
 

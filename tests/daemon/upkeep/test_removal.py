@@ -1,5 +1,6 @@
 import asyncio
 import time
+from collections import Counter
 
 import pytest
 from msgspec.structs import replace
@@ -16,6 +17,7 @@ from tests.daemon.store.soundness import sound_urls
 A, B, C, D = (f"https://shop.example/{name}" for name in "abcd")
 OTHER = "https://other.example/"
 DAY = 86_400
+SOON = time.time() + DAY / 2
 
 
 @pytest.fixture
@@ -48,7 +50,9 @@ def test_a_recrawl_replaces_links_and_sources_and_an_older_fetch_does_not(store)
     assert not any("d.example" in link.url for link in kept.links)
 
 
-@pytest.mark.parametrize("dates", [(1, 2, 3), (None, None, None), (1, 4e9, 5e9)])
+@pytest.mark.parametrize(
+    "dates", [(1, 2, 3), (None, None, None), (1, SOON, SOON + 1)], ids=["past", "undated", "soon"]
+)
 @pytest.mark.parametrize("whole_site", [False, True])
 def test_only_a_newer_fetch_revives_what_was_deleted(store, dates, whole_site):
     *crawl, newer = (page(A, f"Text {n}", box(), fetched_at=at) for n, at in enumerate(dates))
@@ -78,14 +82,23 @@ def test_pages_are_stored_while_a_large_site_is_deleted(store):
 def test_what_is_old_ages_out_and_an_undated_replay_brings_nothing_back(store):
     now = time.time()
     undated = [page(f"{A}/{n}", backlinks=(OTHER,)) for n in range(250)]
-    fresh = page(B, backlinks=(OTHER,), fetched_at=now + 9 * DAY)
+    fresh = page(B, backlinks=(OTHER,), fetched_at=SOON)
     put(store, *undated, replace(fresh, fetched_at=now), fresh, gone(C), redirect(D, B), page(A))
     asyncio.run(store.write(delete_page, A))
-    removed = asyncio.run(age_out(store, 5 * DAY, now + 10 * DAY))
-    assert removed == {"pages": 250, "tombstones": 2, "backlinks": 250, "sources": 0, "sites": 0}
+    removed = asyncio.run(age_out(store, DAY, now + 1.25 * DAY))
+    assert +Counter(removed) == {"pages": 250, "tombstones": 2, "backlinks": 250}
     assert put(store, *undated) == {B}
     assert ask(store, "SELECT cited FROM backlinks") == ["shop.example/b"]
     assert ask(store, "SELECT url FROM tombstones") == [A]
+
+
+def test_after_twice_the_period_nothing_is_left_of_any_fetch(store):
+    put(store, page(A), page(B), gone(C), gone(D, status=429))
+    asyncio.run(store.write(delete_page, A))
+    ask(store, "INSERT INTO seen VALUES (-5, NULL)")  # As an older release left it.
+    asyncio.run(age_out(store, DAY, time.time() + 2.1 * DAY))
+    for table in "pages", "tombstones", "seen", "withheld", "withheld_counts":
+        assert ask(store, f"SELECT count(*) FROM {table}") == [0]
 
 
 def test_an_empty_source_and_site_are_forgotten_after_a_month_unless_pinned(store):

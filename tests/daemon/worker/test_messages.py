@@ -89,8 +89,9 @@ def test_version_1_is_read_as_it_always_was_and_keeps_its_layout():
         msgspec.msgpack.decode(m[13:]) for m in (again, GOLDEN)
     )
     page, old_page = first.pop(5), old_first.pop(5)
-    assert (first, rest) == (old_first, old_rest)
-    # A page and a form have only gained fields at their ends, and a form has a new key.
+    for entry, old in zip([first, *rest], [old_first, *old_rest], strict=True):
+        assert entry[: len(old)] == old
+    # An entry, a page and a form have only gained fields at their ends, and a form has a new key.
     [form], [old_form] = page.pop(2), old_page.pop(2)
     assert (page[: len(old_page)], form[1 : len(old_form)]) == (old_page, old_form[1:])
 

@@ -1,6 +1,6 @@
 """Fuzz one reader with atheris, from generated inputs. Only sound records and rejections pass.
 
-uv run --group fuzz python -m tests.streams.fuzz warc -max_total_time=600
+uv run --group fuzz python -m tests.streams.fuzzing warc -max_total_time=600
 """
 
 import gzip
