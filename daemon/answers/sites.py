@@ -84,6 +84,10 @@ class SectionName(Struct):
     label: str
 
 
+class Subsection(SectionName):
+    size: int
+
+
 class SectionPage(Struct):
     """`section` is the page's deepest one."""
 
@@ -104,6 +108,7 @@ class SectionDetail(Struct, kw_only=True):
     size: int
     front_page: str
     pattern: str | None
+    children: list[Subsection] = []
     pages: list[SectionPage]
     next_cursor: str | None
     generation: int

@@ -2,7 +2,7 @@
 
 from typing import Literal, TypeAlias
 
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UNSET, Struct, UnsetType, field
 
 from formgrove.daemon.answers.assignments import SourceAssignment
 from formgrove.daemon.kinds import Access, Kind, Origin
@@ -64,8 +64,25 @@ class FormField(Struct):
     attribute: int | None = None
 
 
+class NearDomain(Struct):
+    """A domain, with the words and members that make a source like it.
+
+    If domains were merged into it, `part` is the one of them that the source is nearest to.
+    """
+
+    id: int
+    label: str
+    score: float
+    terms: list[str]
+    members: list[int]
+    part: int | None = None
+
+
 class SourceDetail(SourceSummary, kw_only=True):
-    """What one needs to query a database. `pages` holds up to 100."""
+    """What one needs to query a database. `pages` holds up to 100.
+
+    `nearest_domains` has three, the nearest first, and then the source's own if that is another.
+    """
 
     method: str
     fields: list[FormField]
@@ -74,6 +91,21 @@ class SourceDetail(SourceSummary, kw_only=True):
     enctype: str | None = None
     charset: str | None = None
     opensearch: str | None = None
+    nearest_domains: list[NearDomain] = field(default_factory=list)
+
+
+class ReviewedSource(SourceSummary, kw_only=True):
+    nearest_domains: list[NearDomain]
+
+
+class ReviewQueue(Struct):
+    """A close call is a source whose runner-up scores at least 0.7 of what its domain does."""
+
+    sources: list[ReviewedSource]
+    unassigned: int
+    close_calls: int
+    next_cursor: str | None
+    generation: int
 
 
 class ListedSource(SourceSummary, kw_only=True):

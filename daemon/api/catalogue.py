@@ -88,7 +88,7 @@ async def list_sources(
 @routes.add("GET", "/v1/sources/{id}")
 async def get_source(engine: Engine, id: Id) -> SourceDetail:
     """What one needs to query a database: its action URL, method, fields and options."""
-    return await engine.store.read(sources.source_detail, id)
+    return await engine.store.read(sources.source_detail, id, engine.live.models)
 
 
 @routes.add("GET", "/v1/sources/{id}/similar")

@@ -2,25 +2,39 @@
 
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from formgrove.daemon.answers.domains import DomainDetail
 from formgrove.daemon.answers.history import DomainHistory, Edits, SourceHistory
+from formgrove.daemon.answers.sources import ReviewQueue
 from formgrove.daemon.api.routing import Id, Limit, Routes
 from formgrove.daemon.edits import domains as edits
 from formgrove.daemon.engine import Engine
 from formgrove.daemon.queries import history
 from formgrove.daemon.queries.domains import domain_detail
+from formgrove.daemon.queries.review import review_queue
+
+MOST_PINS_AT_ONCE = 1000
 
 routes = Routes()
 
 
 class NameRequest(Struct):
     name: str
+    was: str | UnsetType | None = UNSET
 
 
 class PinRequest(Struct):
     domain: Id
+
+
+class Pick(Struct):
+    source: Id
+    domain: Id | None
+
+
+class PinsRequest(Struct):
+    pins: Annotated[list[Pick], Meta(max_length=MOST_PINS_AT_ONCE)]
 
 
 class MergeRequest(Struct):
@@ -35,8 +49,9 @@ class DeclareRequest(Struct):
 
 @routes.add("PUT", "/v1/domains/{id}/name")
 async def name_domain(engine: Engine, id: Id, body: NameRequest) -> DomainDetail:
-    """Make `{"name"}` the domain's label."""
-    named = await engine.store.write(edits.name_domain, id, body.name)
+    """Make `{"name"}` the domain's label. With `"was"`, the name or null that you last saw, it
+    gets 409 if someone has changed that since."""
+    named = await engine.store.write(edits.name_domain, id, body.name, body.was)
     return await engine.store.read(domain_detail, named)
 
 
@@ -50,15 +65,32 @@ async def unname_domain(engine: Engine, id: Id) -> Edits:
 @routes.add("PUT", "/v1/sources/{id}/pin")
 async def pin_source(engine: Engine, id: Id, body: PinRequest) -> Edits:
     """Hold the source in `{"domain"}`."""
-    await engine.store.write(edits.pin_source, id, body.domain)
+    await engine.store.write(edits.set_pins, engine.live.models, {id: body.domain})
     return await list_edits(engine)
 
 
 @routes.add("DELETE", "/v1/sources/{id}/pin")
 async def unpin_source(engine: Engine, id: Id) -> Edits:
-    """Let the source go to its nearest domain again."""
-    await engine.store.write(edits.unpin_source, id)
+    """Let the source go back to where it would be without its pin."""
+    await engine.store.write(edits.unpin_source, engine.live.models, id)
     return await list_edits(engine)
+
+
+@routes.add("POST", "/v1/pins")
+async def set_pins(engine: Engine, body: PinsRequest) -> Edits:
+    """Set all of `{"pins": [{"source", "domain"}]}`, or none. A null domain unpins its source."""
+    pins = {pick.source: pick.domain for pick in body.pins}
+    await engine.store.write(edits.set_pins, engine.live.models, pins)
+    return await list_edits(engine)
+
+
+@routes.add("GET", "/v1/review")
+async def get_review_queue(
+    engine: Engine, cursor: str | None = None, limit: Limit = 20
+) -> ReviewQueue:
+    """The sources that most need a person's pick, each with its three nearest domains: those with
+    no domain, then the closest calls. Paged by cursor."""
+    return await engine.store.read(review_queue, engine.live.models, cursor=cursor, limit=limit)
 
 
 @routes.add("PUT", "/v1/domains/{id}/merge")

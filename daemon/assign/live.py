@@ -7,15 +7,21 @@ meaning is its text's embedding, which comes later and may change its domain.
 
 from sqlite_utils import Database
 
+from formgrove.daemon.assign.evidence import restate_evidence
 from formgrove.daemon.assign.matches import DomainMatch, PrecomputedAssignment
 from formgrove.daemon.assign.stored_models import StoredModels
 from formgrove.daemon.kinds import Cause
 from formgrove.daemon.store.drift import record_page_fit
-from formgrove.daemon.store.features import is_among_read_pages, read_features, read_source
-from formgrove.daemon.store.meanings import is_provisional, touch_source, uses_stored_meanings
+from formgrove.daemon.store.features import is_among_read_pages, read_features
+from formgrove.daemon.store.meanings import (
+    is_provisional,
+    read_with_meaning,
+    touch_source,
+    uses_stored_meanings,
+)
 from formgrove.daemon.store.state import read_state
 from formgrove.daemon.store.steering import steered
-from formgrove.models.domains import Match, Source
+from formgrove.models.domains import Match
 
 _ASSIGN = f"""REPLACE INTO assignments SELECT :set, :source, {steered(":source", ":domain_id")},
     :domain_id, :score, :runner_up, :runner_up_score, :terms, TRUE,
@@ -25,9 +31,6 @@ _RECORD = """INSERT INTO source_events (generation, source_id, domain_id, pinned
     SELECT generation, source_id, domain_id, pinned, score, :cause
     FROM state JOIN assignments USING (domain_set)
     WHERE domain_set = :set AND source_id = :source"""
-_USABLE_MEANING = """SELECT meaning FROM meanings, domain_sets JOIN state USING (encoder_id)
-    WHERE source_id = :source AND domain_sets.id = :set
-    AND NOT EXISTS (SELECT 1 FROM meaning_backlog WHERE awaits_meaning AND source_id = :source)"""
 # A source stays in its domain while it scores this share of what it did, and of the nearest.
 _CLOSE_CALL = 0.8
 
@@ -99,6 +102,8 @@ class LiveAssigner:
         db.execute(_ASSIGN, given | domain_match._asdict())
         if cause:
             db.execute(_RECORD, given | {"cause": cause})
+        if db.execute("SELECT 1 FROM pins WHERE source_id = ?", [source_id]).fetchone():
+            restate_evidence(db, self.models, domain_set, source_id)
         return domain_match
 
     def assign_encoded(self, db: Database, source_id: int, is_first: bool) -> DomainMatch | None:
@@ -122,7 +127,7 @@ class LiveAssigner:
             given,
         )
         model, ids = self.models.domain_model(db, domain_set)
-        match = model.match(self._read_with_meaning(db, domain_set, source_id))
+        match = model.match(read_with_meaning(db, domain_set, source_id))
         domain_match = DomainMatch.of(match, ids)
         touch_source(db, source_id)
         if is_awaited and model.has_meaning and domain_match.domain_id in (None, domain_id):
@@ -134,13 +139,7 @@ class LiveAssigner:
         return self.store_assignment(db, domain_set, source_id, domain_match, cause)
 
     def _match_stored(self, db: Database, domain_set: int, source_id: int) -> DomainMatch:
-        return self.models.match(db, domain_set, self._read_with_meaning(db, domain_set, source_id))
-
-    def _read_with_meaning(self, db: Database, domain_set: int, source_id: int) -> Source:
-        source = read_source(db, source_id)
-        usable = db.execute(_USABLE_MEANING, {"set": domain_set, "source": source_id}).fetchone()
-        source.meaning = usable[0] if usable else b""
-        return source
+        return self.models.match(db, domain_set, read_with_meaning(db, domain_set, source_id))
 
     def store_placement(
         self, db: Database, tree: int, page_id: int, known: tuple[int | None, float] | None = None

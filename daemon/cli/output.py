@@ -16,6 +16,7 @@ from formgrove.daemon.answers.operations import (
     StoreStatus,
     WithheldPages,
 )
+from formgrove.daemon.answers.sources import NearDomain
 
 Row: TypeAlias = Sequence[object]
 
@@ -145,6 +146,10 @@ def where_it_belongs(source: SourceAssignment) -> str:
     if source.runner_up:
         text += f"; runner-up {source.runner_up}, score {source.runner_up_score:.2f}"
     return text + "; provisional" * source.provisional
+
+
+def nearness(domain: NearDomain) -> str:
+    return f"domain {domain.id} ({domain.label}), score {domain.score:.2f}"
 
 
 def print_assignment(page: Assignment, section_labels: Sequence[str]) -> None:

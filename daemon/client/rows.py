@@ -93,7 +93,17 @@ class NearSource(SourceSummary):
     similarity: NotRequired[float]
 
 
+class NearDomain(TypedDict):
+    id: int
+    label: str
+    score: float
+    terms: list[str]
+    members: list[int]
+    part: int | None
+
+
 class SourceDetail(SourceSummary):
+    nearest_domains: list[NearDomain]
     method: str
     enctype: str | None
     charset: str | None

@@ -118,5 +118,5 @@ class DriftMonitor:
         drift.note_episodes_rebuilt(db)
         if self._alarm_is_over(db):
             detector.settle()
-            drift.end_episode(db, detector.read())
+            drift.end_episode(db, detector.read(), detector.counted)
         drift.save_detector(db, detector, self._last_source)

@@ -1,10 +1,13 @@
 """The operator's edits. Each is one transaction, takes effect at once, and can be undone."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from msgspec import UNSET, UnsetType
 from sqlite_utils import Database
 
+from formgrove.daemon.assign.evidence import restate_evidence
+from formgrove.daemon.assign.stored_models import StoredModels
 from formgrove.daemon.errors import Conflict, NotFound, UserError
 from formgrove.daemon.queries.assignments import lookup
 from formgrove.daemon.queries.domains import successor_of
@@ -15,41 +18,72 @@ from formgrove.daemon.store.steering import apply_edits
 from formgrove.daemon.store.topics import LONGEST_DESCRIPTION, LONGEST_NAME, MOST_TOPICS, Topic
 
 
-def name_domain(db: Database, domain_id: int, name: str) -> int:
-    return _set_name(db, successor_of(db, domain_id), name)
+def name_domain(
+    db: Database, domain_id: int, name: str, was: str | UnsetType | None = UNSET
+) -> int:
+    """With `was`, refuse unless that is the domain's name now, or None while it has none."""
+    domain_id = successor_of(db, domain_id)
+    query = "SELECT max(name) FROM shown_names WHERE domain_id = ?"
+    [(now,)] = db.execute(query, [domain_id])
+    if was is not UNSET and now not in (was, " ".join(name.split())):
+        change = (
+            f"named domain {domain_id} {now!r}" if now else f"removed domain {domain_id}'s name"
+        )
+        raise Conflict(f"someone has {change} since you looked")
+    return _set_name(db, domain_id, name)
 
 
 def _set_name(db: Database, domain_id: int, name: str) -> int:
     name = " ".join(name.split())
     if not 0 < len(name) <= LONGEST_NAME:
         raise UserError(f"a name has 1 to {LONGEST_NAME} characters, not {len(name)}")
-    for other, taken in db.execute("SELECT * FROM domain_names WHERE domain_id != ?", [domain_id]):
-        if taken.casefold() == name.casefold():
-            raise Conflict(
-                f"domain {other} is already named {taken!r}; merge the two, or rename it"
-            )
+    if other := _other_named(db, domain_id, name):
+        raise Conflict(
+            f"domain {other[0]} is already named {other[1]!r}; merge the two, or rename it"
+        )
     db.execute("REPLACE INTO domain_names VALUES (?, ?)", [domain_id, name])
     return domain_id
 
 
+def _other_named(db: Database, domain_id: int, name: str) -> tuple[int, str] | None:
+    """Return another domain that shows this name. One that is merged away shows none."""
+    shown = db.execute(
+        """SELECT * FROM shown_names
+        WHERE domain_id NOT IN (SELECT domain_id FROM merges UNION SELECT ?)""",
+        [domain_id],
+    )
+    return next((row for row in shown if row[1].casefold() == name.casefold()), None)
+
+
 def unname_domain(db: Database, domain_id: int) -> int:
-    if not db.execute("DELETE FROM domain_names WHERE domain_id = ?", [domain_id]).rowcount:
+    """Remove the name that the domain shows, and any that a merged part would show instead."""
+    names = """DELETE FROM domain_names WHERE domain_id = ?1
+        OR domain_id IN (SELECT domain_id FROM merges WHERE final_id = ?1)"""
+    if not db.execute(names, [domain_id]).rowcount:
         raise NotFound(f"domain {domain_id} has no name to remove")
     return domain_id
 
 
-def pin_source(db: Database, source_id: int, domain_id: int) -> None:
-    source_id = current_id(db, source_id)
-    if not db.execute("SELECT 1 FROM sources WHERE id = ? AND pages", [source_id]).fetchone():
-        raise NotFound(f"there is no source {source_id}")
-    db.execute("REPLACE INTO pins VALUES (?, ?)", [source_id, successor_of(db, domain_id)])
-    _take_effect(db, guides=True)
+def set_pins(db: Database, models: StoredModels, pins: Mapping[int, int | None]) -> None:
+    """Pin each source to its domain. With None, it goes back to where it would otherwise be."""
+    pins = {current_id(db, source_id): domain_id for source_id, domain_id in pins.items()}
+    for source_id, domain_id in pins.items():
+        if domain_id is None:
+            db.execute("DELETE FROM pins WHERE source_id = ?", [source_id])
+        elif db.execute("SELECT 1 FROM sources WHERE id = ? AND pages", [source_id]).fetchone():
+            db.execute("REPLACE INTO pins VALUES (?, ?)", [source_id, successor_of(db, domain_id)])
+        else:
+            raise NotFound(f"there is no source {source_id}")
+    _take_effect(db)
+    if domain_set := read_state(db).domain_set:
+        for source_id in pins:
+            restate_evidence(db, models, domain_set, source_id)
 
 
-def unpin_source(db: Database, source_id: int) -> None:
-    if not db.execute("DELETE FROM pins WHERE source_id = ?", [current_id(db, source_id)]).rowcount:
+def unpin_source(db: Database, models: StoredModels, source_id: int) -> None:
+    if not db.table("pins").count_where("source_id = ?", [current_id(db, source_id)]):
         raise NotFound(f"source {source_id} is not pinned")
-    _take_effect(db, guides=True)
+    set_pins(db, models, {source_id: None})
 
 
 def merge_domain(db: Database, domain_id: int, into: int) -> int:
@@ -61,7 +95,7 @@ def merge_domain(db: Database, domain_id: int, into: int) -> int:
     if successor == domain_id:
         db.execute("INSERT INTO merges VALUES (?, ?, ?)", [domain_id, into, into])
         record_domain_event(db, "merged", domain_id, into, "operator")
-        _take_effect(db, guides=False)
+        _take_effect(db)
     return into
 
 
@@ -72,7 +106,10 @@ def unmerge_domain(db: Database, domain_id: int) -> int:
     if not undone:
         raise NotFound(f"no merge of domain {domain_id} was asked for, so there is none to undo")
     record_domain_event(db, "split", domain_id, undone[0][0], "operator")
-    _take_effect(db, guides=False)
+    _take_effect(db)
+    for (name,) in db.execute("SELECT name FROM domain_names WHERE domain_id = ?", [domain_id]):
+        if _other_named(db, domain_id, name):  # It was given to another meanwhile.
+            db.execute("DELETE FROM domain_names WHERE domain_id = ?", [domain_id])
     return domain_id
 
 
@@ -91,7 +128,7 @@ def declare_domain(
         domain_id = _declare_from_examples(db, examples, name)
     pins = [(_main_source(db, url), domain_id) for url in examples]
     db.conn.executemany("REPLACE INTO pins VALUES (?, ?)", pins)
-    _take_effect(db, guides=True)
+    _take_effect(db)
     return domain_id
 
 
@@ -112,7 +149,7 @@ def declare_topic(
     _set_name(db, domain_id, name)
     if is_new:
         record_domain_event(db, "born", domain_id, None, "operator")
-    _take_effect(db, guides=True)
+    _take_effect(db)
     return domain_id
 
 
@@ -151,7 +188,7 @@ def undeclare_domain(db: Database, domain_id: int) -> None:
     db.execute("DELETE FROM topics WHERE domain_id = ?", [domain_id])
     db.execute("DELETE FROM pins WHERE domain_id = ?", [domain_id])
     db.execute("REPLACE INTO merges VALUES (?, NULL, NULL)", [domain_id])
-    _take_effect(db, guides=True)
+    _take_effect(db)
 
 
 def _main_source(db: Database, url: str) -> int:
@@ -161,15 +198,12 @@ def _main_source(db: Database, url: str) -> int:
     return source_id
 
 
-def _take_effect(db: Database, *, guides: bool) -> None:
-    """Apply the edits to the serving assignments.
-
-    An edit that `guides` changes the centroids, and so makes a rebuild due.
-    """
+def _take_effect(db: Database) -> None:
+    """Apply the edits to the serving assignments, and make a rebuild due, which completes them."""
     merged_into = dict(db.execute("SELECT domain_id, into_id FROM merges WHERE into_id"))
     for domain_id, final in merged_into.items():
         while final in merged_into:
             final = merged_into[final]
         db.execute("UPDATE merges SET final_id = ? WHERE domain_id = ?", [final, domain_id])
-    db.execute("UPDATE state SET guidance = guidance + ?", [guides])
+    db.execute("UPDATE state SET guidance = guidance + 1")
     apply_edits(db, read_state(db).domain_set)

@@ -12,12 +12,17 @@ export class Refusal extends Error {
 }
 
 export const hasToken = () => sessionStorage.getItem(TOKEN) !== null;
-export const keepToken = (token) => sessionStorage.setItem(TOKEN, token);
+
+/** Keep a token if the daemon takes it. Otherwise throw, and leave the one that is in use. */
+export async function tryToken(token) {
+  await send("GET", "status", undefined, token);
+  sessionStorage.setItem(TOKEN, token);
+}
 
 export const get = (path, query) => send("GET", path + queryString(query));
 
-export async function send(method, path, body) {
-  const headers = hasToken() ? { Authorization: `Bearer ${sessionStorage.getItem(TOKEN)}` } : {};
+export async function send(method, path, body, token = sessionStorage.getItem(TOKEN)) {
+  const headers = token ? { Authorization: `Bearer ${token}` } : {};
   const request = { method, headers, body: JSON.stringify(body) };
   let response, answer;
   try {

@@ -1,16 +1,18 @@
 import { queryString } from "./api.js";
 import { h } from "./dom.js";
 import { driftChart } from "./drift_chart.js";
-import { ago, percent } from "./format.js";
+import { ago, percent, sentence } from "./format.js";
 import { domainLink } from "./links.js";
 import { card, note, words } from "./parts.js";
 
 export function driftCard(drift) {
-  const verdict = drift.drifting ? h("span.tag.alarm", "Drifting") : h("span.tag.found", "No alarm");
+  const isTakenIn = drift.drifting && drift.episodes[0].rebuilt_in !== null;
+  const isOpen = drift.drifting && !isTakenIn;
+  const verdict = isOpen ? h("span.tag.alarm", "Drifting") : h("span.tag.found", isTakenIn ? "Taken in by a rebuild" : "No alarm");
   return card(null,
     h("div.card-top", h("h2", "Drift"), verdict),
-    h("p", drift.summary),
-    drift.series.length > 1 ? driftChart(drift) : note("The chart begins once more sources have arrived."));
+    h("p", sentence(drift.summary)),
+    drift.series.length > 1 ? driftChart(drift, isOpen) : note("The chart begins once more sources have arrived."));
 }
 
 /** The latest alarm, with its causes. */
@@ -19,7 +21,7 @@ export function alarmCard({ drifting, episodes: [episode] }) {
   const { started_at, causes, domains, rising_terms, examples } = episode;
   const change = ({ before, recent }) => `${percent(before)} → ${percent(recent)}`;
   return card(null,
-    h("div.card-top", h("h2", drifting ? "Why it is drifting" : "The last alarm"), h("small", ago(started_at))),
+    h("div.card-top", h("h2", drifting && !episode.rebuilt_in ? "Why it is drifting" : "The last alarm"), h("small", ago(started_at))),
     h("ul.causes", causes.map((cause) => h("li", cause))),
     domains.map((rise) => h("p", domainLink(rise.domain, rise.label), " ", change(rise))),
     rising_terms.length > 0 && [h("h3", "Rising terms"), words(rising_terms.map((rise) => `${rise.term} ${change(rise)}`))],

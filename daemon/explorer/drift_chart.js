@@ -5,15 +5,15 @@ import { number, percent } from "./format.js";
 
 const MEASURES = {
   share_shift: "Shift in domain shares",
-  unassigned_share: "Share unassigned",
+  unassigned_share: "Unassigned on arrival",
   similarity_fall: "Fall in similarity",
   rising_terms: "Rise of a term",
 };
 const HUES = [255, 30, 320, 160];
 const DASHES = ["none", "none", "7 4", "2 4"];
 
-/** The lines stretch to any width. The labels are HTML, and so keep their size. */
-export function driftChart({ series, rebuilds }) {
+/** The lines stretch to any width, and the labels, being HTML, keep their size. Only an alarm that `isOpen` is coloured. */
+export function driftChart({ series, rebuilds }, isOpen) {
   const [first, last] = [series[0], series.at(-1)];
   const names = Object.keys(MEASURES);
   const highest = Math.max(...series.flatMap((point) => names.map((name) => point[name])));
@@ -23,9 +23,10 @@ export function driftChart({ series, rebuilds }) {
   const levels = [top, top / 2, 0];
   const marks = rebuilds.filter(({ sources }) => sources >= first.sources);
 
+  const lastPast = isOpen ? series.findLastIndex((point) => !point.drifting) : series.length;
   const alarms = series.map((point, at) => {
     const from = x(series[at - 1]?.sources ?? point.sources);
-    return point.drifting && svg("rect.alarm", { x: from, width: x(point.sources) - from, y: 0, height: 100 });
+    return point.drifting && svg(at > lastPast ? "rect.alarm" : "rect.past", { x: from, width: x(point.sources) - from, y: 0, height: 100 });
   });
   const stroke = (at) => ({ "--hue": HUES[at], "stroke-dasharray": DASHES[at] });
   const plot = svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img", "aria-label": "The drift measures over time. Their latest values follow." },
@@ -43,6 +44,7 @@ export function driftChart({ series, rebuilds }) {
     h("ul.legend",
       names.map((name, at) =>
         key(svg("polyline.tinted", { ...stroke(at), points: "1,6 19,6" }), MEASURES[name], h("b", percent(last[name])))),
-      alarms.some(Boolean) && key(svg("rect.alarm", { width: 20, height: 12 }), "Alarm"),
+      isOpen && key(svg("rect.alarm", { width: 20, height: 12 }), "Alarm"),
+      alarms.slice(0, lastPast + 1).some(Boolean) && key(svg("rect.past", { width: 20, height: 12 }), "Past alarm"),
       marks.length > 0 && key(svg("line.rebuild", { x1: 10, x2: 10, y1: 0, y2: 12 }), "Rebuild")));
 }

@@ -1,31 +1,41 @@
 // Naming, pinning, merging and declaring. An edit resolves to `{said, undo, address}`.
 
-import { send } from "./api.js";
-import { ask, domainChooser, explain, toast } from "./dialogs.js";
+import { get, Refusal, send } from "./api.js";
+import { ask, CANCELLED, domainChooser, toast } from "./dialogs.js";
 import { h } from "./dom.js";
+import { explain } from "./errors.js";
+import { count } from "./format.js";
 import { button } from "./parts.js";
+import { setPins, tallyInWords } from "./picks.js";
 import { go } from "./router.js";
 
+let isEditing = false;
+
+/** The second click of a double click is dropped, as it may fall on the button of another edit. */
 export function editButton(text, edit) {
-  return button(text, () => perform(edit));
+  return button(text, ({ detail: clicks }) => clicks < 2 && perform(edit));
 }
 
-async function perform(edit) {
+/** Do an edit, unless one is under way. After a failure, `Undo` leads to `retry`. */
+export async function perform(edit, retry) {
+  if (isEditing) return;
+  isEditing = true;
   try {
     const { said, undo, address } = await edit();
     await go(address);
-    toast(said, undo && (() => perform(async () => ({ address: await undo(), said: "Undone." }))));
+    const takeBack = () => perform(async () => ({ address: await undo(), said: "Undone." }), takeBack);
+    toast(said, undo && takeBack);
   } catch (error) {
-    toast(explain(error));
+    if (error !== CANCELLED) toast(explain(error), retry);
   }
+  isEditing = false;
 }
 
-async function setName(id, name) {
-  await (name === null ? send("DELETE", `domains/${id}/name`) : send("PUT", `domains/${id}/name`, { name }));
-}
-
-async function setPin(id, domain) {
-  await (domain === null ? send("DELETE", `sources/${id}/pin`) : send("PUT", `sources/${id}/pin`, { domain }));
+/** Set or remove a name, unless it is no longer `was`. */
+async function setName(id, name, was) {
+  if (name !== null) return void (await send("PUT", `domains/${id}/name`, { name, was }));
+  if ((await get(`domains/${id}`)).name !== was) throw new Refusal(409, "someone has changed its name since you looked");
+  await send("DELETE", `domains/${id}/name`);
 }
 
 /** Resolves to the address of the domain that then holds its sources. */
@@ -35,44 +45,55 @@ async function setMerge(id, into) {
 }
 
 export async function name(domain) {
-  await ask({
+  let was = domain.name;
+  async function act(form) {
+    try {
+      return (await send("PUT", `domains/${domain.id}/name`, { name: form.label.value, was })).name;
+    } catch (error) {
+      const now = error.status === 409 ? (await get(`domains/${domain.id}`)).name : was;
+      if (now !== was) error.message += ". Save again to use your name instead";
+      was = now;
+      throw error;
+    }
+  }
+  const given = await ask({
     title: "Name this domain",
     about: "The name replaces the label that was found, and lasts through rebuilds.",
     fields: h("label", "Name",
       h("input", { name: "label", value: domain.name, required: true, maxlength: 100, autocomplete: "off" })),
     verb: "Save name",
-    act: (form) => setName(domain.id, form.label.value),
+    act,
   });
-  return { said: "Named.", undo: () => setName(domain.id, domain.name) };
+  return { said: "Named.", undo: () => setName(domain.id, was, given) };
 }
 
 export async function unname(domain) {
-  await setName(domain.id, null);
-  return { said: "The name is removed.", undo: () => setName(domain.id, domain.name) };
+  await setName(domain.id, null, domain.name);
+  return { said: "The name is removed.", undo: () => setName(domain.id, domain.name, null) };
 }
 
-export async function pin(source) {
-  await ask({
-    title: "Pin this source",
-    about: "It stays in the domain that you choose, and draws sources like it there at the next rebuild.",
-    fields: await domainChooser({ preferred: source.domain ?? source.runner_up }),
+/** Takes sources as `{id, state, domain}`. The domains nearest to the first are offered first. */
+export async function pin(sources) {
+  const { nearest_domains } = await get(`sources/${sources[0].id}`);
+  const undo = await ask({
+    title: sources.length > 1 ? `Pin ${count(sources.length, "source")}` : "Pin this source",
+    about: "A pinned source stays in the domain that you choose. At the next rebuild, sources very like it may follow.",
+    fields: await domainChooser({ nearest: nearest_domains.map(({ id }) => id) }),
     verb: "Pin",
-    act: (form) => setPin(source.id, Number(form.domain.value)),
+    act: (form) => setPins(sources, Number(form.domain.value)),
   });
-  const before = source.state === "pinned" ? source.domain : null;
-  return { said: "Pinned.", undo: () => setPin(source.id, before) };
+  return { said: `Pinned. ${tallyInWords()}`, undo };
 }
 
-export async function unpin(source) {
-  await setPin(source.id, null);
-  return { said: "Unpinned.", undo: () => setPin(source.id, source.domain) };
+export async function unpin(sources) {
+  return { said: "Unpinned.", undo: await setPins(sources, null) };
 }
 
 export async function merge(domain, nearest) {
   const address = await ask({
     title: "Merge into another domain",
     about: ["The sources of ", h("bdi", domain.label), " join the domain that you choose, which keeps its id."],
-    fields: await domainChooser({ except: domain.id, preferred: nearest }),
+    fields: await domainChooser({ except: domain.id, nearest }),
     verb: "Merge",
     act: (form) => setMerge(domain.id, Number(form.domain.value)),
   });

@@ -1,8 +1,11 @@
 import { queryString } from "./api.js";
+import { showGlossary } from "./glossary.js";
 import { go, startRouter } from "./router.js";
+import { startSelection } from "./selection.js";
 import { domain } from "./views/domain.js";
 import { domains } from "./views/domains.js";
 import { overview } from "./views/overview.js";
+import { review } from "./views/review.js";
 import { search } from "./views/search.js";
 import { section } from "./views/section.js";
 import { site } from "./views/site.js";
@@ -22,13 +25,15 @@ addEventListener("viewshown", ({ detail: route }) => {
   searchBy = route.query.by;
   if (document.activeElement !== searchForm.q) searchForm.q.value = route.query.q ?? "";
 });
+addEventListener("viewshown", showGlossary);
 addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.target.closest("input, select, dialog")) return;
+  if (event.key !== "/" || event.target.closest("input:not(.tick), select, dialog")) return;
   event.preventDefault();
   searchForm.q.select();
 });
 document.getElementById("skip").addEventListener("click", () => document.querySelector("h1")?.focus());
 
+startSelection();
 startRouter([
   [/^\/$/, overview, "#/"],
   [/^\/domains$/, domains, "#/domains"],
@@ -39,5 +44,6 @@ startRouter([
   [/^\/sites\/([^/]+)$/, site, "#/sites"],
   [/^\/sections\/(\d+)$/, section, "#/sites"],
   [/^\/unassigned$/, unassigned, "#/unassigned"],
+  [/^\/review$/, review, "#/review"],
   [/^\/search$/, search],
 ]);

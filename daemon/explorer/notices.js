@@ -1,12 +1,9 @@
 // What to do when there is nothing to show.
 
-import { get, hasToken, keepToken } from "./api.js";
-import { h } from "./dom.js";
-import { sentence } from "./format.js";
+import { get, hasToken, tryToken } from "./api.js";
+import { h, setChildren } from "./dom.js";
+import { explain, isPassing } from "./errors.js";
 import { button, card, command, heading, note } from "./parts.js";
-
-export const UNREACHABLE =
-  "The daemon does not answer. Check that formgrove serve is still running, and read its log.";
 
 export function emptyStore() {
   const address = new URL(".", location).href.replace(/\/$/, "");
@@ -44,21 +41,27 @@ export function failure(error, retry) {
   return [
     heading(title),
     card(null,
-      h("p", error.status === 0 ? UNREACHABLE : sentence(error.message)),
+      h("p", explain(error), isPassing(error) && " This page keeps trying."),
       h("div.actions", button("Try again", retry), h("a.button", { href: "#/" }, "Go to the overview"))),
   ];
 }
 
 function tokenRequest(retry) {
-  function submit(event) {
+  const warning = h("p.warning", { role: "alert", hidden: !hasToken() }, "The token that this tab had no longer works.");
+  async function submit(event) {
     event.preventDefault();
-    keepToken(event.target.token.value.trim());
-    retry();
+    try {
+      await tryToken(event.target.token.value.trim());
+      retry();
+    } catch (error) {
+      setChildren(warning, explain(error)).hidden = false;
+      event.target.token.select();
+    }
   }
   return h("div.gate",
     heading("This daemon needs a token"),
     card(null, h("form", { submit },
-      hasToken() && h("p.warning", { role: "alert" }, "That token is wrong."),
+      warning,
       tokenField(),
       note("Give the one from --token-file, or the read-only one. It is kept until this tab closes."),
       h("button.primary", "Open the explorer"))));

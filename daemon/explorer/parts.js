@@ -38,7 +38,7 @@ export function bar(share, domain) {
   return h(domain ? "span.bar.tinted" : "span.bar", { "aria-hidden": "true", ...style });
 }
 
-export function score(value, domain, title = "Similarity, from 0 to 1") {
+export function score(value, domain, title = "Score: its similarity to the domain, from 0 to 1") {
   if (value === null) return null;
   return h("span.score", { title }, bar(value, domain), value.toFixed(2));
 }
@@ -53,7 +53,7 @@ export function domainBars(rows, { show = number, full } = {}) {
 /** Takes `[domain id, similarity]` pairs, and a map of labels. */
 export function similarityBars(pairs, labels) {
   const rows = pairs.map(([id, value]) => ({ id, label: labels.get(id), value }));
-  return domainBars(rows, { full: 1, show: (value) => value.toFixed(2) });
+  return h("div.scored", domainBars(rows, { full: 1, show: (value) => value.toFixed(2) }));
 }
 
 /** Columns named in `numeric` are set to the right. On a narrow screen, each row is a block. */
@@ -67,10 +67,19 @@ export function table(names, rows, numeric = []) {
 
 export const titled = (title, below) => h("div.titled", title, h("small", below));
 
+/** Selects a source for `selection.js`. One that awaits the first rebuild has no domain to go to. */
+export function tickBox({ id, title, url, state, domain }) {
+  return state !== "awaiting_rebuild" && h("input.tick", {
+    type: "checkbox", value: id, "data-state": state, "data-domain": domain,
+    "aria-label": `Select ${title || url}`, title: "Select, then press Enter to pin",
+  });
+}
+
 /** A source that was found by meaning shows that `similarity`, and any other its domain's score. */
 export function sourceList(sources, { withDomain = true } = {}) {
   return h("ul.sources", sources.map((source) =>
-    h("li",
+    h("li", { "data-key": source.id },
+      tickBox(source),
       titled(sourceLink(source.id, source.title || source.url), [source.site, " · ", ago(source.first_seen)]),
       !withDomain && (source.state === "pinned" ? tag("pinned") : source.provisional && provisionalTag()),
       withDomain && h("div.standing", standing(source)),

@@ -3,30 +3,37 @@
 import { get } from "./api.js";
 import { h } from "./dom.js";
 import { domainLink, provisionalTag, sourceLink } from "./links.js";
-import { card, facts, note, similarityBars, titled, words } from "./parts.js";
+import { card, note, similarityBars, titled, words } from "./parts.js";
 
-const REASONS = {
-  assigned: "Of all the domains, it is nearest to this one.",
-  pinned: "It was pinned here, and stays whatever its page says.",
-  no_fit: "No domain is near enough. A rebuild may make one, once there are more sources like it.",
-  awaiting_rebuild: "No domains have been built yet. The first rebuild will place it.",
-};
-
-export async function reasonCard(found, labels) {
-  const { state, domain, score, runner_up, runner_up_score, terms } = found;
-  const members = await Promise.all(found.nearest_members.map((id) => get(`sources/${id}`)));
-  const similarity = (id, value) => similarityBars([[id, value]], labels);
+export async function reasonCard(found) {
+  const { state, domain, nearest_domains: nearest } = found;
+  const explained = domain ? nearest.find(({ id }) => id === domain) : nearest[0];
+  const others = nearest.filter((other) => other !== explained);
+  const members = await Promise.all((explained?.members ?? []).map((id) => get(`sources/${id}`)));
+  const bars = (some) => similarityBars(some.map(({ id, score }) => [id, score]), new Map(some.map(({ id, label }) => [id, label])));
   const isProvisional = found.provisional && (state === "assigned" || state === "no_fit");
   return card(domain ? "Why it is there" : "Why it has no domain",
     isProvisional && h("p", provisionalTag(), " This rests on words alone, and may change once its meaning is known."),
-    h("p", REASONS[state]),
-    state === "assigned" ? similarity(domain, score) : domain && h("p", domainLink(domain, found.domain_label)),
-    state === "no_fit" && score > 0 && facts({ "Best similarity": score.toFixed(2) }),
+    h("p", reason(found)),
+    !domain && explained && h("h3", "Nearest domain"),
+    explained ? bars([explained]) : domain && h("p", domainLink(domain, found.domain_label)),
+    domain && explained?.part && note(`It is nearest to the part that was domain ${explained.part} before a merge.`),
     members.length > 0 && [
-      h("h3", state === "assigned" ? "Members like it in meaning" : "Members of the nearest domain"),
+      h("h3", "Members like it in meaning"),
       h("ul.lines", members.map(({ id, title, url, site }) => h("li", titled(sourceLink(id, title || url), site)))),
     ],
-    terms.length > 0 && [h("h3", "Words that matched"), words(terms)],
-    runner_up && runner_up !== domain && [h("h3", "Runner-up"), similarity(runner_up, runner_up_score)],
-    score > 0 && note("Similarity runs from 0 to 1. It is not a probability."));
+    explained?.terms.length > 0 && [h("h3", "Words that matched"), words(explained.terms)],
+    others.length > 0 && [h("h3", "Other near domains"), bars(others)]);
+}
+
+function reason({ state, domain, nearest_domains: [nearest] }) {
+  const isNearest = nearest?.id === domain;
+  return {
+    assigned: isNearest
+      ? "Of all the domains, it is nearest to this one."
+      : "Another domain scores higher, but an edit or the last rebuild's grouping holds it here.",
+    pinned: `It was pinned here, and stays whatever its page says. ${isNearest ? "This is also its nearest domain." : ""}`,
+    no_fit: "No domain is near enough. A rebuild may make one, once there are more sources like it.",
+    awaiting_rebuild: "No domains have been built yet. The first rebuild will place it.",
+  }[state];
 }

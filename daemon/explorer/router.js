@@ -1,7 +1,9 @@
 // Shows the view that the address names. A view is an async function from a route to its content.
 
-import { Refusal } from "./api.js";
+import { get, Refusal } from "./api.js";
 import { setChildren } from "./dom.js";
+import { isPassing } from "./errors.js";
+import { PAUSE_MS } from "./live.js";
 import { failure } from "./notices.js";
 
 const main = document.querySelector("main");
@@ -13,6 +15,7 @@ export function startRouter(given) {
   routes = given;
   history.scrollRestoration = "manual";
   addEventListener("hashchange", show);
+  addEventListener("click", ({ target }) => target.closest("a")?.href === location.href && show());
   show();
 }
 
@@ -42,6 +45,7 @@ async function show() {
   } catch (error) {
     if (!(error instanceof Refusal)) console.error(error);
     content = failure(error, show);
+    if (isPassing(error)) showOnceAnswered(signal);
   }
   if (signal.aborted) return;
   setChildren(main, content).ariaBusy = "false";
@@ -52,6 +56,15 @@ async function show() {
   settle(route);
   shown = route;
   dispatchEvent(new CustomEvent("viewshown", { detail: route }));
+}
+
+function showOnceAnswered(signal) {
+  setTimeout(async () => {
+    if (signal.aborted) return;
+    const isBack = await get("status").then(() => true, (error) => !isPassing(error));
+    if (!isBack) showOnceAnswered(signal);
+    else if (!signal.aborted) show();
+  }, PAUSE_MS);
 }
 
 function settle(route) {

@@ -54,10 +54,11 @@ function branch(section, sitePages) {
   return item;
 }
 
-/** A pattern for one folder reads as its path. The section's own page has it in full. */
-function inBrief(pattern) {
+/** A pattern for one folder reads as its path, less any front page outside it. The section's own view has it in full. */
+function inBrief(whole) {
+  const pattern = whole.replace(/^(\^https\?:\/\/\(\?:www\\\.\)\?)\(\?:(.*)\|[^|]*\$\)$/, "$1$2");
   const folder = pattern.match(/^\^https\?:\/\/[^/]+((?:\/(?:[\w%]|\\\W)+)+)\(\?:\[\/\?\]\|\$\)$/)?.[1];
-  return folder ? `${folder.replace(/\\(.)/g, "$1")}/…` : pattern;
+  return folder ? `${folder.replace(/\\(.)/g, "$1")}/…` : whole;
 }
 
 function livingHere({ sources, source_counts }) {

@@ -19,7 +19,7 @@ ASSIGNMENT_COLUMNS = f"""a.domain_id, a.pinned, a.score, iif(m.domain_id, m.fina
     {is_provisional("a.source_id")}"""
 LABEL_JOINS = """
     LEFT JOIN domains AS d ON d.domain_set = :domain_set AND d.id = a.domain_id
-    LEFT JOIN domain_names AS n ON n.domain_id = a.domain_id
+    LEFT JOIN shown_names AS n ON n.domain_id = a.domain_id
     LEFT JOIN merges AS m ON m.domain_id = a.runner_up"""
 ASSIGNMENT_JOINS = f"""
     LEFT JOIN assignments AS a ON a.domain_set = :domain_set AND a.source_id = sources.id

@@ -1,6 +1,8 @@
 """The domains of the serving generation."""
 
 import json
+from itertools import chain, zip_longest
+from typing import Any
 
 import msgspec
 from sqlite_utils import Database
@@ -31,13 +33,9 @@ def list_domains(db: Database) -> DomainList:
 def domain_detail(db: Database, domain_id: int) -> DomainDetail:
     state = read_state(db)
     domain_id = successor_of(db, domain_id)
-    (ids,) = db.execute(
-        "SELECT typical_sources FROM domains WHERE domain_set = ? AND id = ?",
-        [state.domain_set, domain_id],
-    ).fetchone() or ["[]"]
-    typical = json.loads(ids)
+    typical = _of_every_part(db, state.domain_set, domain_id, "typical_sources")
     where = "sources.id IN (SELECT value FROM json_each(:ids)) AND +a.domain_id = :domain"
-    sources = source_summaries(db, where, {"ids": ids, "domain": domain_id})
+    sources = source_summaries(db, where, {"ids": json.dumps(typical), "domain": domain_id})
     return DomainDetail(
         **msgspec.structs.asdict(domain_summary(db, state.domain_set, domain_id)),
         typical_sources=sorted(sources, key=lambda source: typical.index(source.id)),
@@ -64,10 +62,10 @@ def successor_of(db: Database, domain_id: int) -> int:
 
 def domain_summary(db: Database, domain_set: int | None, domain_id: int) -> DomainSummary:
     given = {"set": domain_set, "id": domain_id}
-    [(name, is_declared, label, terms, field_labels)] = db.execute(
-        """SELECT (SELECT name FROM domain_names WHERE domain_id = :id),
+    [(name, is_declared, label)] = db.execute(
+        """SELECT (SELECT name FROM shown_names WHERE domain_id = :id),
             :id IN (SELECT domain_id FROM declared_domains),
-            coalesce(label, (SELECT name FROM topics WHERE domain_id = :id)), terms, field_labels
+            coalesce(label, (SELECT name FROM topics WHERE domain_id = :id))
         FROM state LEFT JOIN domains ON domains.domain_set = :set AND id = :id""",
         given,
     )
@@ -81,8 +79,20 @@ def domain_summary(db: Database, domain_set: int | None, domain_id: int) -> Doma
         label=name or label,
         name=name,
         size=sum(count for _, count in languages),
-        terms=json.loads(terms or "[]"),
-        field_labels=json.loads(field_labels or "[]"),
+        terms=_of_every_part(db, domain_set, domain_id, "terms"),
+        field_labels=_of_every_part(db, domain_set, domain_id, "field_labels"),
         languages={language: count for language, count in languages if language},
         declared=bool(is_declared),
     )
+
+
+def _of_every_part(db: Database, domain_set: int | None, domain_id: int, column: str) -> list[Any]:
+    """Return a domain's list and those of the domains merged into it, an item of each in turn."""
+    rows = db.execute(
+        f"""SELECT {column} FROM domains WHERE domain_set = :set
+        AND id IN (SELECT :id UNION SELECT domain_id FROM merges WHERE final_id = :id)
+        ORDER BY id != :id, id""",
+        {"set": domain_set, "id": domain_id},
+    )
+    in_turn = chain(*zip_longest(*(json.loads(items) for (items,) in rows)))
+    return [item for item in dict.fromkeys(in_turn) if item is not None]

@@ -126,7 +126,7 @@ def _change(db: Database, mark: RebuildMark, movements: str) -> GenerationChange
     labels = dict(
         db.execute(
             """SELECT id, coalesce(name, label) FROM domains
-            LEFT JOIN domain_names ON domain_id = id
+            LEFT JOIN shown_names ON domain_id = id
             WHERE domain_set = (SELECT domain_set FROM state)"""
         )
     )

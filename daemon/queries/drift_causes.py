@@ -6,13 +6,16 @@ from formgrove.models.drift import Finding, Measure, Reading
 
 # Once one measure has raised the alarm, weaker signs help to explain it.
 _EVIDENCE_WORTH_TELLING = 0.5
+# Some domain always rises a little by chance, and naming it would blame it.
+_EVIDENCE_TO_NAME_A_DOMAIN = 1
 
 
 def telling_findings(reading: Reading) -> dict[Measure, Finding]:
     """Return the findings with enough evidence to report, the strongest first."""
     ranked = sorted(reading.findings.items(), key=lambda item: -item[1].evidence)
+    least = {"share_shift": _EVIDENCE_TO_NAME_A_DOMAIN}
     return {
-        measure: found for measure, found in ranked if found.evidence >= _EVIDENCE_WORTH_TELLING
+        m: found for m, found in ranked if found.evidence >= least.get(m, _EVIDENCE_WORTH_TELLING)
     }
 
 
@@ -20,6 +23,8 @@ def in_words(measure: Measure, found: Finding, labels: Mapping[int, str]) -> str
     recent = f"the last {found.span} sources"
     share = f"{found.recent:.0%} of {recent}, up from {found.before:.0%}"
     match measure:
+        case "share_shift" if not found.rises:
+            return f"Many of {recent} were put in a domain whose members they are unlike."
         case "share_shift":
             return " ".join(
                 f"Domain {rise.what} ({labels.get(int(rise.what), '')}) took {rise.recent:.0%} "

@@ -1,5 +1,6 @@
-"""Finding sources, domains, sites and pages by words or by URL."""
+"""Finding sources, domains, sites, sections and pages by words or by URL."""
 
+import json
 import re
 import unicodedata
 
@@ -7,7 +8,7 @@ from msgspec.structs import asdict
 from sqlite_utils import Database
 
 from formgrove.daemon.answers.domains import DomainSummary
-from formgrove.daemon.answers.search import SearchResults
+from formgrove.daemon.answers.search import FoundPage, FoundSection, SearchResults, UnstoredPage
 from formgrove.daemon.answers.sites import SiteSummary
 from formgrove.daemon.answers.sources import NearSource
 from formgrove.daemon.errors import UserError
@@ -37,13 +38,16 @@ def search(db: Database, q: str, limit: int = 20) -> SearchResults:
     if len(words) > _MOST_WORDS:
         raise UserError(f"a search has at most {_MOST_WORDS} words")
     on_page = [source.id for source in page.sources if source.id] if page else []
-    ids = list(dict.fromkeys(on_page + _matching_sources(db, words, limit)))[:limit]
+    ids = list(dict.fromkeys(on_page + _matching_ids(db, "source_words", words, limit)))[:limit]
     return SearchResults(
         page=page,
         domains=_matching_domains(db, words)[:limit],
         sites=_matching_sites(db, words, limit),
         sources=[NearSource(**asdict(source)) for source in summaries_in_order(db, ids)],
         generation=state.generation,
+        sections=[] if page else _matching_sections(db, words, limit),
+        pages=[] if page else _matching_pages(db, words, limit),
+        unstored=_unstored(db, url) if url and not page and "/" in q else None,
     )
 
 
@@ -56,8 +60,13 @@ def _as_url(text: str) -> str | None:
         return None
 
 
-def _matching_sources(db: Database, words: list[str], limit: int) -> list[int]:
-    """Return the ids of sources with these words, which are quoted so that none is FTS5 syntax."""
+def _unstored(db: Database, url: str) -> UnstoredPage:
+    [(pages,)] = db.execute("SELECT sum(pages) FROM sites WHERE name = ?", [site_of(url)])
+    return UnstoredPage(url, site_of(url), pages or 0)
+
+
+def _matching_ids(db: Database, index: str, words: list[str], limit: int) -> list[int]:
+    """Return the ids that have these words, which are quoted so that none is FTS5 syntax."""
     phrases = [
         '"' + as_indexed(word).replace('"', '""') + '"' + "*" * _is_prefix(word)
         for word in words
@@ -66,13 +75,32 @@ def _matching_sources(db: Database, words: list[str], limit: int) -> list[int]:
     if not phrases:
         return []
     rows = db.execute(
-        """SELECT id FROM (
-            SELECT rowid AS id, bm25(source_words, 2, 2, 1) AS distance FROM source_words
-            WHERE source_words MATCH ? ORDER BY rowid DESC LIMIT ?
+        f"""SELECT id FROM (
+            SELECT rowid AS id, bm25({index}, 2, 2, 1) AS distance FROM {index}
+            WHERE {index} MATCH ? ORDER BY rowid DESC LIMIT ?
         ) ORDER BY distance, id LIMIT ?""",
         [" ".join(phrases), _MATCHES_RANKED, limit],
     )
-    return [source_id for (source_id,) in rows]
+    return [row_id for (row_id,) in rows]
+
+
+def _matching_pages(db: Database, words: list[str], limit: int) -> list[FoundPage]:
+    rows = db.execute(
+        """SELECT url, name, title FROM json_each(?) CROSS JOIN pages ON pages.id = value
+        JOIN sites ON sites.id = site_id ORDER BY key""",
+        [json.dumps(_matching_ids(db, "page_words", words, limit))],
+    )
+    return [FoundPage(*row) for row in rows]
+
+
+def _matching_sections(db: Database, words: list[str], limit: int) -> list[FoundSection]:
+    rows = db.execute(
+        """SELECT s.id, name, label FROM json_each(?) CROSS JOIN sections AS s ON s.id = value
+        JOIN trees ON trees.id = s.tree JOIN sites ON sites.id = site_id AND sites.tree = s.tree
+        WHERE sites.pages ORDER BY key""",
+        [json.dumps(_matching_ids(db, "section_words", words, limit))],
+    )
+    return [FoundSection(*row) for row in rows]
 
 
 def _is_prefix(word: str) -> bool:

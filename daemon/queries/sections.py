@@ -5,10 +5,11 @@ import json
 from sqlite_utils import Database
 
 from formgrove.daemon.answers.assignments import Role
-from formgrove.daemon.answers.sites import SectionDetail, SectionName, SectionPage
+from formgrove.daemon.answers.sites import SectionDetail, SectionName, SectionPage, Subsection
 from formgrove.daemon.errors import NotFound
 from formgrove.daemon.queries.cursors import id_after
 from formgrove.daemon.store.state import read_state
+from formgrove.models.sections.patterns import with_front_page
 
 IN_SECTION = """placements.tree = :tree AND section_id IN (
     SELECT sections.id FROM sections, json_each(sections.path)
@@ -28,6 +29,36 @@ def serving_tree_of(db: Database, section_id: int) -> int:
     return int(found[0])
 
 
+def way_in(
+    db: Database, tree: int, section_id: int, front_page: str, pattern: str | None
+) -> tuple[str, str | None]:
+    """Return a section's front page as it is now, and a pattern that matches it.
+
+    One that has gone gives way to the shortest URL in the section, or to "" if none is left.
+    """
+    if not db.execute("SELECT 1 FROM pages WHERE url = ?", [front_page]).fetchone():
+        (front_page,) = db.execute(
+            f"""SELECT url FROM placements CROSS JOIN pages ON pages.id = page_id
+            WHERE {IN_SECTION} ORDER BY section_id != :section, length(url), url LIMIT 1""",
+            {"tree": tree, "section": section_id},
+        ).fetchone() or [""]
+    return front_page, with_front_page(pattern, front_page)
+
+
+def _children(db: Database, tree: int, path: str) -> list[Subsection]:
+    """Return the sections just below the one at this path, less those that have lost every page."""
+    rows = db.execute(
+        """SELECT child.id, child.label, count(*) FROM sections AS below
+        JOIN sections AS child ON child.tree = :tree AND child.id = json_extract(below.path, :next)
+        JOIN placements ON placements.tree = :tree AND section_id = below.id
+        WHERE below.tree = :tree AND json_extract(below.path, :own) = :section
+        GROUP BY child.id ORDER BY child.position""",
+        {"tree": tree, "section": (ids := json.loads(path))[-1]}
+        | {"own": f"$[{len(ids) - 1}]", "next": f"$[{len(ids)}]"},
+    )
+    return [Subsection(*row) for row in rows]
+
+
 def section_detail(
     db: Database,
     section_id: int,
@@ -44,6 +75,7 @@ def section_detail(
         WHERE sections.tree = :tree AND sections.id = :section""",
         ids,
     )
+    front_page, pattern = way_in(db, ids["tree"], section_id, front_page, pattern)
     names = db.execute(
         """SELECT sections.id, label FROM json_each(?)
         CROSS JOIN sections ON tree = ? AND sections.id = value ORDER BY key""",
@@ -68,6 +100,7 @@ def section_detail(
         size=size,
         front_page=front_page,
         pattern=pattern,
+        children=_children(db, ids["tree"], path),
         pages=[
             SectionPage(url, title, section, its_role, json.loads(sources))
             for _, url, title, section, its_role, sources in rows[:limit]

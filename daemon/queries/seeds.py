@@ -9,6 +9,7 @@ from sqlite_utils import Database
 
 from formgrove.daemon.answers.domains import SeedHub, SeedLink, Seeds
 from formgrove.daemon.queries.domains import successor_of
+from formgrove.daemon.queries.seed_filters import is_variant_of_crawled, owners_linked_everywhere
 from formgrove.daemon.store.aliases import find_linked_page
 from formgrove.daemon.store.features import read_features
 from formgrove.daemon.store.hubs import find_hubs, sources_cited_by
@@ -59,6 +60,11 @@ class _Evidence:
     def __init__(self, db: Database, members: dict[int, str]) -> None:
         self._cited = functools.cache(functools.partial(sources_cited_by, db))
         self._members = members
+        self._db = db
+
+    @functools.cached_property
+    def linked_everywhere(self) -> set[str]:
+        return owners_linked_everywhere(self._db)
 
     def owners(self, hub: str, keys: Iterable[str]) -> tuple[set[str], set[str]]:
         """Return those with a source in the domain, and those with any source."""
@@ -135,9 +141,12 @@ def _chances(
         if known:
             listed |= dict.fromkeys(group.links, _share(inside, known) if inside else 0)
     for at, link in enumerate(hub.links):
-        is_own = owner_of(site_of(link.url)) == owner_of(site_of(hub.url))
-        weight = 0 if link.in_margin else _OWN_SITE_WEIGHT if is_own else _STRAY_WEIGHT
-        if (chance := listed.get(at, share * weight)) and (url := _uncrawled(db, link.url)):
+        owner = owner_of(site_of(link.url))
+        weight = _OWN_SITE_WEIGHT if owner == owner_of(site_of(hub.url)) else _STRAY_WEIGHT
+        is_furniture = link.in_margin or owner in evidence.linked_everywhere
+        chance = listed.get(at, 0 if is_furniture else share * weight)
+        url = chance and _uncrawled(db, link.url)
+        if url and not is_variant_of_crawled(db, url, hub.url):
             yield url, chance
 
 

@@ -13,12 +13,14 @@ from formgrove.daemon.answers.sources import (
     SourceSummary,
 )
 from formgrove.daemon.answers.times import iso_time
+from formgrove.daemon.assign.stored_models import StoredModels
 from formgrove.daemon.errors import NotFound
 from formgrove.daemon.queries.assignments import (
     ASSIGNMENT_COLUMNS,
     ASSIGNMENT_JOINS,
     assignment_fields,
 )
+from formgrove.daemon.queries.near_domains import nearest_domains
 from formgrove.daemon.store.attributes import attributes_of
 from formgrove.daemon.store.features import SHOWN_ORDER, read_form
 from formgrove.daemon.store.source_lookup import current_id
@@ -71,7 +73,7 @@ def summaries_in_order(db: Database, ids: list[int]) -> list[SourceSummary]:
     return [found[source_id] for source_id in ids]
 
 
-def source_detail(db: Database, source_id: int) -> SourceDetail:
+def source_detail(db: Database, source_id: int, models: StoredModels | None = None) -> SourceDetail:
     """Describe a source in full. An id that was united with another gives that source."""
     source_id = current_id(db, source_id)
     summaries = list(source_summaries(db, "sources.id = :id", {"id": source_id}))
@@ -92,6 +94,7 @@ def source_detail(db: Database, source_id: int) -> SourceDetail:
         enctype=form.enctype if form.access else None,
         charset=form.charset if form.access else None,
         opensearch=next((link for _, link in pages if link), None),
+        nearest_domains=nearest_domains(db, models or StoredModels(), summaries[0]),
     )
 
 

@@ -20,6 +20,7 @@ from formgrove.daemon.answers.sites import (
 from formgrove.daemon.errors import NotFound
 from formgrove.daemon.kinds import Kind
 from formgrove.daemon.queries.assignments import ASSIGNMENT_JOINS
+from formgrove.daemon.queries.sections import way_in
 from formgrove.daemon.queries.sites import site_name
 from formgrove.daemon.queries.source_homes import SITE, Outline
 from formgrove.daemon.queries.sources import KIND, SHOWN_JOIN
@@ -70,21 +71,25 @@ def _add_sections(
     nodes: dict[int, SectionNode] = {}
     parents: dict[int, int] = {}
     sizes = Counter({SITE: answer.pages})
-    for section, stored_path, label, front_page, pattern in db.execute(
-        "SELECT id, path, label, front_page, pattern FROM sections WHERE tree = ? "
-        "ORDER BY position",
-        [tree],
-    ):
-        path = json.loads(stored_path)
-        parent = parents[section] = [SITE, *path][-2]
-        sizes.update(dict.fromkeys(path, own_sizes.get(section, 0)))
-        if depth is None or len(path) <= depth:
+    query = "SELECT path, label, front_page, pattern FROM sections WHERE tree = ? ORDER BY position"
+    rows = [(json.loads(path), *rest) for path, *rest in db.execute(query, [tree])]
+    for path, *_ in rows:
+        parents[path[-1]] = [SITE, *path][-2]
+        sizes.update(dict.fromkeys(path, own_sizes.get(path[-1], 0)))
+    for path, label, front_page, pattern in rows:
+        section, size = path[-1], sizes[path[-1]]
+        if tree and size and (depth is None or len(path) <= depth):
+            front_page, pattern = way_in(db, tree, section, front_page, pattern)
             nodes[section] = SectionNode(
-                id=section, label=label, size=0, front_page=front_page, pattern=pattern, children=[]
+                id=section,
+                label=label,
+                size=size,
+                front_page=front_page,
+                pattern=pattern,
+                children=[],
             )
-            (answer.sections if parent == SITE else nodes[parent].children).append(nodes[section])
-    for node in nodes.values():
-        node.size = sizes[node.id]
+            parent = nodes.get(parents[section])
+            (parent.children if parent else answer.sections).append(nodes[section])
     return nodes, Outline(parents, sizes)
 
 

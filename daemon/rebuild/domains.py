@@ -69,7 +69,7 @@ def read_domain_snapshot(db: Database, by_meaning: bool = False) -> DomainSnapsh
         source_ids=[row[0] for row in rows],
         sources=[_pack(db, row[0], meaning_ids.get(row[0])) for row in rows],
         sites=[row[2] for row in clustered],
-        old_domains=[pin or found for *_, pin, found in clustered],
+        old_domains=[found for *_, found in clustered],
         hubs=[list(hub) for hub in sorted(hubs)],
         pins={at: pin for at, (*_, pin, _) in enumerate(clustered) if pin},
         examples={
@@ -114,7 +114,7 @@ def build_domains(job: DomainJob, snapshot: DomainSnapshot) -> BuiltDomains:
         model.match(_unpack(source)) for source in snapshot.sources[n_clustered:]
     ]
     for at in snapshot.pins:  # The store applies pins itself, so that they can be undone.
-        built.matches[at].domain = built.matches[at].nearest
+        built.matches[at].domain = built.matches[at].without_pin
     # From here on, members are known by their ids and not their positions.
     for match in built.matches:
         match.members = [ids[at] for at in match.members]

@@ -11,6 +11,7 @@ from formgrove.daemon.rebuild.staging import StagedDomains, StagedTree
 from formgrove.daemon.store.access import Store
 from formgrove.daemon.store.drift import record_generation
 from formgrove.daemon.store.history import record_rebuild
+from formgrove.daemon.store.search_index import index_tree
 from formgrove.daemon.store.state import read_state
 from formgrove.daemon.store.steering import carry_edits
 
@@ -110,6 +111,8 @@ def _swap_tree(db: Database, part: StagedTree) -> None:
         "AND page_id NOT IN (SELECT id FROM pages WHERE site_id = ?)",
         [part.tree, part.site_id],
     )
+    [(old_tree,)] = db.execute("SELECT tree FROM sites WHERE id = ?", [part.site_id])
+    index_tree(db, old_tree, part.tree)
     db.execute(
         "UPDATE sites SET tree = ?, built_changes = ?, built_method = ? WHERE id = ?",
         [part.tree, part.changes, part.method, part.site_id],

@@ -22,7 +22,7 @@ from formgrove.daemon.store.damage import (
 )
 from formgrove.daemon.store.log_guard import reason_to_refuse, reason_to_warn
 from formgrove.daemon.store.opening import connect, explain, open_for_writing
-from formgrove.daemon.store.search_index import index_changed_sources
+from formgrove.daemon.store.search_index import index_changes
 
 logger = logging.getLogger(__name__)
 
@@ -157,7 +157,7 @@ class Store:
             # A transaction that reads first can't wait for the write lock later.
             self._db.execute("BEGIN IMMEDIATE")
             result = change(self._db)
-            index_changed_sources(self._db)
+            index_changes(self._db)
             self._db.commit()
         except sqlite3.DatabaseError as error:
             if not is_store_fault(error):

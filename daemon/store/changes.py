@@ -98,7 +98,7 @@ def _sources_on(
         FROM source_pages AS s
         LEFT JOIN assignments AS a ON a.domain_set = :set AND a.source_id = s.source_id
         LEFT JOIN domains AS d ON d.domain_set = :set AND d.id = a.domain_id
-        LEFT JOIN domain_names AS n ON n.domain_id = a.domain_id
+        LEFT JOIN shown_names AS n ON n.domain_id = a.domain_id
         WHERE page_id IN (SELECT value FROM json_each(:ids)) ORDER BY page_id, rank""",
         {"set": domain_set, "ids": json.dumps(page_ids)},
     ):

@@ -60,7 +60,6 @@ def newest_source(db: Database) -> int:
 def record_observation(db: Database, seen: Observation) -> None:
     reading, now = seen.reading, time.time()
     record = msgspec.json.encode(reading)
-    db.execute("UPDATE drift_state SET reading = ?", [record])
     if seen.alarm_at == seen.counted:
         db.execute("UPDATE drift_episodes SET ended_at = ? WHERE ended_at IS NULL", [now])
         _append(db, "drift_episodes", started_at=now, first_source=seen.source_id)
@@ -68,7 +67,7 @@ def record_observation(db: Database, seen: Observation) -> None:
         db.execute(
             """UPDATE drift_episodes SET evidence = ?1, reading = ?2, last_source = ?3, labels = (
                 SELECT json_group_object(id, coalesce(name, label)) FROM domains
-                LEFT JOIN domain_names ON domain_id = id
+                LEFT JOIN shown_names ON domain_id = id
                 WHERE domain_set = (SELECT domain_set FROM state)
                 AND id IN (SELECT value FROM json_each(?4))), rebuilt_in = NULL
             WHERE ended_at IS NULL AND evidence < ?1""",
@@ -79,9 +78,14 @@ def record_observation(db: Database, seen: Observation) -> None:
                 json.dumps([rise.what for rise in reading.findings["share_shift"].rises]),
             ],
         )
+    _record_reading(db, reading, seen.counted)
+
+
+def _record_reading(db: Database, reading: Reading, counted: int) -> None:
+    db.execute("UPDATE drift_state SET reading = ?", [msgspec.json.encode(reading)])
     values = {str(measure): value for measure, value in reading.values.items()}
     point = {"evidence": reading.evidence, "drifting": open_episode(db) is not None, **values}
-    _append(db, "drift_points", at=now, sources=seen.counted, **point)
+    _append(db, "drift_points", at=time.time(), sources=counted, **point)
 
 
 class OpenEpisode(msgspec.Struct):
@@ -97,9 +101,9 @@ def open_episode(db: Database) -> OpenEpisode | None:
     return OpenEpisode(*row) if row else None
 
 
-def end_episode(db: Database, reading: Reading) -> None:
+def end_episode(db: Database, reading: Reading, counted: int) -> None:
     db.execute("UPDATE drift_episodes SET ended_at = ? WHERE ended_at IS NULL", [time.time()])
-    db.execute("UPDATE drift_state SET reading = ?", [msgspec.json.encode(reading)])
+    _record_reading(db, reading, counted)
 
 
 def note_episodes_rebuilt(db: Database) -> None:

@@ -1,4 +1,5 @@
--- Format 2 also keeps the search index in step with the page by which each source is shown.
+-- Format 2 also keeps the search index in step with the page by which each source is shown,
+-- and indexes the titles of pages and the labels of sections.
 
 CREATE TABLE unindexed_sources (source_id INTEGER PRIMARY KEY);
 
@@ -6,3 +7,27 @@ CREATE TABLE unindexed_sources (source_id INTEGER PRIMARY KEY);
 CREATE TRIGGER shown_form_changed BEFORE INSERT ON touched_sources WHEN new.kind = 'form' BEGIN
     INSERT INTO unindexed_sources VALUES (new.key) ON CONFLICT DO NOTHING;
 END;
+
+-- The rowid is a page's id.
+CREATE VIRTUAL TABLE page_words USING fts5 (
+    title, tokenize = 'porter unicode61 remove_diacritics 2'
+);
+-- Indexing waits for the commit, since FTS5 writes a new segment at each savepoint.
+CREATE TABLE unindexed_pages (page_id INTEGER PRIMARY KEY);
+
+CREATE TRIGGER title_added AFTER INSERT ON pages WHEN new.title != '' BEGIN
+    INSERT INTO unindexed_pages VALUES (new.id) ON CONFLICT DO NOTHING;
+END;
+
+CREATE TRIGGER title_changed AFTER UPDATE OF title ON pages WHEN new.title != old.title BEGIN
+    INSERT INTO unindexed_pages VALUES (new.id) ON CONFLICT DO NOTHING;
+END;
+
+CREATE TRIGGER title_removed AFTER DELETE ON pages BEGIN
+    INSERT INTO unindexed_pages VALUES (old.id) ON CONFLICT DO NOTHING;
+END;
+
+-- The rowid is the id of a section that is serving.
+CREATE VIRTUAL TABLE section_words USING fts5 (
+    label, tokenize = 'porter unicode61 remove_diacritics 2'
+);

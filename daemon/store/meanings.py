@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlite_utils import Database
 
-from formgrove.daemon.store.features import read_features
+from formgrove.daemon.store.features import read_features, read_source
 from formgrove.daemon.store.fetches import digest_of
 from formgrove.daemon.store.state import read_state
 from formgrove.models.meaning.passages import passages_of
@@ -151,3 +151,17 @@ def _touch(db: Database, kind: str, key: int) -> None:
     db.execute(
         "INSERT INTO touched_groups (kind, key) VALUES (?, ?) ON CONFLICT DO NOTHING", [kind, key]
     )
+
+
+def read_with_meaning(db: Database, domain_set: int, source_id: int) -> Source:
+    """Read a source, with its meaning if that is current and these domains can use it."""
+    source = read_source(db, source_id)
+    usable = db.execute(
+        """SELECT meaning FROM meanings, domain_sets JOIN state USING (encoder_id)
+        WHERE source_id = :source AND domain_sets.id = :set
+        AND NOT EXISTS (
+            SELECT 1 FROM meaning_backlog WHERE awaits_meaning AND source_id = :source)""",
+        {"set": domain_set, "source": source_id},
+    ).fetchone()
+    source.meaning = usable[0] if usable else b""
+    return source

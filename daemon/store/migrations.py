@@ -22,6 +22,7 @@ _FORMAT_2_SCRIPTS = (
     "format_2_attributes.sql",
     "format_2_fetches.sql",
     "format_2_search.sql",
+    "format_2_edits.sql",
 )
 
 

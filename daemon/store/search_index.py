@@ -1,4 +1,4 @@
-"""The full-text index of sources, which follows the page by which each is shown."""
+"""The full-text index of sources, pages and sections. A source follows its shown page."""
 
 import re
 
@@ -25,8 +25,32 @@ def as_indexed(text: str) -> str:
     return text if text.isascii() else _UNSPACED.sub(r" \g<0> ", text)
 
 
-def index_changed_sources(db: Database) -> None:
-    """Index again the sources that triggers have listed. Call it before each commit."""
+def index_changes(db: Database) -> None:
+    """Index again the pages and sources that triggers have listed. Call it before each commit."""
+    _index_pages(db)
+    _index_sources(db)
+
+
+def index_tree(db: Database, old_tree: int | None, new_tree: int | None) -> None:
+    """Replace the labels of one tree's sections by those of its successor."""
+    old = "DELETE FROM section_words WHERE rowid IN (SELECT id FROM sections WHERE tree = ?)"
+    db.execute(old, [old_tree])
+    labels = db.execute("SELECT id, label FROM sections WHERE tree = ?", [new_tree]).fetchall()
+    rows = ((section_id, as_indexed(label)) for section_id, label in labels)
+    db.conn.executemany("REPLACE INTO section_words (rowid, label) VALUES (?, ?)", rows)
+
+
+def _index_pages(db: Database) -> None:
+    if not db.execute("SELECT 1 FROM unindexed_pages").fetchone():
+        return
+    db.execute("DELETE FROM page_words WHERE rowid IN (SELECT page_id FROM unindexed_pages)")
+    titles = db.execute("SELECT id, title FROM unindexed_pages CROSS JOIN pages ON id = page_id")
+    rows = ((page_id, as_indexed(title)) for page_id, title in titles if title)
+    db.conn.executemany("INSERT INTO page_words (rowid, title) VALUES (?, ?)", rows)
+    db.execute("DELETE FROM unindexed_pages")
+
+
+def _index_sources(db: Database) -> None:
     for (source_id,) in db.execute("SELECT source_id FROM unindexed_sources").fetchall():
         db.execute("DELETE FROM unindexed_sources WHERE source_id = ?", [source_id])
         db.execute("DELETE FROM source_words WHERE rowid = ?", [source_id])
@@ -43,4 +67,7 @@ def index_changed_sources(db: Database) -> None:
 
 def index_everything(db: Database) -> None:
     db.execute("INSERT OR IGNORE INTO unindexed_sources SELECT id FROM sources WHERE pages")
-    index_changed_sources(db)
+    db.execute("INSERT OR IGNORE INTO unindexed_pages SELECT id FROM pages")
+    index_changes(db)
+    for (tree,) in db.execute("SELECT tree FROM sites WHERE tree").fetchall():
+        index_tree(db, None, tree)

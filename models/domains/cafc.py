@@ -160,6 +160,9 @@ class CAFC(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
         self.matches_ = self._match_all(whole, dict(zip(voters.tolist(), matches, strict=True)))
         self.labels_ = domains_of(self.matches_)
+        for at in pins or ():  # Without its pin, it would go back to a domain that has lasted.
+            if previous and previous[at] is not None and previous[at] in self.ids_:
+                self.matches_[at].without_pin = self.ids_.index(previous[at])
         return self
 
     def predict(self, sources: Iterable[Source]) -> Integers:

@@ -8,9 +8,11 @@ import msgspec
 import numpy as np
 import zstandard
 
-from formgrove.models.arrays import TINY, UNASSIGNED, Floats, Integers, Sparse
+from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Mask, Sparse
+from formgrove.models.domains import tuning
 from formgrove.models.domains.examples import Examples
 from formgrove.models.domains.results import Match
+from formgrove.models.domains.term_index import Overlap, StrayPins, TermIndex
 from formgrove.models.domains.vectors.vocabulary import Vocabulary
 from formgrove.models.domains.vectors.weighting import Weighting
 from formgrove.models.meaning.vectors import Centre, unit, unpack
@@ -18,6 +20,7 @@ from formgrove.models.source import Source
 
 MODEL_VERSION = 2
 _DECIDING_TERMS = 5
+_SAME_SOURCE = 0.999
 
 _Centroid: TypeAlias = dict[tuple[str, bool], float]
 
@@ -41,6 +44,7 @@ class _Stored(msgspec.Struct):
     centre: Centre | None = None
     word_thresholds: bytes = b""
     examples: list[Examples] = []
+    stray_pins: StrayPins | None = None
 
 
 class DomainModel:
@@ -62,17 +66,16 @@ class DomainModel:
         weights: Floats,
         word_thresholds: Floats | None = None,
         examples: Sequence[Examples] = (),
+        stray_pins: StrayPins | None = None,
     ) -> None:
         self.vocabulary = vocabulary
         self.thresholds = thresholds.astype("<f4")
-        self._term_starts = term_starts.astype("<i4")
-        self._domains = domains.astype("<i4")
-        self._weights = weights.astype("<f4")
+        self._index = TermIndex(
+            term_starts, domains, weights, self.n_domains, len(vocabulary.stems)
+        )
         self.word_thresholds = self.thresholds if word_thresholds is None else word_thresholds
         self.examples = list(examples)
-        words = slice(self._term_starts[len(vocabulary.stems)])
-        squares = np.bincount(self._domains[words], self._weights[words] ** 2, self.n_domains)
-        self._word_lengths = np.sqrt(squares + TINY)
+        self.set_stray_pins(stray_pins)
 
     @property
     def has_meaning(self) -> bool:
@@ -87,8 +90,10 @@ class DomainModel:
         """A row for each domain, and a column for each term of the vocabulary."""
         from scipy import sparse  # Slow to load, and live assignment has no need of it.
 
-        shape = (self.n_domains, len(self._term_starts) - 1)
-        return sparse.csc_array((self._weights, self._domains, self._term_starts), shape).tocsr()
+        shape = (self.n_domains, len(self._index.starts) - 1)
+        return sparse.csc_array(
+            (self._index.weights, self._index.rows, self._index.starts), shape
+        ).tocsr()
 
     def match(self, source: Source) -> Match:
         """Find the source's nearest domain, and whether it fits there."""
@@ -101,29 +106,35 @@ class DomainModel:
             match.members = self.examples[domain].nearest_to(meaning)
         return match
 
-    def match_vector(self, columns: Integers, weights: Floats) -> Match:
+    def match_among(self, source: Source, domains: Sequence[int]) -> Match:
+        """Explain a source as a member of the nearest of `domains`, even if another is nearer."""
+        match = self.match_vector(*self.vocabulary.vector(source), among=domains)
+        return self.explained(match, source.meaning)
+
+    def scores(self, source: Source) -> Floats:
+        """Return a stored source's similarity to each domain, leaving out any pin of its own."""
+        columns, weights = self.vocabulary.vector(source)
+        return self._scores(
+            columns, weights, self._index.overlap(columns, weights), is_stored=True
+        )[0]
+
+    def match_vector(self, columns: Integers, weights: Floats, among: Sequence[int] = ()) -> Match:
         """Match a source that is already a vector over this model's vocabulary."""
         if not self.n_domains:
             return Match(None, UNASSIGNED, 0.0, None, None, [])
-        is_word = columns < len(self.vocabulary.stems)
-        starts = self._term_starts[columns]
-        lengths = self._term_starts[columns + 1] - starts
-        terms = np.repeat(np.arange(len(columns)), lengths)
-        entries = np.arange(len(terms)) + (starts - lengths.cumsum() + lengths)[terms]
-        domains, products = self._domains[entries], self._weights[entries] * weights[terms]
-        scores, thresholds = np.bincount(domains, products, self.n_domains), self.thresholds
-        if self.has_meaning and is_word.all():
-            scores, thresholds = scores / self._word_lengths, self.word_thresholds
-        scores = scores.clip(0, 1).round(6)
-        nearest, *others = np.argsort(-scores, kind="stable")[:2].tolist()
-        runner_up = others[0] if others else None
+        terms, domains, products = overlap = self._index.overlap(columns, weights)
+        scores, fits = self._scores(columns, weights, overlap, is_stored=bool(among))
+        ranked = np.argsort(-scores, kind="stable").tolist()
+        nearest = next(at for at in ranked if not among or at in among)
+        runner_up = next((at for at in ranked if at != nearest and at not in among), None)
         sides = np.zeros(self.n_domains)
-        sides[nearest], sides[others] = 1, -1
+        sides[nearest], sides[[] if runner_up is None else runner_up] = 1, -1
+        is_word = columns < len(self.vocabulary.stems)
         favour = np.bincount(terms, products * sides[domains], len(columns)) * is_word
         deciding = np.argsort(-favour, kind="stable")[: 6 * _DECIDING_TERMS]
         words = (self.vocabulary.words[at] for at in columns[deciding[favour[deciding] > 0]])
         return Match(
-            domain=nearest if scores[nearest] >= thresholds[nearest] else None,
+            domain=nearest if among or fits[nearest] else None,
             nearest=nearest,
             score=float(scores[nearest]),
             runner_up=runner_up,
@@ -131,13 +142,48 @@ class DomainModel:
             terms=list(dict.fromkeys(filter(None, words)))[:_DECIDING_TERMS],
         )
 
+    def set_stray_pins(self, pins: StrayPins | None) -> None:
+        """Let these pins draw the sources that are very like them to their domains."""
+        self.stray_pins = pins
+        self._pin_index = pins.index(len(self.vocabulary.stems)) if pins else None
+
+    def _scores(
+        self, columns: Integers, weights: Floats, overlap: Overlap, *, is_stored: bool
+    ) -> tuple[Floats, Mask]:
+        """Return the source's similarity to each domain, and whether that is enough to fit.
+
+        One stray pin draws a source that fits no domain. It takes two to draw one that does, so
+        that putting one source right never moves its neighbour.
+        """
+        by_words = self._lacks_meaning(columns)
+        thresholds = self.word_thresholds if by_words else self.thresholds
+        scores = self._index.cosines(overlap, by_words=by_words)
+        fits = scores >= thresholds
+        if not (self.stray_pins and self._pin_index):
+            return scores, fits
+        cosines = self._pin_index.cosines(
+            self._pin_index.overlap(columns, weights), by_words=by_words
+        )
+        if is_stored:
+            cosines[cosines > _SAME_SOURCE] = 0
+        domains, by_pins = np.array(self.stray_pins.domains), np.zeros(self.n_domains)
+        if fits[scores.argmax()]:
+            order = np.argsort(-cosines, kind="stable")
+            cosines[order[np.unique(domains[order], return_index=True)[1]]] = 0
+            cosines **= tuning.PIN_POWER
+        np.maximum.at(by_pins, domains, cosines)
+        return np.maximum(scores, by_pins), fits | (by_pins >= tuning.PIN_SCORE_SHARE * thresholds)
+
+    def _lacks_meaning(self, columns: Integers) -> bool:
+        return self.has_meaning and bool((columns < len(self.vocabulary.stems)).all())
+
     def closeness(self, domain: int, meanings: Sequence[bytes]) -> list[float]:
         """Return the cosine of each meaning with the domain's. A model of words gives none."""
-        centre, starts = self.vocabulary.centre, self._term_starts[len(self.vocabulary.stems) :]
+        centre, starts = self.vocabulary.centre, self._index.starts[len(self.vocabulary.stems) :]
         if not (centre and meanings):
             return []
         dimensions = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
-        weights = self._weights[starts[0] :] * (self._domains[starts[0] :] == domain)
+        weights = self._index.weights[starts[0] :] * (self._index.rows[starts[0] :] == domain)
         centroid = unit(np.bincount(dimensions, weights, len(starts) - 1).astype(float))
         return [*map(float, centre.remove_from(unpack(meanings)) @ centroid)]
 
@@ -152,10 +198,12 @@ class DomainModel:
     def _centroids(self) -> list[_Centroid]:
         vocabulary = self.vocabulary
         terms = [(stem, at < vocabulary.n_page_terms) for at, stem in enumerate(vocabulary.stems)]
-        terms += [(str(at), False) for at in range(len(self._term_starts) - 1 - len(terms))]
-        columns = np.repeat(np.arange(len(terms)), np.diff(self._term_starts))
+        terms += [(str(at), False) for at in range(len(self._index.starts) - 1 - len(terms))]
+        columns = np.repeat(np.arange(len(terms)), np.diff(self._index.starts))
         centroids: list[_Centroid] = [{} for _ in range(self.n_domains)]
-        for column, domain, weight in zip(columns, self._domains, self._weights, strict=True):
+        for column, domain, weight in zip(
+            columns, self._index.rows, self._index.weights, strict=True
+        ):
             centroids[domain][terms[column]] = float(weight)
         return centroids
 
@@ -171,13 +219,14 @@ class DomainModel:
             rarest=vocabulary.rarest,
             focus=vocabulary.focus.astype("<f4").tobytes(),
             thresholds=self.thresholds.tobytes(),
-            term_starts=self._term_starts.tobytes(),
-            domains=self._domains.tobytes(),
-            weights=self._weights.tobytes(),
+            term_starts=self._index.starts.tobytes(),
+            domains=self._index.rows.tobytes(),
+            weights=self._index.weights.tobytes(),
             unknown_focus=vocabulary.unknown_focus,
             centre=vocabulary.centre,
             word_thresholds=self.word_thresholds.astype("<f4").tobytes(),
             examples=self.examples,
+            stray_pins=self.stray_pins,
         )
         return bytes([MODEL_VERSION]) + zstandard.compress(msgspec.msgpack.encode(stored))
 
@@ -208,6 +257,7 @@ class DomainModel:
             np.frombuffer(stored.weights, "<f4"),
             np.frombuffer(stored.word_thresholds or stored.thresholds, "<f4"),
             stored.examples,
+            stored.stray_pins,
         )
 
 

@@ -44,3 +44,5 @@ class Match(msgspec.Struct):
     """The words that most favour the nearest domain over the runner-up."""
     members: list[int] = []
     """Positions of up to three members of its domain, or of the nearest, like it in meaning."""
+    without_pin: int | None = None
+    """For a pinned source, the domain that it would be in otherwise."""

@@ -57,7 +57,9 @@ def _with_empty_topics(model: DomainModel, names: Sparse) -> DomainModel:
     if not names.shape[0]:
         return model
     thresholds = np.append(model.thresholds, [tuning.NAME_TO_SOURCE_COSINE] * names.shape[0])
-    return model_of(model.vocabulary, sparse.vstack([model.centroids, names]), thresholds)
+    larger = model_of(model.vocabulary, sparse.vstack([model.centroids, names]), thresholds)
+    larger.set_stray_pins(model.stray_pins)
+    return larger
 
 
 def complete_for_meaning(

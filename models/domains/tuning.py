@@ -127,10 +127,10 @@ MOST_CENTROID_TERMS = 10_000
 
 # --- Pins, and keeping domains from one fit to the next
 
-# A domain's pins together pull on its centroid with this share of its members' strength.
-PIN_PULL = 0.5
-# A source fits if it scores this share of what a pin does, or of the usual threshold if more.
+# A source fits a domain if it is this share of the threshold like one of its stray pins.
 PIN_SCORE_SHARE = 0.7
+# For a source that fits a domain already, its cosine with a pin is raised to this.
+PIN_POWER = 2
 # A domain grown from pins and the rest of its cluster are one topic at this likeness. It is under
 # `MERGE_LIKENESS`, as the parts of a topic that was cut on purpose are less alike.
 GROWTH_LIKENESS = 0.44

@@ -19,6 +19,7 @@ _ALARM_SURPRISE = 4.25
 # With a long memory even a trifle is significant, so a change must also be large.
 _LEAST_RISE = 0.12
 _LEAST_FALL = 0.25
+_FALL_OF_STRANGERS = 0.1
 _CAUSES_SHOWN = 5
 
 
@@ -55,7 +56,21 @@ def _in_main_language(live: Sequence[Arrival]) -> list[Arrival]:
 
 def _share_shift(assigned: Sequence[Arrival]) -> Finding:
     marks = [[a.domain or 0] for a in assigned]
-    return _plainest_rise(assigned, marks, count_marks(marks))
+    finding = _plainest_rise(assigned, marks, count_marks(marks))
+    finding.rises = [r for r in finding.rises if _grew_by_its_like(r.what, assigned, finding.span)]
+    return finding
+
+
+def _grew_by_its_like(domain: int | str, assigned: Sequence[Arrival], span: int) -> bool:
+    """Whether a domain's recent members scored about as its earlier ones did on arrival.
+
+    If not, a new topic has spilled into it for want of a better place, and it is not the cause.
+    """
+    earlier, recent = (
+        [a.score for a in part if a.domain == domain and a.score and a.scale == assigned[-1].scale]
+        for part in (assigned[:-span], assigned[-span:])
+    )
+    return _fall(earlier, recent) < _FALL_OF_STRANGERS
 
 
 def _unassigned_share(live: Sequence[Arrival]) -> Finding:

@@ -17,6 +17,7 @@ from formgrove.models.sections.hierarchy import Hierarchy, Method
 from formgrove.models.sections.labels import Labeller
 from formgrove.models.sections.model import SectionModel
 from formgrove.models.sections.paper.steps import Similarity
+from formgrove.models.sections.patterns import with_front_page
 from formgrove.models.sections.section import Section
 from formgrove.models.sections.series import first_pages, fold
 from formgrove.models.sections.site import read_site
@@ -89,7 +90,7 @@ class SectionClusterer:
             names = [(int(kept[page]), name) for page, name in labeller.describe(hierarchy.nodes)]
             del folded, labeller
             hierarchy.unfold(site, firsts)
-            self.sections_ = _describe(hierarchy, names)
+            self.sections_ = _describe(hierarchy, names, site.urls)
             self.labels_, self.roles_ = hierarchy.labels, hierarchy.roles
             front_pages = [section.front_page for section in self.sections_]
             self.model_ = build_model(site, hierarchy, front_pages)
@@ -105,7 +106,7 @@ class SectionClusterer:
         return path[::-1]
 
 
-def _describe(hierarchy: Hierarchy, names: list[tuple[int, str]]) -> list[Section]:
+def _describe(hierarchy: Hierarchy, names: list[tuple[int, str]], urls: list[str]) -> list[Section]:
     keys = [as_prefixed(key) for key in hierarchy.keys]
     sorted_keys = sorted(keys)
     return [
@@ -114,7 +115,9 @@ def _describe(hierarchy: Hierarchy, names: list[tuple[int, str]]) -> list[Sectio
             label=label,
             front_page=front_page,
             size=len(node.pages),
-            pattern=url_pattern([keys[page] for page in node.pages], sorted_keys),
+            pattern=with_front_page(
+                url_pattern([keys[page] for page in node.pages], sorted_keys), urls[front_page]
+            ),
         )
         for node, (front_page, label) in zip(hierarchy.nodes, names, strict=True)
     ]

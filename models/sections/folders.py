@@ -9,6 +9,7 @@ import numpy as np
 
 from formgrove.models.arrays import UNASSIGNED, Integers
 from formgrove.models.sections import tuning
+from formgrove.models.sections.patterns import START
 
 
 def as_folder(key: str) -> str:
@@ -61,7 +62,7 @@ def url_pattern(keys: list[str], sorted_site_keys: list[str]) -> str | None:
     _, is_folder, _, prefix = max(fits)
     ending = r"(?:[/?]|$)" if is_folder else ""
     start = re.escape(prefix.removesuffix("/")).replace(r"/\?", r"/?\?")
-    return r"^https?://(?:www\.)?" + start + ending
+    return START + start + ending
 
 
 def as_prefixed(key: str) -> str:

@@ -63,6 +63,14 @@ def test_a_lasting_change_raises_one_alarm_by_its_own_measure(detector, measure,
     assert not detector.drifting
 
 
+def test_a_domain_is_named_only_if_it_grew_by_sources_that_fit_it(detector):
+    copy = msgspec.json.decode(msgspec.json.encode(detector), type=DriftDetector)
+    for each, score, named in (detector, 0.45, [2]), (copy, 0.3, []):
+        alarms(each, arrivals(300, 30, domain=2, score=score))
+        found = each.read().findings["share_shift"]
+        assert found.evidence > 1 and [rise.what for rise in found.rises] == named
+
+
 def on_topics(stream, topics):
     """Give each arrival a meaning near the axis of one of `topics`."""
     for arrival in stream:

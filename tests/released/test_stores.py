@@ -34,10 +34,22 @@ def cut_to(answer, old):
     return pytest.approx(answer, abs=1e-3) if isinstance(old, float) else answer
 
 
+def without_merged_descriptions(old, merged):
+    """Format 1 described a merged domain by its target alone, which has been corrected."""
+    if isinstance(old, list):
+        return [without_merged_descriptions(item, merged) for item in old]
+    if not isinstance(old, dict):
+        return old
+    is_merged = "size" in old and "terms" in old and old["id"] in merged
+    dropped = ("terms", "field_labels", "typical_sources") if is_merged else ()
+    return {k: without_merged_descriptions(v, merged) for k, v in old.items() if k not in dropped}
+
+
 def test_it_gives_the_answers_that_its_release_gave(released):
     store, answers = released
+    merged = {merge["into"] for merge in answers["/v1/edits"]["merges"]}
     with Daemon(store, "--no-auto-rebuild", "--workers", 1) as daemon:
-        for route, old in answers.items():
+        for route, old in without_merged_descriptions(answers, merged).items():
             assert cut_to(daemon.get(route), old) == old, route
         assert daemon.get("/v1/sources/1")["language"] == "en"
     assert len(sound_urls(store)) == answers["/v1/status"]["pages"]

@@ -4,6 +4,7 @@ import click
 
 from formgrove.daemon.answers.domains import DomainDetail
 from formgrove.daemon.cli import editing, options
+from formgrove.daemon.cli.output import printable
 from formgrove.daemon.client.http import Client
 
 
@@ -21,4 +22,8 @@ def name(client: Client, domain: int, text: str | None, undo: bool) -> None:
     if editing.is_undone(client, path, undo, text, "NAME"):
         click.echo(f"Domain {domain} has its own label again.")
     else:
-        editing.describe(client.call("PUT", path, DomainDetail, body={"name": text}))
+        was = client.call("GET", f"/v1/domains/{domain}", DomainDetail).name
+        named = client.call("PUT", path, DomainDetail, body={"name": text, "was": was})
+        editing.describe(named)
+        if was not in (None, named.name):
+            click.echo(printable(f"It was named {was}."), err=True)

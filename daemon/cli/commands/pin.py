@@ -1,5 +1,7 @@
 """`formgrove pin`: hold a source, given by its id or a page's URL, in a domain."""
 
+import re
+
 import click
 
 from formgrove.daemon.answers.assignments import Assignment
@@ -17,8 +19,13 @@ from formgrove.daemon.errors import UserError
 def pin(client: Client, source: str, domain: int | None, undo: bool) -> None:
     """Hold a source, given by its id or a page's URL, in a domain.
 
+    Give several ids with commas between.
+
     Example: formgrove pin https://example.org/search 3
     """
+    if re.fullmatch(r"\d+(,\d+)+", source, re.ASCII):
+        _pin_several(client, [*map(int, source.split(","))], domain, undo)
+        return
     if not source.isdecimal():
         page = client.call("GET", "/v1/pages", Assignment, {"url": source})
         if page.source is None:
@@ -30,3 +37,12 @@ def pin(client: Client, source: str, domain: int | None, undo: bool) -> None:
     else:
         client.call("PUT", path, Edits, body={"domain": domain})
         click.echo(f"Source {source} is pinned to domain {domain}.")
+
+
+def _pin_several(client: Client, sources: list[int], domain: int | None, undo: bool) -> None:
+    if domain is None and not undo:
+        raise click.UsageError("Give DOMAIN, or --undo.")
+    pins = [{"source": source, "domain": None if undo else domain} for source in sources]
+    client.call("POST", "/v1/pins", Edits, body={"pins": pins})
+    outcome = "no longer pinned" if undo else f"pinned to domain {domain}"
+    click.echo(f"{len(set(sources)):,} sources are {outcome}.")

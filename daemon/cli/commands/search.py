@@ -6,7 +6,7 @@ import click
 
 from formgrove.daemon.answers.search import SearchBy, SearchResults
 from formgrove.daemon.cli.asker import Asker, with_asker
-from formgrove.daemon.cli.output import print_json, print_table, where_it_belongs
+from formgrove.daemon.cli.output import print_json, print_table, printable, where_it_belongs
 
 
 @click.command()
@@ -23,11 +23,11 @@ from formgrove.daemon.cli.output import print_json, print_table, where_it_belong
     type=click.IntRange(1, 1000),
     default=20,
     show_default=True,
-    help="The most domains, sites and sources to show, of each.",
+    help="The most to show of each kind.",
 )
 @with_asker
 def search(asker: Asker, words: tuple[str, ...], by: str, limit: int, as_json: bool) -> None:
-    """Find sources, domains and sites by words or by meaning, or a page by its URL.
+    """Find sources, domains, sites, sections and pages by words or URL, or sources by meaning.
 
     Example: formgrove search departure date
     """
@@ -40,10 +40,16 @@ def search(asker: Asker, words: tuple[str, ...], by: str, limit: int, as_json: b
         *((f"domain {d.id}", d.label, f"{d.size:,} source(s)") for d in found.domains),
         *(("site", s.site, f"{s.pages:,} page(s)") for s in found.sites),
         *((f"source {s.id}", s.url, where_it_belongs(s)) for s in found.sources),
+        *((f"section {s.id}", s.label, s.site) for s in found.sections),
+        *(("page", p.url, p.title) for p in found.pages),
     ]
     if as_json:
         print_json(found)
-    elif rows:
+        return
+    if missing := found.unstored:
+        stored = f"has {missing.site_pages:,} stored page(s)"
+        click.echo(printable(f"{missing.url} is not stored. Its site, {missing.site}, {stored}."))
+    if rows:
         print_table(rows)
-    else:
+    elif not missing:
         click.echo("Nothing matches.")

@@ -35,6 +35,7 @@ def section(asker: Asker, section_id: int, role: Role | None, as_json: bool) -> 
             ("pages", f"{found.size:,}"),
             ("front page", found.front_page),
             ("pattern", found.pattern),
+            *(("subsection", f"{c.label} ({c.size:,} pages, id {c.id})") for c in found.children),
         ]
     )
     click.echo()

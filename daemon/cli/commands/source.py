@@ -5,7 +5,7 @@ import click
 from formgrove.daemon.answers.sources import FormField, SourceDetail
 from formgrove.daemon.cli import options
 from formgrove.daemon.cli.asker import Asker, with_asker
-from formgrove.daemon.cli.output import Row, print_json, print_table, where_it_belongs
+from formgrove.daemon.cli.output import Row, nearness, print_json, print_table, where_it_belongs
 
 _OPTIONS_SHOWN = 5
 _ACCESS = {
@@ -38,6 +38,7 @@ def source(asker: Asker, source_id: int, as_json: bool) -> None:
         ("page", found.url + f", one of {found.page_count:,}" * (found.page_count > 1)),
         ("language", found.language),
         *(("most like", f"source {member}") for member in found.nearest_members),
+        *(("near", nearness(domain)) for domain in found.nearest_domains),
         ("kind", found.kind),
         ("origin", found.origin),
         ("access", _ACCESS[found.access]),

@@ -43,7 +43,7 @@ export async function domain(route, asked) {
       actions: [
         editButton(found.name ? "Rename…" : "Name…", () => name(found)),
         found.name && editButton("Remove name", () => unname(found)),
-        map.domains.length > 1 && editButton("Merge…", () => merge(found, near[0]?.id)),
+        map.domains.length > 1 && editButton("Merge…", () => merge(found, near.map(({ id }) => id))),
         found.declared && editButton("Undeclare…", () => undeclare(found)),
       ],
     }),
@@ -77,7 +77,7 @@ function attributesCard(route, { domain, attributes, estimated }) {
   return card("Attributes",
     attributes.length > ATTRIBUTES_SHOWN
       && tabs(route, "attributes", { "": "Commonest", all: `All ${attributes.length}` }, "Attributes to show"),
-    table(["Attribute", "Sources", "Labels", "Common values"], rows, ["Sources"]),
+    table(["Attribute", "Sources", "Labels", "Values"], rows, ["Sources"]),
     note("For each source's request, give values by an attribute's id, name or label:"),
     command(`formgrove query --domain ${domain} ${attributes[0].id}=VALUE`));
 }

@@ -11,7 +11,9 @@ const ROWS = 8;
 
 export async function overview({ signal }) {
   const [built, top, drift, arrivals, largest, alarm] = Array.from({ length: 6 }, region);
-  const body = columns([drift.element, arrivals.element], [largest.element, alarm.element]);
+  const badge = h("small.live", "Live");
+  const arrivalsCard = card(null, h("div.card-top", h("h2", "Latest arrivals"), badge), arrivals.element);
+  const body = columns([drift.element, arrivalsCard], [largest.element, alarm.element]);
 
   async function update() {
     const [status, report, { sources }, { domains }] = await Promise.all([
@@ -21,15 +23,16 @@ export async function overview({ signal }) {
     top.show(statusNotices(status), status.pages ? figures(status) : emptyStore());
     body.hidden = !status.pages;
     drift.show(driftCard(report));
-    arrivals.show(card(null,
-      h("div.card-top", h("h2", "Latest arrivals"), h("small.live", "Live")),
-      sources.length ? sourceList(sources) : note("No page with a search form has arrived yet.")));
+    arrivals.show(sources.length ? sourceList(sources) : note("No page with a search form has arrived yet."));
     largest.show(domains[0]?.size ? largestCard(domains) : status.pages > 0 && (await noDomains(status)));
     alarm.show(alarmCard(report));
   }
 
   await update();
-  poll(signal, update);
+  poll(signal, update, (isLive) => {
+    badge.classList.toggle("live", isLive);
+    badge.textContent = isLive ? "Live" : "Out of date";
+  });
   return [heading("Overview", { about: built.element }), top.element, body];
 }
 

@@ -5,7 +5,7 @@ import { crawledLink, sectionLink, siteLink, sourceLink, standing } from "../lin
 import { button, card, columns, domainBars, facts, heading, note, PAGE_SIZE, sourceList, tabs, titled } from "../parts.js";
 import { go } from "../router.js";
 
-const HOW = "A search by words looks in titles, field labels, sites' names and domains' terms, and every word must match. A whole URL finds that page.";
+const HOW = "A search by words looks in the titles of sources and pages, field labels, the names of sites and sections, and domains' terms, and every word must match. A whole URL finds that page.";
 const HOW_BY_MEANING = "A search by meaning finds the sources nearest to what you describe, in any language.";
 
 export async function search({ path, query: { q, by } }) {
@@ -17,22 +17,32 @@ export async function search({ path, query: { q, by } }) {
 }
 
 async function byWords(q) {
-  const { page, sources, domains, sites } = await get("search", { q, limit: PAGE_SIZE });
-  if (!page && !sources.length && !domains.length && !sites.length) {
+  const { page, unstored, sources, domains, sites, sections, pages } = await get("search", { q, limit: PAGE_SIZE });
+  if (!page && !unstored && ![sources, domains, sites, sections, pages].some((found) => found.length)) {
     return card("Nothing matches", h("p", HOW), await offerMeaning(q));
   }
   return columns(
     [
       page && (await pageCard(page)),
-      card("Sources",
-        sources.length ? sourceList(sources) : [note("None matches."), !page && (await offerMeaning(q))],
+      unstored && unstoredCard(unstored),
+      (sources.length > 0 || !(page || unstored)) && card("Sources",
+        sources.length ? sourceList(sources) : [note("None matches."), await offerMeaning(q)],
         sources.length === PAGE_SIZE && note(`These are the best ${PAGE_SIZE}. Add a word to narrow them.`)),
+      pages.length > 0 && card("Pages", h("ul.lines", pages.map(({ url, title }) =>
+        h("li", titled(h("a", { href: `#/search${queryString({ q: url })}` }, h("bdi", title)), url))))),
     ],
     [
       domains.length > 0 && card("Domains", domainBars(domains.map(({ id, label, size }) => ({ id, label, value: size })))),
       sites.length > 0 && card("Sites", h("ul.lines", sites.map(({ site, pages }) =>
         h("li", titled(h("span", siteLink(site)), count(pages, "page")))))),
+      sections.length > 0 && card("Sections", h("ul.lines", sections.map((section) => h("li", titled(sectionLink(section), section.site))))),
     ]);
+}
+
+function unstoredCard({ url, site, site_pages }) {
+  return card("This page is not stored",
+    h("p", crawledLink(url)),
+    h("p", site_pages ? ["Its site, ", siteLink(site), `, has ${count(site_pages, "page")}.`] : `Nor is any other page of ${site}.`));
 }
 
 async function offerMeaning(q) {

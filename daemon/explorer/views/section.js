@@ -1,12 +1,12 @@
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { count } from "../format.js";
+import { count, number } from "../format.js";
 import { crawledLink, sectionLink, siteLink, sourceLink, tag } from "../links.js";
 import { card, columns, facts, heading, listCard, note, PAGE_SIZE, pager, table, tabs, titled } from "../parts.js";
 
 const ROLES = {
   member: "One of the group that made the section.",
-  hub: "Lies between several sections.",
+  hub: "Lies between several sections, and joined the nearest.",
   outlier: "Fitted no group, and joined the nearest.",
   live: "Came after the last rebuild.",
 };
@@ -25,13 +25,17 @@ export async function section(route, id) {
       about: `Section ${found.id}. ${count(found.size, "page")}, with those of the sections below it.`,
     }),
     columns(
-      listCard("Pages",
-        tabs(route, "role", { "": "All", member: "Members", hub: "Hubs", outlier: "Outliers", live: "Live" }),
-        rows.length ? table(["Page", "Role", "Sources"], rows) : note("It has no such page."),
-        pager(route, found.next_cursor)),
+      [
+        found.children.length > 0 && card("Subsections",
+          table(["Section", "Pages"], found.children.map((child) => [sectionLink(child), number(child.size)]), ["Pages"])),
+        listCard("Pages",
+          tabs(route, "role", { "": "All", member: "Members", hub: "Hubs", outlier: "Outliers", live: "Live" }),
+          rows.length ? table(["Page", "Role", "Sources"], rows) : note("It has no such page."),
+          pager(route, found.next_cursor)),
+      ],
       [
         card("For the crawler",
-          h("h3", "Front page"), h("p", crawledLink(found.front_page)),
+          h("h3", "Front page"), found.front_page ? h("p", crawledLink(found.front_page)) : note("All its pages have been removed."),
           h("h3", "URL pattern"),
           found.pattern ? h("p", h("code", found.pattern)) : note("Its URLs don't follow the section.")),
         card("Roles", facts(ROLES)),

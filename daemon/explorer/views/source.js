@@ -25,14 +25,14 @@ export async function source(_, id) {
       trail: [siteLink(found.site), `Source ${found.id}`],
       about: crawledLink(found.url),
       actions: [
-        domains.length > 0 && editButton(isPinned ? "Pin elsewhere…" : "Pin to a domain…", () => pin(found)),
-        isPinned && editButton("Unpin", () => unpin(found)),
+        domains.length > 0 && editButton(isPinned ? "Pin elsewhere…" : "Pin to a domain…", () => pin([found])),
+        isPinned && editButton("Unpin", () => unpin([found])),
       ],
     }),
     Number(id) !== found.id && h("p.notice", `Source ${id} turned out to be this one.`),
     columns(
       [requestCard(found), await fieldsCard(found), similarCard(similar.sources), pagesCard(found)],
-      [await reasonCard(found, labels), card("History", timeline(events, (event) => describe(event, labels)))]),
+      [await reasonCard(found), card("History", timeline(events, (event) => describe(event, labels)))]),
   ];
 }
 

@@ -4,7 +4,7 @@ import { count, sentence } from "../format.js";
 import { languageName } from "../languages.js";
 import { sourceLink, standing, tag } from "../links.js";
 import { emptyStore } from "../notices.js";
-import { heading, listCard, note, PAGE_SIZE, pager, table, titled } from "../parts.js";
+import { heading, listCard, note, PAGE_SIZE, pager, table, tickBox, titled } from "../parts.js";
 import { go } from "../router.js";
 import { ACCESS, KINDS } from "../source_terms.js";
 
@@ -34,7 +34,7 @@ export async function sources(route) {
 
 function sourceTable(sources) {
   return table(["Source", "Domain", "Kind", "Access", "Language"], sources.map((source) => [
-    titled(sourceLink(source.id, source.title || source.url), source.site),
+    h("div.ticked", tickBox(source), titled(sourceLink(source.id, source.title || source.url), source.site)),
     h("div.marked", standing(source)),
     tag(KINDS[source.kind]),
     source.access && tag(ACCESS[source.access]),

@@ -1,4 +1,5 @@
 import { get } from "../api.js";
+import { h } from "../dom.js";
 import { count } from "../format.js";
 import { emptyStore } from "../notices.js";
 import { heading, listCard, note, PAGE_SIZE, pager, sourceList } from "../parts.js";
@@ -9,10 +10,11 @@ export async function unassigned(route) {
   if (!status.pages) return [heading("Unassigned sources"), emptyStore()];
   const advice = sources[0]?.state === "awaiting_rebuild"
     ? "The first rebuild will place them."
-    : `${status.domains ? "Open one to pin it. " : ""}Those on a topic that several sites share become a domain at a rebuild.`;
+    : `${status.domains ? "Tick some to pin them. " : ""}Those on a topic that several sites share become a domain at a rebuild.`;
   return [
     heading("Unassigned sources", {
       about: status.unassigned > 0 && `${count(status.unassigned, "source")} with no domain. ${advice}`,
+      actions: status.unassigned > 0 && status.domains > 0 && h("a.button", { href: "#/review" }, "Review one at a time"),
     }),
     listCard("Newest first",
       sources.length ? sourceList(sources) : note("No source is without a domain."),

@@ -113,4 +113,4 @@ def _commonest_labels(forms: list[tuple[str, ...]]) -> list[str]:
     for form in forms:
         tidy = dict.fromkeys(label.strip(" :*.…").lower() for label in form)
         counts.update(label for label in tidy if any(map(str.isalpha, label)))
-    return [label for label, _ in counts.most_common(_FIELD_LABELS)]
+    return [label for label, count in counts.most_common(_FIELD_LABELS) if count > 1]

@@ -1,27 +1,22 @@
 """Assigning sources when a fit must respect an earlier fit, or the operator's pins and topics."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from itertools import pairwise
+from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
 from msgspec.structs import replace
 
-from formgrove.models.arrays import TINY, UNASSIGNED, Integers, Mask, Sparse
-from formgrove.models.domains import tuning
-from formgrove.models.domains.assignment import build_model, domains_of
+from formgrove.models.arrays import UNASSIGNED, Integers, Mask
+from formgrove.models.domains.assignment import build_model, domains_of, match_rows
 from formgrove.models.domains.guidance.continuity import carried_on, follow_members
 from formgrove.models.domains.guidance.hysteresis import hold_close_calls, keep_standing
 from formgrove.models.domains.guidance.steering import Guidance, steer
 from formgrove.models.domains.guidance.taxonomy import raise_thresholds
 from formgrove.models.domains.model import DomainModel
 from formgrove.models.domains.results import Match
+from formgrove.models.domains.term_index import StrayPins
 from formgrove.models.domains.vectors.centroids import (
-    group_sums,
-    members_of,
     renumber,
-    squared_lengths,
 )
 from formgrove.models.domains.vectors.corpus import Corpus
 
@@ -77,14 +72,15 @@ def _assign(
 ) -> tuple[DomainModel, list[Match], dict[int, int]]:
     vectors, pinned = corpus.vectors, guidance.pins != UNASSIGNED
     claimed = guidance.claims != UNASSIGNED
-    rows = [slice(*ends) for ends in pairwise(vectors.indptr.tolist())]
     while True:
-        with _pulling(corpus.vectors, labels, pinned):
-            model = build_model(corpus, labels)
-        _admit_likes_of_pins(model, vectors, labels, pinned)
+        model, homes = _build_with_pins(corpus, labels, pinned, assign_all)
         topics = np.unique(labels[claimed & (labels != UNASSIGNED)])
         raise_thresholds(model, vectors, labels, topics)
-        matches = [model.match_vector(vectors.indices[row], vectors.data[row]) for row in rows]
+        matches = match_rows(model, vectors)
+        for at, home in homes.items():
+            row = slice(*vectors.indptr[at : at + 2])
+            matches[at] = model.match_vector(vectors.indices[row], vectors.data[row], [labels[at]])
+            matches[at].without_pin = home
         domains = np.array([m.nearest for m in matches]) if assign_all else domains_of(matches)
         # A named topic has chosen its members already, and takes no more.
         stays = pinned | claimed | np.isin(domains, topics)
@@ -99,37 +95,26 @@ def _assign(
         labels, owners = _compact(np.where(deserted, UNASSIGNED, labels), owners)
 
 
-def _admit_likes_of_pins(
-    model: DomainModel, vectors: Sparse, labels: Integers, pinned: Mask
-) -> None:
-    """Lower thresholds so that a source like a pinned one fits the pin's domain.
+def _build_with_pins(
+    corpus: Corpus, labels: Integers, pinned: Mask, assign_all: bool
+) -> tuple[DomainModel, dict[int, int | None]]:
+    """Return the model, and the domain that each pinned source would be in without its pin.
 
-    A tight domain would otherwise refuse even a copy of an unusual pin.
-    """
-    usual = model.thresholds.copy()
-    for at in np.flatnonzero(pinned):
-        row = slice(*vectors.indptr[at : at + 2])
-        match, domain = model.match_vector(vectors.indices[row], vectors.data[row]), labels[at]
-        if match.nearest == domain:
-            asked = tuning.PIN_SCORE_SHARE * max(match.score, usual[domain])
-            model.thresholds[domain] = min(model.thresholds[domain], asked)
-
-
-@contextmanager
-def _pulling(vectors: Sparse, labels: Integers, pinned: Mask) -> Iterator[None]:
-    """Give pinned sources more weight in centroids, within the `with` block.
-
-    Their rows are scaled in place and then restored, which spares a copy of the matrix.
+    A pin that its domain would take anyway is an ordinary member, and so changes nothing. Any other
+    stays out of the centroid, which it would drag away from the true members, and draws its likes
+    by itself. A domain of nothing but pins has them for its centroid.
     """
     rows = np.flatnonzero(pinned)
-    groups = members_of(labels)
-    whole = squared_lengths(group_sums(vectors, groups))
-    pins = squared_lengths(group_sums(vectors, [np.intersect1d(g, rows) for g in groups]))
-    weights = (tuning.PIN_PULL * np.sqrt(whole / (pins + TINY))).clip(1)
-    spans = [slice(*vectors.indptr[row : row + 2]) for row in rows]
-    saved = [vectors.data[span].copy() for span in spans]
-    for span, weight in zip(spans, weights[labels[rows]], strict=True):
-        vectors.data[span] *= weight
-    yield
-    for span, values in zip(spans, saved, strict=True):
-        vectors.data[span] = values
+    if not len(rows):
+        return build_model(corpus, labels), {}
+    is_optional = pinned & np.isin(labels, labels[~pinned])
+    free = match_rows(
+        build_model(corpus, np.where(is_optional, UNASSIGNED, labels)), corpus.vectors[rows]
+    )
+    homes = [match.nearest if assign_all else match.domain for match in free]
+    is_stray = is_optional.copy()
+    is_stray[rows] &= labels[rows] != homes
+    model = build_model(corpus, np.where(is_stray, UNASSIGNED, labels))
+    if len(strays := np.flatnonzero(is_stray)):
+        model.set_stray_pins(StrayPins.of(corpus.vectors[strays], labels[strays].tolist()))
+    return model, dict(zip(rows.tolist(), homes, strict=True))

@@ -33,6 +33,7 @@ def infer_parents(fetched_links: Sparse, unfetched_links: Sparse) -> Integers:
         _follow_footers(parents, links)
         _follow_tables_of_contents(parents, links, places)
     break_cycles(parents)
+    _lift_contents_pages(parents, links)
     _adopt_unfetched_parents(parents, links)
     _adopt_first_children(parents, links, places)
     break_cycles(parents)
@@ -88,6 +89,26 @@ def _follow_tables_of_contents(parents: Integers, links: Links, places: Sparse) 
         # Only the first entry has the head as its "previous". In a menu, all link to each other.
         if links_back[0] and links_back.sum() <= (len(entries) + 1) / 2:
             parents[entries[parents[entries] == UNASSIGNED]] = links.source[start]
+
+
+def _lift_contents_pages(parents: Integers, links: Links) -> None:
+    """Swap a page and its supposed parent, if the page is the table of contents of both.
+
+    Its "next" link to its first child stands beside that child's own children's way up, and so
+    was taken for one. But it alone lists all those children, and nothing lists its own in return.
+    """
+    count = len(parents)
+    children = np.bincount(parents + 1, minlength=count + 1)[1:]
+    own, other = parents[links.source], parents[links.target]
+    siblings_listed = np.bincount(links.source[(own == other) & (own != UNASSIGNED)], None, count)
+    listed_from_above = np.bincount(
+        other[(other >= 0) & (parents[other] == links.source)], None, count
+    )
+    lists_family = siblings_listed >= np.maximum(children[parents] / 2, tuning.FEWEST_CHILDREN)
+    is_alone = np.bincount(parents[lists_family], minlength=count)[parents] == 1
+    for page in np.flatnonzero(lists_family & is_alone & (listed_from_above < children / 2)):
+        below = parents[page]
+        parents[page], parents[below] = parents[below], page
 
 
 def _adopt_first_children(parents: Integers, links: Links, places: Sparse) -> None:

@@ -12,6 +12,7 @@ _PARTS = {
     "form-filter": "form_filter",
     "kinds": "kinds",
     "steering": "steering",
+    "pins": "pins",
 }
 
 parser = argparse.ArgumentParser(prog="python -m ops.benchmarks.domains", description=__doc__)

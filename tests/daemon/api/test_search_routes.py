@@ -34,6 +34,29 @@ def test_a_source_is_found_from_its_arrival_until_it_goes(served):
     assert found(served, "lyre") == []
 
 
+def test_the_index_follows_the_page_that_a_source_shows(served):
+    form = "<form action=/find><input name=q></form>"
+    urls = ["https://follows.example/", "https://follows.example/deep/page"]
+    for url, title in zip(urls[::-1], ["Ocarinas", "Theremins"], strict=True):
+        served.post([{"url": url, "html": f"<title>{title}</title>{form}", "searchable": True}])
+    for _ in urls:
+        [shown] = served.get("/v1/sources", site="follows.example")["sources"]
+        other = ({"Ocarinas", "Theremins"} - {shown["title"]}).pop()
+        assert (found(served, shown["title"]), found(served, other)) == ([shown["url"]], [])
+        served.call("DELETE", "/v1/pages", url=shown["url"])
+        assert not served.get("/v1/search", q=shown["title"])["pages"]
+
+
+def test_words_are_found_inside_chinese_and_japanese_text(served):
+    url, title = "https://toshokan.example/", "東京図書館の蔵書検索"
+    served.post([{"url": url, "html": f"<title>{title}</title>{FORM}", "searchable": True}])
+    for q in ["図書館", "蔵書", "館", "東京 検索"]:
+        assert found(served, q) == [url], q
+    assert [page["title"] for page in served.get("/v1/search", q="図書館")["pages"]] == [title]
+    assert found(served, "図館") == []
+    served.call("DELETE", "/v1/pages", url=url)
+
+
 @pytest.mark.parametrize(
     "q", ["", " ", '"', 'zq" OR "', "*", "NEAR(zq", "title:zq", "^zq", "%", "zq\0", "http://[", "_"]
 )

@@ -222,3 +222,50 @@ def test_the_papers_variants_can_be_chosen(built, tmp_path):
         wait_for(lambda: page(daemon, url)["generation"] > before["generation"])
         assert page(daemon, url)["score"] != before["score"]
         assert "GET" in run(daemon, "source", before["source"]).replace("POST", "GET")
+
+
+def test_a_merge_keeps_both_descriptions_and_a_name_that_is_not_shown_is_free(daemon):
+    one, other, third = (
+        daemon.get(f"/v1/domains/{domain_of(daemon, t)}") for t in (FIRST, SECOND, THIRD)
+    )
+    run(daemon, "name", one["id"], "Kept")
+    merged = daemon.call("PUT", f"/v1/domains/{one['id']}/merge", {"into": other["id"]})
+    assert merged["label"] == "Kept"
+    for key in "terms", "field_labels":
+        assert {one[key][0], other[key][0]} <= set(merged[key])
+    typical = [[source["id"] for source in d["typical_sources"]] for d in (one, other, merged)]
+    assert {typical[0][0], typical[1][0]} <= set(typical[2])
+    daemon.rebuild()
+    assert daemon.get(f"/v1/domains/{other['id']}")["label"] == "Kept"
+    run(daemon, "name", other["id"], "Renamed")
+    run(daemon, "name", third["id"], "Kept")
+    run(daemon, "merge", one["id"], "--undo")
+    names = {name["domain"]: name["name"] for name in daemon.get("/v1/edits")["names"]}
+    assert names == {other["id"]: "Renamed", third["id"]: "Kept"}
+
+
+def test_several_pins_are_set_together_or_not_at_all(daemon):
+    sources = [page(daemon, url)["source"] for url in urls_of(FIRST)[:3]]
+    before, target = sizes(daemon), domain_of(daemon, SECOND)
+    pins = [{"source": source, "domain": target} for source in [*sources, 99_999]]
+    assert daemon.request("POST", "/v1/pins", {"pins": pins})[0] == 404
+    assert sizes(daemon) == before
+    listed = ",".join(map(str, sources))
+    run(daemon, "pin", listed, target)
+    daemon.rebuild()
+    assert sizes(daemon)[target] >= before[target] + 3
+    run(daemon, "pin", listed, "--undo")
+    assert (
+        {daemon.get(f"/v1/sources/{s}")["domain"] for s in sources}
+        == {domain_of(daemon, FIRST)}
+        != {target}
+    )
+
+
+def test_the_review_queue_loses_a_source_once_it_is_pinned(daemon):
+    [result] = daemon.post([ferry(1)])
+    [source] = json.loads(run(daemon, "review", "--json", "--limit", 1))["sources"]
+    scores = [near["score"] for near in source["nearest_domains"]]
+    assert source["id"] == result["source"] and len(scores) == 3 and scores == sorted(scores)[::-1]
+    run(daemon, "pin", source["id"], source["nearest_domains"][0]["id"])
+    assert daemon.get("/v1/review")["unassigned"] == 0

@@ -26,6 +26,11 @@ def forgive(page, cause):
     page.logged[:] = [line for line in page.logged if cause not in line]
 
 
+def unreachable(page):
+    """Make the daemon seem down, until `page.unroute_all()`."""
+    page.route("**/v1/**", lambda route: route.abort("connectionrefused"))
+
+
 def card(page, title):
     return page.locator(".card").filter(has=page.get_by_role("heading", name=title, exact=True))
 

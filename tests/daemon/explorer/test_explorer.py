@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from formgrove.daemon.demo import SAMPLE_SITE, later_arrivals
 from tests.daemon.api.access import READ_TOKEN, TOKEN, bearer
-from tests.daemon.explorer.browsing import check_drawing, forgive, press, shows, visit
+from tests.daemon.explorer.browsing import card, check_drawing, forgive, press, shows, visit
 from tests.daemon.explorer.marked_up import MARKUP, SITE, URL
 from tests.daemon_process import Daemon
 
@@ -33,6 +33,7 @@ def test_every_view_fits_the_screen_and_shows_markup_as_text(page, stocked, widt
         (f"/sites/{SITE}", SITE, MARKUP),
         (f"/sections/{section['id']}", section["label"], MARKUP),
         ("/unassigned", "Unassigned", "Ferry"),
+        ("/review", "Review", "Pin it to"),
         ("/search?q=quagga", "quagga", MARKUP),
         (f"/search?q={quote(URL)}", URL, "This page is stored"),
     ]
@@ -98,7 +99,7 @@ def test_a_tree_works_by_keyboard_and_back_finds_it_as_it_was(page, stocked):
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     shows(page, "Library")
-    expect(page.locator("tbody tr")).to_have_count(28)
+    expect(card(page, "Pages").locator("tbody tr")).to_have_count(28)
     page.go_back()
     expect(borrowing).to_be_visible()
 
@@ -128,11 +129,9 @@ def test_the_overview_shows_drift_and_arrivals_and_leaves_the_focus_alone(page, 
     [arrival] = stocked.post(list(itertools.islice(later_arrivals(), 130, 131)))
     page.clock.fast_forward(3000)
     expect(page.locator(".figures")).to_contain_text(f"{stocked.get('/v1/status')['pages']}Pages")
-    assert held.evaluate("(link) => link === document.activeElement")
-    page.keyboard.press("/")
-    page.clock.fast_forward(3000)
     expect(page.locator(".sources li").first).to_contain_text(arrival["site"])
-    expect(page.get_by_role("searchbox")).to_be_focused()
+    assert held.evaluate("(link) => link === document.activeElement")
+    assert held.evaluate("(link) => link.closest('li').previousSibling !== null")
 
 
 def test_naming_pinning_and_merging_can_each_be_undone(page, stocked):

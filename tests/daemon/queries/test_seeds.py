@@ -1,6 +1,7 @@
 """Seeds, on a crawl small enough to rank on paper."""
 
 import json
+from urllib.parse import quote
 
 import pytest
 
@@ -86,6 +87,28 @@ def test_hubs_come_first_then_what_is_left_to_crawl(store):
 def test_a_general_directory_gives_only_the_domains_own_list(store):
     with open_for_writing(store) as db:
         assert [link.url for link in find_seeds(db, CARS).links] == ["https://new-cars.example/"]
+
+
+def test_links_on_every_site_and_variants_of_crawled_pages_are_no_seeds(tmp_path):
+    post, follow = "https://blog.example/post", '<a href="https://www.friends.example/us">Us</a>'
+    junk = [
+        "https://friends.example/the-blog",
+        f"https://sharing.example/new?u={quote(post, safe='')}",
+        "https://books0.example/?replytocom=7",
+    ]
+    with open_for_writing(tmp_path) as db:
+        write(
+            db,
+            *(page(url, form=box() + follow) for url in shops("books", 4)),
+            hub(post, [*shops("books", 4), *junk[1:], LINKS[1]], junk[:1]),
+        )
+        db.execute("UPDATE state SET domain_set = 1")
+        db.execute("INSERT INTO domains VALUES (1, 1, '', '[]', '[]', '[]')")
+        db.execute(
+            """INSERT INTO assignments (domain_set, source_id, domain_id, pinned, found, score,
+                terms, live) SELECT 1, id, 1, 0, 1, 1, '[]', 0 FROM sources"""
+        )
+        assert [link.url for link in find_seeds(db, 1).links] == [LINKS[1]]
 
 
 def test_having_no_hubs_is_explained_beside_an_empty_list(store):

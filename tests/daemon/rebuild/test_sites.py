@@ -92,6 +92,18 @@ def test_a_section_s_pages_come_in_parts_with_their_roles(folder):
         assert [listed.url for listed in section_detail(db, pens, role="live").pages] == [late]
 
 
+def test_a_front_page_that_is_gone_is_replaced_before_any_rebuild(folder):
+    section = ids(folder, B).popitem()[1]
+    with open_snapshot(folder) as db:
+        old = section_detail(db, section).front_page
+    add(folder, gone(old))
+    with open_snapshot(folder) as db:
+        detail = section_detail(db, section)
+        drawn = {each.id: each.front_page for each in site_tree(db, B).sections}
+    assert old != detail.front_page == drawn[section]
+    assert detail.front_page in [each.url for each in detail.pages]
+
+
 def test_ids_last_are_unique_across_sites_and_never_come_back(folder):
     a, b = ids(folder, A), ids(folder, B)
     assert len({*a.values(), *b.values()}) == 5

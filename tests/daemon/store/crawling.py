@@ -8,7 +8,7 @@ from formgrove.daemon.ingest.parser import ParseRequest, parse
 from formgrove.daemon.ingest.results import store_arrivals
 from formgrove.daemon.ingest.triage import triage
 from formgrove.daemon.store.opening import STORE_FILE, open_for_writing
-from formgrove.daemon.store.search_index import index_changed_sources
+from formgrove.daemon.store.search_index import index_changes
 from formgrove.streams import CrawlRecord
 
 
@@ -52,7 +52,7 @@ def arrivals_of(records):
 def write(db, *records):
     with db.atomic():
         results, _ = store_arrivals(db, LiveAssigner(), arrivals_of(records))
-        index_changed_sources(db)
+        index_changes(db)
         return results
 
 

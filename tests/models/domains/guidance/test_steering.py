@@ -38,6 +38,23 @@ def test_an_odd_pin_moves_one_source(n_domains):
     assert ids_of(cafc) == [8, *EARLIER[1:]]
 
 
+def test_a_pin_where_the_source_is_already_changes_nothing():
+    plain = CAFC().fit(three_topics(), previous=EARLIER)
+    pinned = CAFC().fit(three_topics(), previous=EARLIER, pins={0: 7})
+    assert pinned.model_.to_bytes() == plain.model_.to_bytes()
+
+
+def test_it_takes_two_pins_to_draw_a_source_that_fits_its_domain():
+    twin = source(form=f"{FLIGHTS} charter helicopter")
+    sources, previous = [*three_topics(), twin, twin, twin], [*EARLIER, 7, 7, 7]
+    one, two = (
+        CAFC().fit(sources, previous=previous, pins=pins) for pins in ({30: 8}, {30: 8, 31: 8})
+    )
+    assert ids_of(one) == [*EARLIER, 8, 7, 7]
+    assert ids_of(two) == [*EARLIER, 8, 8, 8]
+    assert two.ids_[two.matches_[30].without_pin] == 7
+
+
 def test_similar_sources_follow_a_pin_even_into_a_large_domain():
     atlas, globe = source(form="atlas maps globe"), source(form="atlas maps")
     sources = [*topic(FLIGHTS) * 20, *topic(BOOKS) * 20, atlas, globe]

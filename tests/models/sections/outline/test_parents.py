@@ -48,6 +48,28 @@ def test_a_table_of_contents_needs_no_link_back():
     assert parents_of(pages) == {path: path[0] for path in order if len(path) == 2}
 
 
+def test_a_part_stays_above_a_large_first_chapter_that_is_also_its_next_page():
+    chapters = {f"{p}{c}": 12 if c == 0 else 4 for p in "abc" for c in range(3)}
+    true = {c: c[0] for c in chapters} | {
+        f"{c}-{n}": c for c in chapters for n in range(chapters[c])
+    }
+    order = sorted([*"abc", *true])
+    pages = [
+        page(
+            path,
+            [order[at - 1], true.get(path, "home"), "home", order[(at + 1) % len(order)]],
+            listed=[
+                other
+                for other in order
+                if other != path and other.startswith(path) and other in true and "-" not in path
+            ],
+        )
+        for at, path in enumerate(order)
+    ]
+    parents = parents_of(pages)
+    assert {path: parents.get(path) for path in chapters} == {path: path[0] for path in chapters}
+
+
 def test_siblings_that_all_link_to_each_other_have_no_parent():
     groups = [[f"{group}{n}" for n in range(8)] for group in "abc"]
     assert parents_of([page(path, group) for group in groups for path in group]) == {}

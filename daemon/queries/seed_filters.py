@@ -1,0 +1,48 @@
+"""Links that are no use as seeds: those on nearly every site, and variants of crawled pages."""
+
+from collections import Counter
+from urllib.parse import unquote
+
+from sqlite_utils import Database
+
+from formgrove.daemon.store.aliases import find_linked_page
+from formgrove.daemon.store.features import read_features
+from formgrove.models.urls import match_key, owner_of, site_of
+
+_SITES_SAMPLED = 300
+# Far more sites link to a social network than to any database.
+_FEWEST_LINKING, _LEAST_LINKING_SHARE = 3, 0.03
+
+
+def owners_linked_everywhere(db: Database) -> set[str]:
+    """Return the registrable domains that many of the sites with a source link to, by a sample."""
+    sample = db.execute(
+        """SELECT name, (SELECT min(page_id) FROM sources JOIN source_pages
+            ON source_id = sources.id AND page_id = front_page WHERE site_id = sites.id)
+        FROM sites WHERE sources ORDER BY id * 2654435761 % 4294967296 LIMIT ?""",
+        [_SITES_SAMPLED],
+    )
+    pages = {owner_of(site): page_id for site, page_id in sample if page_id}
+    linking: Counter[str] = Counter()
+    for owner, page_id in pages.items():
+        sites = {site_of(link.url) for link in read_features(db, page_id).links}
+        linking.update({*map(owner_of, sites)} - {owner})
+    least = max(_FEWEST_LINKING, _LEAST_LINKING_SHARE * len(pages))
+    return {owner for owner, count in linking.items() if count >= least}
+
+
+def is_variant_of_crawled(db: Database, url: str, hub: str) -> bool:
+    """Whether a link is a stored page with more parameters, or passes on the hub's own address.
+
+    Links that reply to a comment, print, sort or share are such.
+    """
+    address, _, query = url.partition("#")[0].partition("?")
+    if not query:
+        return False
+    if match_key(hub) in unquote(unquote(query)):
+        return True
+    parameters = query.split("&")[:10]
+    shorter = [parameters[:at] for at in range(len(parameters))]
+    shorter += [parameters[:at] + parameters[at + 1 :] for at in range(len(parameters) - 1)]
+    urls = (f"{address}?{'&'.join(kept)}".removesuffix("?") for kept in shorter)
+    return any(find_linked_page(db, match_key(url)) for url in urls)
