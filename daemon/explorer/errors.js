@@ -10,6 +10,9 @@ export function explain(error) {
   if (error.status === 0) return UNREACHABLE;
   if (error.status === 401) return "That token is wrong.";
   if (error.status === 403 && error.message.includes("read-only")) return READ_ONLY;
+  const [, name, value] = error.message.match(/^`(\w+)` can't be (.+): Expected /) ?? [];
+  if (name) return `The address is not valid: its ${name} can't be ${value}.`;
+  if (error.message.includes("next_cursor")) return "The address names a page of the list that does not exist.";
   return sentence(error.message);
 }
 

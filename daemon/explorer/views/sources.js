@@ -1,6 +1,7 @@
 import { get, queryString } from "../api.js";
 import { h } from "../dom.js";
-import { count, sentence } from "../format.js";
+import { explain } from "../errors.js";
+import { count } from "../format.js";
 import { languageName } from "../languages.js";
 import { sourceLink, standing, tag } from "../links.js";
 import { emptyStore } from "../notices.js";
@@ -24,7 +25,7 @@ export async function sources(route) {
     ];
   } catch (error) {
     if (error.status !== 400 && error.status !== 404) throw error;
-    list = h("p.warning", { role: "alert" }, sentence(error.message));
+    list = h("p.warning", { role: "alert" }, explain(error));
   }
   return [
     heading("Sources", { about: `${count(status.sources, "source")} in all. Each is one way to search one site.` }),
