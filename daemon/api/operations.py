@@ -19,10 +19,11 @@ routes = Routes()
 
 
 @routes.add("POST", "/v1/rebuild")
-async def start_rebuild(engine: Engine, wait: bool = False) -> RebuildAnswer:
+async def start_rebuild(engine: Engine, wait: bool = False, afresh: bool = False) -> RebuildAnswer:
     """Rebuild the domains and every changed site. With `wait=true`, answer once the result is
-    serving, or with 503 if any part failed."""
-    rebuild = await engine.rebuilder.rebuild()
+    serving, or with 503 if any part failed. `afresh=true` clusters all sources, even if a
+    large store has changed so little that its domains could stay."""
+    rebuild = await engine.rebuilder.rebuild(afresh=afresh)
     notes = await asyncio.shield(rebuild) if wait else RebuildReport()
     if notes.failures:
         raise Unavailable("; ".join(notes.failures[:10]))

@@ -1,7 +1,7 @@
 """The operator's edits. Each is one transaction, takes effect at once, and can be undone."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from msgspec import UNSET, UnsetType
 from sqlite_utils import Database
@@ -74,7 +74,7 @@ def set_pins(db: Database, models: StoredModels, pins: Mapping[int, int | None])
             db.execute("REPLACE INTO pins VALUES (?, ?)", [source_id, successor_of(db, domain_id)])
         else:
             raise NotFound(f"there is no source {source_id}")
-    _take_effect(db)
+    _take_effect(db, pins)
     if domain_set := read_state(db).domain_set:
         for source_id in pins:
             restate_evidence(db, models, domain_set, source_id)
@@ -198,7 +198,7 @@ def _main_source(db: Database, url: str) -> int:
     return source_id
 
 
-def _take_effect(db: Database) -> None:
+def _take_effect(db: Database, sources: Collection[int] = ()) -> None:
     """Apply the edits to the serving assignments, and make a rebuild due, which completes them."""
     merged_into = dict(db.execute("SELECT domain_id, into_id FROM merges WHERE into_id"))
     for domain_id, final in merged_into.items():
@@ -206,4 +206,4 @@ def _take_effect(db: Database) -> None:
             final = merged_into[final]
         db.execute("UPDATE merges SET final_id = ? WHERE domain_id = ?", [final, domain_id])
     db.execute("UPDATE state SET guidance = guidance + 1")
-    apply_edits(db, read_state(db).domain_set)
+    apply_edits(db, read_state(db).domain_set, sources)

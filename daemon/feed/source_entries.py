@@ -11,7 +11,13 @@ from formgrove.daemon.answers.sources import SourceSummary
 from formgrove.daemon.queries.source_changes import SourceEntry, decode_source_entry
 from formgrove.daemon.queries.sources import source_summaries
 from formgrove.daemon.store.features import read_form
-from formgrove.daemon.store.feeds import SOURCES, Standing, note_run, take_from_groups
+from formgrove.daemon.store.feeds import (
+    SOURCES,
+    SOURCES_OF_DOMAIN,
+    Standing,
+    note_run,
+    take_from_groups,
+)
 from formgrove.daemon.store.fetches import digest_of
 from formgrove.daemon.store.state import read_state
 
@@ -20,6 +26,7 @@ _SOURCES_PER_STEP = 200
 _ONE = "SELECT :key, :key WHERE :key > :after"
 _SOURCES_OF = {
     **dict.fromkeys(("source", "form", "migrated"), _ONE),
+    "domain": SOURCES_OF_DOMAIN,
     "all": "SELECT id, id FROM sources WHERE id > :after AND pages",
 }
 

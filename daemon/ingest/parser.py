@@ -12,6 +12,7 @@ from formgrove.models.pages.extraction import extract_from_utf8
 from formgrove.models.pages.features import EXTRACTOR_VERSION, PageFeatures
 from formgrove.models.urls import NORMALISER_VERSION, match_key, site_of
 
+VERSIONS = NORMALISER_VERSION, EXTRACTOR_VERSION, SOURCE_KEY_VERSION
 # A page that links to fewer other sites than this is no hub, and rebuilds need not read it.
 _FEWEST_OUTSIDE_SITES = 3
 _OBJECTS_BETWEEN_COLLECTIONS = 5000
@@ -29,9 +30,12 @@ class ParseRequest(Struct, array_like=True):
 def parse(request: ParseRequest) -> Extracted:
     """Extract a page's forms, links and features from its HTML."""
     page = extract_from_utf8(request.url, request.html, request.searchable, request.charset)
-    digest = digest_of(request.url.encode(), str(request.searchable).encode(), request.html)
     html = _compress(request.html) if request.keep_html else None
-    return ready_to_store(page, digest, html, request.searchable)
+    return ready_to_store(page, digest_of_page(request), html, request.searchable)
+
+
+def digest_of_page(request: ParseRequest) -> int:
+    return digest_of(request.url.encode(), str(request.searchable).encode(), request.html)
 
 
 def ready_to_store(
@@ -46,7 +50,7 @@ def ready_to_store(
         features=page.to_bytes(),
         html=html,
         searchable=searchable,
-        versions=(NORMALISER_VERSION, EXTRACTOR_VERSION, SOURCE_KEY_VERSION),
+        versions=VERSIONS,
         opensearch=page.opensearch,
         bot_check=page.bot_check,
     )

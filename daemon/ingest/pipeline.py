@@ -3,14 +3,16 @@
 import asyncio
 import logging
 import time
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from formgrove.daemon.answers.assignments import Result
 from formgrove.daemon.assign.live import LiveAssigner
-from formgrove.daemon.ingest.parser import ParseRequest
 from formgrove.daemon.ingest.parsers import SMALL_REQUEST_PAGES, ParserPool
 from formgrove.daemon.ingest.results import classify_arrivals, look_up_again
 from formgrove.daemon.ingest.triage import Arrival, check_date, triage
+from formgrove.daemon.ingest.unchanged import mark_unchanged
 from formgrove.daemon.ingest.writer import ArrivalWriter
 from formgrove.daemon.meaning.backlog import MeaningBacklog
 from formgrove.daemon.metrics.registry import Metrics
@@ -41,6 +43,8 @@ class Pipeline:
         backlog: MeaningBacklog,
     ) -> None:
         self.parsers = ParserPool(settings.workers, settings.page_timeout, metrics)
+        # Enough to keep the parsers busy. Starting all parts at once would stall the event loop.
+        self._parts_ahead = 2 + settings.workers // 4
         self._keep_html = settings.keep_html
         self._retain = settings.retain
         self._store = store
@@ -56,19 +60,19 @@ class Pipeline:
         Return once every record is on disk. After an exception, sending them again is safe.
         """
         started = time.monotonic()
-        arrivals = [triage(record, self._next_receipt_time(), self._retain) for record in records]
-        parts = [
-            arrivals[start : start + _RECORDS_PER_TRANSACTION]
-            for start in range(0, len(arrivals), _RECORDS_PER_TRANSACTION)
-        ]
-        parsing = [asyncio.create_task(self._parse(part, self._keep_html)) for part in parts]
-        is_small = len(arrivals) <= SMALL_REQUEST_PAGES
+        is_small = len(records) <= SMALL_REQUEST_PAGES
         write = self._writer.write_small if is_small else self._writer.write_bulk
+        parts = (
+            asyncio.create_task(self._prepare(part, received_at))
+            for part, received_at in self._in_parts(records)
+        )
+        parsing = deque(islice(parts, self._parts_ahead))
         results = []
         try:
-            for part, parsed in zip(parts, parsing, strict=True):
-                await parsed
-                results += await write(part, inlet)
+            while parsing:
+                arrivals = await parsing.popleft()
+                parsing.extend(islice(parts, 1))
+                results += await write(arrivals, inlet)
         finally:
             for task in parsing:
                 task.cancel()
@@ -81,9 +85,7 @@ class Pipeline:
 
     async def prepare(self, records: Sequence[Record]) -> list[Arrival]:
         """Triage and parse records, storing nothing. This is the first half of `ingest`."""
-        arrivals = [triage(record, self._next_receipt_time(), self._retain) for record in records]
-        await self._parse(arrivals, self._keep_html)
-        return arrivals
+        return await self._prepare(records, self._next_receipt_time(len(records)))
 
     def admit(self, arrival: Arrival) -> Arrival:
         """Date a record that a worker has parsed, and apply this daemon's settings to it.
@@ -110,19 +112,35 @@ class Pipeline:
     async def classify(self, records: Sequence[Record]) -> list[Result]:
         """Return the assignments that these records would get, and store nothing."""
         arrivals = [triage(record, 0) for record in records]
-        await self._parse(arrivals, keep_html=False)
+        await parse_arrivals(self.parsers, arrivals, keep_html=False)
         pages = [arrival.fetch.page for arrival in arrivals if arrival.fetch and arrival.fetch.page]
         is_small = len(arrivals) <= SMALL_REQUEST_PAGES
         meanings = await self._backlog.encode_unstored(pages) if is_small else {}
         return await self._store.read(classify_arrivals, self._live, arrivals, meanings)
 
-    def _next_receipt_time(self) -> float:
-        """Return the time, strictly increasing, so that of two undated fetches the later wins."""
-        self._clock = max(time.time(), self._clock + _CLOCK_STEP)
-        return self._clock
+    def _next_receipt_time(self, records: int = 1) -> float:
+        """Return the time of the first of some records, each of which comes a step after the last.
 
-    async def _parse(self, arrivals: Sequence[Arrival], keep_html: bool) -> None:
-        await parse_arrivals(self.parsers, arrivals, keep_html)
+        It strictly increases, so that of two undated fetches the later wins.
+        """
+        first = max(time.time(), self._clock)
+        self._clock = first + records * _CLOCK_STEP
+        return first
+
+    def _in_parts(self, records: Sequence[Record]) -> Iterator[tuple[Sequence[Record], float]]:
+        """Yield a transaction's worth of records at a time, and when the first was received."""
+        received_at = self._next_receipt_time(len(records))
+        for at in range(0, len(records), _RECORDS_PER_TRANSACTION):
+            yield records[at : at + _RECORDS_PER_TRANSACTION], received_at + at * _CLOCK_STEP
+
+    async def _prepare(self, records: Sequence[Record], received_at: float) -> list[Arrival]:
+        arrivals = [
+            triage(record, received_at + at * _CLOCK_STEP, self._retain)
+            for at, record in enumerate(records)
+        ]
+        await self._store.read(mark_unchanged, arrivals, self._keep_html)
+        await parse_arrivals(self.parsers, arrivals, self._keep_html)
+        return arrivals
 
 
 async def parse_arrivals(parsers: ParserPool, arrivals: Sequence[Arrival], keep_html: bool) -> None:
@@ -130,18 +148,12 @@ async def parse_arrivals(parsers: ParserPool, arrivals: Sequence[Arrival], keep_
     for record in (arrival.record for arrival in arrivals):
         if isinstance(record, CrawlRecord) and record.warning:
             logger.warning("%s: %s", record.position, record.warning)
-    wanted = [
-        (arrival, arrival.fetch, arrival.record)
-        for arrival in arrivals
-        if arrival.needs_parsing and arrival.fetch and isinstance(arrival.record, CrawlRecord)
-    ]
-    outcomes = await parsers.parse(
-        [ParseRequest(f.url, r.html, r.searchable, keep_html, r.charset) for _, f, r in wanted]
-    )
-    for (arrival, fetch, _), outcome in zip(wanted, outcomes, strict=True):
+    wanted = [(a, request) for a in arrivals if (request := a.parse_request(keep_html))]
+    outcomes = await parsers.parse([request for _, request in wanted])
+    for (arrival, _), outcome in zip(wanted, outcomes, strict=True):
         if isinstance(outcome, str):
             arrival.reject(outcome)
         elif outcome.bot_check:
             arrival.withhold("bot_check", f"a bot check or block page: it has {outcome.bot_check}")
-        else:
-            fetch.page = outcome
+        elif arrival.fetch:
+            arrival.fetch.page = outcome

@@ -11,6 +11,7 @@ from formgrove.daemon.answers.assignments import Assignment, Result, Status
 from formgrove.daemon.assign.live import LiveAssigner
 from formgrove.daemon.assign.matches import DomainMatch
 from formgrove.daemon.ingest.triage import Arrival
+from formgrove.daemon.ingest.unchanged import parse_if_no_longer_stored
 from formgrove.daemon.queries.assignments import assignment_of
 from formgrove.daemon.queries.classification import classify
 from formgrove.daemon.store.access import is_store_fault
@@ -43,6 +44,8 @@ def store_arrivals(
             continue
         db.execute("SAVEPOINT arrival")
         try:
+            if arrival.spared_parse:
+                parse_if_no_longer_stored(db, arrival, arrival.spared_parse)
             changed = write_fetch(db, arrival.fetch)
             if changed and arrival.fetch.page:
                 url, has_new_text = arrival.fetch.url, arrival.fetch.has_new_text

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from formgrove.daemon.answers.times import iso_time
 from formgrove.daemon.assign.matches import PrecomputedAssignment
+from formgrove.daemon.ingest.parser import ParseRequest
 from formgrove.daemon.kinds import Withheld
 from formgrove.daemon.store.fetches import Fetch
 from formgrove.daemon.store.precedence import UNKNOWN_DATE, is_believable
@@ -34,10 +35,19 @@ class Arrival:
     reason: str = ""
     """Why it is rejected, or skipped."""
     precomputed: PrecomputedAssignment | None = None
+    spared_parse: ParseRequest | None = None
+    """Set if the page is stored already, and so was not parsed."""
 
     @property
     def needs_parsing(self) -> bool:
         return self.fetch is not None and self.fetch.page is None and not self.reason
+
+    def parse_request(self, keep_html: bool) -> ParseRequest | None:
+        """Return what to ask a parsing process, if anything."""
+        fetch, record = self.fetch, self.record
+        if not (self.needs_parsing and fetch and isinstance(record, CrawlRecord)):
+            return None
+        return ParseRequest(fetch.url, record.html, record.searchable, keep_html, record.charset)
 
     def reject(self, reason: str) -> None:
         self.fetch, self.reason = None, reason

@@ -57,7 +57,7 @@ def _read_snapshot(job: DomainJob | SiteJob) -> Struct:
         from formgrove.daemon.rebuild.domains import read_domain_snapshot
 
         with open_snapshot(Path(job.folder)) as db:
-            return read_domain_snapshot(db, job.by_meaning)
+            return read_domain_snapshot(db, job.by_meaning, job.trial_sources)
 
     from formgrove.daemon.rebuild.sites import read_site_snapshot
 

@@ -45,22 +45,25 @@ class DomainSnapshot(Struct):
     """With its domains' ids, as JSON."""
 
 
-def read_domain_snapshot(db: Database, by_meaning: bool = False) -> DomainSnapshot:
+def read_domain_snapshot(
+    db: Database, by_meaning: bool = False, only: list[int] | None = None
+) -> DomainSnapshot:
     state = read_state(db)
+    chosen = "AND sources.id IN (SELECT value FROM json_each(:only))" if only else ""
     # Keys, unlike ids, don't depend on the order of arrival.
     rows = db.execute(
-        """SELECT sources.id, m.id, site_id, pins.domain_id,
+        f"""SELECT sources.id, m.id, site_id, pins.domain_id,
             iif(found IN (SELECT domain_id FROM merges WHERE into_id IS NULL), NULL, found)
         FROM sources LEFT JOIN pins ON pins.source_id = sources.id
         LEFT JOIN assignments AS a ON domain_set = :set AND a.source_id = sources.id
         LEFT JOIN meanings AS m ON :by_meaning AND m.source_id = sources.id
-        WHERE pages > 0 ORDER BY m.id IS NULL, key""",
-        {"set": state.domain_set, "by_meaning": by_meaning},
+        WHERE pages > 0 {chosen} ORDER BY m.id IS NULL, key""",
+        {"set": state.domain_set, "by_meaning": by_meaning, "only": json.dumps(only)},
     ).fetchall()
     meaning_ids = {source_id: meaning_id for source_id, meaning_id, *_ in rows if meaning_id}
     clustered = rows[: len(meaning_ids)] if by_meaning else rows
     position = {row[0]: at for at, row in enumerate(clustered)}
-    cited = (sources & position.keys() for sources in find_hubs(db).values())
+    cited = (sources & position.keys() for sources in ({} if only else find_hubs(db)).values())
     hubs = {tuple(sorted(map(position.__getitem__, sources))) for sources in cited}
     topics = read_topics(db)
     topic_meanings = dict(db.execute("SELECT domain_id, meaning FROM topics WHERE ?", [by_meaning]))

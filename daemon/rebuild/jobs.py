@@ -33,6 +33,8 @@ class DomainJob(Struct, tag=True):
     folder: str
     recipe: Recipe
     by_meaning: bool = False
+    trial_sources: list[int] | None = None
+    """Cluster only these, and without hubs. See `trial.py`."""
 
 
 class SiteJob(Struct, tag=True):

@@ -1,9 +1,10 @@
 """Deciding when rebuilds start, and when their results are published as a generation.
 
-A rebuild clusters afresh the domains, or one site's sections. Its steps, by module:
+A rebuild clusters the domains, or one site's sections. Its steps, by module:
 
 1. `triggers` says what is due, and `queues` when it may run.
-2. `runner` gives a job to one of the `executors`, where `builder` reads and clusters.
+2. `runner` gives a job to one of the `executors`, where `builder` reads and clusters. After a
+   small change, a `trial` may show that the domains can stay.
 3. `staging` writes the result where no query looks yet.
 4. `publishing` swaps it in. Each swap starts a new generation.
 
@@ -21,6 +22,7 @@ from formgrove.daemon.assign.live import LiveAssigner
 from formgrove.daemon.errors import Unavailable
 from formgrove.daemon.meaning.backlog import MeaningBacklog
 from formgrove.daemon.metrics.registry import Metrics
+from formgrove.daemon.rebuild.due_sites import DueSites
 from formgrove.daemon.rebuild.jobs import Recipe
 from formgrove.daemon.rebuild.publishing import clear_unserved
 from formgrove.daemon.rebuild.queues import RebuildQueue, RebuildReport, size_class
@@ -65,6 +67,7 @@ class Rebuilder:
         self._running: dict[
             frozenset[asyncio.Task[RebuildReport]], asyncio.Task[RebuildReport]
         ] = {}
+        self._due_sites = DueSites(store, settings.section_method)
         self._timer_started = time.monotonic()
         self._stored_problem: str | None = None
         self._drift_limit = DriftRebuildLimit()
@@ -87,11 +90,12 @@ class Rebuilder:
             else self._stored_problem
         )
 
-    async def rebuild(self) -> asyncio.Task[RebuildReport]:
+    async def rebuild(self, *, afresh: bool = False) -> asyncio.Task[RebuildReport]:
         """Start on the domains and every changed site. The task ends when they are serving."""
         self.asked_through = await self._store.read(newest_source)
         sizes = {size_class(site.pages) for site in await self._runner.sites_due(_ANY_CHANGE)}
         self._runner.waits_for_meanings = True
+        self._runner.starts_afresh |= afresh
         return self._start(
             [self._domain_queue, *(self._site_queues[s] for s in sizes)], _ANY_CHANGE
         )
@@ -127,8 +131,12 @@ class Rebuilder:
             self._timer_started = time.monotonic()
         growth = _ANY_CHANGE if on_timer else self._settings.rebuild_growth
         may_start = self._runner.may_start_automatically
-        sites = await self._runner.sites_due(growth)
-        queues = {self._site_queues[size_class(s.pages)] for s in sites if may_start(s.id)}
+        queues = {
+            queue
+            for size, sites in (await self._due_sites.by_size_class(growth)).items()
+            if ((queue := self._site_queues[size]).is_idle or on_timer)
+            and any(map(may_start, sites))
+        }
         if may_start(DOMAINS) and await self._domains_are_due(growth):
             queues.add(self._domain_queue)
         every_queue = (self._domain_queue, *self._site_queues)

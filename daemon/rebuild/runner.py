@@ -6,6 +6,8 @@ import time
 from collections.abc import Iterator
 from contextlib import aclosing, contextmanager
 
+from msgspec.structs import replace
+
 from formgrove.daemon.assign.live import LiveAssigner
 from formgrove.daemon.errors import Unavailable
 from formgrove.daemon.meaning.backlog import MeaningBacklog
@@ -16,7 +18,8 @@ from formgrove.daemon.rebuild.jobs import BuiltDomains, BuiltTree, DomainJob, Re
 from formgrove.daemon.rebuild.labelling import Labeller
 from formgrove.daemon.rebuild.publishing import Staged, clear_replaced, publish
 from formgrove.daemon.rebuild.queues import RebuildReport, size_class
-from formgrove.daemon.rebuild.staging import stage_domains, stage_tree
+from formgrove.daemon.rebuild.staging import KeptDomains, stage_domains, stage_tree
+from formgrove.daemon.rebuild.trial import plan_trial
 from formgrove.daemon.rebuild.triggers import ChangedSite, has_enough_meanings, sites_due
 from formgrove.daemon.settings import DEFAULT_SECTION_METHOD, Settings
 from formgrove.daemon.store.access import Store
@@ -29,6 +32,7 @@ _RETRY_AFTER_SECONDS = 300
 _BASE_TIMEOUT_SECONDS = 600
 _TIMEOUT_SECONDS_PER_ITEM = 0.1
 _LOOK_FOR_ROOM_EVERY_SECONDS = 0.1
+_KEPT = "Few sources are new, and they bring no new topic, so the domains stay as they are."
 
 DOMAINS = 0
 """The `subject` of a rebuild of the domains. Any other subject is a site's id, from 1 up."""
@@ -53,7 +57,9 @@ class RebuildRunner:
         self._labeller = Labeller(backlog.encoder)
         self.waits_for_meanings = False
         """Set to have the next rebuild of the domains wait until all that is stored is encoded."""
-        self._staged: dict[int, Staged] = {}
+        self.starts_afresh = False
+        """Set to have the next rebuild of the domains cluster all sources, however few are new."""
+        self._staged: dict[int, Staged | KeptDomains] = {}
         self._names: dict[int, str] = {}
         self._building: set[int] = set()
         self._retry_at: dict[int, float] = {}
@@ -76,6 +82,7 @@ class RebuildRunner:
     async def rebuild_domains(self, growth: float) -> RebuildReport:
         """Build and stage the domains. `growth` is unused: every queue's job takes it."""
         report = RebuildReport()
+        afresh, self.starts_afresh = self.starts_afresh, False
         if self.waits_for_meanings:
             self.waits_for_meanings = False
             await self._backlog.wait_until_encoded()
@@ -92,6 +99,9 @@ class RebuildRunner:
                 await self._backlog.encode_topics()
                 recipe = Recipe.of(self._settings)
                 job = DomainJob(str(self._store.folder), recipe, await self.can_use_meaning())
+                if not afresh and await self._keeps_domains(executor, job):
+                    report.remarks.append(_KEPT)
+                    return report
                 built = await executor.build(job, _timeout(sources))
                 if built.model:
                     await self._labeller.relabel(built)
@@ -100,6 +110,18 @@ class RebuildRunner:
                 if not built.domains:
                     report.remarks.append(_too_few(built.n_clustered, asked))
         return report
+
+    async def _keeps_domains(self, executor: Executor[BuiltDomains], job: DomainJob) -> bool:
+        """Run a trial if little has changed. If it finds no new topic, keep the domains."""
+        page_changes = (await self._store.read(read_state)).page_changes
+        if not (trial := await self._store.read(plan_trial, job)):
+            return False
+        if trial.new:
+            job = replace(job, trial_sources=trial.sources)
+            if trial.shows_a_new_topic(await executor.build(job, _timeout(len(trial.sources)))):
+                return False
+        self._staged[DOMAINS] = KeptDomains(page_changes)
+        return True
 
     async def rebuild_sites(self, size: int, growth: float) -> RebuildReport:
         """Build and stage the sites of one size class that are due."""

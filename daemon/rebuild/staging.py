@@ -28,6 +28,13 @@ class StagedDomains:
 
 
 @dataclass(frozen=True)
+class KeptDomains:
+    """The serving domains, which a trial has shown to need no change."""
+
+    page_changes: int
+
+
+@dataclass(frozen=True)
 class StagedTree:
     site_id: int
     changes: int

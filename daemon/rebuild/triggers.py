@@ -39,8 +39,8 @@ def domains_are_due(db: Database, recipe: Recipe, growth: float, by_meaning: boo
         return False
     if state.domain_set is None:
         return not growth or state.sources >= (asked_domains or FEWEST_SOURCES)
-    [(built_for, guidance, sources, page_changes, source_changes, encoder_id)] = db.execute(
-        "SELECT recipe, guidance, sources, page_changes, source_changes, encoder_id "
+    [(built_for, guidance, sources, page_changes, source_changes, encoder_id, kept)] = db.execute(
+        "SELECT recipe, guidance, sources, page_changes, source_changes, encoder_id, kept_through "
         "FROM domain_sets WHERE id = ?",
         [state.domain_set],
     )
@@ -52,7 +52,8 @@ def domains_are_due(db: Database, recipe: Recipe, growth: float, by_meaning: boo
         return True
     newly_encoded = state.meanings - sources if by_meaning else 0
     if not growth:
-        return bool(state.page_changes > page_changes or newly_encoded > 0)
+        is_new = state.page_changes > page_changes or newly_encoded > 0
+        return bool(is_new and state.page_changes != kept)
     changes = max(state.source_changes - source_changes, newly_encoded)
     return bool(changes >= max(_FEWEST_CHANGES, growth * sources))
 

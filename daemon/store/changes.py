@@ -8,12 +8,19 @@ from collections.abc import Iterable
 import msgspec
 from sqlite_utils import Database
 
-from formgrove.daemon.store.feeds import PAGES, Standing, note_run, take_from_groups
+from formgrove.daemon.store.feeds import (
+    PAGES,
+    SOURCES_OF_DOMAIN,
+    Standing,
+    note_run,
+    take_from_groups,
+)
 from formgrove.daemon.store.meanings import is_provisional
 from formgrove.daemon.store.state import read_state
 
 _PAGES_PER_STEP = 500
-_PAGES_OF = {
+_MEMBERS_OF = {
+    "domain": SOURCES_OF_DOMAIN,
     "site": "SELECT id, id FROM pages WHERE site_id = :key AND id > :after",
     "source": """SELECT url_hash, page_id FROM source_pages
         WHERE source_id = :key AND url_hash > :after""",
@@ -55,9 +62,13 @@ def _take_touched_pages(db: Database) -> list[str]:
 
 
 def _take_pages_of_groups(db: Database) -> list[str]:
-    page_ids = [
-        id_ for _, id_ in take_from_groups(db, "touched_groups", _PAGES_OF, _PAGES_PER_STEP)
-    ]
+    """A domain's members are sources, each of which becomes a group of pages in its turn."""
+    members = take_from_groups(db, "touched_groups", _MEMBERS_OF, _PAGES_PER_STEP)
+    db.conn.executemany(
+        "INSERT INTO touched_groups (kind, key) VALUES ('source', ?) ON CONFLICT DO NOTHING",
+        [(id_,) for kind, id_ in members if kind == "domain"],
+    )
+    page_ids = [id_ for kind, id_ in members if kind != "domain"]
     urls = db.execute(
         "SELECT url FROM json_each(?) CROSS JOIN pages ON pages.id = value", [json.dumps(page_ids)]
     )

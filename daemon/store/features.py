@@ -22,9 +22,9 @@ def read_features(db: Database, page_id: int) -> PageFeatures:
 
 
 def read_shown_page(db: Database, source_id: int) -> tuple[PageText, Form]:
-    """Return the page by which a source is shown, and its form there, as they were stored."""
+    """Return the page by which a source is shown, less its words, and its form there."""
     record, rank = db.execute(_FIRST_PAGES, [source_id, 1]).fetchall()[0]
-    page = read_text_and_form(record, rank)
+    page = read_text_and_form(record, rank, with_words=False)
     return page, page.forms[0]
 
 

@@ -11,6 +11,8 @@ from typing import NamedTuple
 from sqlite_utils import Database
 
 REMOVALS_KEPT_DAYS = 30
+SOURCES_OF_DOMAIN = """SELECT source_id, source_id FROM assignments INDEXED BY assignments_by_domain
+    WHERE domain_set = (SELECT domain_set FROM state) AND domain_id = :key AND source_id > :after"""
 _FORGOTTEN_PER_STEP = 500
 # Every rebuild moves every score a little, and that alone must not send everything again.
 _SCORE_TOLERANCE = 0.05

@@ -14,6 +14,8 @@ ALTER TABLE sources ADD COLUMN front_page INTEGER;
 ALTER TABLE sources ADD COLUMN language TEXT;
 
 ALTER TABLE domain_sets ADD COLUMN encoder_id TEXT; -- null if they were found by words alone
+-- The state's `page_changes` when a rebuild last saw no need to replace them.
+ALTER TABLE domain_sets ADD COLUMN kept_through INTEGER;
 
 -- The source's meaning when it was assigned, and a JSON list of members near it.
 ALTER TABLE assignments ADD COLUMN meaning_id INTEGER;

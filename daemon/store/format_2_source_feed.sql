@@ -19,6 +19,7 @@ ALTER TABLE state ADD COLUMN forgotten_source_change INTEGER NOT NULL DEFAULT 0;
 --   source    the row or the assignment of the source `key`
 --   form      those, and its form, which takes longer to compare
 --   migrated  the same, for a source whose id people knew before there was a feed
+--   domain    the assignments of the domain `key`
 --   all       every source's assignment
 CREATE TABLE touched_sources (
     id INTEGER PRIMARY KEY,
@@ -59,5 +60,5 @@ END;
 -- Whatever changes assignments tells the feed of pages. This runs even if that row is a repeat.
 CREATE TRIGGER touch_assigned_sources BEFORE INSERT ON touched_groups WHEN new.kind != 'site' BEGIN
     INSERT INTO touched_sources (kind, key)
-        VALUES (iif(new.kind = 'source', 'source', 'all'), new.key) ON CONFLICT DO NOTHING;
+        VALUES (iif(new.kind = 'searchable', 'all', new.kind), new.key) ON CONFLICT DO NOTHING;
 END;

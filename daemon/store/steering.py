@@ -1,5 +1,8 @@
 """Applying the operator's pins and merges on top of the domains that a model found."""
 
+import json
+from collections.abc import Collection
+
 from sqlite_utils import Database
 
 from formgrove.daemon.store.state import read_state
@@ -24,18 +27,23 @@ def steered(source: str, found: str) -> str:
     ) AS domain_id, {pin} IS NOT NULL AS pinned"""
 
 
-def apply_edits(db: Database, domain_set: int | None) -> None:
+def apply_edits(db: Database, domain_set: int | None, sources: Collection[int] = ()) -> None:
+    """Apply pins and merges to a set's assignments, or only to those of `sources`."""
+    which = (
+        "source_id IN (SELECT value FROM json_each(:sources))"
+        if sources
+        else """a.pinned OR a.domain_id IS NOT found OR found IN (SELECT domain_id FROM merges)
+            OR source_id IN (SELECT source_id FROM pins)"""
+    )
     db.execute(
         f"""UPDATE assignments SET domain_id = due.domain_id, pinned = due.pinned
         FROM (
             SELECT source_id, {steered("a.source_id", "a.found")} FROM assignments AS a
-            WHERE domain_set = :set AND (a.pinned OR a.domain_id IS NOT found
-                OR found IN (SELECT domain_id FROM merges)
-                OR source_id IN (SELECT source_id FROM pins))
+            WHERE domain_set = :set AND ({which})
         ) AS due
         WHERE domain_set = :set AND assignments.source_id = due.source_id
             AND (assignments.domain_id, assignments.pinned) IS NOT (due.domain_id, due.pinned)""",
-        {"set": domain_set},
+        {"set": domain_set, "sources": json.dumps([*sources])},
     )
 
 

@@ -23,25 +23,25 @@ _LARGEST_HTML = 1 << 20
 _LARGEST_COOKIE_CHECK = 4096
 
 # Markup that these vendors put only on their own challenge and block pages.
-_VENDORS = {
-    "Cloudflare": r"/cdn-cgi/challenge-platform/[\w/]{0,20}orchestrate/|_cf_chl_opt|jschl[-_]answer"
-    r"|cf-browser-verification|cf-error-details|__cf_chl_\w{0,10}tk",
-    "Akamai": r"sec-if-cpt-container|bm-verify=|/_sec/(?:cp_challenge|verify)|sec-cpt-if",
-    "Amazon": r"/errors/validatecaptcha|gokuprops|awswafcookiedomainlist",
-    "Anubis": r"anubis_challenge|/\.within\.website/x/",
-    "DataDome": r"captcha-delivery\.com",
-    "DDoS-Guard": r"/\.well-known/ddos-guard/|check\.ddos-guard\.net",
-    "Fastly": r"/_fs-ch-\w",
-    "HUMAN": r"px-captcha|captcha\.px-cdn\.net",
-    "Imperva": r"_incapsula_resource\?[cs]wudnsai|distil_r_(?:captcha|blocked)",
-    "Imunify360": r"wsidchk",
-    "Radware": r"captcha\.perfdrive\.com",
-    "SiteGround": r"/\.well-known/sgcaptcha/",
-    "Sucuri": r"sucuri_cloudproxy_js|cdn\.sucuri\.net/sucuri-firewall-block",
-    "Vercel": r"/\.well-known/vercel/security/",
-    "Yandex": r"/(?:check|show)captcha\?",
+# They are plain text, which is found ten times as fast as a pattern's alternatives.
+_VENDOR_SIGNS = {
+    "Cloudflare": "/orchestrate/chl_page /orchestrate/jsch /orchestrate/managed _cf_chl_ "
+    "/orchestrate/captcha jschl-answer jschl_answer cf-browser-verification cf-error-details",
+    "Akamai": "sec-if-cpt-container bm-verify= /_sec/cp_challenge /_sec/verify sec-cpt-if",
+    "Amazon": "/errors/validatecaptcha gokuprops awswafcookiedomainlist",
+    "Anubis": "anubis_challenge /.within.website/x/",
+    "DataDome": "captcha-delivery.com",
+    "DDoS-Guard": "/.well-known/ddos-guard/ check.ddos-guard.net",
+    "Fastly": "/_fs-ch-",
+    "HUMAN": "px-captcha captcha.px-cdn.net",
+    "Imperva": "_resource?cwudnsai _resource?swudnsai distil_r_captcha distil_r_blocked",
+    "Imunify360": "wsidchk",
+    "Radware": "captcha.perfdrive.com",
+    "SiteGround": "/.well-known/sgcaptcha/",
+    "Sucuri": "sucuri_cloudproxy_js cdn.sucuri.net/sucuri-firewall-block",
+    "Vercel": "/.well-known/vercel/security/",
+    "Yandex": "/checkcaptcha? /showcaptcha?",
 }
-_VENDOR_SIGNS = {vendor: re.compile(sign) for vendor, sign in _VENDORS.items()}
 # These run on real pages too, and are a check only on a page that shows next to nothing.
 _SENSOR = re.compile(r"_incapsula_resource|kpsdk|/tspd/|slowaes|awswaf\.com|challenge-platform")
 _CAPTCHA = re.compile(r"[gh]-(?:re)?captcha|cf-turnstile|smart-?captcha|geetest|frc-captcha|altcha")
@@ -78,12 +78,13 @@ def bot_check_in(html: bytes, markup: Markup, page: PageFeatures) -> str | None:
         return None
     shown = text_between(markup, 0, len(markup.chunks)).lower()
     # Chinese and Japanese have no spaces, and about two characters to a word.
-    size = _Size(max(len(shown.split()), len("".join(shown.split())) // 8), len(page.links))
+    words = shown.split()
+    size = _Size(max(len(words), sum(map(len, words)) // 8), len(page.links))
     if not _is_within(size, _SMALL):
         return None
     source = html.decode().lower()
-    for vendor, sign in _VENDOR_SIGNS.items():
-        if sign.search(source) and not sign.search(shown):
+    for vendor, signs in _VENDOR_SIGNS.items():
+        if _has_any(source, signs) and not _has_any(shown, signs):
             return f"{vendor}'s markup"
     if not _is_within(size, _BARE):
         return None
@@ -117,6 +118,10 @@ def _sign_on_bare_page(source: str, markup: Markup, title: str, size: _Size) -> 
     return (
         "nothing but a script that detects bots" if not title and _SENSOR.search(source) else None
     )
+
+
+def _has_any(text: str, signs: str) -> bool:
+    return any(map(text.__contains__, signs.split()))
 
 
 def _is_within(size: _Size, most: _Size) -> bool:

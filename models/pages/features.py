@@ -159,22 +159,24 @@ class _PageWithRawForms(msgspec.Struct, array_like=True):
     url: str
     title: str
     language: str
-    words: dict[Location, WordCounts]
+    words: msgspec.Raw
     forms: list[msgspec.Raw]
 
 
 _raw_forms_decoder = msgspec.msgpack.Decoder(_PageWithRawForms)
 _form_decoder = msgspec.msgpack.Decoder(Form)
+_words_decoder = msgspec.msgpack.Decoder(dict[Location, WordCounts])
 
 
-def read_text_and_form(record: bytes, rank: int) -> PageText:
+def read_text_and_form(record: bytes, rank: int, *, with_words: bool = True) -> PageText:
     """As `read_page_text`, with only one of the forms.
 
     Decoding every form for each source of a page would take time in the square of their number.
     """
     page = _decode(record, _raw_forms_decoder)
     form = _form_decoder.decode(page.forms[rank])
-    return PageText(page.url, page.title, page.language, page.words, [form])
+    words = _words_decoder.decode(page.words) if with_words else {}
+    return PageText(page.url, page.title, page.language, words, [form])
 
 
 def _decode(record: bytes, decoder: msgspec.msgpack.Decoder[Decoded]) -> Decoded:

@@ -61,7 +61,7 @@ async def _cluster(settings: Settings, load: "Load", quiet: bool) -> DomainList:
         if engine.encoder.model:
             await _wait_for_meanings(engine)
         with Activity("Rebuilding") as activity:
-            notes = await (await engine.rebuilder.rebuild())
+            notes = await (await engine.rebuilder.rebuild(afresh=True))
             for remark in notes.remarks:
                 activity.say(remark)
         if notes.failures:

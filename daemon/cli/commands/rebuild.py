@@ -9,15 +9,17 @@ from formgrove.daemon.client.http import Client
 
 
 @click.command()
+@click.option("--afresh", is_flag=True, help="Cluster all sources, however few are new.")
 @options.daemon
 @options.as_json
-def rebuild(client: Client, as_json: bool) -> None:
+def rebuild(client: Client, afresh: bool, as_json: bool) -> None:
     """Have the daemon rebuild now, and wait until the result is serving.
 
     Example: formgrove rebuild
     """
     with Activity("Rebuilding"):
-        answer = client.call("POST", "/v1/rebuild", RebuildAnswer, {"wait": "true"})
+        query = {"wait": "true"} | ({"afresh": "true"} if afresh else {})
+        answer = client.call("POST", "/v1/rebuild", RebuildAnswer, query)
     if as_json:
         output.print_json(answer)
     else:

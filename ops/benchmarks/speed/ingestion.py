@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import median
 
 from ops.benchmarks.speed import kafka, peers
+from ops.benchmarks.speed.bare_lxml import lxml_rate
 from ops.benchmarks.speed.crawl import RepeatedCrawl
 from ops.benchmarks.speed.sending import as_posts, post_all
 from ops.benchmarks.speed.stores import build_store, bytes_of, serving_a_copy
@@ -67,7 +68,7 @@ def _print_rates(
     """A shared machine's speed wanders, so lxml is timed before each of the others."""
     rates: dict[str, list[float]] = defaultdict(list)
     for name, measure in [*measures.items()] * trials:
-        rates["lxml alone, on one core"].append(peers.lxml_rate(html * 2))
+        rates["lxml alone, on one core"].append(lxml_rate(html * 2))
         rates[name].append(measure())
     lxml, peer, http, *_ = map(median, rates.values())
     print_table(

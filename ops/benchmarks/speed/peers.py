@@ -18,20 +18,6 @@ _FRESH = get_context("spawn")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
 
-def lxml_rate(pages: Sequence[bytes]) -> float:
-    """One core builds each page's tree, and does nothing with it."""
-    with ProcessPoolExecutor(1, _FRESH) as pool:
-        return pool.submit(_parse, pages).result()
-
-
-def _parse(pages: Sequence[bytes]) -> float:
-    parser = etree.HTMLParser(encoding="utf-8")
-    started = time.perf_counter()
-    for html in pages:
-        etree.fromstring(html, parser)
-    return len(pages) / (time.perf_counter() - started)
-
-
 def formasaurus_and_textclust_rate(pages: Sequence[bytes], cores: int) -> float:
     """Each core takes its share of the pages, with a clusterer of its own, and stores nothing."""
     with ProcessPoolExecutor(cores, _FRESH) as pool:

@@ -30,10 +30,10 @@ def as_posts(lines: Iterable[bytes], pages: int = _PAGES_IN_A_POST) -> list[byte
     return list(iter(lambda: b"\n".join(islice(remaining, pages)), b""))
 
 
-def post_all(daemon: Served, posts: Sequence[bytes]) -> float:
-    """Return the pages stored a second, from the first byte sent to the last answer."""
+def post_all(daemon: Served, posts: Sequence[bytes], status: str = "stored") -> float:
+    """Return the pages a second that get `status`, from the first byte sent to the last answer."""
     started = time.perf_counter()
     with ThreadPoolExecutor(_POSTS_AT_ONCE) as senders:
         answers = list(senders.map(lambda post: call(daemon, "/v1/pages", post), posts))
     seconds = time.perf_counter() - started
-    return sum(answer.count(b'"status":"stored"') for answer in answers) / seconds
+    return sum(answer.count(b'"status":"%b"' % status.encode()) for answer in answers) / seconds

@@ -1,0 +1,93 @@
+"""Ingestion over HTTP against lxml, with every setting at its default. It takes two minutes.
+
+uv run python -m ops.benchmarks.speed.hot_path DATA [FLAGS OF serve]
+"""
+
+import argparse
+import json
+import random
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+import psutil
+
+from ops.benchmarks.daemons import Served, served
+from ops.benchmarks.datasets import read_dataset
+from ops.benchmarks.speed.bare_lxml import lxml_rate
+from ops.benchmarks.speed.crawl import RepeatedCrawl
+from ops.benchmarks.speed.sending import as_posts, post_all
+from ops.benchmarks.tables import print_table
+
+_MANUALS = "apache", "math3", "postgres", "python"
+_TIMED_ROUNDS = 3
+_PAGES_FOR_LXML = 2000
+_PROCESSES = {"Parsers": "ingest.parser", "Rebuilds": "rebuild.builder", "Encoder": "meaning."}
+
+
+def report(data: Path, flags: list[str]) -> None:
+    crawl = RepeatedCrawl(data)
+    first, new_hosts = list(crawl.next_rounds(1)), list(crawl.next_rounds(_TIMED_ROUNDS))
+    manuals = [page for name in _MANUALS for page in read_dataset(data, f"sites/{name}")]
+    random.Random(0).shuffle(manuals)
+    sites = [json.dumps({"url": page["url"], "html": page["html"]}).encode() for page in manuals]
+    with tempfile.TemporaryDirectory() as store, served(store, *flags) as daemon:
+        post_all(daemon, as_posts(first))
+        daemon.ask("/v1/rebuild?wait=true", {})
+        rows = [
+            _row("Each page on a new host", daemon, new_hosts, "stored"),
+            _row("Four sites, shuffled", daemon, sites, "stored"),
+            _row("The first again, with new dates", daemon, _dated(new_hosts), "unchanged"),
+        ]
+        started, backlog = time.perf_counter(), _backlog(daemon)
+        while _backlog(daemon):
+            time.sleep(0.5)
+        cleared = time.perf_counter() - started
+    header = ["Pages", "A second", "lxml", "× lxml", "Daemon", *_PROCESSES]
+    print_table("Ingestion, with each process's CPU milliseconds a page", header, rows)
+    print(f"\nThe encoder then cleared its backlog of {backlog:,} sources in {cleared:.0f} s.")
+
+
+def _row(name: str, daemon: Served, lines: list[bytes], status: str) -> list[object]:
+    """A shared machine's speed wanders, so lxml is timed on the same pages just before."""
+    html = [json.loads(line)["html"].encode() for line in lines[:_PAGES_FOR_LXML]]
+    posts, processes = as_posts(lines), psutil.Process(daemon.pid).children()
+    for process in processes:  # The encoder and rebuilds must not slow lxml.
+        process.suspend()
+    try:
+        lxml = lxml_rate(html)
+    finally:
+        for process in processes:
+            process.resume()
+    before = _cpu_seconds(daemon)
+    rate = post_all(daemon, posts, status)
+    spent = _cpu_seconds(daemon) - before
+    costs = (f"{1000 * spent[kind] / len(lines):.2f}" for kind in ("Daemon", *_PROCESSES))
+    return [name, round(rate), round(lxml), f"{rate / lxml:.2f}", *costs]
+
+
+def _dated(lines: list[bytes]) -> list[bytes]:
+    return [b'{"fetched_at": %f, %b' % (time.time(), line[1:]) for line in lines]
+
+
+def _cpu_seconds(daemon: Served) -> Counter[str]:
+    main = psutil.Process(daemon.pid)
+    spent = Counter({"Daemon": sum(main.cpu_times()[:2])})
+    for child in main.children():
+        for kind, module in _PROCESSES.items():
+            if module in " ".join(child.cmdline()):
+                spent[kind] += sum(child.cpu_times()[:2])
+    return spent
+
+
+def _backlog(daemon: Served) -> int:
+    meaning = daemon.ask("/v1/status")["meaning"]
+    return meaning["backlog"] if meaning["encoder"] == "ready" else 0
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="a folder with forms/ and sites/")
+    options, serve_flags = parser.parse_known_args()
+    report(options.data, serve_flags)
