@@ -14,7 +14,9 @@ from formgrove.models.sections.site import Site
 from formgrove.models.sections.tokens import token_of
 
 
-def build_model(site: Site, hierarchy: Hierarchy, front_pages: list[int]) -> SectionModel:
+def build_model(
+    site: Site, hierarchy: Hierarchy, front_pages: list[int], by_parent: dict[int, int]
+) -> SectionModel:
     """Keep what a new page can be compared on: its own links and words, but no links to it."""
     count = len(hierarchy.nodes)
     members = membership(
@@ -34,7 +36,9 @@ def build_model(site: Site, hierarchy: Hierarchy, front_pages: list[int]) -> Sec
     rules = {node.folder: at for at, node in enumerate(hierarchy.nodes) if node.folder}
     for page in [*front_pages, *hierarchy.home_pages]:
         rules[hierarchy.keys[page]] = int(hierarchy.labels[page])
-    rule_tokens, rule_sections = _sorted_columns({token_of(name): rules[name] for name in rules})
+    rule_tokens, rule_sections = _sorted_columns(
+        by_parent | {token_of(name): rules[name] for name in rules}
+    )
     return SectionModel(
         tokens=kept_tokens,
         weights=np.concatenate([link_weights, term_weights])[kept],

@@ -17,6 +17,7 @@ from formgrove.models.sections.hierarchy import Hierarchy, Method
 from formgrove.models.sections.labels import Labeller
 from formgrove.models.sections.model import SectionModel
 from formgrove.models.sections.paper.steps import Similarity
+from formgrove.models.sections.parent_rules import parent_rules
 from formgrove.models.sections.patterns import with_front_page
 from formgrove.models.sections.section import Section
 from formgrove.models.sections.series import first_pages, fold
@@ -88,12 +89,13 @@ class SectionClusterer:
             labeller = Labeller(folded, hierarchy.parents, hierarchy.keys)
             kept = np.unique(firsts)
             names = [(int(kept[page]), name) for page, name in labeller.describe(hierarchy.nodes)]
+            by_parent = parent_rules(folded, hierarchy.parents, hierarchy.labels)
             del folded, labeller
             hierarchy.unfold(site, firsts)
             self.sections_ = _describe(hierarchy, names, site.urls)
             self.labels_, self.roles_ = hierarchy.labels, hierarchy.roles
             front_pages = [section.front_page for section in self.sections_]
-            self.model_ = build_model(site, hierarchy, front_pages)
+            self.model_ = build_model(site, hierarchy, front_pages, by_parent)
         return self
 
     def path_to(self, section: int) -> list[int]:

@@ -10,7 +10,7 @@ import zstandard
 from formgrove.models.arrays import UNASSIGNED, Floats, Integers
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.sections.folders import folders_above
-from formgrove.models.sections.tokens import term_weights, token_of, url_token
+from formgrove.models.sections.tokens import placed_link_token, term_weights, token_of, url_token
 from formgrove.models.urls import match_key
 
 MODEL_VERSION = 1
@@ -68,7 +68,7 @@ class SectionModel:
         scores = self._cosines(page)
         key = match_key(page.url)
         if (section := self._rule_for(key)) is None:
-            section = self._nearest(scores, key)
+            section = self._nearest(scores, key, self._by_parent(page))
         score = min(float(scores[section]), 1.0)
         return Placement(None if section in (UNASSIGNED, len(self.ends)) else section, score)
 
@@ -89,11 +89,20 @@ class SectionModel:
         except (zstandard.ZstdError, msgspec.DecodeError, KeyError) as error:
             raise ValueError(f"damaged section model: {error}") from error
 
-    def _nearest(self, scores: Floats, key: str) -> int:
+    def _by_parent(self, page: PageFeatures) -> list[int]:
+        """Return the sections of the children of the pages that this one links up to."""
+        links = enumerate(dict.fromkeys(url_token(link.url) for link in page.links), 1)
+        tokens = np.fromiter((placed_link_token(token, place) for place, token in links), np.int64)
+        at = np.searchsorted(self.rule_tokens, tokens).clip(max=len(self.rule_tokens) - 1)
+        return [*map(int, self.rule_sections[at[self.rule_tokens[at] == tokens]])]
+
+    def _nearest(self, scores: Floats, key: str, by_parent: list[int]) -> int:
         rules = (self._rule_for(folder) for folder in folders_above(key))
         folder = next((rule for rule in rules if rule is not None), UNASSIGNED)
         # A rebuild would keep the page out of other folders, so those must fit it far better.
         scores = np.where(self.folder_sections == folder, scores, scores / 2)
+        if fitting := [s for s in by_parent if self.folder_sections[s] == folder]:
+            return max(fitting, key=scores.__getitem__)
         if folder != UNASSIGNED:
             return folder + int(scores[folder : self.ends[folder]].argmax())
         return int(scores.argmax()) if scores.any() else UNASSIGNED

@@ -35,6 +35,7 @@ class Site:
     unfetched_links: Sparse
     """As `links`, for the URLs that several pages link to and that are not among the pages."""
     unfetched_anchors: Sparse
+    unfetched_tokens: Integers
     targets: Sparse
     """Pages × every URL linked to, fetched or not. A page counts as a target of its own."""
     target_tokens: Integers
@@ -110,6 +111,7 @@ def read_site(pages: Iterable[PageFeatures], aliases: Mapping[str, str]) -> Site
         target_tokens=target_tokens,
         unfetched_links=_by_page(_with_values(targets, places), *unfetched),
         unfetched_anchors=_by_page(targets, *unfetched),
+        unfetched_tokens=target_tokens[is_unfetched],
         groups=_by_page(members_of_groups, page_of_member, len(urls)).T.tocsr(),
         group_headings=np.array(list(headings.values()), np.int32),
         terms=term_matrix,

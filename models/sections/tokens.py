@@ -22,6 +22,11 @@ def url_token(url: str) -> int:
     return token_of(match_key(url))
 
 
+def placed_link_token(target: int, place: int) -> int:
+    """Return a token for a link to `target` that stands at this place among a page's links."""
+    return target ^ place
+
+
 def term_weights(page: PageFeatures) -> dict[int, float]:
     """Return the page's most used stems, with damped counts."""
     counts: dict[str, int] = {}

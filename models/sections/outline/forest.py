@@ -48,7 +48,7 @@ def branches_of(
     count = len(pages)
     parents = parents_among(parents, with_unfetched_ancestors(parents, pages, len(in_menu)))
     in_tree = parents != UNASSIGNED
-    sizes = _pages_headed(parents, count)
+    sizes = pages_headed(parents, count)
     is_trunk = sizes >= max(tuning.TRUNK_SHARE * count, 2)
     if (~in_tree & (sizes >= smallest)).sum() == 1:
         is_trunk |= ~in_tree & (sizes >= max(count / 2, 2))
@@ -59,7 +59,7 @@ def branches_of(
     return roots_of(parents)[:count], (in_tree | is_trunk)[:count]
 
 
-def _pages_headed(parents: Integers, count: int) -> Integers:
+def pages_headed(parents: Integers, count: int) -> Integers:
     """Return how many of the first `count` pages are each page or lie below it."""
     sizes = (np.arange(len(parents)) < count).astype(np.int64)
     above = parents

@@ -6,7 +6,7 @@ from scipy import sparse
 from formgrove.models.arrays import UNASSIGNED, Integers, Mask, Sparse
 from formgrove.models.sections import tuning
 from formgrove.models.sections.matrices import membership, menu_items
-from formgrove.models.sections.outline.forest import break_cycles, depths_of, roots_of
+from formgrove.models.sections.outline.forest import break_cycles, depths_of, pages_headed, roots_of
 from formgrove.models.sections.outline.ways_up import (
     Links,
     in_reading_order,
@@ -34,7 +34,7 @@ def infer_parents(fetched_links: Sparse, unfetched_links: Sparse) -> Integers:
         _follow_tables_of_contents(parents, links, places)
     break_cycles(parents)
     _lift_contents_pages(parents, links)
-    _adopt_unfetched_parents(parents, links)
+    _adopt_unfetched_parents(parents, links, places)
     _adopt_first_children(parents, links, places)
     break_cycles(parents)
     _adopt_by_menu_items(parents, links, in_menu, is_site_map)
@@ -129,7 +129,7 @@ def _adopt_first_children(parents: Integers, links: Links, places: Sparse) -> No
     _adopt(parents, links, is_first, preference=links.place)
 
 
-def _adopt_unfetched_parents(parents: Integers, links: Links) -> None:
+def _adopt_unfetched_parents(parents: Integers, links: Links, places: Sparse) -> None:
     """Put an unfetched page that has children under a page that lists it among its descendants."""
     has_children = np.bincount(parents + 1, minlength=len(parents) + 1)[1:] > 0
     at = np.flatnonzero(~links.is_fetched & has_children[links.target])
@@ -150,6 +150,17 @@ def _adopt_unfetched_parents(parents: Integers, links: Links) -> None:
     is_unfetched = np.isin(above, links.target[~links.is_fetched]) & (above != orphan)
     votes = (offspring | is_unfetched).sum(axis=0) + 2 * own
     votes[roots_of(parents)[lister] == orphan] = 0
+    # A page that lists most of its children is surely an ancestor, and no other page then counts.
+    families = membership(parents, len(parents))
+    listed = (places[lister] > 0).multiply(families[orphan]).sum(axis=1)
+    children = np.diff(families.indptr)
+    is_index = (listed > 0) & (children[lister] < tuning.FEWEST_CHILDREN) & (own == 0)
+    votes[is_index] = 0
+    is_ancestor = (listed > children[orphan] / 2) & (votes > 0)
+    votes[~is_ancestor & np.isin(orphan, orphan[is_ancestor])] = 0
+    # A mention beside a table of contents is too little to move a branch larger than any there.
+    sizes = pages_headed(parents, len(parents))
+    votes[(own == 0) & (sizes[orphan] > sizes[lister] / 2) & ~is_unfetched.any(axis=0)] = 0
     # Among the children of another unfetched page, it is one of them.
     sibling_of = np.where(is_unfetched[:2], above[:2], UNASSIGNED).max(axis=0)
     offered = np.where((sibling_of != UNASSIGNED) & (own == 0), sibling_of, lister)
