@@ -22,11 +22,11 @@ class Served:
     url: str
     pid: int
 
-    def ask(self, path: str, body: object = None) -> Any:
-        """With a body, it is a POST."""
+    def ask(self, path: str, body: object = None, method: str | None = None) -> Any:
+        """With a body and no `method`, it is a POST."""
         data = body if isinstance(body, bytes | None) else json.dumps(body).encode()
         request = urllib.request.Request(
-            self.url + path, data, {"Content-Type": "application/json"}
+            self.url + path, data, {"Content-Type": "application/json"}, method=method
         )
         with _OPENER.open(request) as response:
             return json.load(response)

@@ -1,4 +1,4 @@
-# Formgrove, one Kafka node, Prometheus and Grafana. docs/operate/deploy.md says how to start them.
+# Formgrove, its workers, one Kafka node, Prometheus and Grafana. See docs/operate/deploy.md.
 name: formgrove
 
 x-confined: &confined
@@ -10,7 +10,7 @@ x-confined: &confined
 services:
   formgrove:
     <<: *confined
-    build: {context: ../.., dockerfile: ops/containers/Dockerfile}
+    build: &image {context: ../.., dockerfile: ops/containers/Dockerfile}
     command:
       - serve
       - --data=/data
@@ -19,6 +19,7 @@ services:
       - --read-token-file=/run/secrets/read-token
       - --kafka=kafka:19092
       - --topic=pages
+      - --features-topic=features
     init: true
     read_only: true
     tmpfs: [/tmp]
@@ -28,6 +29,23 @@ services:
     ports: ["127.0.0.1:8420:8420"]
     secrets: [token, read-token]
     volumes: ["store:/data"]
+
+  # Workers join the daemon's group, so each takes a share of the partitions off it.
+  worker:
+    <<: *confined
+    profiles: [workers]
+    build: *image
+    command:
+      - worker
+      - --kafka=kafka:19092
+      - --topic=pages
+      - --features-topic=features
+      - --worker-group=formgrove
+      - --forward-html
+      - --health-port=8420 # Where the image's health check looks.
+    init: true
+    read_only: true
+    tmpfs: [/tmp]
 
   kafka:
     <<: *confined
@@ -49,8 +67,8 @@ services:
     ports: ["127.0.0.1:9092:9092"]
     volumes: ["kafka:/var/lib/kafka/data"]
 
-  # Formgrove waits for its topic, and never creates it.
-  create-topic:
+  # Formgrove waits for its topics, and never creates them.
+  create-topic: &create-topic
     <<: *confined
     image: *kafka-image
     restart: on-failure
@@ -61,6 +79,16 @@ services:
       - --create
       - --if-not-exists
       - --topic=pages
+      - --partitions=12
+
+  create-features-topic:
+    <<: *create-topic
+    command:
+      - /opt/kafka/bin/kafka-topics.sh
+      - --bootstrap-server=kafka:19092
+      - --create
+      - --if-not-exists
+      - --topic=features
 
   prometheus:
     <<: *confined

@@ -11,8 +11,11 @@ import sys
 import pytest
 import yaml
 
+from formgrove.daemon.demo import SAMPLE_SITE, sample_crawl, sample_topics
 from tests.daemon_process import WITH_MODEL, Daemon, environment, formgrove, wait_for
+from tests.dask_cluster import Cluster
 from tests.prometheus_server import OPS
+from tests.worker_process import Worker
 
 COMPOSE = yaml.safe_load((OPS / "containers/compose.yaml").read_text())
 SERVICES = COMPOSE["services"]
@@ -119,3 +122,45 @@ def test_the_services_find_each_other():
     flags = dict(word.split("=") for word in SERVICES["formgrove"]["command"][1:])
     assert flags["--kafka"] in SERVICES["kafka"]["environment"]["KAFKA_ADVERTISED_LISTENERS"]
     assert f"--topic={flags['--topic']}" in SERVICES["create-topic"]["command"]
+    assert f"--topic={flags['--features-topic']}" in SERVICES["create-features-topic"]["command"]
+
+
+def test_compose_s_commands_carry_a_crawl_through_kafka_a_worker_and_dask(kafka_broker, tmp_path):
+    def flags_of(service):
+        words = SERVICES[service]["command"][1:]
+        wanted = [word for word in words if re.match("--(kafka|.*topic|.*group|forward)", word)]
+        return [word.replace("kafka:19092", kafka_broker.address) for word in wanted]
+
+    partitions = 4
+    kafka_broker.create_topic("pages", partitions)
+    kafka_broker.create_topic("features")
+
+    def produce(records):
+        for at in range(partitions):
+            lines = [json.dumps(record).encode() for record in records[at::partitions]]
+            kafka_broker.produce("pages", lines, partition=at)
+
+    def probe():
+        produce([{"url": "https://probe.example/", "html": "<p>"}] * partitions)
+
+    cluster, crawl = Cluster(tmp_path), list(sample_crawl())
+    cluster.start_scheduler()
+    cluster.start_worker(1)
+    serving = *flags_of("formgrove"), "--dask", cluster.address, "--no-auto-rebuild", "--workers=1"
+    try:
+        with (
+            Daemon(tmp_path / "store", *serving) as daemon,
+            Worker(tmp_path / "worker", *flags_of("worker")) as worker,
+        ):
+            wait_for(lambda: probe() or worker.published(), 120)
+            before = worker.published()
+            produce(crawl)
+            wait_for(lambda: daemon.get("/v1/status")["pages"] == len(crawl) + 1)
+            assert worker.published() > before
+            cluster.connect().close()
+            daemon.rebuild()
+            domains = {daemon.get("/v1/pages", url=url)["domain"] for url in sample_topics()}
+            assert len(domains - {None}) == len(set(sample_topics().values()))
+            assert daemon.get(f"/v1/sites/{SAMPLE_SITE}/tree")["sections"]
+    finally:
+        cluster.kill()

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-_PARTS = "ingestion", "encoder", "latency", "rebuilds", "changed_sites", "soak"
+_PARTS = "ingestion", "encoder", "latency", "growth", "rebuilds", "changed_sites", "soak"
 
 
 def main() -> None:

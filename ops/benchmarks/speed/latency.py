@@ -36,9 +36,9 @@ def report(data: Path, quick: bool) -> None:
     print_table(
         "Waits, in milliseconds",
         ["", "Requests", "Median", "p99"],
-        ([name, len(ms), f"{median(ms):.1f}", f"{_p99(ms):.1f}"] for name, ms in waits.items()),
+        ([name, len(ms), f"{median(ms):.1f}", f"{p99(ms):.1f}"] for name, ms in waits.items()),
     )
-    print(f"\nA rebuild makes a lookup's p99 {_p99(rebuilding) / _p99(idle):.2f} times as long.")
+    print(f"\nA rebuild makes a lookup's p99 {p99(rebuilding) / p99(idle):.2f} times as long.")
 
 
 def _posts_under_load(
@@ -54,7 +54,7 @@ def _posts_under_load(
             time.sleep(max(0, started + at * _PAGES_IN_A_POST / rate - time.perf_counter()))
             call(daemon, "/v1/pages", batch)
 
-    return list(_waits_during(send_batches, lambda: call(daemon, "/v1/pages", singles.pop()), 0.05))
+    return list(waits_during(send_batches, lambda: call(daemon, "/v1/pages", singles.pop()), 0.05))
 
 
 def _lookups(daemon: Served, urls: list[str]) -> tuple[list[float], list[float]]:
@@ -64,12 +64,12 @@ def _lookups(daemon: Served, urls: list[str]) -> tuple[list[float], list[float]]
         call(daemon, f"/v1/pages?url={quote(chance.choice(urls), safe='')}")
 
     time.sleep(5)  # The change feed catches up with the posts.
-    idle = list(_waits_during(lambda: time.sleep(15), look_up, 0.005))
-    busy = list(_waits_during(lambda: daemon.ask("/v1/rebuild?wait=true", {}), look_up, 0.005))
+    idle = list(waits_during(lambda: time.sleep(15), look_up, 0.005))
+    busy = list(waits_during(lambda: daemon.ask("/v1/rebuild?wait=true", {}), look_up, 0.005))
     return idle, busy
 
 
-def _waits_during(
+def waits_during(
     work: Callable[[], object], request: Callable[[], object], mean_pause: float
 ) -> Iterator[float]:
     """The pauses are random, so that requests can't fall into step with the work."""
@@ -84,5 +84,5 @@ def _waits_during(
         working.result()
 
 
-def _p99(waits: list[float]) -> float:
+def p99(waits: list[float]) -> float:
     return quantiles(waits, n=100, method="inclusive")[-1]

@@ -1,4 +1,4 @@
-"""A whole domain rebuild in a real daemon: reading the store, clustering and publishing.
+"""Domain rebuilds in a real daemon, from reading the store to publishing, afresh and after growth.
 
 The generated sources are posted as HTML. One page is posted over and over meanwhile, and its
 longest wait bounds the rebuild's longest transaction.
@@ -7,12 +7,15 @@ longest wait bounds the rebuild's longest transaction.
 import argparse
 import tempfile
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
 
 import psutil
 
+from formgrove import Client
+from formgrove.models.scores import f_measure
 from formgrove.models.source import Source
 from ops.benchmarks.daemons import Served, served
 from ops.benchmarks.speed.generated_sources import GeneratedCrawl
@@ -26,14 +29,25 @@ _PAGE = """<title>{title}</title><meta name=description content="{summary}"><h1>
 
 
 def main(size: int) -> None:
-    records = (_as_record(source) for source, _ in islice(GeneratedCrawl(), size))
-    with tempfile.TemporaryDirectory() as store, served(store, "--no-auto-rebuild") as daemon:
-        while batch := list(islice(records, _PAGES_IN_A_POST)):
-            daemon.ask("/v1/pages", batch)
+    crawl, truth = iter(GeneratedCrawl()), {}
+    steps = [("First", size, ""), ("After 1% more", size // 100, ""), ("Afresh", 0, "&afresh=true")]
+    flags = "--no-auto-rebuild", "--model", "none"  # Made-up words have no meaning.
+
+    def rows(daemon: Served) -> Iterator[list[object]]:
+        for name, new, query in steps:
+            arriving = islice(crawl, new)
+            while batch := list(islice(arriving, _PAGES_IN_A_POST)):
+                daemon.ask("/v1/pages", [_as_record(source) for source, _ in batch])
+                truth.update((source.url, domain) for source, domain in batch)
+            costs = _rebuild(daemon, query)
+            found = {row["url"]: row["domain"] or -1 for row in Client(daemon.url).sources()}
+            yield [name, *costs, f_measure([*truth.values()], [found[url] for url in truth])]
+
+    with tempfile.TemporaryDirectory() as store, served(store, *flags) as daemon:
         print_table(
             f"Domain rebuild in the daemon: {size:,} generated sources",
-            ["Rebuild", "Wall s", "CPU s", "Peak GB", "Daemon's GB", "Longest wait, s", "Found"],
-            ([name, *_rebuild(daemon)] for name in ("First", "Second")),
+            ["Rebuild", "Wall s", "CPU s", "Peak GB", "Daemon's GB", "Longest wait", "Found", "F"],
+            rows(daemon),
         )
 
 
@@ -53,7 +67,7 @@ def _as_record(source: Source) -> dict[str, object]:
     return {"url": source.url, "html": html, "searchable": True}
 
 
-def _rebuild(daemon: Served) -> list[object]:
+def _rebuild(daemon: Served, query: str) -> list[object]:
     """CPU time is that of the rebuilding process, and so is the first peak."""
     process = psutil.Process(daemon.pid)
     peak = longest = 0.0
@@ -64,7 +78,7 @@ def _rebuild(daemon: Served) -> list[object]:
             asked = time.perf_counter()
             daemon.ask("/v1/pages", {"url": "https://probe.example/", "html": f"<p>{asked}"})
             longest = max(longest, time.perf_counter() - asked)
-            rebuild = rebuild or thread.submit(daemon.ask, "/v1/rebuild?wait=true", {})
+            rebuild = rebuild or thread.submit(daemon.ask, f"/v1/rebuild?wait=true{query}", {})
             for child in process.children():
                 with suppress(OSError):  # It has just ended.
                     peak = max(peak, peak_gb(child.pid))
@@ -72,7 +86,7 @@ def _rebuild(daemon: Served) -> list[object]:
         rebuild.result()
     seconds, cpu = time.perf_counter() - started, sum(process.cpu_times()[2:4]) - cpu_before
     found = len(daemon.ask("/v1/domains")["domains"])
-    return [f"{seconds:.0f}", f"{cpu:.0f}", peak, peak_gb(daemon.pid), longest, found]
+    return [f"{seconds:.1f}", f"{cpu:.1f}", peak, peak_gb(daemon.pid), longest, found]
 
 
 if __name__ == "__main__":

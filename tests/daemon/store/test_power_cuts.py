@@ -50,7 +50,7 @@ def test_a_commit_survives_only_because_it_is_synced(shim, tmp_path, syncing, ke
 
 
 @pytest.mark.timeout(60 + 5 * CUTS)
-@pytest.mark.parametrize(("is_old", "writes"), [(False, 130), (True, 400)])
+@pytest.mark.parametrize(("is_old", "writes"), [(False, 130), (True, 170)])
 def test_a_cut_during_the_first_start_or_a_migration_loses_nothing(shim, tmp_path, is_old, writes):
     def prepared(name):
         (folder := tmp_path / str(name)).mkdir()

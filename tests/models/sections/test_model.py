@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from formgrove.models.sections import HSClus, Placement, SectionModel
-from tests.models.sections.sites import book, page, shop
+from tests.models.sections.sites import TOPICS, book, page, shop
 
 
 @pytest.mark.parametrize("pages", [shop(), shop("/"), book()])
@@ -19,6 +19,15 @@ def test_a_new_page_is_placed_by_its_links_or_its_stems(new):
     placement = found.model_.place(new)
     assert found.sections_[placement.section].label == "Pens"
     assert 0 < placement.score <= 1
+
+
+def test_a_page_goes_with_the_children_of_the_parent_that_it_links_up_to():
+    pages = shop()
+    fitted = HSClus().fit(pages)
+    pen = next(at for at, each in enumerate(pages) if each.url.endswith("pens-1"))
+    cited = [f"teas-{n}" for n in range(6)]
+    late = page("late", ["", "pens", *cited], words=TOPICS["Teas"])
+    assert fitted.model_.place(late).section == fitted.labels_[pen]
 
 
 def test_a_folder_that_is_a_section_outweighs_the_words():
