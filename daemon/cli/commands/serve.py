@@ -10,7 +10,7 @@ from formgrove.daemon.cli import kafka_options, options
 from formgrove.daemon.errors import UserError
 from formgrove.daemon.settings import Settings
 
-_SWITCH_SECONDS = 0.0005
+_SWITCH_SECONDS = 0.0002
 
 
 @click.command()

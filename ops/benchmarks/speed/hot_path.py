@@ -1,4 +1,4 @@
-"""Ingestion over HTTP against lxml, with every setting at its default. It takes two minutes.
+"""Ingestion over HTTP against lxml, with every setting at its default. Under three minutes.
 
 uv run python -m ops.benchmarks.speed.hot_path DATA [FLAGS OF serve]
 """
@@ -21,7 +21,7 @@ from ops.benchmarks.speed.sending import as_posts, post_all
 from ops.benchmarks.tables import print_table
 
 _MANUALS = "apache", "math3", "postgres", "python"
-_TIMED_ROUNDS = 3
+_TIMED_ROUNDS = 2
 _PAGES_FOR_LXML = 2000
 _PROCESSES = {"Parsers": "ingest.parser", "Rebuilds": "rebuild.builder", "Encoder": "meaning."}
 
@@ -35,33 +35,38 @@ def report(data: Path, flags: list[str]) -> None:
     with tempfile.TemporaryDirectory() as store, served(store, *flags) as daemon:
         post_all(daemon, as_posts(first))
         daemon.ask("/v1/rebuild?wait=true", {})
-        rows = [
-            _row("Each page on a new host", daemon, new_hosts, "stored"),
-            _row("Four sites, shuffled", daemon, sites, "stored"),
-            _row("The first again, with new dates", daemon, _dated(new_hosts), "unchanged"),
-        ]
+        rows = [_row("Each page on a new host", daemon, new_hosts, "stored")]
         started, backlog = time.perf_counter(), _backlog(daemon)
         while _backlog(daemon):
             time.sleep(0.5)
         cleared = time.perf_counter() - started
+        daemon.ask("/v1/rebuild?wait=true", {})
+        rows += [
+            _row("The same again, with new dates", daemon, _dated(new_hosts), "unchanged"),
+            _row("Four sites, shuffled", daemon, sites, "stored"),
+        ]
     header = ["Pages", "A second", "lxml", "× lxml", "Daemon", *_PROCESSES]
     print_table("Ingestion, with each process's CPU milliseconds a page", header, rows)
-    print(f"\nThe encoder then cleared its backlog of {backlog:,} sources in {cleared:.0f} s.")
+    print(
+        f"\nAfter the first, the encoder cleared its backlog of {backlog:,} sources in {cleared:.0f} s."
+    )
 
 
 def _row(name: str, daemon: Served, lines: list[bytes], status: str) -> list[object]:
     """A shared machine's speed wanders, so lxml is timed on the same pages just before."""
     html = [json.loads(line)["html"].encode() for line in lines[:_PAGES_FOR_LXML]]
-    posts, processes = as_posts(lines), psutil.Process(daemon.pid).children()
-    for process in processes:  # The encoder and rebuilds must not slow lxml.
-        process.suspend()
+    main = psutil.Process(daemon.pid)
+    main.suspend()  # Its background work must not slow lxml.
+    processes = main.children()
     try:
+        for process in processes:
+            process.suspend()
         lxml = lxml_rate(html)
     finally:
-        for process in processes:
+        for process in (*processes, main):
             process.resume()
     before = _cpu_seconds(daemon)
-    rate = post_all(daemon, posts, status)
+    rate = post_all(daemon, as_posts(lines), status)
     spent = _cpu_seconds(daemon) - before
     costs = (f"{1000 * spent[kind] / len(lines):.2f}" for kind in ("Daemon", *_PROCESSES))
     return [name, round(rate), round(lxml), f"{rate / lxml:.2f}", *costs]
@@ -73,7 +78,8 @@ def _dated(lines: list[bytes]) -> list[bytes]:
 
 def _cpu_seconds(daemon: Served) -> Counter[str]:
     main = psutil.Process(daemon.pid)
-    spent = Counter({"Daemon": sum(main.cpu_times()[:2])})
+    # Only rebuilding processes end while the daemon runs.
+    spent = Counter(Daemon=sum(main.cpu_times()[:2]), Rebuilds=sum(main.cpu_times()[2:4]))
     for child in main.children():
         for kind, module in _PROCESSES.items():
             if module in " ".join(child.cmdline()):
