@@ -1,4 +1,4 @@
-"""Ingestion over HTTP against lxml, with every setting at its default. Under three minutes.
+"""Ingestion over HTTP against lxml, with default settings, in under three minutes.
 
 uv run python -m ops.benchmarks.speed.hot_path DATA [FLAGS OF serve]
 """
@@ -35,7 +35,7 @@ def report(data: Path, flags: list[str]) -> None:
     with tempfile.TemporaryDirectory() as store, served(store, *flags) as daemon:
         post_all(daemon, as_posts(first))
         daemon.ask("/v1/rebuild?wait=true", {})
-        rows = [_row("Each page on a new host", daemon, new_hosts, "stored")]
+        rows = [_row("Each on a new host", daemon, new_hosts, "stored")]
         started, backlog = time.perf_counter(), _backlog(daemon)
         while _backlog(daemon):
             time.sleep(0.5)
@@ -47,9 +47,7 @@ def report(data: Path, flags: list[str]) -> None:
         ]
     header = ["Pages", "A second", "lxml", "× lxml", "Daemon", *_PROCESSES]
     print_table("Ingestion, with each process's CPU milliseconds a page", header, rows)
-    print(
-        f"\nAfter the first, the encoder cleared its backlog of {backlog:,} sources in {cleared:.0f} s."
-    )
+    print(f"\nThe first left {backlog:,} sources to encode, which took {cleared:.0f} s.")
 
 
 def _row(name: str, daemon: Served, lines: list[bytes], status: str) -> list[object]:

@@ -114,7 +114,9 @@ def test_fields_are_added_after_the_other_columns_and_keep_their_values(both, cl
     detail = clustered.get(f"/v1/sources/{clustered.german['source']}")
     flags = "export", "--sources", "--language", "de"
     [row] = lines(both(*flags, "--fields"))
-    assert row == {key: detail[key] for key in detail.keys() - {"pages", "generation"}}
+    assert row == {
+        key: detail[key] for key in detail.keys() - {"pages", "generation", "nearest_domains"}
+    }
     [plain], [full] = (
         csv.DictReader(both(*flags, "--format=csv", *more).splitlines())
         for more in ([], ["--fields"])

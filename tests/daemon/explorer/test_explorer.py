@@ -184,10 +184,9 @@ def test_an_address_that_leads_nowhere_says_why(page, stocked):
     expect(page.locator("main")).to_contain_text("There is no domain 999.")
     visit(page, stocked, "/nowhere", "Not found")
     expect(page.locator("main")).to_contain_text("no page at this address")
-    visit(page, stocked, "/domains/0", "can't be shown")
+    visit(page, stocked, "/domains/0", "Not found")
     expect(page.locator("main")).to_contain_text("The address is not valid: its id can't be '0'.")
     forgive(page, "404")
-    forgive(page, "400")
 
 
 def test_from_a_token_and_an_empty_store_to_a_refused_edit_and_a_stopped_daemon(page, tmp_path):
