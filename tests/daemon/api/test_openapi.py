@@ -29,6 +29,7 @@ def test_generated_requests_get_the_answers_that_the_document_describes(guarded,
             *("--header", f"Authorization: Bearer {TOKEN}", "--no-color"),
             *("--phases", "examples,coverage,fuzzing", "--seed", "1", "--max-examples", "3"),
             *("--generation-database", "none", "--suppress-health-check", "all"),
+            *("--request-timeout", "120"),  # A rebuild on a busy machine outlasts the default.
         ],
         cwd=tmp_path,
         env=environment(no_proxy="*"),
