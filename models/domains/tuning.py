@@ -72,6 +72,8 @@ REFINEMENT_ROUNDS = 10
 MOST_REFINED_IN_FULL = 5000
 # The size of that sample.
 REFINEMENT_SAMPLE_PER_GROUP = 300
+# The sample has settled once over this share of it stays where it is.
+REFINEMENT_SETTLED_SHARE = 0.99
 
 
 # --- Merging groups. Likeness is the mean similarity between two groups over that within them.
@@ -95,6 +97,9 @@ MERGE_FOCUSED_COSINE = 0.6
 LOOSEST_GROUP_SHARE = 0.2
 # The members of each group from which that cosine is computed.
 FOCUSED_SAMPLE_PER_GROUP = 200
+# When a large crawl's terms are focused, a group counts as its size to this power. If all counted
+# alike, the many scraps of a large topic would make its words look like everyone's.
+FOCUS_SIZE_POWER = 0.5
 
 
 # --- Whether a group has a topic

@@ -95,14 +95,16 @@ def merge_down_to(vectors: Sparse, labels: Integers, n_groups: int) -> Integers:
     return renumber(groups.labels)
 
 
-def focus_terms(vectors: Sparse, labels: Integers) -> Floats:
+def focus_terms(vectors: Sparse, labels: Integers, size_power: float = 0) -> Floats:
     """Scale each term, in place, by the share of its weight that its main group holds.
 
     IDF can't tell "artist" from "state": as many sources have each, but only one names a topic.
+    A group counts as its size to the power of `size_power`.
     """
     groups = members_of(labels)
     means = group_sums(vectors, groups)
-    means.data /= np.repeat([len(group) for group in groups], np.diff(means.indptr))
+    divisors = [len(group) ** (1 - size_power) for group in groups]
+    means.data /= np.repeat(divisors, np.diff(means.indptr))
     largest = np.zeros(vectors.shape[1], np.float32)
     np.maximum.at(largest, means.indices, means.data)
     focus = np.asarray((largest + TINY) / (means.sum(axis=0) + TINY), np.float32)

@@ -34,7 +34,7 @@ def discover_domains(
     labels = _find_topics(corpus, hubs, n_domains or 1, random)
     if not corpus.meanings and len(labels) > tuning.TOPIC_SAMPLE_SIZE and labels.max() > 0:
         # By words alone, a large crawl's topics come in parts. Focused terms bring them together.
-        corpus.vocabulary.focus = focus_terms(corpus.vectors, labels)
+        corpus.vocabulary.focus = focus_terms(corpus.vectors, labels, tuning.FOCUS_SIZE_POWER)
         labels = refine(with_co_citation(corpus.vectors, hubs), labels)
         labels = merge_manners(corpus, labels, n_domains or 1)
     if n_domains is None:
