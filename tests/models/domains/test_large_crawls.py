@@ -4,10 +4,11 @@ from itertools import islice
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 from formgrove.models.domains import tuning
 from formgrove.models.domains.discovery import refinement
-from formgrove.models.domains.discovery.merging import merge_manners
+from formgrove.models.domains.discovery.merging import focus_terms, merge_manners
 from formgrove.models.domains.discovery.topic_search import borne_out_by_pages
 from formgrove.models.domains.vectors import term_counts
 from formgrove.models.domains.vectors.corpus import read_corpus
@@ -41,6 +42,20 @@ def test_centroids_from_a_part_of_each_group_place_every_source(monkeypatch):
     labels = np.repeat([0, 1, 2], 10)
     labels[[1, 12, 25]] = 2, 0, -1
     assert groups(refinement.refine(vectors, labels)) == THREE_GROUPS
+
+
+def test_a_group_that_only_its_members_rare_words_hold_together_dies_out(monkeypatch):
+    monkeypatch.setattr(tuning, "MOST_REFINED_IN_FULL", 10)
+    vectors = read_corpus(three_topics(), Weighting()).vectors
+    labels = np.repeat([0, 1, 2], 10)
+    labels[[0, 10, 20]] = 3, 4, 5
+    assert groups(refinement.refine(vectors, labels)) == THREE_GROUPS
+
+
+def test_the_scraps_of_a_large_topic_leave_its_term_in_focus():
+    labels = np.array([0] * 400 + [1, 2, 3, 4, 5])
+    vectors = sparse.csr_array(np.ones((len(labels), 1), np.float32))
+    assert focus_terms(vectors, labels, tuning.FOCUS_SIZE_POWER) == pytest.approx([20 / 25])
 
 
 def test_bare_forms_and_whole_pages_of_one_topic_are_joined(crawl):
