@@ -30,11 +30,13 @@ class Engine:
         self.store = store
         self.metrics = Metrics()
         self.live = LiveAssigner()
-        self.backlog = MeaningBacklog(settings, store, self.live, self.metrics)
+        self.backlog = MeaningBacklog(
+            settings, store, self.live, self.metrics, lambda: self.pipeline.parsers.is_busy
+        )
         self.encoder = self.backlog.encoder
         self.meaning_index = MeaningIndex()
         self.taxonomy = TaxonomyWatcher(store, settings.taxonomy) if settings.taxonomy else None
-        self.pipeline = Pipeline(settings, store, self.live, self.metrics, self.backlog)
+        self.pipeline: Pipeline = Pipeline(settings, store, self.live, self.metrics, self.backlog)
         self.reextractor = Reextractor(store, self.pipeline.parsers, self.live)
         self.rebuilder = Rebuilder(settings, store, self.live, self.metrics, self.backlog)
         self.drift = DriftMonitor(

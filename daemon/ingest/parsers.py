@@ -38,6 +38,11 @@ class ParserPool:
         self._queue: asyncio.PriorityQueue[_Job] = asyncio.PriorityQueue()
         self._numbers = itertools.count()
 
+    @property
+    def is_busy(self) -> bool:
+        """Whether pages are waiting for a process."""
+        return not self._queue.empty()
+
     async def run(self) -> None:
         async with asyncio.TaskGroup() as tasks:
             for _ in range(self._workers):

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NoReturn
 
@@ -27,6 +27,8 @@ logger = logging.getLogger(__name__)
 
 _SOURCES_PER_TRANSACTION = 8
 _IDLE_SECONDS = 0.25
+# The encoder gives way to the parsers, but the backlog must move under any load.
+_LONGEST_PAUSE_SECONDS = 5
 # The encoder keeps up while no more sources wait than it encodes in about a second.
 _KEEPING_UP_SOURCES = 24
 _LONGEST_WAIT_SECONDS = 5
@@ -41,13 +43,20 @@ class MeaningBacklog:
     """
 
     def __init__(
-        self, settings: Settings, store: Store, live: LiveAssigner, metrics: Metrics
+        self,
+        settings: Settings,
+        store: Store,
+        live: LiveAssigner,
+        metrics: Metrics,
+        parsers_are_busy: Callable[[], bool],
     ) -> None:
         self.encoder = EncoderProcess(settings.encoder_model, self._adopt)
         self._store = store
         self._live = live
         self._metrics = metrics
         self._least_age = _LEFT_TO_WORKERS_SECONDS if settings.features_topic else 0
+        self._parsers_are_busy = parsers_are_busy
+        self._stepped_at = 0.0
         self._waiters = 0
         self._has_failed = False
         self._wanted = asyncio.Event()
@@ -63,7 +72,7 @@ class MeaningBacklog:
                 if (problem := self.encoder.problem) != recorded:
                     await self._store.write(meanings.record_problem, problem)
                     recorded = problem
-                is_busy = self.encoder.state == "ready" and await self._step()
+                is_busy = self.encoder.state == "ready" and self._may_step() and await self._step()
             except Unavailable:  # The encoder and the store report their own problems.
                 is_busy = False
             except Exception:
@@ -125,6 +134,10 @@ class MeaningBacklog:
             self._metrics.count_assignment(match.domain_id, match.score)
         self._metrics.encoded.inc(sum(meaning is not None for _, meaning in encoded))
 
+    def _may_step(self) -> bool:
+        is_overdue = time.monotonic() - self._stepped_at > _LONGEST_PAUSE_SECONDS
+        return bool(self._waiters) or is_overdue or not self._parsers_are_busy()
+
     async def _step(self) -> bool:
         least_age = 0 if self._waiters else self._least_age
         awaited = await self._store.read(meanings.read_backlog, _SOURCES_PER_TRANSACTION, least_age)
@@ -134,6 +147,7 @@ class MeaningBacklog:
             encoded.append((source, meaning))
         if encoded:
             await self.store(encoded)
+        self._stepped_at = time.monotonic()
         return bool(encoded)
 
     def _store_meanings(

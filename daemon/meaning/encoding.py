@@ -10,7 +10,7 @@ from formgrove.daemon.processes.priority import lower_priority
 if TYPE_CHECKING:
     from formgrove.models import Encoder
 
-# Against a busy process this gets a tenth of a core, so the backlog moves under any load.
+# Against a busy process this gets a tenth of a core, so a search is answered under any load.
 _NICENESS = 10
 
 

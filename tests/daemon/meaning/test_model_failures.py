@@ -1,6 +1,12 @@
 """A model that can't be had, dies, or is changed. Most use a tiny one, which loads quickly."""
 
+import fcntl
 import json
+import sys
+import termios
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import psutil
 import pytest
@@ -97,6 +103,35 @@ def test_the_backlog_outlasts_a_kill_of_the_daemon_or_of_its_encoder(tmp_path, t
         wait_for(lambda: not meaning(daemon)["backlog"])
         assert "formgrove_encoded_sources_total 48" in daemon.get("/metrics")
     assert len(sound_urls(daemon.data)) == 48
+
+
+def test_the_encoder_gives_way_to_waiting_pages_but_never_stops(tmp_path, tiny):
+    flags = *QUIET, "--model", tiny, "--page-timeout", 120
+    with Daemon(tmp_path / "store", *flags) as daemon, ThreadPoolExecutor(1) as sender:
+        wait_for(lambda: meaning(daemon)["encoder"] == "ready")
+        encoder = encoder_of(daemon)
+        encoder.suspend()
+        daemon.post(crawl(["cars", "recipes"], range(10)))
+        children = psutil.Process(daemon.process.pid).children()
+        [parser] = [c for c in children if any("ingest.parser" in a for a in c.cmdline())]
+        parser.suspend()
+        bulk = sender.submit(daemon.post, crawl(["football"]))
+        wait_for(lambda: unread_bytes(parser))
+        started = time.monotonic()
+        encoder.resume()
+
+        wait_for(lambda: meaning(daemon)["backlog"] <= 80 - 16)
+        encoded = 80 - meaning(daemon)["backlog"]
+        assert encoded <= 8 * (1 + (time.monotonic() - started) // 5)
+        parser.resume()
+        assert len(bulk.result()) == 12
+        wait_for(lambda: not meaning(daemon)["backlog"])
+
+
+def unread_bytes(process):
+    """How much has been sent to a process's standard input, and not yet read."""
+    with Path(f"/proc/{process.pid}/fd/0").open("rb") as pipe:
+        return int.from_bytes(fcntl.ioctl(pipe, termios.FIONREAD, bytes(4)), sys.byteorder)
 
 
 def test_the_daemon_stops_cleanly_while_a_meaning_is_awaited(tmp_path, tiny):
