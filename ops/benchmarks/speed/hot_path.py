@@ -22,6 +22,7 @@ from ops.benchmarks.tables import print_table
 
 _MANUALS = "apache", "math3", "postgres", "python"
 _TIMED_ROUNDS = 2
+_RECRAWLS = 4
 _PAGES_FOR_LXML = 2000
 _PROCESSES = {"Parsers": "ingest.parser", "Rebuilds": "rebuild.builder", "Encoder": "meaning."}
 
@@ -41,8 +42,9 @@ def report(data: Path, flags: list[str]) -> None:
             time.sleep(0.5)
         cleared = time.perf_counter() - started
         daemon.ask("/v1/rebuild?wait=true", {})
+        recrawls = [line for _ in range(_RECRAWLS) for line in _dated(new_hosts)]
         rows += [
-            _row("The same again, with new dates", daemon, _dated(new_hosts), "unchanged"),
+            _row("The same again, with new dates", daemon, recrawls, "unchanged"),
             _row("Four sites, shuffled", daemon, sites, "stored"),
         ]
     header = ["Pages", "A second", "lxml", "× lxml", "Daemon", *_PROCESSES]
@@ -51,23 +53,29 @@ def report(data: Path, flags: list[str]) -> None:
 
 
 def _row(name: str, daemon: Served, lines: list[bytes], status: str) -> list[object]:
-    """A shared machine's speed wanders, so lxml is timed on the same pages just before."""
+    """A shared machine's speed wanders, so lxml is timed on the same pages before and after."""
     html = [json.loads(line)["html"].encode() for line in lines[:_PAGES_FOR_LXML]]
+    lxml_before = _lxml_rate_alone(daemon, html)
+    before = _cpu_seconds(daemon)
+    rate = post_all(daemon, as_posts(lines), status)
+    spent = _cpu_seconds(daemon) - before
+    lxml = (lxml_before + _lxml_rate_alone(daemon, html)) / 2
+    costs = (f"{1000 * spent[kind] / len(lines):.2f}" for kind in ("Daemon", *_PROCESSES))
+    return [name, round(rate), round(lxml), f"{rate / lxml:.2f}", *costs]
+
+
+def _lxml_rate_alone(daemon: Served, html: list[bytes]) -> float:
+    """Time lxml with the daemon stopped, since its background work would slow lxml."""
     main = psutil.Process(daemon.pid)
-    main.suspend()  # Its background work must not slow lxml.
+    main.suspend()
     processes = main.children()
     try:
         for process in processes:
             process.suspend()
-        lxml = lxml_rate(html)
+        return lxml_rate(html)
     finally:
         for process in (*processes, main):
             process.resume()
-    before = _cpu_seconds(daemon)
-    rate = post_all(daemon, as_posts(lines), status)
-    spent = _cpu_seconds(daemon) - before
-    costs = (f"{1000 * spent[kind] / len(lines):.2f}" for kind in ("Daemon", *_PROCESSES))
-    return [name, round(rate), round(lxml), f"{rate / lxml:.2f}", *costs]
 
 
 def _dated(lines: list[bytes]) -> list[bytes]:
