@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from formgrove.models.attributes.profiles import folded
+from formgrove.models.attributes.ranges import AT_LEAST, AT_MOST
 
 _SHORTEST_PREFIX = 3
 _NUMBER = re.compile(r"(\d+(?:[,. '’]\d{3}(?!\d))*)(?:[.,](\d+))?(k\b)?")
 _AMOUNT = re.compile(rf"[^\w\s-]? ?{_NUMBER.pattern} ?[^\w\s+%]?")
-_UP_TO = re.compile(r"[<≤]|\b(?:under|below|less|up ?to|before|max)\b")
-_FROM = re.compile(r"[>≥+]|\b(?:over|above|more|at least|after|min|and up)\b")
 _PARTS = re.compile(r" - |[/,(\[]")
 
 
@@ -53,9 +52,9 @@ def _holding(number: float, texts: Sequence[str]) -> list[int]:
         if len(found) in (1, 2):
             low, high = min(found), max(found)
             # In any language, a lone number beyond a list's ranges starts an open one.
-            if len(found) == 1 and (_UP_TO.search(text) or (ends and high <= min(ends) and high)):
+            if len(found) == 1 and (AT_MOST.search(text) or (ends and high <= min(ends) and high)):
                 low = -math.inf
-            elif len(found) == 1 and (_FROM.search(text) or (ends and low >= max(ends))):
+            elif len(found) == 1 and (AT_LEAST.search(text) or (ends and low >= max(ends))):
                 high = math.inf
             if low <= number <= high:
                 holding.append((high - low, min(number - low, high - number), at))

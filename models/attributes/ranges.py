@@ -12,6 +12,9 @@ End: TypeAlias = Literal["low", "high", ""]
 # Most European languages share the first of each.
 _LOW = re.compile(r"m[ií]n(?:im\w+)?|lowest|earliest|oldest")
 _HIGH = re.compile(r"m[aá]x(?:im\w+)?|highest|latest|newest")
+AT_MOST = re.compile(r"[<≤]|\b(?:under|below|less|up ?to|before|max)\b", re.IGNORECASE)
+AT_LEAST = re.compile(r"[>≥+]|\b(?:over|above|more|at least|after|min|and up)\b", re.IGNORECASE)
+_FEWEST_BOUNDS = 3
 
 
 def names_an_end(word: str) -> bool:
@@ -25,7 +28,7 @@ def ends_of(fields: Sequence[Field], stop_words: frozenset[str]) -> list[End]:
     >>> ends_of(fields, frozenset({"to"}))
     ['low', 'high', 'high']
     """
-    ends = [_stated_end(field) for field in fields]
+    ends = [_stated_end(field) or _end_of_options(field) for field in fields]
     for at in range(1, len(fields)):
         is_open = ends[at - 1] != "high" and ends[at] != "low"
         if is_open and _continues(fields[at - 1], fields[at], stop_words):
@@ -37,6 +40,15 @@ def _stated_end(field: Field) -> End:
     words = [*split_words(field.label), *split_identifier(field.name)]
     is_low, is_high = (any(map(end.fullmatch, words)) for end in (_LOW, _HIGH))
     return "" if is_low == is_high else "low" if is_low else "high"
+
+
+def _end_of_options(field: Field) -> End:
+    """Return the end that a list of bounds is. "Under 500", "Under 1,000" and so on are `high`."""
+    amounts = [text for _, text in field.options if any(map(str.isdecimal, text))]
+    n_high, n_low = (sum(map(bool, map(sign.search, amounts))) for sign in (AT_MOST, AT_LEAST))
+    if max(n_high, n_low) < max(_FEWEST_BOUNDS, len(amounts) // 2 + 1):
+        return ""
+    return "high" if n_high > n_low else "low"
 
 
 def _continues(first: Field, second: Field, stop_words: frozenset[str]) -> bool:

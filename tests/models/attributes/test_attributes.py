@@ -53,6 +53,16 @@ def test_the_ends_of_ranges_are_matched_by_subject_and_by_end():
     assert second == [first[3], first[0], first[1]]
 
 
+@pytest.mark.parametrize(
+    ("wording", "end"), [("Under {}", 1), ("{} or less", 1), ("≤ {}", 1), ("{}+", 0)]
+)
+def test_a_menu_of_bounds_is_that_end_of_a_range(wording, end):
+    bounds = [("", "Any"), *((str(n), wording.format(n)) for n in (500, 1000, 2000))]
+    menu, pair = [Field("", "select", "Price", "", bounds)], boxes("Price", "to")
+    schema = schema_of([pair, pair, menu])
+    assert schema.match(menu, "en")[0] is schema.match(pair, "en")[end]
+
+
 def test_meaning_joins_labels_with_no_word_in_common():
     forms = [boxes("Title", "Author"), boxes("Title", "Verfasser")]
     title, author = map(pack, np.eye(2, dtype=np.float32))
