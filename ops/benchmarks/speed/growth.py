@@ -15,10 +15,10 @@ from statistics import median
 import psutil
 
 from formgrove.daemon.demo import sample_crawl
-from ops.benchmarks.daemons import Served, served
+from ops.benchmarks.daemons import served
 from ops.benchmarks.speed.latency import p99, waits_during
 from ops.benchmarks.speed.sending import call
-from ops.benchmarks.speed.stores import build_store
+from ops.benchmarks.speed.stores import build_store, read_feed
 from ops.benchmarks.tables import print_table
 
 _NUMBERS = (
@@ -77,23 +77,15 @@ def _edits(store: Path) -> dict[str, float]:
     }
     times: dict[str, list[float]] = {}
     with served(store, "--no-auto-rebuild") as daemon:
-        cursor = _drain(daemon, "")
+        cursor = read_feed(daemon)
         for number in range(41):
             for name, edit in edits.items():
                 started = time.perf_counter()
                 daemon.ask(*edit(number), method="PUT")
                 times.setdefault(name, []).append(time.perf_counter() - started)
-                cursor = _drain(daemon, cursor)
+                cursor = read_feed(daemon, cursor)
                 times.setdefault(f"{name} and its feed", []).append(time.perf_counter() - started)
     return {name: 1000 * median(seen) for name, seen in times.items()}
-
-
-def _drain(daemon: Served, cursor: str) -> str:
-    while True:
-        answer = daemon.ask("/v1/changes?limit=1000" + f"&cursor={cursor}" * bool(cursor))
-        cursor = answer["next_cursor"]
-        if not answer["more"]:
-            return cursor
 
 
 def _idle_share(store: Path) -> float:

@@ -13,13 +13,24 @@ _copies = itertools.count()
 
 
 def build_store(folder: Path, lines: Iterable[bytes], *flags: str) -> int:
-    """Return the number of pages in it."""
+    """Return the number of pages in it. Its change feeds have caught up with its rebuild."""
     with served(folder, "--no-auto-rebuild", *flags) as daemon:
         remaining = iter(lines)
         while posts := as_posts(itertools.islice(remaining, 1024)):
             post_all(daemon, posts)
         daemon.ask("/v1/rebuild?wait=true", {})
+        read_feed(daemon)
+        read_feed(daemon, route="/v1/changes/sources")
         return daemon.ask("/v1/status")["pages"]
+
+
+def read_feed(daemon: Served, cursor: str = "", route: str = "/v1/changes") -> str:
+    """Read a change feed to its end, and return the cursor there."""
+    while True:
+        answer = daemon.ask(f"{route}?limit=1000" + f"&cursor={cursor}" * bool(cursor))
+        cursor = answer["next_cursor"]
+        if not answer["more"]:
+            return cursor
 
 
 @contextmanager
