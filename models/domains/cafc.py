@@ -21,7 +21,7 @@ from formgrove.models.domains.results import Domain, Match
 from formgrove.models.domains.serving import build_serving_model, complete_for_meaning
 from formgrove.models.domains.vectors.centroids import renumber
 from formgrove.models.domains.vectors.corpus import Corpus, read_corpus
-from formgrove.models.domains.vectors.voters import without_groups_of_one_site
+from formgrove.models.domains.vectors.voters import with_further_voters, without_groups_of_one_site
 from formgrove.models.domains.vectors.weighting import Text, Weighting
 from formgrove.models.source import Source
 
@@ -129,15 +129,21 @@ class CAFC(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         if self.n_domains is not None and n_sources < self.n_domains:
             raise ValueError(f"cannot make {self.n_domains} domains from {n_sources} sources")
         guidance = Guidance.of(n_sources, previous, pins or {}, kept, named)
-        # Only the voters are clustered: a few sources of each site, and those that are pinned.
-        voters = np.union1d(whole.voters, np.flatnonzero(guidance.pins != UNASSIGNED))
-        if len(voters) < (self.n_domains or 1):
-            voters = np.arange(n_sources)
-        corpus, guidance = whole.take(voters), guidance.take(voters)
-
+        # Only the voters are clustered: a few sources of each site.
+        voters = (
+            whole.voters if len(whole.voters) >= (self.n_domains or 1) else np.arange(n_sources)
+        )
+        corpus = whole.take(voters)
         labels = self._cluster(corpus, hubs_among(voters, hubs, n_sources, self.min_hub_size))
         if sites and self.n_domains is None and not self.paper and n_sources >= tuning.TINY_CRAWL:
             labels = without_groups_of_one_site(labels, [sites[at] for at in voters])
+
+        # Pinned sources join only now, since one more voter can change clusters far from its own.
+        pinned = np.flatnonzero(guidance.pins != UNASSIGNED)
+        if len(np.setdiff1d(pinned, voters)):
+            voters, labels = with_further_voters(whole.vectors, voters, renumber(labels), pinned)
+            corpus = whole.take(voters)
+        guidance = guidance.take(voters)
         declared = {id_: self._as_source(topic) for id_, topic in (topics or {}).items()}
         self.model_, matches, self.ids_ = build_serving_model(
             corpus, renumber(labels), guidance, declared, fixed=self.n_domains is not None

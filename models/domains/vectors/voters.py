@@ -11,6 +11,7 @@ import numpy as np
 from formgrove.models.arrays import UNASSIGNED, Integers, Sparse
 from formgrove.models.domains import tuning
 from formgrove.models.domains.vectors.centroids import members_of
+from formgrove.models.domains.vectors.leave_one_out import leave_one_out_similarities
 
 
 def choose_voters(counts: Sparse, sites: Sequence[Hashable]) -> Integers:
@@ -36,6 +37,20 @@ def without_groups_of_one_site(labels: Integers, sites: Sequence[Hashable]) -> I
     """Leave unassigned the members of a group that are all from one site."""
     is_shared = [len({sites[at] for at in group}) > 1 for group in members_of(labels)]
     return np.where(np.array([*is_shared, False])[labels], labels, UNASSIGNED)
+
+
+def with_further_voters(
+    vectors: Sparse, voters: Integers, labels: Integers, further: Integers
+) -> tuple[Integers, Integers]:
+    """Return all the voters in order, and their labels. A further one joins its nearest group."""
+    everyone = np.union1d(voters, further)
+    is_further = ~np.isin(everyone, voters)
+    joined = np.full(len(everyone), UNASSIGNED)
+    joined[~is_further] = labels
+    if labels.max() != UNASSIGNED:
+        nearest = leave_one_out_similarities(vectors[everyone], joined).argmax(axis=1)
+        joined[is_further] = nearest[is_further]
+    return everyone, joined
 
 
 def _distinct(counts: Sparse, positions: list[int]) -> list[int]:

@@ -27,6 +27,18 @@ def test_a_sites_other_forms_join_the_domains_that_they_fit():
     assert cafc.labels_[30:].tolist() == cafc.labels_[:30].tolist()
 
 
+def test_pins_give_a_site_no_further_say_in_what_the_domains_are():
+    recipes = topic("recipes cuisine ingredients oven dessert")
+    sources, sites = three_topics() + recipes, SITES + ["kitchen"] * 9 + ["other"]
+    before = CAFC().fit(sources, sites=sites).labels_.tolist()
+    previous = [None if label < 0 else label for label in before]
+    pins = dict.fromkeys(range(30, 39), before[0])
+    cafc = CAFC().fit(sources, sites=sites, previous=previous, pins=pins)
+    after = [cafc.ids_[label] if label >= 0 else None for label in cafc.labels_]
+    assert after[:39] == before[:30] + [*pins.values()]
+    assert len(cafc.domains_) == 3
+
+
 def test_a_number_of_domains_is_met_even_by_one_site():
     cafc = CAFC(n_domains=5).fit(three_topics(), sites=["library"] * 30)
     assert set(cafc.labels_) == set(range(5))
