@@ -78,9 +78,14 @@ def identify(form: Form, url: str, names_address: bool) -> None:
     form.key, form.addressed_key = keys[0], "".join(keys[1:])
     has_address = names_address or form.access != "script"
     families = [address_family(url, form.action, some) for some in ([], picking) if has_address]
+    # A short menu is seldom the trap, so the form is described both with its name and without.
+    suspects = [field for field in named if could_be_a_trap(field)]
+    rests = _without_names_of_other_boxes(named, [f for f in suspects if f.type != "select"])
+    if any(field.type == "select" for field in suspects):
+        rests += _without_names_of_other_boxes(named, suspects)
     for each in addresses:
         request = site, form.method, each
-        for rest in _without_names_of_other_boxes(named):
+        for rest in rests:
             families.append(OTHER_NAMES + _hash(*request, picking, rest))
         if each == _POSTS_BACK and in_query:
             families.append(OTHER_NAMES + _hash(*request, in_fields, names, labels))
@@ -143,13 +148,13 @@ def _names(fields: Iterable[Field]) -> list[str]:
     return sorted({"*" if looks_generated(name) else name for name in lasting})
 
 
-def _without_names_of_other_boxes(named: list[Field]) -> list[object]:
+def _without_names_of_other_boxes(named: list[Field], boxes: list[Field]) -> list[object]:
     """Describe the fields once for each of the two likeliest keyword boxes.
 
-    The other boxes count by their labels, which tell an author from a title.
+    The other `boxes` count by their labels, which tell an author from a title.
     """
-    boxes = [field for field in named if could_be_a_trap(field)]
-    choices = [field for field in named if not could_be_a_trap(field)]
+    box_ids = set(map(id, boxes))
+    choices = [field for field in named if id(field) not in box_ids]
     mains: list[Field | None] = [named[at] for at in text_boxes(named)[:2] if len(boxes) > 1]
     if not mains and boxes and choices:
         mains = [None]

@@ -49,8 +49,8 @@ def find_traps(fields: Sequence[Field], controls: Sequence[Element]) -> list[Fie
 
 
 def could_be_a_trap(field: Field) -> bool:
-    """Whether a robot would fill it in or tick it, as it wouldn't choose among options."""
-    return field.asks and field.type != "select" and len(field.options) <= 1
+    """Whether a robot would fill it in, tick it, or take its one option beside a blank."""
+    return field.asks and len(field.options) <= 1 + (field.type == "select")
 
 
 def has_a_traps_name(field: Field) -> bool:

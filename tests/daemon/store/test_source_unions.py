@@ -56,6 +56,8 @@ def count_sources(db, records):
         "<input name=a{0}><input type=email name=b{0}>",
         "<textarea name={}></textarea>",
         "<input type=checkbox name={}>",
+        "<select name={} class=x><option><option>yes</select>",
+        "<select name=a{0}></select><input name=b{0}>",
     ],
 )
 def test_a_box_whose_name_changes_is_a_trap_though_nothing_seems_to_hide_it(db, trap):
@@ -77,6 +79,13 @@ def test_a_page_that_renames_its_trap_keeps_its_source(db):
 def test_copies_on_one_page_that_each_have_their_own_trap(db):
     copies = ("".join(form(f"<input name={word}>") for word in WORDS[at:][:3]) for at in (0, 3))
     assert count_sources(db, pages(copies)) == 1
+
+
+def test_a_short_menu_that_keeps_its_name_stays_beside_a_trap(db):
+    menu = "<select name=in><option>Books<option>Maps</select>"
+    assert count_sources(db, pages(form(f"{menu}<input name={word}>") for word in WORDS)) == 1
+    asked = [f.name for f in source_detail(db, 1).fields if f.type not in ("hidden", "submit")]
+    assert asked == ["q", "in"]
 
 
 def test_boxes_with_their_own_labels_are_no_traps(db):
