@@ -18,6 +18,7 @@ _INPUT_NAME = re.compile(r"""(?:\bname=|valueName': ')([\w-]+)""")
 # It passes through URL resolution unchanged, as braces would not.
 _STAND_IN = "formgrove-search-terms"
 _MOST_ON_A_PAGE = 20
+_NOT_JSON = re.compile(r"<!\[CDATA\[|,(?=\s*[}\]])")
 
 
 def find_search_actions(
@@ -41,7 +42,9 @@ def _declared_in(text: str) -> Iterator[tuple[str, str, str]]:
         objects.append(found)
         return found
 
-    # Pages wrap the JSON in comments or CDATA, follow it with `;`, and break lines in strings.
+    # Pages wrap the JSON in comments or CDATA, follow it with `;`, break lines in strings, and
+    # leave a comma after the last member.
+    text = _NOT_JSON.sub("", text)
     start = re.search(r"\{|\[\s*\{", text)
     json.JSONDecoder(object_hook=keep, strict=False).raw_decode(text, start.start() if start else 0)
     for action in objects:
