@@ -15,6 +15,8 @@ _SEPARATORS = ",;\t|"
 _NAME_HEADERS = ("name", "topic")
 # A URL may hold commas and semicolons, so it ends at a space or where the next begins.
 _URL = re.compile(r"https?://\S+?(?=[,;|]?(?:\s|$)|[,;|]https?://)", re.IGNORECASE)
+# Chinese and Japanese keyboards give the full-width colon, and a spreadsheet a tab.
+_END_OF_NAME = re.compile("[:\uff1a\t]")
 _CODE_FENCE = re.compile(r"^```.*", re.MULTILINE)
 
 _Numbered = Iterator[tuple[int, Topic]]
@@ -61,8 +63,11 @@ def _topics_in(lines: list[str], is_table: bool) -> _Numbered:
 def _list_lines(lines: list[str]) -> _Numbered:
     for number, line in enumerate(lines, 1):
         if line.strip() and not line.lstrip().startswith("#"):
-            name, _, description = line.partition(":")
-            yield number, Topic(name, description)
+            name, *description = _END_OF_NAME.split(line.strip(), maxsplit=1)
+            if not (
+                _plain(name) in _NAME_HEADERS and [*map(_plain, description)] == ["description"]
+            ):
+                yield number, Topic(name, "".join(description))
 
 
 def _table_rows(lines: list[str], header_at: int, separator: str, header: list[str]) -> _Numbered:

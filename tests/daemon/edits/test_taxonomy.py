@@ -25,6 +25,8 @@ def read(tmp_path, content, name="topics.txt"):
     "content",
     [
         "News\nCars, used: vans: and trucks",
+        "News\t\nCars, used\tvans: and trucks",
+        "Name: description\nNews\nCars, used：vans: and trucks",
         "```text\nNews\nCars, used: vans: and trucks\n```",
         "\ufeff# Ours\r\n\r\n  News \r\nnews\r\nCars,  used :vans: and trucks\r\n",
     ],
