@@ -10,9 +10,11 @@ from formgrove.daemon.answers.sources import ReviewQueue
 from formgrove.daemon.api.routing import Id, Limit, Routes
 from formgrove.daemon.edits import domains as edits
 from formgrove.daemon.engine import Engine
+from formgrove.daemon.errors import Conflict
 from formgrove.daemon.queries import history
 from formgrove.daemon.queries.domains import domain_detail
 from formgrove.daemon.queries.review import review_queue
+from formgrove.daemon.store.topics import read_topics
 
 MOST_PINS_AT_ONCE = 1000
 
@@ -122,6 +124,12 @@ async def declare_domain(engine: Engine, body: DeclareRequest, wait: bool = Fals
 @routes.add("DELETE", "/v1/domains/{id}")
 async def undeclare_domain(engine: Engine, id: Id, wait: bool = False) -> Edits:
     """End a declared domain, and start a rebuild that finds its sources other domains."""
+    if (path := engine.settings.taxonomy) and id in await engine.store.read(
+        read_topics, "from_file"
+    ):
+        raise Conflict(
+            f"domain {id} is a topic of the taxonomy; remove it from {path.name} instead"
+        )
     await engine.store.write(edits.undeclare_domain, id)
     await engine.rebuilder.rebuild_domains(wait=wait)
     return await list_edits(engine)

@@ -174,6 +174,7 @@ def test_a_taxonomy_is_followed_while_the_daemon_runs(tmp_path):
         wait_for(lambda: sizes()[1, "Cooking"] == 12, 120)
         assert sorted(sizes().values()) == [0, 12, 12, 12]
 
+        assert "remove it from topics.txt" in daemon.run("declare", 1, "--undo").stderr
         file.write_text(": no name\n")
         [problem] = wait_for(lambda: daemon.get("/v1/status")["problems"])
         assert "line 1 needs a name" in problem
