@@ -92,6 +92,17 @@ def test_what_is_old_ages_out_and_an_undated_replay_brings_nothing_back(store):
     assert ask(store, "SELECT url FROM tombstones") == [A]
 
 
+def test_what_is_deleted_no_longer_shows_as_blocked(store):
+    put(store, page(A, fetched_at=1), page(B, fetched_at=1))
+    put(store, *(gone(url, status=429, fetched_at=2) for url in (A, B, C, OTHER)))
+    asyncio.run(store.write(delete_page, A))
+    assert ask(store, "SELECT url FROM withheld ORDER BY url") == [OTHER, B, C]
+    assert asyncio.run(delete_site(store, "shop.example")) == 1
+    assert ask(store, "SELECT site FROM withheld_counts") == ["other.example"]
+    assert asyncio.run(delete_site(store, "other.example")) == 0
+    assert ask(store, "SELECT site FROM withheld_counts") == []
+
+
 def test_after_twice_the_period_nothing_is_left_of_any_fetch(store):
     put(store, page(A), page(B), gone(C), gone(D, status=429))
     asyncio.run(store.write(delete_page, A))
