@@ -36,14 +36,14 @@ _NO_HOST = (
 )
 
 
-def list_files(paths: Iterable[Path]) -> list[Path]:
+def list_files(paths: Iterable[Path | str]) -> list[Path]:
     """The given files, and those under the given folders in sorted order, less hidden ones.
 
     Raises FileNotFoundError for a path that doesn't exist, and OSError for a folder that
     can't be listed.
     """
     files: list[Path] = []
-    for path in paths:
+    for path in map(Path, paths):
         if not path.exists():
             raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
         files.extend(_walk(path, frozenset()) if path.is_dir() else [path])
@@ -51,7 +51,7 @@ def list_files(paths: Iterable[Path]) -> list[Path]:
 
 
 def read_files(
-    paths: Iterable[Path],
+    paths: Iterable[Path | str],
     on_bytes: Callable[[int], None] | None = None,
     *,
     fields: FieldMapping | None = None,
@@ -60,13 +60,13 @@ def read_files(
 
     `on_bytes` is told how many bytes were just taken from disk. They add up to the files' sizes.
     """
-    for root in paths:
+    for root in map(Path, paths):
         for path in list_files([root]):
             yield from read_file(path, root=root, fields=fields, on_bytes=on_bytes)
 
 
 def read_file(
-    path: Path,
+    path: Path | str,
     *,
     root: Path | None = None,
     fields: FieldMapping | None = None,
@@ -76,6 +76,7 @@ def read_file(
 
     A saved HTML page takes its URL from its path, and a saved site's other files give nothing.
     """
+    path = Path(path)
     try:
         yield from _read_file(path, root or path, fields, on_bytes or (lambda _: None))
     except OSError as error:

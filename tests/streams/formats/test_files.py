@@ -18,6 +18,12 @@ def test_reads_a_folder_in_order_whatever_the_extensions(tmp_path):
     ]
 
 
+def test_a_path_may_be_a_string(tmp_path):
+    (tmp_path / "a").write_bytes(line("a"))
+    assert [record.url for record in read_files([str(tmp_path)])] == ["a"]
+    assert list_files([str(tmp_path)]) == [tmp_path / "a"]
+
+
 def test_a_missing_path_is_named(tmp_path):
     with pytest.raises(FileNotFoundError, match=r"typo\.jsonl"):
         list_files([tmp_path / "typo.jsonl"])
