@@ -24,7 +24,7 @@ def _time(text: str) -> str:
     try:
         parse_date(text, "TIME")
     except Unreadable as error:
-        raise click.BadParameter(f"{error}.") from None
+        raise click.BadParameter(f"{error}.".replace('"TIME"', "it", 1)) from None
     return text
 
 

@@ -5,6 +5,7 @@ import re
 import click
 
 from formgrove.daemon.answers.assignments import Assignment
+from formgrove.daemon.answers.domains import DomainDetail
 from formgrove.daemon.answers.history import Edits
 from formgrove.daemon.cli import editing, options
 from formgrove.daemon.client.http import Client
@@ -36,7 +37,7 @@ def pin(client: Client, source: str, domain: int | None, undo: bool) -> None:
         click.echo(f"Source {source} is no longer pinned.")
     else:
         client.call("PUT", path, Edits, body={"domain": domain})
-        click.echo(f"Source {source} is pinned to domain {domain}.")
+        click.echo(f"Source {source} is {_pinned_to(client, domain)}.")
 
 
 def _pin_several(client: Client, sources: list[int], domain: int | None, undo: bool) -> None:
@@ -44,5 +45,10 @@ def _pin_several(client: Client, sources: list[int], domain: int | None, undo: b
         raise click.UsageError("Give DOMAIN, or --undo.")
     pins = [{"source": source, "domain": None if undo else domain} for source in sources]
     client.call("POST", "/v1/pins", Edits, body={"pins": pins})
-    outcome = "no longer pinned" if undo else f"pinned to domain {domain}"
+    outcome = "no longer pinned" if undo else _pinned_to(client, domain)
     click.echo(f"{len(set(sources)):,} sources are {outcome}.")
+
+
+def _pinned_to(client: Client, domain: int | None) -> str:
+    successor = client.call("GET", f"/v1/domains/{domain}", DomainDetail).id
+    return f"pinned to domain {successor}" + f", which {domain} has joined" * (successor != domain)

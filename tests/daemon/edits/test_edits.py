@@ -111,6 +111,8 @@ def test_merges_chain_lead_to_the_successor_and_come_apart(daemon):
     assert sizes(daemon)[c] == before[a] + before[b] + before[c]
     assert not {a, b} & sizes(daemon).keys()
     assert daemon.get(f"/v1/domains/{a}")["id"] == c
+    assert f"to domain {c}, which {a} has joined" in run(daemon, "pin", urls_of(THIRD)[0], a)
+    run(daemon, "pin", urls_of(THIRD)[0], "--undo")
     assert len(daemon.get(f"/v1/domains/{a}/sources")["sources"]) == sizes(daemon)[c]
     [classified] = daemon.call("POST", "/v1/classify", copy_of(FIRST, "new.example"))["results"]
     [new] = daemon.post(copy_of(FIRST, "new.example"))
