@@ -31,7 +31,7 @@ class CrawlRecord(msgspec.Struct, frozen=True, kw_only=True):
     request_method: str = "GET"
     """Only the reply to a GET is the page at `url`."""
     html_truncated: bool = False
-    """Whether the crawler says that it kept only the start of the body."""
+    """Whether the crawler kept only the start of the body."""
     warning: str | None = None
     """What the user should know about the input around this record."""
 

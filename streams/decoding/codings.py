@@ -16,6 +16,9 @@ from formgrove.streams.limits import MAX_PAGE_BYTES, PAGE_TOO_LARGE
 _CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,16})[ \t]*(?:;[^\r\n]*)?\r?\n")
 _MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[a-zA-Z!?]")
 _PAST_LIMIT = MAX_PAGE_BYTES + 1
+_LENGTH = re.compile("[0-9]{1,18}")
+# A crawler may have changed the line endings or the charset under the original headers.
+_NEARLY_WHOLE = 0.9
 
 
 def starts_as_markup(body: bytes) -> bool:
@@ -38,6 +41,17 @@ def decode_body(body: bytes, headers: dict[str, str]) -> bytes:
     if len(body) > MAX_PAGE_BYTES:
         raise Unreadable(PAGE_TOO_LARGE)
     return body
+
+
+def is_cut_short(body: bytes, headers: dict[str, str]) -> bool:
+    """Whether a body has far fewer bytes than its headers, or its last chunk, say that it has."""
+    if "chunked" in headers.get("transfer-encoding", "").lower():
+        at = 0
+        while (line := _CHUNK_SIZE.match(body, at)) and (size := int(line[1], 16)):
+            at = line.end() + size
+        return at > len(body)
+    stated = headers.get("content-length", "")
+    return bool(_LENGTH.fullmatch(stated)) and len(body) < _NEARLY_WHOLE * int(stated)
 
 
 def _dechunk(body: bytes) -> bytes:

@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 from w3lib.encoding import html_to_unicode
 
-from formgrove.streams.decoding.codings import decode_body, starts_as_markup
+from formgrove.streams.decoding.codings import decode_body, is_cut_short, starts_as_markup
 from formgrove.streams.decoding.cursor import Cursor
 from formgrove.streams.decoding.text import charset_of, is_html, media_type
 from formgrove.streams.errors import Unreadable
@@ -14,6 +14,7 @@ from formgrove.streams.limits import MAX_HEADER_BYTES, MAX_PAGE_BYTES, PAGE_TOO_
 from formgrove.streams.records import CrawlRecord
 
 _STATUS_LINE = re.compile(rb"HTTP/[\d.]+\s+([1-9]\d\d)\b")
+_PAGE_END = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)
 # Chunk sizes add to a body, and compression can add a little to one that doesn't shrink.
 _MAX_BODY_BYTES = MAX_PAGE_BYTES + MAX_PAGE_BYTES // 16
 
@@ -36,6 +37,7 @@ def read_body(block: Cursor, url: str, headers: dict[str, str]) -> CrawlRecord:
     body = block.read(_MAX_BODY_BYTES)
     if not block.at_end():
         raise Unreadable(PAGE_TOO_LARGE)
+    is_cut = is_cut_short(body, headers)
     body = decode_body(body, headers)
     if not content_type and not starts_as_markup(body):
         return bodiless
@@ -43,7 +45,9 @@ def read_body(block: Cursor, url: str, headers: dict[str, str]) -> CrawlRecord:
     if len(html) > MAX_PAGE_BYTES:
         raise Unreadable(PAGE_TOO_LARGE)
     charset = charset_of(headers.get("content-type", "")) if html else None
-    return replace(bodiless, html=html, charset=charset)
+    return replace(
+        bodiless, html=html, charset=charset, html_truncated=is_cut and not _PAGE_END.search(html)
+    )
 
 
 def _read_head(block: Cursor) -> tuple[int, dict[str, str]]:

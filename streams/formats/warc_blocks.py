@@ -1,6 +1,7 @@
 """What one WARC record says: a fetch, the method of a request, or nothing of use."""
 
 import re
+from http import HTTPStatus
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -28,6 +29,10 @@ class Request(NamedTuple):
     method: str
 
 
+class Revisit(CrawlRecord, frozen=True, kw_only=True):
+    """A fetch that found a page as it was. It matters only after a redirect of its URL."""
+
+
 def read_block(
     block: Cursor, headers: dict[str, str], url: str | None
 ) -> CrawlRecord | Request | None:
@@ -47,7 +52,9 @@ def read_block(
         redirected_from=() if requested == url else (requested,),
         request_method=method[1].upper() if method else "GET",
         # The rest of a segmented record is in others, perhaps in another file.
-        html_truncated="warc-truncated" in headers or "warc-segment-number" in headers,
+        html_truncated=record.html_truncated
+        or "warc-truncated" in headers
+        or "warc-segment-number" in headers,
     )
 
 
@@ -61,7 +68,10 @@ def _read_fetch(block: Cursor, kind: str, content_type: str, url: str | None) ->
     is_http = block.peek(5) == b"HTTP/"
     if kind == "revisit":  # Its body is an earlier record's, but its status may be new.
         record = read_response(block, url, with_body=False) if is_http and url else None
-        return record if record and record.status in _TELLS_WITHOUT_BODY else None
+        if record and record.status in _TELLS_WITHOUT_BODY:
+            return record
+        is_same = record is None or record.status in (HTTPStatus.OK, HTTPStatus.NOT_MODIFIED)
+        return Revisit(url=url, status=HTTPStatus.NOT_MODIFIED) if url and is_same else None
     if kind != "response" and not (kind == "resource" and is_html(media_type(content_type))):
         return None
     if url is None:

@@ -6,6 +6,7 @@ from itertools import count
 
 from formgrove.streams.decoding.cursor import Cursor
 from formgrove.streams.errors import Unreadable
+from formgrove.streams.formats.cookie_checks import without_cookie_redirects
 from formgrove.streams.formats.json.items import cut_item, next_start
 from formgrove.streams.formats.json.record import decode_records
 from formgrove.streams.limits import RECORD_TOO_LARGE
@@ -19,6 +20,10 @@ _LONGEST_MATCH = 60
 
 def read_har(cursor: Cursor) -> Iterator[Record]:
     """Give a record for each entry of a HAR, or of several that were joined."""
+    return without_cookie_redirects(_read_entries(cursor))
+
+
+def _read_entries(cursor: Cursor) -> Iterator[Record]:
     positions = (f"entry {number}" for number in count(1))
     try:
         if not _find_entries(cursor):

@@ -52,6 +52,37 @@ def test_a_revisit_counts_only_if_its_status_tells_something():
 
 
 @pytest.mark.parametrize(
+    ("headers", "body", "is_cut"),
+    [
+        ("Content-Length: 900", b"<p>The start", True),
+        ("Content-Length: 900", b"<p>All of it</html>", False),
+        ("Content-Length: 13", b"<p>Nearly 13", False),
+        ("Content-Length: many", b"<p>Who knows", False),
+        ("Transfer-Encoding: chunked", b"3\r\n<p>\r\nff\r\nThe start", True),
+        ("Transfer-Encoding: chunked", b"3\r\n<p>\r\n0\r\n\r\n", False),
+        ("Transfer-Encoding: chunked", b"<p>Joined by the crawler", False),
+    ],
+)
+def test_a_body_that_is_shorter_than_it_says_is_marked(headers, body, is_cut):
+    assert read_one(warc(response(body, headers))).html_truncated == is_cut
+
+
+@pytest.mark.parametrize(
+    ("kind", "status", "location"),
+    [
+        ("revisit", "200 OK", None),
+        ("response", "304 Not Modified", None),
+        ("response", "200 OK", "/other"),
+    ],
+)
+def test_a_cookie_check_s_redirect_is_void_if_the_page_then_has_no_body(kind, status, location):
+    away = warc(response(b"", "Location: /other", status="302 Found"))
+    back = warc(response(b"", "Location: /", status="302 Found"), OTHER)
+    first, second, *_ = read(away + back + warc(response(status=status), kind=kind))
+    assert (first.status, first.location, second.location) == (302, location, "/")
+
+
+@pytest.mark.parametrize(
     ("kind", "content_type", "name"),
     [("conversion", "text/plain", "WET"), ("metadata", "application/json", "WAT")],
 )
