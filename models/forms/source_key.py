@@ -39,7 +39,7 @@ FEWEST_TO_UNITE = {OTHER_NAMES: 3, OTHER_VALUES: 10}
 OUTDATED = 3
 """The preference of a form that an older extractor read."""
 
-_POSTS_BACK = ""
+_PORT = re.compile(r":\d+$")
 _NUMBERED = re.compile(r"\[\d+\]")
 _WORDS = re.compile(r"[^\W\d_][\w:./ -]{0,39}")
 # A hidden field with one of these in its name says how to show results, or whence one came.
@@ -61,8 +61,9 @@ def identify(form: Form, url: str, names_address: bool) -> None:
     """
     site, address = site_of(url), _address(form.action)
     addresses = [address] if names_address else []
+    posts_back = _port_of(url)  # In place of an address, so that a server's pages all share it.
     if not names_address or address == _address(url):
-        addresses.insert(0, _POSTS_BACK)
+        addresses.insert(0, posts_back)
     # A GET's own fields replace the query of its action.
     query = form.action.partition("?")[2] if names_address and form.method == "POST" else ""
     in_query = _picking(parse_qsl(query))
@@ -87,7 +88,7 @@ def identify(form: Form, url: str, names_address: bool) -> None:
         request = site, form.method, each
         for rest in rests:
             families.append(OTHER_NAMES + _hash(*request, picking, rest))
-        if each == _POSTS_BACK and in_query:
+        if each == posts_back and in_query:
             families.append(OTHER_NAMES + _hash(*request, in_fields, names, labels))
         if picking or labels:
             shape = len(picking), names, len(labels)
@@ -126,7 +127,13 @@ def preference_of(form: Form) -> int:
 
 def _address(url: str) -> str:
     path = "/".join("*" if is_token(part) else part for part in path_of(url).split("/"))
-    return match_key(f"http://{site_of(url)}{path}")
+    return match_key(f"http://{site_of(url)}{_port_of(url)}{path}")
+
+
+def _port_of(url: str) -> str:
+    """Return a port with its colon, or nothing for the scheme's own."""
+    port = _PORT.search(url.split("/", 3)[2])
+    return port[0] if port else ""
 
 
 def _picking(fixed: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:

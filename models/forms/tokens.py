@@ -8,6 +8,9 @@ _STATE_NAME = re.compile(
     r"|sess(?:ion)?_?(?:id|key|conf)|phpsess|^(?:osc)?sid$|form_?(?:build_id|key|hash)",
     re.IGNORECASE,
 )
+# Parliaments and conferences have sessions too, with ids such as `2023`, `118-2` and `spring`.
+_SESSION_ID = re.compile(r"session_?id", re.IGNORECASE)
+_SESSION_OF_A_MEETING = re.compile(r"(?:\d{1,4}|[a-z]{3,9})(?:[-_/]\d{1,4})?", re.IGNORECASE)
 _SEPARATORS = re.compile(r"[\W_]+")
 _LETTERS_AND_DIGITS_IN_TURN = re.compile(r"[a-z]\d++[a-z]++\d|\d[a-z]++\d++[a-z]", re.IGNORECASE)
 _LONG_NUMBER = re.compile(r"\d{6}")
@@ -43,6 +46,8 @@ def is_token(text: str) -> bool:
 
 def is_state(name: str, value: str) -> bool:
     """Whether a hidden field holds what is stale by the next visit."""
+    if _SESSION_ID.fullmatch(name) and _SESSION_OF_A_MEETING.fullmatch(value):
+        return False
     if len(value) > _LONGEST_LASTING_VALUE or _STATE_NAME.search(name):
         return True
     return is_token(value) or is_token(name)

@@ -88,6 +88,12 @@ def test_a_short_menu_that_keeps_its_name_stays_beside_a_trap(db):
     assert asked == ["q", "in"]
 
 
+@pytest.mark.parametrize("action", ["", "/search", "/find"])
+def test_a_form_on_another_port_is_another_source(db, action):
+    urls = [f"{SITE}{port}/search" for port in ("", ":8080", ":8983")]
+    assert count_sources(db, [page(url, form=form(action=action)) for url in urls]) == 3
+
+
 def test_boxes_with_their_own_labels_are_no_traps(db):
     boxes = (f"<label>{name} <input name={name}></label>" for name in WORDS[:5])
     assert count_sources(db, pages(map(form, boxes))) == 5

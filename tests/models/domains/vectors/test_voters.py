@@ -35,7 +35,7 @@ def test_pins_give_a_site_no_further_say_in_what_the_domains_are():
     pins = dict.fromkeys(range(30, 39), before[0])
     cafc = CAFC().fit(sources, sites=sites, previous=previous, pins=pins)
     after = [cafc.ids_[label] if label >= 0 else None for label in cafc.labels_]
-    assert after[:39] == before[:30] + [*pins.values()]
+    assert after[:39] == [*before[:30], *pins.values()]
     assert len(cafc.domains_) == 3
 
 
