@@ -1,6 +1,7 @@
 """Opening a data folder, to write or to read."""
 
 import fcntl
+import logging
 import os
 import shutil
 import sqlite3
@@ -13,11 +14,14 @@ from sqlite_utils import Database
 from formgrove.daemon.errors import UserError
 from formgrove.daemon.store.migrations import APPLICATION_ID, FORMAT_VERSION, format_of, migrate
 
+logger = logging.getLogger(__name__)
+
 STORE_FILE = "formgrove.db"
 LOG_FILE = f"{STORE_FILE}-wal"
 OLDEST_SQLITE = (3, 35)
 _LOCK_FILE = "formgrove.lock"
 LOG_BYTES_KEPT = 64 * 1024 * 1024
+_UPGRADING = "upgrading the store in %s from format %d to %d, which older releases can't open"
 
 
 @contextmanager
@@ -38,6 +42,8 @@ def open_for_writing(folder: Path) -> Iterator[Database]:
             db.execute("PRAGMA synchronous = FULL")
             db.execute(f"PRAGMA journal_size_limit = {LOG_BYTES_KEPT}")
             db.execute("PRAGMA cache_size = -32768")
+            if (found := format_of(db)) < FORMAT_VERSION:
+                logger.warning(_UPGRADING, folder, found, FORMAT_VERSION)
             migrate(db)
         except sqlite3.DatabaseError as error:
             cause = explain(error, folder)
@@ -84,8 +90,11 @@ def open_snapshot(folder: Path) -> Iterator[Database]:
     require_store(folder)
     with closing(connect(folder)) as db:
         if format_of(db) < FORMAT_VERSION:
-            with open_for_writing(folder):
-                pass
+            try:
+                with open_for_writing(folder):
+                    pass
+            except UserError as error:
+                raise UserError(f"the store must be upgraded to be read, but {error}") from error
         db.begin()
         format_of(db)  # SQLite takes the snapshot at the first read.
         yield db
