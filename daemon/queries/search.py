@@ -2,7 +2,6 @@
 
 import json
 import re
-import unicodedata
 
 from msgspec.structs import asdict
 from sqlite_utils import Database
@@ -17,7 +16,7 @@ from formgrove.daemon.queries.domains import list_domains
 from formgrove.daemon.queries.sites import site_summaries
 from formgrove.daemon.queries.sources import summaries_in_order
 from formgrove.daemon.store.aliases import find_page
-from formgrove.daemon.store.search_index import as_indexed
+from formgrove.daemon.store.search_index import as_indexed, folded
 from formgrove.daemon.store.state import read_state
 from formgrove.models.urls import MAX_URL_LENGTH, normalise_url, site_of
 
@@ -25,7 +24,10 @@ _MOST_WORDS = 32
 _SHORTEST_PREFIX = 3
 # Ranking costs time for each match, and a word such as "search" matches nearly every source.
 _MATCHES_RANKED = 5000
-_ADDRESS = re.compile(r"https?://.+|[^\s/]+\.[^\s/.]+(?:/\S*)?", re.IGNORECASE)
+# A URL parser would take a version such as 15.4 for an IP address.
+_ADDRESS = re.compile(
+    r"https?://.+|(?!\d+(?:\.\d+){1,2}(?:/|$))[^\s/]+\.[^\s/.]+(?:/\S*)?", re.IGNORECASE
+)
 
 
 def search(db: Database, q: str, limit: int = 20) -> SearchResults:
@@ -110,10 +112,10 @@ def _is_prefix(word: str) -> bool:
 
 def _matching_domains(db: Database, words: list[str]) -> list[DomainSummary]:
     """Return the domains with all these words. Those that match by their label come first."""
-    wanted = _folded(" ".join(words))
+    wanted = _words_of(" ".join(words))
 
     def has_all(*texts: str) -> bool:
-        held = _folded(" ".join(texts))
+        held = _words_of(" ".join(texts))
         return all(any(w.startswith(word) or f"{w}s" == word for w in held) for word in wanted)
 
     domains = list_domains(db).domains if wanted else []
@@ -121,9 +123,8 @@ def _matching_domains(db: Database, words: list[str]) -> list[DomainSummary]:
     return sorted(found, key=lambda domain: not has_all(domain.label))
 
 
-def _folded(text: str) -> list[str]:
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return re.findall(r"\w+", "".join(c for c in letters if not unicodedata.combining(c)))
+def _words_of(text: str) -> list[str]:
+    return re.findall(r"\w+", folded(text))
 
 
 def _matching_sites(db: Database, words: list[str], limit: int) -> list[SiteSummary]:

@@ -58,6 +58,36 @@ def test_words_are_found_inside_chinese_and_japanese_text(served):
 
 
 @pytest.mark.parametrize(
+    ("title", "q", "is_found"),
+    [
+        ("\uff2a\uff21\uff2c国内線", "jal", True),
+        ("\uff8e\uff83\uff99", "ホテル", True),
+        ("Βιβλιοθήκη", "ΒΙΒΛΙΟΘΗΚΗ", True),
+        ("Straßenbahn", "strassenbahn", True),
+        ("Đà Nẵng Łódź", "da nang lodz", True),
+        ("Ёлочные", "елочные", True),
+        ("Kitapları", "KİTAPLARI", True),
+        ("مَكْتَبَة", "مكتبة", True),
+        ("Donau&shy;dampf", "Donaudampf", True),
+        ("서울도서관", "\u1103\u1169\u1109\u1165", True),
+        ("Release 15.4", "15.4", True),
+        ("ข่าววันนี้", "ข่าว", True),
+        ("ข่าว", "ข้าว", False),
+        ("किताब", "किताब", True),
+        ("किताब", "कुतुब", False),
+    ],
+)
+def test_spellings_of_a_word_match_and_other_words_do_not(served, title, q, is_found):
+    url = "https://spelling.example/"
+    html = f"<title>{title}</title>{FORM}<!-- {q} -->"
+    served.post([{"url": url, "html": html, "searchable": True}])
+    try:
+        assert (url in found(served, q)) == is_found
+    finally:
+        served.call("DELETE", "/v1/pages", url=url)
+
+
+@pytest.mark.parametrize(
     "q", ["", " ", '"', 'zq" OR "', "*", "NEAR(zq", "title:zq", "^zq", "%", "zq\0", "http://[", "_"]
 )
 def test_what_is_typed_stays_text(served, q):
