@@ -5,6 +5,7 @@ from typing import get_args
 import click
 
 from formgrove.daemon.answers.search import SearchBy, SearchResults
+from formgrove.daemon.answers.sources import NearSource
 from formgrove.daemon.cli.asker import Asker, with_asker
 from formgrove.daemon.cli.output import print_json, print_table, printable, where_it_belongs
 
@@ -39,7 +40,7 @@ def search(asker: Asker, words: tuple[str, ...], by: str, limit: int, as_json: b
         *([("page", found.page.url, found.page.state)] if found.page else []),
         *((f"domain {d.id}", d.label, f"{d.size:,} source(s)") for d in found.domains),
         *(("site", s.site, f"{s.pages:,} page(s)") for s in found.sites),
-        *((f"source {s.id}", s.url, where_it_belongs(s)) for s in found.sources),
+        *((f"source {s.id}", s.url, _about(s)) for s in found.sources),
         *((f"section {s.id}", s.label, s.site) for s in found.sections),
         *(("page", p.url, p.title) for p in found.pages),
     ]
@@ -53,3 +54,8 @@ def search(asker: Asker, words: tuple[str, ...], by: str, limit: int, as_json: b
         print_table(rows)
     elif not missing:
         click.echo("Nothing matches.")
+
+
+def _about(source: NearSource) -> str:
+    nearness = f"similarity {source.similarity:.2f}; " if source.similarity else ""
+    return nearness + where_it_belongs(source)

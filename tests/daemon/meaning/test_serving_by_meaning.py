@@ -140,6 +140,8 @@ def test_a_store_is_searched_by_meaning_with_no_daemon_too(served):
         assert {s["domain"] for s in json.loads(done.stdout)["sources"]} == {
             served.domain_of["cars"]
         }
+    nearest = json.loads(asked.stdout)["sources"][0]["similarity"]
+    assert f"similarity {nearest:.2f}" in served.run(*arguments[:3], arguments[-1]).stdout
 
 
 @pytest.mark.parametrize("query", [{"q": " "}, {"q": "x" * 1001}, {"q": "x", "by": "magic"}])
