@@ -1,7 +1,7 @@
 """Links that are no use as seeds: those on nearly every site, and variants of crawled pages."""
 
 from collections import Counter
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote
 
 from sqlite_utils import Database
 
@@ -32,17 +32,27 @@ def owners_linked_everywhere(db: Database) -> set[str]:
 
 
 def is_variant_of_crawled(db: Database, url: str, hub: str) -> bool:
-    """Whether a link is a stored page with more parameters, or passes on the hub's own address.
+    """Whether a link is a stored page with more parameters, or passes on a stored page's address.
 
-    Links that reply to a comment, print, sort or share are such.
+    Links that reply to a comment, print, sort or share are such. A link to a site's root is neither
+    unless the site has a source: `/?page_id=12` is a page of its own, and `/?ref=…` a new site.
     """
     address, _, query = url.partition("#")[0].partition("?")
     if not query:
         return False
-    if match_key(hub) in unquote(unquote(query)):
-        return True
+    is_open_root = "/" not in match_key(address) and not _has_sources(db, site_of(url))
     parameters = query.split("&")[:10]
-    shorter = [parameters[:at] for at in range(len(parameters))]
+    passed_on = (value for _, value in parse_qsl("&".join(parameters)) if "://" in value)
+    if not is_open_root and (
+        match_key(hub) in unquote(unquote(query))
+        or any(find_linked_page(db, match_key(value)) for value in passed_on)
+    ):
+        return True
+    shorter = [parameters[:at] for at in range(is_open_root, len(parameters))]
     shorter += [parameters[:at] + parameters[at + 1 :] for at in range(len(parameters) - 1)]
     urls = (f"{address}?{'&'.join(kept)}".removesuffix("?") for kept in shorter)
     return any(find_linked_page(db, match_key(url)) for url in urls)
+
+
+def _has_sources(db: Database, site: str) -> bool:
+    return bool(db.table("sites").count_where("name = ? AND sources", [site]))

@@ -95,12 +95,15 @@ def test_links_on_every_site_and_variants_of_crawled_pages_are_no_seeds(tmp_path
         "https://friends.example/the-blog",
         f"https://sharing.example/new?u={quote(post, safe='')}",
         "https://books0.example/?replytocom=7",
+        f"https://sharing.example/new?u={quote('https://forum.example/', safe='')}",
     ]
+    good = [LINKS[1], "https://forum.example/?page_id=12", f"https://novel.example/?ref={post}"]
     with open_for_writing(tmp_path) as db:
         write(
             db,
             *(page(url, form=box() + follow) for url in shops("books", 4)),
-            hub(post, [*shops("books", 4), *junk[1:], LINKS[1]], junk[:1]),
+            page("https://forum.example/"),
+            hub(post, [*shops("books", 4), *junk[1:], *good], junk[:1]),
         )
         db.execute("UPDATE state SET domain_set = 1")
         db.execute("INSERT INTO domains VALUES (1, 1, '', '[]', '[]', '[]')")
@@ -108,7 +111,7 @@ def test_links_on_every_site_and_variants_of_crawled_pages_are_no_seeds(tmp_path
             """INSERT INTO assignments (domain_set, source_id, domain_id, pinned, found, score,
                 terms, live) SELECT 1, id, 1, 0, 1, 1, '[]', 0 FROM sources"""
         )
-        assert [link.url for link in find_seeds(db, 1).links] == [LINKS[1]]
+        assert {link.url for link in find_seeds(db, 1).links} == set(good)
 
 
 def test_having_no_hubs_is_explained_beside_an_empty_list(store):
