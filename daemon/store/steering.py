@@ -55,4 +55,10 @@ def carry_edits(db: Database, new_set: int) -> None:
         WHERE domain_set = ? AND id IN ({LASTING_DOMAINS})""",
         [new_set, read_state(db).domain_set],
     )
+    db.execute(  # A recovered store may have lost the old set.
+        """INSERT OR IGNORE INTO domains
+        SELECT ?, domain_id, 'declared domain ' || domain_id, '[]', '[]', '[]'
+        FROM declared_domains""",
+        [new_set],
+    )
     apply_edits(db, new_set)

@@ -100,6 +100,17 @@ def test_losing_a_table_that_the_rest_implies_loses_no_page_source_or_edit(sound
         assert search(db, "dogear").sources
 
 
+def test_a_declared_domain_with_no_pin_outlasts_the_loss_of_the_model(store):
+    run_sql(
+        store,
+        "UPDATE state SET last_domain_id = 40; INSERT INTO declared_domains VALUES (40, '[]')",
+    )
+    destroy(store, "domain_sets")
+    with Daemon(recovered(store)[0], "--no-auto-rebuild", "--workers", 1) as daemon:
+        daemon.rebuild()
+        assert 40 in {domain["id"] for domain in daemon.get("/v1/domains")["domains"]}
+
+
 @pytest.mark.parametrize("seed", range(int(os.environ.get("EXAMPLES", 4))))
 def test_scattered_damage_loses_only_listed_pages_and_a_replay_restores_them(sound, store, seed):
     size, chance = (store / STORE_FILE).stat().st_size // PAGE_BYTES, random.Random(seed)
