@@ -33,6 +33,7 @@ class PinRequest(Struct):
 class Pick(Struct):
     source: Id
     domain: Id | None
+    was: Id | UnsetType | None = UNSET
 
 
 class PinsRequest(Struct):
@@ -80,9 +81,11 @@ async def unpin_source(engine: Engine, id: Id) -> Edits:
 
 @routes.add("POST", "/v1/pins")
 async def set_pins(engine: Engine, body: PinsRequest) -> Edits:
-    """Set all of `{"pins": [{"source", "domain"}]}`, or none. A null domain unpins its source."""
+    """Set all of `{"pins": [{"source", "domain"}]}`, or none. A null domain unpins its source.
+    With `"was"`, refuse unless that is the source's pin now, or null while it has none."""
     pins = {pick.source: pick.domain for pick in body.pins}
-    await engine.store.write(edits.set_pins, engine.live.models, pins)
+    was = {pick.source: pick.was for pick in body.pins if pick.was is not UNSET}
+    await engine.store.write(edits.set_pins, engine.live.models, pins, was)
     return await list_edits(engine)
 
 

@@ -64,8 +64,26 @@ def unname_domain(db: Database, domain_id: int) -> int:
     return domain_id
 
 
-def set_pins(db: Database, models: StoredModels, pins: Mapping[int, int | None]) -> None:
-    """Pin each source to its domain. With None, it goes back to where it would otherwise be."""
+def set_pins(
+    db: Database,
+    models: StoredModels,
+    pins: Mapping[int, int | None],
+    was: Mapping[int, int | None] | None = None,
+) -> None:
+    """Pin each source to its domain. With None, it goes back to where it would otherwise be.
+
+    Refuse unless each source in `was` has that pin now.
+    """
+    for source_id, expected in (was or {}).items():
+        query = "SELECT max(domain_id) FROM pins WHERE source_id = ?"
+        [(now,)] = db.execute(query, [current_id(db, source_id)])
+        if now != expected and not (now and expected and now == successor_of(db, expected)):
+            change = (
+                f"pinned source {source_id} to domain {now}"
+                if now
+                else f"unpinned source {source_id}"
+            )
+            raise Conflict(f"someone has {change} since you looked")
     pins = {current_id(db, source_id): domain_id for source_id, domain_id in pins.items()}
     for source_id, domain_id in pins.items():
         if domain_id is None:

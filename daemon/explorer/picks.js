@@ -12,7 +12,7 @@ export async function setPins(sources, domain) {
   await send("POST", "pins", { pins: sources.map(({ id }) => ({ source: id, domain })) });
   sources.forEach((source, at) => record(source.id, domain && { from: before[at] ? before[at].from : source.domain, to: domain }));
   return async () => {
-    await send("POST", "pins", { pins: sources.map(({ id, state, domain }) => ({ source: id, domain: state === "pinned" ? domain : null })) });
+    await send("POST", "pins", { pins: sources.map(({ id, state, domain: old }) => ({ source: id, domain: state === "pinned" ? old : null, was: domain })) });
     sources.forEach(({ id }, at) => record(id, before[at]));
   };
 }

@@ -12,22 +12,26 @@ import { columns, facts, heading, note, score, words } from "../parts.js";
 import { setPins, tally } from "../picks.js";
 
 const FIELDS_SHOWN = 12;
+const LONGEST_LIST = 1000;
+
+// These outlast the view, so that a look at a source loses neither.
+const undos = [];
+const skipped = new Set();
 
 export async function review({ signal }) {
   const status = await get("status");
   if (!status.domains) return [heading("Review"), await noDomains(status)];
   const current = h("section.card", { tabindex: -1, "aria-label": "Source under review" });
   const progress = h("section.card", { "aria-live": "polite" });
-  const undos = [];
-  let skipped = 0;
   let isBusy = false;
 
   async function showNext() {
-    const queue = await get("review", { cursor: skipped, limit: 1 });
-    const source = queue.sources[0] && (await get(`sources/${queue.sources[0].id}`));
-    const undo = undos.length > 0 && keyButton("u", "Undo", () => undos.at(-1)().then(() => undos.pop()));
+    const queue = await get("review", { limit: Math.min(skipped.size + 1, LONGEST_LIST) });
+    const next = queue.sources.find(({ id }) => !skipped.has(id));
+    const source = next && (await get(`sources/${next.id}`));
+    const undo = undos.length > 0 && keyButton("u", "Undo", undoLast);
     setChildren(current, source ? question(source, undo) : ending(undo));
-    setChildren(progress, counts(queue, skipped));
+    setChildren(progress, counts(queue));
     current.focus({ preventScroll: true });
   }
 
@@ -40,19 +44,14 @@ export async function review({ signal }) {
       h("h3", "Pin it to"),
       h("div.choices", source.nearest_domains.slice(0, 3).map((near, at) =>
         keyButton(String(at + 1), choice(near), () => pick(near.id)))),
-      h("div.actions", keyButton("d", "Different domain…", pickFromList), keyButton("s", "Skip", skip(1)), undo),
+      h("div.actions", keyButton("d", "Different domain…", pickFromList), keyButton("s", "Skip", () => skip(source.id)), undo),
     ];
   }
 
-  const skip = (sources) => () => {
-    skipped += sources;
-    undos.push(async () => (skipped -= sources));
-  };
-
   const ending = (undo) => [
     h("h2", "Nothing is left to review"),
-    h("p", skipped ? "You have been through the queue." : "Every source is pinned, or clearly nearest to its domain."),
-    h("div.actions", skipped > 0 && keyButton("r", "Review the skipped", skip(-skipped)), undo),
+    h("p", skipped.size ? "You have been through the queue." : "Every source is pinned, or clearly nearest to its domain."),
+    h("div.actions", skipped.size > 0 && keyButton("r", "Review the skipped", unskipAll), undo),
   ];
 
   function keyButton(key, content, step) {
@@ -84,11 +83,34 @@ export async function review({ signal }) {
   ];
 }
 
+function skip(id) {
+  skipped.add(id);
+  undos.push(async () => skipped.delete(id));
+}
+
+function unskipAll() {
+  const ids = [...skipped];
+  skipped.clear();
+  undos.push(async () => ids.forEach((id) => skipped.add(id)));
+}
+
+/** An undo that is refused for good is dropped too, so that the earlier ones can be reached. */
+async function undoLast() {
+  const undo = undos.pop();
+  try {
+    await undo();
+  } catch (error) {
+    if (error.status !== 409) undos.push(undo);
+    throw error;
+  }
+}
+
 function describe(source) {
-  const labels = source.fields.map(({ label }) => label).filter(Boolean).slice(0, FIELDS_SHOWN);
+  const asked = source.fields.filter(({ type }) => type !== "hidden");
+  const labels = asked.map(({ label, name }) => label || name).filter(Boolean).slice(0, FIELDS_SHOWN);
   return [
     h("h2", sourceLink(source.id, source.title || source.url)),
-    facts({ Page: crawledLink(source.url), Site: siteLink(source.site), Now: standing(source), Fields: labels.length > 0 && words(labels) }),
+    facts({ Source: String(source.id), Page: crawledLink(source.url), Site: siteLink(source.site), Now: standing(source), Fields: labels.length > 0 && words(labels) }),
   ];
 }
 
@@ -99,11 +121,11 @@ function choice({ id, label, score: value, terms }) {
   ];
 }
 
-function counts({ unassigned, close_calls }, skipped) {
+function counts({ unassigned, close_calls }) {
   const { placed, moved, confirmed } = tally();
   return [
     h("h2", "What your picks changed"),
-    facts({ "Given a domain": number(placed), Moved: number(moved), Confirmed: number(confirmed), Skipped: number(skipped) }),
+    facts({ "Given a domain": number(placed), Moved: number(moved), Confirmed: number(confirmed), Skipped: number(skipped.size) }),
     h("p", `Still waiting: ${number(unassigned)} with no domain, and ${count(close_calls, "close call")}.`),
     note("Each pick is a pin. At the next rebuild, sources very like it may follow."),
   ];

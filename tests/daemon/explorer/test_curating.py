@@ -121,6 +121,35 @@ def test_the_review_queue_is_worked_by_key_and_counts_what_changed(page, daemon)
     assert daemon.get("/v1/edits")["pins"] == [pin]
 
 
+def test_the_review_queue_keeps_its_place_and_respects_another_s_pins(page, daemon):
+    first, second, third, fourth, *_ = unassigned(daemon)
+    theirs = {"domain": first["nearest_domains"][1]["id"]}
+
+    def is_at(source):
+        expect(page.locator("h2 a")).to_have_attribute("href", f"#/sources/{source['id']}")
+
+    visit(page, daemon, "/review", "Review")
+    for key, source in ("1", first), ("s", second):
+        is_at(source)
+        page.keyboard.press(key)
+    is_at(third)
+    for source in first, second:
+        daemon.call("PUT", f"/v1/sources/{source['id']}/pin", theirs)
+    page.keyboard.press("s")
+    is_at(fourth)
+    page.locator("h2 a").click()
+    expect(page.get_by_label("Source under review")).to_have_count(0)
+    page.go_back()
+    is_at(fourth)
+    for skipped in "1", "0":
+        page.keyboard.press("u")
+        expect(card(page, "What your picks changed").locator("dd").last).to_have_text(skipped)
+    page.keyboard.press("u")
+    expect(page.get_by_role("status")).to_contain_text(f"Someone has pinned source {first['id']}")
+    assert {"source": first["id"], **theirs} in daemon.get("/v1/edits")["pins"]
+    forgive(page, "409")
+
+
 def test_a_name_that_another_gave_meanwhile_is_not_overwritten_unseen(page, daemon):
     domain = domains(daemon)[0]
     open_domain(page, daemon, domain)
