@@ -84,14 +84,20 @@ class Labeller:
         heads_most &= children > self._children[pages] / 2
         best = np.lexsort((self._cited[pages], listed, mutual, headed, lists_most, heads_most))[-1]
         if not heads_most[best] and (entrance := self._entrance(node, taken)) != UNASSIGNED:
-            return entrance, True
+            return entrance, not self._stands_in_for_its_parent(entrance, pages)
         if heads_most[best] or lists_most[best]:
-            return int(pages[best]), True
+            return int(pages[best]), not self._stands_in_for_its_parent(pages[best], pages)
         lister, count = self._main_lister(pages)
         if count > tuning.FRONT_PAGE_COVER * len(pages):
             places = self._site.links[[lister]][:, pages]
             best = places.indices[places.data.argmin()]
         return int(pages[best]), False
+
+    def _stands_in_for_its_parent(self, page: int, pages: Integers) -> bool:
+        """Whether the section's real head is this page's parent, which has not been fetched."""
+        parent = self._parents[page]
+        siblings = np.count_nonzero(self._parents[pages] == parent)
+        return bool(parent >= len(self._site) and siblings > max(1, self._children[parent] / 2))
 
     def _entrance(self, node: Node, taken: list[int]) -> int:
         """Return the first page that the whole section links to, and that leads mainly into it."""
