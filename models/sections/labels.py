@@ -84,7 +84,7 @@ class Labeller:
         heads_most &= children > self._children[pages] / 2
         best = np.lexsort((self._cited[pages], listed, mutual, headed, lists_most, heads_most))[-1]
         if not heads_most[best] and (entrance := self._entrance(node, taken)) != UNASSIGNED:
-            return entrance, not self._stands_in_for_its_parent(entrance, pages)
+            return entrance, True
         if heads_most[best] or lists_most[best]:
             return int(pages[best]), not self._stands_in_for_its_parent(pages[best], pages)
         lister, count = self._main_lister(pages)
