@@ -1,11 +1,13 @@
 """Any input gives sound records or named rejections, and never an exception."""
 
 import gzip
+import json
 import os
 import zlib
 from io import BytesIO
 
 import brotlicffi
+import pytest
 import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -96,3 +98,10 @@ def test_any_saved_file(tmp_path_factory, name, start, content):
     records = list(read_file(path, root=root))
     check(records)
     assert len(records) == 1 or not start
+
+
+@pytest.mark.parametrize(("written", "method"), [("  ", "GET"), (" post" + " " * 30 + "x", "POST")])
+def test_a_method_with_stray_spaces_reads_back_the_same(written, method):
+    records = read(json.dumps({"url": "a", "html": "<p>", "request_method": written}).encode())
+    assert [record.request_method for record in records] == [method]
+    check(records)

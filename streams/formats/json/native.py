@@ -89,6 +89,7 @@ def from_native(fields: Mapping[str, object], position: str) -> CrawlRecord:
     if len(body) > MAX_PAGE_BYTES:
         raise Unreadable(PAGE_TOO_LARGE)
     date = single(fields.get("fetched_at"))
+    method = (_text(fields, "request_method") or "").lstrip()
     return CrawlRecord(
         url=url,
         html=body,
@@ -103,7 +104,7 @@ def from_native(fields: Mapping[str, object], position: str) -> CrawlRecord:
         error=error,
         position=position,
         charset=charset_of(declared) if body else None,
-        request_method=(_text(fields, "request_method") or "GET").strip().upper()[:20],
+        request_method=method.upper()[:20].rstrip() or "GET",
         html_truncated=bool(_flag(fields, "html_truncated")),
     )
 
