@@ -5,7 +5,7 @@ A body that the server or the crawler cut short gives as much as it holds, as in
 
 import re
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import brotlicffi
 import zstandard
@@ -46,23 +46,28 @@ def decode_body(body: bytes, headers: dict[str, str]) -> bytes:
 def is_cut_short(body: bytes, headers: dict[str, str]) -> bool:
     """Whether a body has far fewer bytes than its headers, or its last chunk, say that it has."""
     if "chunked" in headers.get("transfer-encoding", "").lower():
-        at = 0
-        while (line := _CHUNK_SIZE.match(body, at)) and (size := int(line[1], 16)):
-            at = line.end() + size
-        return at > len(body)
+        return any(end > len(body) for _, end in _chunk_spans(body))
     stated = headers.get("content-length", "")
     return bool(_LENGTH.fullmatch(stated)) and len(body) < _NEARLY_WHOLE * int(stated)
+
+
+def _chunk_spans(body: bytes) -> Iterator[tuple[int, int]]:
+    """Yield where each chunk's data starts, and where it says that it ends."""
+    at = 0
+    while (line := _CHUNK_SIZE.match(body, at)) and (size := int(line[1], 16)):
+        yield line.end(), line.end() + size
+        at = min(line.end() + size, len(body))
 
 
 def _dechunk(body: bytes) -> bytes:
     if not _CHUNK_SIZE.match(body):
         return body
     joined = bytearray()
-    at = 0
-    while (line := _CHUNK_SIZE.match(body, at)) and (size := int(line[1], 16)):
-        at = min(line.end() + size, len(body))
-        joined += body[line.end() : at]
-    if line is None and b"\n" in body[at:].strip():
+    end = 0
+    for start, end in _chunk_spans(body):
+        joined += body[start:end]
+    rest = body[end:]
+    if not _CHUNK_SIZE.match(rest) and b"\n" in rest.strip():
         raise Unreadable("the body's chunks are not of the sizes that they declare")
     return bytes(joined)
 

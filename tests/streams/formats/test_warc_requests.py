@@ -60,6 +60,7 @@ def test_a_revisit_counts_only_if_its_status_tells_something():
         ("Content-Length: many", b"<p>Who knows", False),
         ("Transfer-Encoding: chunked", b"3\r\n<p>\r\nff\r\nThe start", True),
         ("Transfer-Encoding: chunked", b"3\r\n<p>\r\n0\r\n\r\n", False),
+        ("Transfer-Encoding: chunked", b"f" * 16 + b"\r\n<p>The start", True),
         ("Transfer-Encoding: chunked", b"<p>Joined by the crawler", False),
     ],
 )
