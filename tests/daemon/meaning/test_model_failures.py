@@ -29,10 +29,14 @@ def meaning(daemon):
     return daemon.get("/v1/status")["meaning"]
 
 
-def encoder_of(daemon):
+def child_of(daemon, module):
     children = psutil.Process(daemon.process.pid).children()
-    [encoder] = [c for c in children if any("meaning.encoding" in a for a in c.cmdline())]
-    return encoder
+    [child] = [c for c in children if any(module in a for a in c.cmdline())]
+    return child
+
+
+def encoder_of(daemon):
+    return child_of(daemon, "meaning.encoding")
 
 
 def test_without_its_model_the_daemon_works_by_words_says_so_and_tries_again(tmp_path):
@@ -112,8 +116,7 @@ def test_the_encoder_gives_way_to_waiting_pages_but_never_stops(tmp_path, tiny):
         encoder = encoder_of(daemon)
         encoder.suspend()
         daemon.post(crawl(["cars", "recipes"], range(10)))
-        children = psutil.Process(daemon.process.pid).children()
-        [parser] = [c for c in children if any("ingest.parser" in a for a in c.cmdline())]
+        parser = child_of(daemon, "ingest.parser")
         parser.suspend()
         bulk = sender.submit(daemon.post, crawl(["football"]))
         wait_for(lambda: unread_bytes(parser))
