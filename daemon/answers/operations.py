@@ -44,12 +44,16 @@ class Replay(Struct):
 
 
 class Recovery(Struct):
-    """What a recovered store holds. `damaged_tables` says what each lost, if anything."""
+    """What a recovered store holds. `damaged_tables` says what each lost, if anything.
+
+    `unnamed_pages` counts further lost pages, of which even the URL is gone.
+    """
 
     pages: int
     sources: int
     lost_pages: list[str]
     damaged_tables: dict[str, str]
+    unnamed_pages: int = 0
 
 
 class RebuildAnswer(Struct):

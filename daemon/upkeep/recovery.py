@@ -50,6 +50,7 @@ def recover_store(folder: Path, target: Path) -> Recovery:
         with _without_triggers(db):
             torn = {table for table in tables_of(db) if not _copy_table(old, db, table)}
         migrate(db)
+        pages_before = read_state(db).pages
         with _without_triggers(db):
             repair = Repair(db, torn)
             repair.drop_broken_rows(_known_urls(old))
@@ -57,7 +58,8 @@ def recover_store(folder: Path, target: Path) -> Recovery:
             repair.work_out_the_rest()
         state = read_state(db)
     tables = {table: _CONTENTS.get(table, "") for table in sorted(repair.torn)}
-    return Recovery(state.pages, state.sources, sorted(repair.lost_urls), tables)
+    unnamed = max(0, pages_before - state.pages - len(repair.lost_urls)) if "pages" in tables else 0
+    return Recovery(state.pages, state.sources, sorted(repair.lost_urls), tables, unnamed)
 
 
 @contextmanager

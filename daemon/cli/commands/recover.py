@@ -25,6 +25,8 @@ def recover(target: Path, data: Path, as_json: bool) -> None:
         output.print_json(found)
         return
     lines = [f"lost page: {url}" for url in found.lost_pages]
+    if found.unnamed_pages:
+        lines.append(f"lost pages whose URLs are gone too: {found.unnamed_pages:,}")
     for table, contents in found.damaged_tables.items():
         loss = f"lost some of {contents}" if contents else "is made again"
         lines.append(f"damaged table: {table}, which {loss}")

@@ -112,18 +112,30 @@ def test_a_declared_domain_with_no_pin_outlasts_the_loss_of_the_model(store):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("EXAMPLES", 4))))
-def test_scattered_damage_loses_only_listed_pages_and_a_replay_restores_them(sound, store, seed):
+def test_scattered_damage_accounts_for_each_lost_page_and_a_replay_restores_them(sound, store, seed):
     size, chance = (store / STORE_FILE).stat().st_size // PAGE_BYTES, random.Random(seed)
     for number in chance.sample(range(size // 3, size), 6):
         overwrite(store, number)
     if seed % 2:
         os.truncate(store / STORE_FILE, (size - 20) * PAGE_BYTES)
     new, found = recovered(store)
-    assert sound_urls(new) == sound_urls(sound) - set(found.lost_pages)
+    lost = sound_urls(sound) - sound_urls(new)
+    assert sound_urls(new) <= sound_urls(sound)
+    assert lost >= set(found.lost_pages)
+    assert len(lost) == len(found.lost_pages) + found.unnamed_pages
     assert seed % 2 or len(found.lost_pages) < found.pages / 4
     with open_for_writing(new) as db:
         write(db, *sample_records())
     assert sound_urls(new) == sound_urls(sound)
+
+
+def test_pages_lost_with_every_copy_of_their_urls_are_counted(sound, store):
+    run_sql(store, "UPDATE page_contents SET features = x'01' WHERE page_id < 4")
+    destroy(store, "pages")
+    destroy(store, "sqlite_autoindex_pages_1")
+    said = command("recover", store.with_name("new"), "--data", store).output
+    assert "lost pages whose URLs are gone too: 3" in said
+    assert len(sound_urls(sound) - sound_urls(store.with_name("new"))) == 3
 
 
 def test_wrong_counts_and_undecodable_records_are_found_and_mended(sound, store):
