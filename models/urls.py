@@ -10,14 +10,14 @@ NORMALISER_VERSION = 2
 MAX_URL_LENGTH = 8192
 
 # Parameters that name the visitor or the campaign, and never the content.
-_VISITOR_PARAMETER = re.compile(
-    r"(?:utm_\w+|[gd]clid|[gw]braid|fbclid|msclkid|yclid|igshid|mc_[ce]id|_ga|_gl|_hs(?:enc|mi)"
-    r"|jsessionid|phpsessid|aspsessionid\w*|cftoken|oscsid|zenid)(?:=|$)"
-    r"|sid=[0-9a-f]{26,}$",
-    re.IGNORECASE,
+_VISITOR_NAMES = (
+    r"utm_\w+|[gd]clid|[gw]braid|fbclid|msclkid|yclid|igshid|mc_[ce]id|_ga|_gl|_hs(?:enc|mi)"
+    r"|jsessionid|phpsessid|aspsessionid\w*|cftoken|oscsid|zenid"
 )
+_VISITOR_PARAMETER = re.compile(f"(?:{_VISITOR_NAMES})(?:=|$)|sid=[0-9a-f]{{26,}}$", re.IGNORECASE)
 # These may as well name a session of a parliament or a conference, or a custom field.
 _MAYBE_VISITOR = re.compile(r"(session_?id|cfid)(?:=(.*))?", re.IGNORECASE)
+_MAY_BE_DROPPED = re.compile(f"&(?:&|sid=|{_VISITOR_NAMES}|session_?id|cfid)", re.IGNORECASE)
 # A long run with no break, a UUID, or letters and digits that take turns.
 _TOKEN = re.compile(
     r"[^\W_]{20}|[0-9a-f]{12}|[0-9a-f]{8}-[0-9a-f]{4}-|(?:\d[a-z]{1,8}\d{0,8}){3}", re.IGNORECASE
@@ -166,11 +166,11 @@ def _tidy(url: str) -> str | None:
         address = f"{scheme}//{authority.rpartition('@')[2]}/{path}"
     if ";" in address or "(" in address:
         address = _SESSION_IN_PATH.sub("", address)
-    if query:
+    if query and _MAY_BE_DROPPED.search(f"&{query}&"):
         has_cftoken = "cftoken=" in query.lower()
         query = "&".join(p for p in query.split("&") if p and not _names_visitor(p, has_cftoken))
     url = f"{address}?{query}" if query else address
-    return _ESCAPE.sub(_canonical_escape, url) if "%" in url else url
+    return _ESCAPE.sub(lambda escape: _canonical_escape(escape[0]), url) if "%" in url else url
 
 
 def _names_visitor(parameter: str, has_cftoken: bool) -> bool:
@@ -180,6 +180,7 @@ def _names_visitor(parameter: str, has_cftoken: bool) -> bool:
     return not value or bool(_TOKEN.search(value)) or (has_cftoken and name.lower() == "cfid")
 
 
-def _canonical_escape(escape: re.Match[str]) -> str:
-    character = chr(int(escape[0][1:], 16))
-    return character if _UNRESERVED.match(character) else escape[0].upper()
+@functools.cache
+def _canonical_escape(escape: str) -> str:
+    character = chr(int(escape[1:], 16))
+    return character if _UNRESERVED.match(character) else escape.upper()

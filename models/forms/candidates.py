@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from formgrove.models.forms.fields import FieldReader
-from formgrove.models.forms.grouping import ControlGroup, control_type, group_controls
+from formgrove.models.forms.grouping import ControlGroup, group_controls
 from formgrove.models.pages.features import Field, Form
 from formgrove.models.pages.markup import Element, Markup
 from formgrove.models.pages.text import text_between
@@ -30,7 +30,7 @@ class Candidate:
         """Whether the page's author marked it as a search."""
         return any(
             control.search_region
-            or control_type(control) == "search"
+            or control.type == "search"
             or control.attributes.get("role") in ("search", "searchbox")
             for control in self.group.controls
         )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from formgrove.models.forms.defaults import default_value, options_of
-from formgrove.models.forms.grouping import ControlGroup, by_attribute, control_type, named_by
+from formgrove.models.forms.grouping import ControlGroup, by_attribute, named_by
 from formgrove.models.forms.labels import LabelReader, tidy_label
 from formgrove.models.forms.tokens import is_state
 from formgrove.models.forms.traps import find_traps
@@ -31,12 +31,12 @@ class FieldReader:
 
     def fields_of(self, group: ControlGroup) -> dict[Element, Field]:
         """Return each field by its first control. The hidden ones come last."""
-        visible = [control for control in group.controls if control_type(control) != "hidden"]
+        visible = [control for control in group.controls if control.type != "hidden"]
         fields = self._visible_fields(group, visible)
         for trap in find_traps([*fields.values()], [*fields]):
             hide(trap).role = "trap"
         for control in group.controls:
-            if control_type(control) == "hidden" and control.attributes.get("name"):
+            if control.type == "hidden" and control.attributes.get("name"):
                 fields[control] = _hidden_field(control)
         return dict(sorted(fields.items(), key=lambda pair: pair[1].type == "hidden"))
 
@@ -47,7 +47,7 @@ class FieldReader:
         fields: dict[Element, Field] = {}
         choices: dict[tuple[str, str], Field] = {}
         for at, control in enumerate(controls):
-            kind, name = control_type(control), control.attributes.get("name", "")
+            kind, name = control.type, control.attributes.get("name", "")
             if kind in BUTTON_TYPES:
                 fields[control] = self._button(control, kind)
                 continue

@@ -10,10 +10,6 @@ from formgrove.models.pages.features import BUTTON_TYPES
 from formgrove.models.pages.markup import Element, Markup
 from formgrove.models.pages.text import text_between
 
-_INPUT_TYPES = BUTTON_TYPES | {
-    *("hidden", "search", "password", "email", "tel", "url", "number", "range", "checkbox"),
-    *("radio", "file", "color", "date", "month", "week", "time", "datetime-local"),
-}
 # Fields further apart than this are separate boxes, when a form wraps the whole page.
 _GAP_CHARACTERS = 300
 _GAP_LINKS = 5
@@ -37,16 +33,6 @@ class ControlGroup:
     """Whether a form's own tags mark the range."""
     owned: Sequence[Element] = ()
     """Every control of a form that wraps the page, and so holds more than this group."""
-
-
-def control_type(control: Element) -> str:
-    """Return the type as a browser sees it: an input with none, or an unknown one, is text."""
-    declared = control.attributes.get("type", "").strip().lower()
-    if control.tag == "input":
-        return declared if declared in _INPUT_TYPES else "text"
-    if control.tag == "button":
-        return declared if declared in ("button", "reset") else "submit"
-    return control.tag
 
 
 def by_attribute(name: str, elements: Sequence[Element]) -> ElementsByName:
@@ -75,7 +61,7 @@ def group_controls(markup: Markup) -> list[ControlGroup]:
             else control.form
         ):
             owned[id(owner)].append(control)
-        elif control_type(control) != "hidden":
+        elif control.type != "hidden":
             loose[id(control.search_region)].append(control)
     groups = [
         group
@@ -90,7 +76,7 @@ def group_controls(markup: Markup) -> list[ControlGroup]:
 
 
 def _groups_of_form(markup: Markup, form: Element, controls: list[Element]) -> list[ControlGroup]:
-    visible = [control for control in controls if control_type(control) != "hidden"]
+    visible = [control for control in controls if control.type != "hidden"]
     if not visible:
         return []
     if not _wraps_the_page(markup, form, controls):
@@ -108,11 +94,11 @@ def _end_of(form: Element, controls: list[Element]) -> int:
 
 def _wraps_the_page(markup: Markup, form: Element, controls: list[Element]) -> bool:
     end = _end_of(form, controls)
-    if end - form.start < 0.6 * len(markup.chunks):
+    if end - form.start < 0.6 * markup.n_chunks:
         return False
     if any(control.attributes.get("name") == "__VIEWSTATE" for control in controls):
         return True
-    types = [control_type(control) for control in controls]
+    types = [control.type for control in controls]
     if "password" in types and any(map(_looks_like_search, controls)):
         return True
     text = "".join(text_between(markup, form.start, end).split())
@@ -124,12 +110,12 @@ def _split_into_boxes(markup: Markup, controls: list[Element]) -> list[list[Elem
     after_password = False
     for control in controls[1:]:
         previous = boxes[-1][-1]
-        after_password |= control_type(previous) == "password"
-        finished = control_type(previous) == "submit" or (
-            after_password and (control_type(previous) == "image" or _looks_like_search(control))
+        after_password |= previous.type == "password"
+        finished = previous.type == "submit" or (
+            after_password and (previous.type == "image" or _looks_like_search(control))
         )
-        is_button = control_type(control) in BUTTON_TYPES
-        starts_login = control_type(control) == "password" and not after_password
+        is_button = control.type in BUTTON_TYPES
+        starts_login = control.type == "password" and not after_password
         if (finished and not is_button) or _far_apart(markup, previous, control):
             boxes.append([])
             after_password = False
@@ -147,7 +133,7 @@ def _far_apart(markup: Markup, first: Element, second: Element) -> bool:
 
 
 def _looks_like_search(control: Element) -> bool:
-    kind = control_type(control)
+    kind = control.type
     name = control.attributes.get("name", "")
     return kind == "search" or (kind == "text" and bool(_SEARCH_NAME.search(name)))
 

@@ -93,7 +93,7 @@ def _masked(candidate: Candidate, caption: str) -> Candidate:
         for field in form.fields
         if field.asks
     ]
-    controls = [Element("input", {}, 0, None, None)] * len(fields)
+    controls = [Element("input", {}, 0, type="text")] * len(fields)
     fields += [Field("", "submit", caption)] * bool(caption)
     on_buttons = count_words(" ".join(f.label for f in form.fields if f.type in BUTTON_TYPES))
     words = {w: n for w, n in form.words.items() if w not in on_buttons} | count_words(caption)

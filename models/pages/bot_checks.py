@@ -76,7 +76,7 @@ def bot_check_in(html: bytes, markup: Markup, page: PageFeatures) -> str | None:
     """Return what shows the page to be a bot check or a block page, or None if it is real."""
     if len(page.links) > _SMALL.links or len(html) > _LARGEST_HTML:
         return None
-    shown = text_between(markup, 0, len(markup.chunks)).lower()
+    shown = text_between(markup, 0, markup.n_chunks).lower()
     # Chinese and Japanese have no spaces, and about two characters to a word.
     words = shown.split()
     size = _Size(max(len(words), sum(map(len, words)) // 8), len(page.links))

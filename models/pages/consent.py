@@ -3,7 +3,6 @@
 import bisect
 import re
 from collections.abc import Iterator
-from itertools import accumulate
 
 from formgrove.models.pages.markup import Element, Markup
 
@@ -28,11 +27,10 @@ def is_notice(block: str) -> bool:
 
 def banners(markup: Markup) -> Iterator[tuple[int, int]]:
     """Yield, in order, the smallest boxes that hold a notice and a way to agree."""
-    chunks = markup.chunks
-    offsets = [0, *accumulate(map(len, chunks))]
+    offsets = markup.offsets
     buttons = [
         at
-        for at, chunk in enumerate(chunks)
+        for at, chunk in enumerate(markup.chunks())
         if 1 < len(text := chunk.strip()) <= _LONGEST_BUTTON and _AGREEMENT.search(text)
     ]
     content = sorted(e.start for e in (*markup.headings, *markup.controls) if _is_content(e))
@@ -43,7 +41,7 @@ def banners(markup: Markup) -> Iterator[tuple[int, int]]:
             and offsets[end] - offsets[start] <= _LONGEST_BANNER
             and _any_between(buttons, start, end)
             and not _any_between(content, start, end)
-            and any(map(is_notice, "".join(chunks[start:end]).lower().split("\n")))
+            and any(map(is_notice, markup.text[offsets[start] : offsets[end]].lower().split("\n")))
         ):
             last_end = end
             yield start, end

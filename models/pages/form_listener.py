@@ -1,5 +1,6 @@
 """Which form owns each control, as a browser decides it (WHATWG HTML, "form owner")."""
 
+from formgrove.models.pages.features import BUTTON_TYPES
 from formgrove.models.pages.markup import Element, Markup
 
 MAX_FORMS = 2_000
@@ -9,6 +10,10 @@ CONTROL_TAGS = frozenset({"input", "select", "textarea", "button"})
 FORM_TAGS = CONTROL_TAGS | {
     *("form", "label", "fieldset", "legend", "optgroup", "datalist", "template", "search")
 }
+_INPUT_TYPES = BUTTON_TYPES | {
+    *("hidden", "search", "password", "email", "tel", "url", "number", "range", "checkbox"),
+    *("radio", "file", "color", "date", "month", "week", "time", "datetime-local"),
+}
 
 
 def is_shadow_root(element: Element) -> bool:
@@ -17,7 +22,7 @@ def is_shadow_root(element: Element) -> bool:
 
 
 class FormListener:
-    """Adds forms, controls and labels to a page's `Markup`, as `Listener` meets them."""
+    """Adds forms, controls and labels to a page's `Markup`, as `Landmarks` meets them."""
 
     def __init__(self, markup: Markup) -> None:
         self.form: Element | None = None
@@ -104,10 +109,9 @@ class FormListener:
 
     def _add_control(self, control: Element) -> None:
         controls = self._markup.controls
-        control.form, control.label = self.form, self._label
+        control.type, control.form, control.label = _type_of(control), self.form, self._label
         control.search_region = self._search_region
         control.disabled = len(self._disabled_fieldsets) > bool(self._legend)
-        control.links_before = len(self._markup.links)
         if control.attributes.get("type", "").lower() != "hidden":
             self._label = None  # A label names only the first control inside it.
         if controls and controls[-1].end < 0:
@@ -118,6 +122,20 @@ class FormListener:
         if control.tag != "button":
             self._select = control if control.tag == "select" else None
             self._optgroup = None
+
+
+def _type_of(control: Element) -> str:
+    """Return the type as a browser sees it: an input with none, or an unknown one, is text."""
+    declared = control.attributes.get("type", "").strip().lower()
+    if control.tag == "input":
+        return declared if declared in _INPUT_TYPES else "text"
+    if control.tag == "button":
+        return declared if declared in ("button", "reset") else "submit"
+    return control.tag
+
+
+def too_deep(limit: int) -> ValueError:
+    return ValueError(f"the page is nested deeper than the limit of {limit:,}")
 
 
 def too_many(limit: int, what: str) -> ValueError:

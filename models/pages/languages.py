@@ -76,14 +76,14 @@ def language_of_page(page: PageText) -> str | None:
     if not words:
         return None
     asked = [*words][:: 1 + len(words) // _WORDS_ASKED_FOR_SCRIPT]
+    if 10 * sum(map(str.isascii, asked)) >= 9 * len(asked):
+        return "en"
     scripts = Counter(unicodedata.name(word[0], "").partition(" ")[0] for word in asked)
     [(script, n_words)] = scripts.most_common(1)
     if script == "KATAKANA" or (script == "CJK" and 20 * scripts["KATAKANA"] > n_words):
         return "ja"
     if script in _LANGUAGE_OF_SCRIPT:
         return _LANGUAGE_OF_SCRIPT[script]
-    if 10 * sum(map(str.isascii, asked)) >= 9 * len(asked):
-        return "en"
     votes = _stop_word_votes(words)
     if script != "LATIN":
         votes.pop("en", None)

@@ -22,8 +22,7 @@ def links_and_groups(
     place_of_href: dict[str, int | None] = {"": None}
     places = []
     for element in markup.links:
-        attributes = element.attributes
-        href = attributes.get("href") or attributes.get("src", "")
+        href = element.href
         if "#" in href:
             href = href.partition("#")[0] + route_of(href)
         if href in place_of_href:
@@ -38,7 +37,7 @@ def links_and_groups(
         places.append(place)
         if place is not None:
             link = links[place]
-            if element.margin is None or not element.in_margin:
+            if element.margin is None or element.margin.holds_content:
                 link.in_margin = False
             if not link.anchor:
                 link.anchor = one_line(markup.text_of(element), _LONGEST_ANCHOR)

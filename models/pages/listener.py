@@ -1,116 +1,110 @@
-"""The target of lxml's events.
+"""Recording a page's text and links from the parser's events, and passing on its landmarks.
 
-`start` and `end` run some 1,500 times a page, and are the largest cost of ingestion. So they deal
-with the commonest tags themselves, and make no call that they can avoid.
+lxml's tree stops at a fixed depth, and its events don't. `native/listener.pyx` is the compiled
+twin of this file, so a change here goes there too.
 """
 
 from bisect import bisect
 from collections.abc import Mapping
 
-from formgrove.models.pages.features import Location
-from formgrove.models.pages.form_listener import (
-    CONTROL_TAGS,
-    FORM_TAGS,
-    FormListener,
-    is_shadow_root,
-    too_many,
-)
-from formgrove.models.pages.locations import LOCATION_OF_TAG, STRENGTH, settle_margins
-from formgrove.models.pages.margins import (
-    MARGIN_TAGS,
-    Margin,
-    marks_dialog,
-    marks_margin,
-    names_a_banner,
-)
-from formgrove.models.pages.markup import Element, Markup
+from lxml import etree
+
+from formgrove.models.pages.form_listener import too_deep, too_many
+from formgrove.models.pages.landmarks import Landmarks
+from formgrove.models.pages.margins import Margin
+from formgrove.models.pages.markup import Anchor, Element
+from formgrove.models.pages.native import compiled_if_built
 from formgrove.models.pages.parallel_links import SMALLEST_GROUP, parallel_links
-
-MAX_LINKS = 100_000
-END_TAG_MARKER = "formgrove-end"
-"""The attribute of a `<wbr>` that stands for an end tag. See `parsing.py`."""
-_WRAPPERS = 4
-
-_FORMATTING_TAGS = frozenset(
-    {"abbr", "b", "big", "cite", "code", "em", "font", "i", "kbd", "mark", "nobr", "s", "small"}
-    | {"span", "strike", "strong", "sub", "sup", "tt", "u", "var", "wbr"}
+from formgrove.models.pages.tags import (
+    BODY,
+    BOX_TAGS,
+    END_TAG_MARKER,
+    FORMATTING_TAGS,
+    HEADING,
+    HINTS,
+    LANDMARK_TAGS,
+    LINK,
+    LINK_TAGS,
+    LOCATION_OF_TAG,
+    MAX_LINKS,
+    WRAPPERS,
 )
-_MAYBE_MARGINS = MARGIN_TAGS | {"div", "section"}
-_NOTABLE_TAGS = frozenset(
-    {*LOCATION_OF_TAG, *FORM_TAGS, *_MAYBE_MARGINS, "main", "article", "svg"}
-    | {"base", "html", "meta", "link", "img", "area", "frame"}
-)
+
+_NOTABLE_TAGS = frozenset({*LINK_TAGS, *LANDMARK_TAGS, *HINTS, *LOCATION_OF_TAG, "img"})
 
 
-class Listener:
-    """Collect a page's `Markup` from the parser's events.
+@compiled_if_built
+def listen(html: bytes, landmarks: Landmarks, max_depth: int) -> None:
+    """Parse UTF-8 HTML into `landmarks.markup`. Raises ValueError past a limit."""
+    listener = _Listener(landmarks, max_depth)
+    parser = etree.HTMLParser(target=listener, encoding="utf-8", huge_tree=True)  # type: ignore[call-overload]
+    etree.fromstring(html, parser)
 
-    An element is known by its place: where its tag stands in `_tags`.
+
+class _Listener:
+    """The target of lxml's events. An element is known by its place: its index in `_tags`.
+
+    `start` and `end` run some 1,500 times a page, so they make no call that they can avoid.
     """
 
-    def __init__(self) -> None:
-        self.markup = markup = Markup(passage_starts=[0], passage_locations=["body"])
-        self.data = markup.chunks.append
-        self._chunks = markup.chunks
+    def __init__(self, landmarks: Landmarks, max_depth: int) -> None:
+        self._landmarks = landmarks
+        self._markup = landmarks.markup
+        self._max_depth = max_depth
+        self._depth = 0
+        self._chunks: list[str] = []
+        self.data = self._chunks.append
         self._tags: list[str] = []
-        self._open: list[int] = []
+        self._open: list[tuple[int, int, Mapping[str, str]]] = []
+        """Each open element's place, the number of chunks before it, and its attributes."""
         self._open_spans: list[Mapping[str, str]] = []
-        self._open_boxes: list[int] = []
-        self._watched: dict[int, Element] = {}
+        self._watched: dict[int, tuple[Element | Anchor | None, int]] = {}
+        """By place: what was made of an open element, and the location around it."""
         self._link_places: list[int] = []
         self._last_link = -1
         self._linked: list[int] = [-1, -1]
         """The closed elements that hold links, and whose parents are still open."""
         self._ends: dict[int, int] = {}
-        self._location: Location | None = "body"
         self._margin: Margin | None = None
-        self._margins: list[Margin] = []
-        self._margin_changes: list[tuple[int, Margin | None]] = []
-        self._content: Element | None = None
-        self._svg: Element | None = None
-        self._forms = FormListener(markup)
-        self._attributes_in_forms: dict[int, Mapping[str, str]] = {}
+        self._passage_starts = self._markup.passage_starts
+        self._move_to(BODY)
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        self._depth += 1
+        if self._depth > self._max_depth:
+            raise too_deep(self._max_depth)
         chunks = self._chunks
-        if tag in _FORMATTING_TAGS:
+        if tag in FORMATTING_TAGS:
             if tag != "span":
                 if tag == "wbr" and END_TAG_MARKER in attributes:
-                    self._note_end_tag(attributes[END_TAG_MARKER].lower())
+                    chunks.append("\n")
+                    self._landmarks.note_end_tag(attributes[END_TAG_MARKER].lower(), len(chunks))
+                    self._follow_margin()
                 return
             self._open_spans.append(attributes)
             if "role" not in attributes or attributes["role"] != "search":
                 chunks.append(" ")
                 return
         place = len(self._tags)
-        self._open.append(place)
+        self._open.append((place, len(chunks), attributes))
         self._tags.append(tag)
-        if self._forms.form:
-            self._attributes_in_forms[place] = attributes
-        if tag not in _NOTABLE_TAGS:
-            chunks.append("\n")
-            if "role" in attributes:
-                self._enter(place, tag, attributes)
-        elif tag == "a":
-            chunks.append(" ")
+        chunks.append(" " if tag == "a" else "\n")
+        if tag not in _NOTABLE_TAGS and "role" not in attributes:
+            return
+        if tag in LINK_TAGS:
             if "href" in attributes or "src" in attributes:
-                self._enter_link(place, tag, attributes)
-        elif tag == "div" or tag == "section":
-            self._open_boxes.append(len(chunks))
-            chunks.append("\n")
-            if attributes and ("role" in attributes or names_a_banner(attributes)):
-                self._enter(place, tag, attributes)
-        else:
-            chunks.append("\n")
-            if tag == "option" or tag == "script":
-                self._enter_text(place, tag, attributes)
-            elif tag != "img":
-                self._enter(place, tag, attributes)
-            elif self._margin or self._location in ("link", "heading"):
+                self._enter_link(place, tag, attributes.get("href") or attributes.get("src", ""))
+        elif tag == "img":
+            if self._margin or self._location in (LINK, HEADING):
                 chunks.append(attributes.get("alt", ""))
+        elif tag in LANDMARK_TAGS or "role" in attributes or _is_hinted(tag, attributes):
+            self._enter_landmark(place, tag, attributes)
+        elif tag in LOCATION_OF_TAG:
+            self._watch(place, None, LOCATION_OF_TAG[tag])
 
     def end(self, tag: str) -> None:
-        if tag in _FORMATTING_TAGS and (
+        self._depth -= 1
+        if tag in FORMATTING_TAGS and (
             tag != "span"
             or "role" not in (span := self._open_spans.pop())
             or span["role"] != "search"
@@ -118,18 +112,12 @@ class Listener:
             return
         if not self._open:
             return
-        place, chunks = self._open.pop(), self._chunks
+        (place, start, _), chunks = self._open.pop(), self._chunks
         self._tags.append("/")
         if place in self._watched:
-            element = self._watched.pop(place)
-            if tag == "a" or tag == "option" or tag == "script":
-                element.end = len(chunks)
-            else:
-                self._leave(element)
-            if element.outer is not self._location:
-                self._move_to(element.outer)
-        if tag == "div" or tag == "section":
-            self.markup.boxes.append((self._open_boxes.pop(), len(chunks)))
+            self._leave(*self._watched.pop(place))
+        if tag in BOX_TAGS:
+            self._markup.boxes.append((start, len(chunks)))
         chunks.append(" " if tag == "a" else "\n")
         if self._last_link >= place:
             self._ends[place] = len(self._tags)
@@ -141,140 +129,73 @@ class Listener:
             else:
                 self._group_children(place)
 
-    def close(self) -> Markup:
-        markup = self.markup
-        settle_margins(markup, self._margins, self._margin_changes)
+    def close(self) -> None:
+        self._markup.set_chunks(self._chunks)
         # lxml keeps this object and its list in a cycle, and the page must not stay with them.
-        markup.chunks = self._chunks.copy()
         self._chunks.clear()
         vars(self).clear()
-        return markup
 
-    def _enter_link(self, place: int, tag: str, attributes: Mapping[str, str]) -> None:
-        links, outer = self.markup.links, self._location
+    def _enter_link(self, place: int, tag: str, href: str) -> None:
+        links = self._markup.links
         if len(links) >= MAX_LINKS:
             raise too_many(MAX_LINKS, "links")
-        link = Element(tag, attributes, len(self._chunks), self._margin, outer)
-        links.append(link)
-        self._watched[place] = link
+        links.append(Anchor(href, len(self._chunks), self._margin))
         self._link_places.append(place)
         self._last_link = place
-        if outer == "body" and tag == "a":
-            self._move_to("link")
+        self._watch(place, links[-1], LINK if tag == "a" else BODY)
 
-    def _enter_text(self, place: int, tag: str, attributes: Mapping[str, str]) -> None:
-        outer = self._location
-        self._watched[place] = element = Element(tag, attributes, len(self._chunks), None, outer)
-        if outer is not None:
-            self._move_to(LOCATION_OF_TAG[tag])
-        if tag == "option":
-            self._forms.enter_option(element)
-        elif outer is not None and "ld+json" in attributes.get("type", "").lower():
-            self.markup.linked_data.append(element)
+    def _enter_landmark(self, place: int, tag: str, attributes: Mapping[str, str]) -> None:
+        element = Element(tag, attributes, len(self._chunks), len(self._markup.links))
+        location = self._landmarks.enter(element, self._location, len(self._open))
+        if form := element.form:
+            nearest = reversed(self._open[-WRAPPERS:])
+            in_form = (around for _, start, around in nearest if around and start >= form.start)
+            spans = (s for s in self._open_spans[-1:] if s and s.get("role") != "search")
+            element.wrappers = [*in_form, *spans]
+        self._follow_margin()
+        self._watch(place, element, location)
+
+    def _watch(self, place: int, made: Element | Anchor | None, location: int) -> None:
+        self._watched[place] = made, self._location
+        if location > self._location:
+            self._move_to(location)
+
+    def _leave(self, made: Element | Anchor | None, outer: int) -> None:
+        if isinstance(made, Anchor):
+            made.end = len(self._chunks)
+        elif made:
+            self._landmarks.leave(made, len(self._chunks), len(self._open))
+            self._follow_margin()
+        if outer != self._location:
+            self._move_to(outer)
 
     def _group_children(self, place: int) -> None:
         first = bisect(self._linked, place)
         if len(children := self._linked[first:]) >= SMALLEST_GROUP:
             spans = zip(children, map(self._ends.__getitem__, children), strict=True)
-            self.markup.link_groups += parallel_links(spans, self._tags, self._link_places)
+            self._markup.link_groups += parallel_links(spans, self._tags, self._link_places)
         self._linked[first:] = [place]
 
-    def _enter(self, place: int, tag: str, attributes: Mapping[str, str]) -> None:
-        if tag in ("area", "frame"):
-            if "href" in attributes or "src" in attributes:
-                self._enter_link(place, tag, attributes)
-            return
-        outer = self._location
-        element = Element(tag, attributes, len(self._chunks), self._margin, outer)
-        self._watched[place] = element
-        location = LOCATION_OF_TAG.get(tag, outer)
-        if tag == "template" and is_shadow_root(element):
-            location = outer
-        if tag == "svg":
-            self._svg = self._svg or element
-        elif tag == "title" and self._svg:
-            location = None
-        elif location == "heading" and tag in LOCATION_OF_TAG:
-            self.markup.headings.append(element)
-        else:
-            self._note(element)
-            self._note_region(element)
-        if STRENGTH[location] > STRENGTH[outer]:
-            self._move_to(location)
+    def _follow_margin(self) -> None:
+        if self._landmarks.margin is not self._margin:
+            self._margin = self._landmarks.margin
+            self._markup.margin_changes.append((len(self._passage_starts), self._margin))
+            self._move_to(self._location)
 
-    def _note_region(self, element: Element) -> None:
-        tag, attributes = element.tag, element.attributes
-        if tag == "main" or attributes.get("role") == "main":
-            self._content = self._content or element
-            if self._margin:
-                self._margin.mark_as_content()
-        elif tag == "article":
-            self._content = self._content or element
-        elif tag != "form" and (tag in _MAYBE_MARGINS or "role" in attributes):
-            in_content = self._content is not None and not element.in_margin
-            if marks_margin(tag, attributes, in_content=in_content):
-                depth, is_dialog = len(self._open), marks_dialog(tag, attributes)
-                self._margins.append(Margin(self._margin, tag, depth, is_dialog, element.start))
-                self._move_to_margin(self._margins[-1])
-
-    def _note_end_tag(self, tag: str) -> None:
-        self._chunks.append("\n")
-        if tag == "form":
-            self._forms.end_form(len(self._chunks))
-        elif self._margin and (margin := self._margin.closed_by(tag)):
-            self._end_margin(margin)
-
-    def _note(self, element: Element) -> None:
-        markup, tag, attributes = self.markup, element.tag, element.attributes
-        if tag in FORM_TAGS or attributes.get("role", "").lower() == "search":
-            self._forms.enter(element)
-            if tag in CONTROL_TAGS and element.form:
-                around = map(self._attributes_in_forms.get, reversed(self._open[-_WRAPPERS:]))
-                element.wrappers = [*filter(None, around), *self._open_spans[-1:]]
-        elif tag == "title" and self._location is not None:
-            markup.title = markup.title or element
-        elif tag == "base":
-            markup.base = markup.base or attributes.get("href", "")
-        elif tag == "html":
-            markup.language = markup.language or attributes.get("lang", "")
-        elif tag == "meta":
-            _note_meta(markup, attributes)
-        elif tag == "link" and "opensearchdescription" in attributes.get("type", "").lower():
-            markup.opensearch = markup.opensearch or attributes.get("href", "")
-
-    def _leave(self, element: Element) -> None:
-        if element.tag != "form" and element.end < 0:
-            element.end = len(self._chunks)
-        if self._margin and self._margin.depth > len(self._open):
-            self._end_margin(self._margin)
-        if element is self._content:
-            self._content = None
-        elif element is self._svg:
-            self._svg = None
-        self._forms.leave(element)
-
-    def _end_margin(self, margin: Margin) -> None:
-        margin.end = len(self._chunks)
-        self._move_to_margin(margin.outer)
-
-    def _move_to_margin(self, margin: Margin | None) -> None:
-        self._margin = margin
-        self._margin_changes.append((len(self.markup.passage_starts), margin))
-        self._move_to(self._location)
-
-    def _move_to(self, location: Location | None) -> None:
+    def _move_to(self, location: int) -> None:
         self._location = location
-        self.markup.passage_starts.append(len(self._chunks))
-        self.markup.passage_locations.append(location)
+        self._passage_starts.append(len(self._chunks))
+        self._markup.passage_locations.append(location)
 
 
-def _note_meta(markup: Markup, attributes: Mapping[str, str]) -> None:
-    content = attributes.get("content", "")
-    if attributes.get("name", "").lower() in ("description", "keywords"):
-        markup.summaries.append(content)
-    elif attributes.get("itemprop") in ("target", "urlTemplate"):
-        markup.search_targets.append(content)
-    elif attributes.get("http-equiv", "").lower() == "content-type":
-        markup.charset = markup.charset or content.lower().partition("charset=")[2].strip("'\"; ")
-    else:
-        markup.charset = markup.charset or attributes.get("charset", "")
+def _is_hinted(tag: str, attributes: Mapping[str, str]) -> bool:
+    if not attributes or tag not in HINTS:
+        return False
+    names, words = HINTS[tag]
+    for name in names:
+        if name in attributes:
+            value = attributes[name].lower()
+            for word in words:
+                if word in value:
+                    return True
+    return False

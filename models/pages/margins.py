@@ -9,6 +9,8 @@ _DIALOG_ROLES = frozenset({"dialog", "alertdialog"})
 _MARGIN_ROLES = _DIALOG_ROLES | {
     *("navigation", "banner", "contentinfo", "complementary", "menu", "menubar")
 }
+BANNER_HINTS = "cookie", "consent", "gdpr"
+"""A consent banner's id or class holds one of these."""
 _CONSENT_BANNER = re.compile(
     r"consent|gdpr|cookies?[-_]?(?:banner|bar|bot|notice|law|policy|popup|message|warning|dialog)"
 )
@@ -18,7 +20,7 @@ _TIMES_THE_BODY = 10
 _MOST_CLOSED_AT_ONCE = 8
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Margin:
     """An element marked as margin. An unclosed tag or a stray class can mark the whole page."""
 
@@ -58,13 +60,8 @@ def marks_margin(tag: str, attributes: Mapping[str, str], *, in_content: bool) -
         return True
     if attributes.get("role") in _MARGIN_ROLES:
         return True
-    return tag in ("div", "section") and names_a_banner(attributes)
-
-
-def names_a_banner(attributes: Mapping[str, str]) -> bool:
     names = f"{attributes.get('id', '')} {attributes.get('class', '')}".lower()
-    suspect = "cookie" in names or "consent" in names or "gdpr" in names
-    return suspect and bool(_CONSENT_BANNER.search(names))
+    return tag in ("div", "section") and bool(_CONSENT_BANNER.search(names))
 
 
 def marks_dialog(tag: str, attributes: Mapping[str, str]) -> bool:

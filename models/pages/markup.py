@@ -1,13 +1,15 @@
 """What the single pass over a page's HTML finds.
 
-Text goes into one flat list of chunks, and everything else records positions in that list.
+The page's text is one string, cut into numbered chunks: one for each piece of text, and one of
+white space for each tag that parts words. Everything else records positions as chunk numbers.
 """
 
-from collections.abc import Mapping
+from array import array
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from formgrove.models.pages.features import Location
 from formgrove.models.pages.margins import Margin
 
 
@@ -17,11 +19,10 @@ class Element(Struct, eq=False, gc=False):
     tag: str
     attributes: Mapping[str, str]
     start: int
-    margin: Margin | None
-    outer: Location | None
-    """The location of the text around it."""
-    end: int = -1
     links_before: int = 0
+    end: int = -1
+    type: str = ""
+    """A control's, as a browser sees it."""
     form: "Element | None" = None
     label: "Element | None" = None
     search_region: "Element | None" = None
@@ -33,21 +34,33 @@ class Element(Struct, eq=False, gc=False):
     """
     shadow_root: "Element | None" = None
     """Ids are looked up only within this."""
-    wrappers: list[Mapping[str, str]] = []
+    wrappers: Sequence[Mapping[str, str]] = ()
     """A control's attributes, and those of the nearest elements around it."""
 
-    @property
-    def in_margin(self) -> bool:
-        return self.margin is not None and not self.margin.holds_content
+
+class Anchor(Struct, eq=False, gc=False):
+    """A link as it is written, and the chunks of text that it spans."""
+
+    href: str
+    start: int
+    margin: Margin | None
+    end: int = -1
 
 
 class Markup(Struct):
-    chunks: list[str] = []
-    passage_starts: list[int] = []
-    passage_locations: list[Location | None] = []
-    """A passage is a run of chunks in one location. None is text that no reader sees."""
-    links: list[Element] = []
+    text: str = ""
+    offsets: "array[int]" = field(default_factory=lambda: array("q", [0]))
+    """Where each chunk starts in `text`, and then where the last one ends."""
+    passage_starts: "array[int]" = field(default_factory=lambda: array("q"))
+    passage_locations: bytearray = bytearray()
+    """A passage is a run of chunks in one location, which is a number from `tags.py`."""
+    margin_changes: list[tuple[int, Margin | None]] = []
+    """Each is a passage's number, and the margin that applies from there on."""
+    links: list[Anchor] = []
     link_groups: list[tuple[int, ...]] = []
+    boxes: list[tuple[int, int]] = []
+    """The chunks of each `<div>` and `<section>`, in the order that they close."""
+    # A listener records the above, and `Landmarks` the rest.
     headings: list[Element] = []
     forms: list[Element] = []
     controls: list[Element] = []
@@ -57,8 +70,6 @@ class Markup(Struct):
     """JSON-LD scripts."""
     search_targets: list[str] = []
     """The URL templates in microdata."""
-    boxes: list[tuple[int, int]] = []
-    """The chunks of each `<div>` and `<section>`, in the order that they close."""
     title: Element | None = None
     summaries: list[str] = []
     base: str = ""
@@ -66,9 +77,19 @@ class Markup(Struct):
     charset: str = ""
     opensearch: str = ""
 
-    def text_of(self, element: Element, most_chunks: int = 200) -> str:
+    @property
+    def n_chunks(self) -> int:
+        return len(self.offsets) - 1
+
+    def chunks(self) -> list[str]:
+        return [*map(self.text.__getitem__, map(slice, self.offsets, self.offsets[1:]))]
+
+    def set_chunks(self, chunks: list[str]) -> None:
+        self.text, self.offsets = "".join(chunks), array("q", [0, *accumulate(map(len, chunks))])
+
+    def text_of(self, element: Element | Anchor, most_chunks: int = 200) -> str:
         """Return the start of an element's text."""
-        start, end = element.start, element.end
+        start, end, offsets = element.start, element.end, self.offsets
         if not 0 <= end <= start + most_chunks:
-            end = start + most_chunks
-        return "".join(self.chunks[start:end])
+            end = min(start + most_chunks, len(offsets) - 1)
+        return self.text[offsets[start] : offsets[end]]

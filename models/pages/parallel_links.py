@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 SMALLEST_GROUP = 4
 # Bounds the work per element. Larger siblings are page layout, not items of a list.
-_LARGEST_SHAPE = 400
+LARGEST_SHAPE = 400
 
 
 def parallel_links(
@@ -18,7 +18,7 @@ def parallel_links(
     """
     links_by_shape = defaultdict(list)
     for start, end in siblings:
-        if end - start <= _LARGEST_SHAPE:
+        if end - start <= LARGEST_SHAPE:
             first = bisect_left(link_places, start)
             n_links = bisect_left(link_places, end, first) - first
             links_by_shape[n_links, " ".join(tags[start:end])].append(range(first, first + n_links))

@@ -1,70 +1,61 @@
-"""The single pass over a page's HTML. lxml's tree stops at a fixed depth, so this takes events."""
+"""The single pass over a page's HTML."""
 
 import re
-from collections.abc import Mapping
 from typing import cast
 
-from lxml import etree
-
-from formgrove.models.pages.listener import END_TAG_MARKER, Listener
+from formgrove.models.pages.landmarks import Landmarks
+from formgrove.models.pages.listener import listen
+from formgrove.models.pages.locations import settle_margins
 from formgrove.models.pages.markup import Markup
+from formgrove.models.pages.native import compiled_if_built
+from formgrove.models.pages.tags import END_TAG_MARKER, TELLING_TAGS
 
 MAX_DEPTH = 50_000
 # libxml2 searches all open elements for each stray end tag. This bounds that to a few seconds.
 _MOST_DEPTH_TIMES_END_TAGS = 3_000_000_000
-_TOO_FEW_TAGS_TO_MATTER = MAX_DEPTH // 2
+_TOO_FEW_BYTES_TO_MATTER = 3 * _MOST_DEPTH_TIMES_END_TAGS // MAX_DEPTH
 
-# lxml does not report end tags as written. A browser gives fields to a form until </form>, however
-# the tree was mended, and lets </header> close a <div> left open. So a marker goes before these.
-_TELLING_END_TAG = re.compile(rb"</(form|nav|header|footer|aside|dialog)(?=[\s>])", re.IGNORECASE)
+_TELLING_END_TAG = re.compile(rb"</(%b)(?=[\s>])" % "|".join(TELLING_TAGS).encode(), re.IGNORECASE)
 _WITH_MARKER = rb"<wbr %b=\1 /></\1" % END_TAG_MARKER.encode()
 _MARKER = re.compile(rf"<wbr {END_TAG_MARKER}=\w+ />")
 
 
 def read_markup(html: bytes) -> Markup:
     """Parse UTF-8 HTML, whatever encoding it declares. Raises ValueError past a limit."""
-    listener = _listener_for(html)
-    html = _TELLING_END_TAG.sub(_WITH_MARKER, html.replace(b"\0", b""))
-    if not html or html.isspace():
-        return listener.close()
-    parser = etree.HTMLParser(target=listener, encoding="utf-8", huge_tree=True)  # type: ignore[call-overload]
-    markup = cast(Markup, etree.fromstring(html, parser))
-    _remove_stray_markers(markup)
-    return markup
+    landmarks = Landmarks()
+    html, n_markers = mark_end_tags(html.replace(b"\0", b""))
+    if html and not html.isspace():
+        listen(html, landmarks, _max_depth_of(html))
+    if landmarks.end_tags != n_markers:
+        _remove_stray_markers(landmarks.markup)
+    settle_margins(landmarks.markup)
+    return landmarks.markup
+
+
+@compiled_if_built
+def mark_end_tags(html: bytes) -> tuple[bytes, int]:
+    """Put a marker before each end tag of `TELLING_TAGS`. Return the HTML, and their number."""
+    return _TELLING_END_TAG.subn(_WITH_MARKER, html)
 
 
 def _remove_stray_markers(markup: Markup) -> None:
     """Take the markers out of titles, attributes and the like, where an end tag is only text."""
-    for texts in markup.chunks, markup.summaries:
-        if END_TAG_MARKER in "".join(texts):
-            texts[:] = [_MARKER.sub("", text) if END_TAG_MARKER in text else text for text in texts]
+    if END_TAG_MARKER in markup.text:
+        markup.set_chunks([*map(_without_markers, markup.chunks())])
+    markup.summaries = [*map(_without_markers, markup.summaries)]
     options = (
         option for owner in (*markup.controls, *markup.datalists) for option in owner.options
     )
     for element in (*markup.controls, *options):
         if END_TAG_MARKER in "".join(element.attributes.values()):
             attributes = cast(dict[str, str], element.attributes)
-            attributes.update({name: _MARKER.sub("", text) for name, text in attributes.items()})
+            attributes.update({name: _without_markers(text) for name, text in attributes.items()})
 
 
-def _listener_for(html: bytes) -> Listener:
-    if len(html) < 3 * _TOO_FEW_TAGS_TO_MATTER or html.count(b"<") < _TOO_FEW_TAGS_TO_MATTER:
-        return Listener()
-    return _DepthCounter(min(MAX_DEPTH, _MOST_DEPTH_TIMES_END_TAGS // (html.count(b"</") + 1)))
+def _without_markers(text: str) -> str:
+    return _MARKER.sub("", text) if END_TAG_MARKER in text else text
 
 
-class _DepthCounter(Listener):
-    def __init__(self, max_depth: int) -> None:
-        super().__init__()
-        self._max_depth = max_depth
-        self._depth = 0
-
-    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        self._depth += 1
-        if self._depth > self._max_depth:
-            raise ValueError(f"the page is nested deeper than the limit of {self._max_depth:,}")
-        super().start(tag, attributes)
-
-    def end(self, tag: str) -> None:
-        self._depth -= 1
-        super().end(tag)
+def _max_depth_of(html: bytes) -> int:
+    end_tags = html.count(b"</") if len(html) > _TOO_FEW_BYTES_TO_MATTER else 0
+    return min(MAX_DEPTH, _MOST_DEPTH_TIMES_END_TAGS // (end_tags + 1))

@@ -1,25 +1,25 @@
 """A page's text, by location."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import Counter
 from itertools import compress
 
 from formgrove.models.pages.consent import banners, is_notice
 from formgrove.models.pages.features import Location, WordCounts
 from formgrove.models.pages.markup import Markup
+from formgrove.models.pages.native import compiled_if_built
+from formgrove.models.pages.tags import BODY, LOCATION_NAMES, MARGIN, OPTION, UNSEEN
 from formgrove.models.pages.words import count_words
 
 # Keeps the record of a book-length page small. The rarest words go first.
 _MOST_WORDS_PER_LOCATION = 2_000
-_RUNNING_TEXT = frozenset({"body", "link", "heading", "margin"})
 
 
 def words_by_location(markup: Markup) -> dict[Location, WordCounts]:
     """Count the page's visible words."""
-    texts = _texts(markup, ())
+    texts = _texts(markup, [])
     if "ookie" in texts["body"] and any(map(is_notice, _blocks(texts["body"]))):
-        texts = _texts(markup, banners(markup))
+        texts = _texts(markup, [*banners(markup)])
         blocks = _blocks(texts["body"])
         texts["body"] = " ".join(block for block in blocks if not is_notice(block))
         texts["margin"] = " ".join([texts["margin"], *filter(is_notice, blocks)])
@@ -29,34 +29,39 @@ def words_by_location(markup: Markup) -> dict[Location, WordCounts]:
 
 def text_between(markup: Markup, start: int, end: int) -> str:
     """Return the visible text of a range of chunks, without options."""
-    locations, texts = _passages(markup, start, end)
-    return "".join(compress(texts, map(_RUNNING_TEXT.__contains__, locations)))
+    return join_passages(markup, start, end, BODY, MARGIN, "")
 
 
-def _passages(markup: Markup, start: int, end: int) -> tuple[list[Location | None], Iterable[str]]:
-    """Return the locations and the texts of the passages in a range of chunks."""
+@compiled_if_built
+def join_passages(
+    markup: Markup, start: int, end: int, lowest: int, highest: int, separator: str
+) -> str:
+    """Join the passages in a range of chunks whose location is from `lowest` to `highest`."""
+    text, offsets, starts = markup.text, markup.offsets, markup.passage_starts
+    start, end = max(start, 0), min(end, markup.n_chunks)
     if start >= end:
-        return [], []
-    starts = markup.passage_starts
+        return ""
     first, last = bisect_right(starts, start), bisect_left(starts, end)
-    cuts = starts[first:last]
-    slices = map(slice, [start, *cuts], [*cuts, end])
-    texts = map("".join, map(markup.chunks.__getitem__, slices))
-    return markup.passage_locations[first - 1 : last], texts
+    cuts = [start, *starts[first:last], end]
+    wanted = map(
+        range(lowest, highest + 1).__contains__, markup.passage_locations[first - 1 : last]
+    )
+    kept = compress(range(len(cuts) - 1), wanted)
+    return separator.join([text[offsets[cuts[at]] : offsets[cuts[at + 1]]] for at in kept])
 
 
-def _texts(markup: Markup, margins: Iterable[tuple[int, int]]) -> dict[Location, str]:
+def _texts(markup: Markup, margins: list[tuple[int, int]]) -> dict[Location, str]:
     """Join the text of each location. `margins` are further ranges of chunks, in order."""
-    pieces: dict[Location | None, list[str]] = defaultdict(list, {"body": [], "margin": []})
-    pieces["summary"] += markup.summaries
-    done = 0
-    for start, end in (*margins, (len(markup.chunks), len(markup.chunks))):
-        for location, text in zip(*_passages(markup, done, start), strict=True):
-            pieces[location].append(text)
-        locations, texts = _passages(markup, start, end)
-        pieces["margin"] += compress(texts, locations)
+    pieces: dict[Location, list[str]] = {"body": [], "margin": [], "summary": markup.summaries}
+    locations, done = markup.passage_locations, 0
+    present = sorted((at for at in range(UNSEEN) if at in locations), key=locations.find)
+    for start, end in (*margins, (markup.n_chunks, markup.n_chunks)):
+        for location in present:
+            text = join_passages(markup, done, start, location, location, " ")
+            pieces.setdefault(LOCATION_NAMES[location], []).append(text)
+        pieces["margin"].append(join_passages(markup, start, end, BODY, OPTION, " "))
         done = end
-    return {location: " ".join(parts) for location, parts in pieces.items() if location}
+    return {location: " ".join(parts) for location, parts in pieces.items()}
 
 
 def _blocks(text: str) -> list[str]:

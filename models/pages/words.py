@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from itertools import filterfalse
 
 from formgrove.models.pages.features import WordCounts
+from formgrove.models.pages.native import compiled_if_built
 
-_LONGEST_WORD = 30
+LONGEST_WORD = 30
 _ASCII_LETTERS_ONLY = bytes(
     ord(chr(code).lower()) if code < 128 and chr(code).isalpha() else 32 if code < 128 else code
     for code in range(256)
@@ -37,27 +38,35 @@ def split_words(text: str) -> list[str]:
     """
     runs = _runs(text)
     if text.isascii():
-        return [run for run in runs if 1 < len(run) <= _LONGEST_WORD]
+        return [run for run in runs if 1 < len(run) <= LONGEST_WORD]
     return [word for run in runs for word in _words_in(_folded(run))]
 
 
+@compiled_if_built
 def count_words(text: str) -> WordCounts:
     """Count what `split_words` returns."""
     runs = Counter(_runs(text))
     if text.isascii():
-        return {run: n for run, n in runs.items() if 1 < len(run) <= _LONGEST_WORD}
-    # One call folds them all, and most are then a word as they stand.
-    others = _folded("\n".join(filterfalse(str.isascii, runs)))
-    is_spaced, folded = not _UNSPACED.search(others), iter(others.split("\n"))
+        return {run: n for run, n in runs.items() if 1 < len(run) <= LONGEST_WORD}
+    others = iter(words_of_runs([*filterfalse(str.isascii, runs)]))
     counts: WordCounts = {}
     for run, count in runs.items():
-        if run.isascii() or ((run := next(folded)).isalpha() and is_spaced):
-            if 1 < len(run) <= _LONGEST_WORD:
-                counts[run] = counts[run] + count if run in counts else count
-        else:
-            for word in _words_in(run):
+        if not run.isascii():
+            for word in next(others):
                 counts[word] = counts.get(word, 0) + count
+        elif 1 < len(run) <= LONGEST_WORD:
+            counts[run] = counts.get(run, 0) + count
     return counts
+
+
+def words_of_runs(runs: list[str]) -> list[list[str]]:
+    """Return the words in each run of characters. One call folds them all, to save time."""
+    folded = _folded("\n".join(runs))
+    is_spaced = not _UNSPACED.search(folded)
+    return [
+        [run] if is_spaced and run.isalpha() and 1 < len(run) <= LONGEST_WORD else _words_in(run)
+        for run in folded.split("\n")
+    ]
 
 
 def join_words(words: Iterable[str]) -> str:
@@ -77,6 +86,7 @@ def split_identifier(identifier: str) -> list[str]:
     return split_words(_CAMEL_HUMP.sub(" ", identifier))
 
 
+@compiled_if_built
 def one_line(text: str, limit: int = 200) -> str:
     """Collapse white space and cut to `limit` characters."""
     return " ".join(text.split(None, limit))[:limit]
@@ -95,6 +105,6 @@ def _words_in(run: str) -> list[str]:
     for unspaced, word in _WORD.findall(run):
         if unspaced:
             words += [unspaced[at : at + 2] for at in range(max(1, len(unspaced) - 1))]
-        elif 1 < len(word) <= _LONGEST_WORD:
+        elif 1 < len(word) <= LONGEST_WORD:
             words.append(word)
     return words

@@ -2,6 +2,8 @@
 ARG BASE=python:3.11.13-slim-bookworm
 
 FROM $BASE AS build
+# The compiler is optional, and makes parsing faster.
+RUN apt-get update && apt-get install -y --no-install-recommends g++
 COPY . /source
 RUN python -m venv /opt/formgrove \
     && /opt/formgrove/bin/pip install --no-cache-dir -c /source/constraints.txt /source
