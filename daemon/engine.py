@@ -31,14 +31,16 @@ class Engine:
         self.metrics = Metrics()
         self.live = LiveAssigner()
         self.backlog = MeaningBacklog(
-            settings, store, self.live, self.metrics, lambda: self.pipeline.parsers.is_busy
+            settings, store, self.live, self.metrics, lambda: self.pipeline.is_behind
         )
         self.encoder = self.backlog.encoder
         self.meaning_index = MeaningIndex()
         self.taxonomy = TaxonomyWatcher(store, settings.taxonomy) if settings.taxonomy else None
         self.pipeline: Pipeline = Pipeline(settings, store, self.live, self.metrics, self.backlog)
         self.reextractor = Reextractor(store, self.pipeline.parsers, self.live)
-        self.rebuilder = Rebuilder(settings, store, self.live, self.metrics, self.backlog)
+        self.rebuilder = Rebuilder(
+            settings, store, self.live, self.metrics, self.backlog, lambda: self.pipeline.is_behind
+        )
         self.drift = DriftMonitor(
             store, lambda: self.rebuilder.asked_through, lambda: self.encoder.is_working
         )

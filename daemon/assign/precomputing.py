@@ -1,7 +1,8 @@
 """Computing a page's assignment in another process, since the one writer limits throughput."""
 
+import os
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from sqlite_utils import Database
@@ -10,9 +11,11 @@ from formgrove.daemon.assign.matches import PrecomputedAssignment
 from formgrove.daemon.assign.stored_models import StoredModels
 from formgrove.daemon.store.opening import connect
 from formgrove.daemon.store.source_lookup import find_source
-from formgrove.models.pages.features import PageFeatures
+from formgrove.models.pages.features import PageFeatures, PageText
 from formgrove.models.source import Source
 from formgrove.models.urls import site_of
+
+_MOST_RECENT_FORMS = 1000
 
 
 class Precomputer:
@@ -24,22 +27,21 @@ class Precomputer:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._models = StoredModels()
+        self._recent_forms: set[str] = set()
+        """The keys of forms that were matched, and may not have reached the store yet."""
 
     @cached_property
     def _db(self) -> Database:
         return connect(self._folder)
 
-    def precompute(self, page: PageFeatures, seen_forms: set[str]) -> PrecomputedAssignment | None:
-        """Return the page's assignment, or None if it can't be computed now.
-
-        `seen_forms` gathers the keys of a batch's forms, so that each is matched once.
-        """
+    def precompute(self, page: PageFeatures) -> PrecomputedAssignment | None:
+        """Return the page's assignment, or None if it can't be computed now."""
         # A model can go at any moment. The writer then does the work, and reports any real fault.
         with suppress(Exception):
-            return self._compute(page, seen_forms)
+            return self._compute(page)
         return None
 
-    def _compute(self, page: PageFeatures, seen_forms: set[str]) -> PrecomputedAssignment:
+    def _compute(self, page: PageFeatures) -> PrecomputedAssignment:
         db = self._db
         [(domain_set, tree)] = db.execute(
             """SELECT domain_set, (
@@ -52,10 +54,18 @@ class Precomputer:
         precomputed = PrecomputedAssignment(
             domain_set, {}, tree, self._models.place(db, tree, page) if tree else None
         )
-        for rank, form in enumerate(page.forms):
-            if domain_set and form.key not in seen_forms and find_source(db, form) is None:
-                precomputed.by_rank[rank] = self._models.match(
-                    db, domain_set, Source.of(form, [page])
-                )
-            seen_forms.add(form.key)
+        if len(self._recent_forms) > _MOST_RECENT_FORMS:
+            self._recent_forms.clear()
+        text = PageText(page.url, page.title, page.language, page.words, [])
+        for rank, form in enumerate(page.forms if domain_set else ()):
+            if form.key not in self._recent_forms and find_source(db, form) is None:
+                source = Source.of(form, [text])
+                precomputed.by_rank[rank] = self._models.match(db, domain_set, source)
+            self._recent_forms.add(form.key)
         return precomputed
+
+
+@cache
+def precomputer_for(store_folder: bytes) -> Precomputer:
+    """Return this process's one `Precomputer` for a store."""
+    return Precomputer(Path(os.fsdecode(store_folder)))

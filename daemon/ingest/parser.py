@@ -5,11 +5,13 @@ import gc
 import zstandard
 from msgspec import Struct
 
+from formgrove.daemon.assign.matches import PrecomputedAssignment
 from formgrove.daemon.processes.children import answer_requests
 from formgrove.daemon.store.fetches import Extracted, digest_of, sighting_of
 from formgrove.models.forms.source_key import SOURCE_KEY_VERSION
 from formgrove.models.pages.extraction import extract_from_utf8
 from formgrove.models.pages.features import EXTRACTOR_VERSION, PageFeatures
+from formgrove.models.pages.languages import language_of_page
 from formgrove.models.urls import NORMALISER_VERSION, match_key, site_of
 
 VERSIONS = NORMALISER_VERSION, EXTRACTOR_VERSION, SOURCE_KEY_VERSION
@@ -25,13 +27,26 @@ class ParseRequest(Struct, array_like=True):
     searchable: bool | None
     keep_html: bool
     charset: str | None = None
+    store_folder: bytes | None = None
+    """If given, the page's assignment is computed too, from that store's serving models."""
 
 
-def parse(request: ParseRequest) -> Extracted:
+class Parsed(Struct, array_like=True):
+    page: Extracted
+    assignment: PrecomputedAssignment | None = None
+
+
+def parse(request: ParseRequest) -> Parsed:
     """Extract a page's forms, links and features from its HTML."""
     page = extract_from_utf8(request.url, request.html, request.searchable, request.charset)
     html = _compress(request.html) if request.keep_html else None
-    return ready_to_store(page, digest_of_page(request), html, request.searchable)
+    parsed = Parsed(ready_to_store(page, digest_of_page(request), html, request.searchable))
+    if request.store_folder and not page.bot_check:
+        # It loads NumPy, which a process that only parses can do without.
+        from formgrove.daemon.assign.precomputing import precomputer_for
+
+        parsed.assignment = precomputer_for(request.store_folder).precompute(page)
+    return parsed
 
 
 def digest_of_page(request: ParseRequest) -> int:
@@ -53,6 +68,7 @@ def ready_to_store(
         versions=VERSIONS,
         opensearch=page.opensearch,
         bot_check=page.bot_check,
+        language=language_of_page(page) if page.forms else None,
     )
 
 
@@ -69,4 +85,4 @@ def _outside_links(page: PageFeatures) -> str:
 if __name__ == "__main__":
     gc.freeze()  # Collections then pass over all that the imports made.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    answer_requests(ParseRequest, parse)
+    answer_requests(list[ParseRequest], lambda batch: [*map(parse, batch)])

@@ -2,6 +2,9 @@
 
 import asyncio
 import itertools
+import logging
+import math
+import time
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,13 +12,18 @@ from typing import NoReturn
 
 from formgrove.daemon.errors import Unavailable
 from formgrove.daemon.ingest import parser
-from formgrove.daemon.ingest.parser import ParseRequest
+from formgrove.daemon.ingest.parser import Parsed, ParseRequest
 from formgrove.daemon.metrics.registry import Metrics
 from formgrove.daemon.processes.children import Child, ChildLost, RequestFailed
-from formgrove.daemon.store.fetches import Extracted
+from formgrove.models.pages.native import PYTHON_TWINS
+
+logger = logging.getLogger(__name__)
 
 # Enough that a process never waits for the event loop, and few enough that a page can cut in.
 _SENT_AHEAD = 2
+# Each reply wakes the daemon, which on a busy machine interrupts a parser.
+_PAGES_IN_A_BATCH = 4
+_LARGEST_IN_A_BATCH = 256 * 1024
 SMALL_REQUEST_PAGES = 4
 
 
@@ -24,8 +32,13 @@ class _Job:
     is_bulk: bool
     number: int
     request: ParseRequest = field(compare=False)
-    outcome: asyncio.Future[Extracted | str] = field(compare=False)
-    lost_before: bool = field(default=False, compare=False)
+    outcome: asyncio.Future[Parsed | str] = field(compare=False)
+    is_retry: bool = field(default=False, compare=False)
+
+    @property
+    def may_share(self) -> bool:
+        """Whether it may go in a batch with others."""
+        return self.is_bulk and not self.is_retry and len(self.request.html) < _LARGEST_IN_A_BATCH
 
 
 class ParserPool:
@@ -37,18 +50,17 @@ class ParserPool:
         self._metrics = metrics
         self._queue: asyncio.PriorityQueue[_Job] = asyncio.PriorityQueue()
         self._numbers = itertools.count()
-
-    @property
-    def is_busy(self) -> bool:
-        """Whether pages are waiting for a process."""
-        return not self._queue.empty()
+        self.waited_at = -math.inf
+        """When more than a small request's pages were last waiting for a process."""
 
     async def run(self) -> None:
+        if not PYTHON_TWINS:
+            logger.info("Formgrove was installed without a C++ compiler, so it parses more slowly")
         async with asyncio.TaskGroup() as tasks:
             for _ in range(self._workers):
                 tasks.create_task(self._work())
 
-    async def parse(self, requests: Sequence[ParseRequest]) -> list[Extracted | str]:
+    async def parse(self, requests: Sequence[ParseRequest]) -> list[Parsed | str]:
         """Return each page, or the reason why it can't be parsed."""
         loop = asyncio.get_running_loop()
         is_bulk = len(requests) > SMALL_REQUEST_PAGES
@@ -58,7 +70,7 @@ class ParserPool:
         return await asyncio.gather(*(job.outcome for job in jobs))
 
     async def _work(self) -> NoReturn:
-        child = Child(parser.__name__, Extracted)
+        child = Child(parser.__name__, list[Parsed])
         try:
             while True:
                 try:
@@ -70,29 +82,53 @@ class ParserPool:
         finally:
             await child.stop()
 
-    async def _feed(self, child: Child[Extracted]) -> None:
+    async def _feed(self, child: Child[list[Parsed]]) -> None:
         """Keep the process busy until it is lost."""
-        sent: deque[_Job] = deque()
+        sent: deque[list[_Job]] = deque()
         while True:
             while not sent or (len(sent) < _SENT_AHEAD and self._queue.qsize() >= self._workers):
-                sent.append(await self._queue.get())
-                child.send(sent[-1].request)
-            job = sent.popleft()
+                sent.append(await self._take_batch())
+                child.send([job.request for job in sent[-1]])
+            batch = sent.popleft()
+            if self._queue.qsize() > SMALL_REQUEST_PAGES:
+                self.waited_at = time.monotonic()
             try:
-                _settle(job, await child.receive(self._timeout))
+                for job, parsed in zip(batch, await child.receive(self._timeout), strict=True):
+                    _settle(job, parsed)
             except RequestFailed as error:
-                _settle(job, str(error))
+                if len(batch) > 1:  # One page is to blame, so each is tried alone.
+                    self._try_again_alone(batch)
+                else:
+                    _settle(batch[0], str(error))
             except ChildLost as error:
                 self._metrics.workers_lost.inc()
-                # The process may have been killed through no fault of this page.
-                if job.lost_before:
-                    _settle(job, f"parsing the page {error}")
+                # The process may have been killed through no fault of these pages.
+                if batch[0].is_retry:
+                    _settle(batch[0], f"parsing the page {error}")
                 else:
-                    job.lost_before = True
-                    sent.append(job)
-                for unanswered in sent:
+                    self._try_again_alone(batch)
+                for unanswered in itertools.chain(*sent):
                     self._queue.put_nowait(unanswered)
                 return
+
+    async def _take_batch(self) -> list[_Job]:
+        """Take the next page, and while all processes have plenty, a few more of a bulk request."""
+        batch = [await self._queue.get()]
+        while (
+            batch[0].may_share
+            and len(batch) < _PAGES_IN_A_BATCH
+            and self._queue.qsize() > self._workers
+        ):
+            if not (job := self._queue.get_nowait()).may_share:
+                self._queue.put_nowait(job)
+                break
+            batch.append(job)
+        return batch
+
+    def _try_again_alone(self, batch: list[_Job]) -> None:
+        for job in batch:
+            job.is_retry = True
+            self._queue.put_nowait(job)
 
     async def _refuse_waiting_pages(self, error: Exception) -> None:
         while not self._queue.empty():
@@ -101,6 +137,6 @@ class ParserPool:
         await asyncio.sleep(1)
 
 
-def _settle(job: _Job, outcome: Extracted | str) -> None:
+def _settle(job: _Job, outcome: Parsed | str) -> None:
     if not job.outcome.done():
         job.outcome.set_result(outcome)

@@ -6,6 +6,9 @@ import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from pathlib import Path
+
+from sqlite_utils import Database
 
 from formgrove.daemon.answers.assignments import Result
 from formgrove.daemon.assign.live import LiveAssigner
@@ -18,6 +21,7 @@ from formgrove.daemon.meaning.backlog import MeaningBacklog
 from formgrove.daemon.metrics.registry import Metrics
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.store.access import Store
+from formgrove.daemon.store.state import read_state
 from formgrove.streams import CrawlRecord, Record
 
 logger = logging.getLogger(__name__)
@@ -25,6 +29,8 @@ logger = logging.getLogger(__name__)
 # A large batch is written in parts while the rest is parsed, and other writers get their turn.
 _RECORDS_PER_TRANSACTION = 32
 _CLOCK_STEP = 1e-6
+# The queues of a pipeline that is behind still empty for moments.
+_BEHIND_FOR_SECONDS = 0.5
 
 
 class Pipeline:
@@ -54,6 +60,12 @@ class Pipeline:
         self._writer = ArrivalWriter(store, live, metrics)
         self._clock = 0.0
 
+    @property
+    def is_behind(self) -> bool:
+        """Whether pages come faster than they are stored, so that other work should wait."""
+        waited_at = max(self.parsers.waited_at, self._writer.waited_at)
+        return time.monotonic() - waited_at < _BEHIND_FOR_SECONDS
+
     async def ingest(self, records: Sequence[Record], inlet: str) -> list[Result]:
         """Parse, store and assign records, with a result for each.
 
@@ -71,7 +83,11 @@ class Pipeline:
         try:
             while parsing:
                 arrivals = await parsing.popleft()
-                parsing.extend(islice(parts, 1))
+                while (
+                    parsing and parsing[0].done()
+                ):  # The writer is behind, so they share a commit.
+                    arrivals += parsing.popleft().result()
+                parsing.extend(islice(parts, self._parts_ahead - len(parsing)))
                 results += await write(arrivals, inlet)
         finally:
             for task in parsing:
@@ -138,22 +154,36 @@ class Pipeline:
             triage(record, received_at + at * _CLOCK_STEP, self._retain)
             for at, record in enumerate(records)
         ]
-        await self._store.read(mark_unchanged, arrivals, self._keep_html)
-        await parse_arrivals(self.parsers, arrivals, self._keep_html)
+        has_models = await self._store.read(self._look_up, arrivals)
+        # The one writer assigns whatever the parsers haven't, which is quickest for a few pages.
+        folder = self._store.folder if has_models and len(records) > SMALL_REQUEST_PAGES else None
+        await parse_arrivals(self.parsers, arrivals, self._keep_html, folder)
         return arrivals
 
+    def _look_up(self, db: Database, arrivals: Sequence[Arrival]) -> bool:
+        """Mark the arrivals that are stored already. Return whether any model is serving."""
+        mark_unchanged(db, arrivals, self._keep_html)
+        return read_state(db).generation > 0
 
-async def parse_arrivals(parsers: ParserPool, arrivals: Sequence[Arrival], keep_html: bool) -> None:
-    """Give each arrival that needs it its page, or else reject or skip it."""
+
+async def parse_arrivals(
+    parsers: ParserPool, arrivals: Sequence[Arrival], keep_html: bool, store: Path | None = None
+) -> None:
+    """Give each arrival that needs it its page, or else reject or skip it.
+
+    With a `store`, each page's assignment by its models is computed too.
+    """
     for record in (arrival.record for arrival in arrivals):
         if isinstance(record, CrawlRecord) and record.warning:
             logger.warning("%s: %s", record.position, record.warning)
     wanted = [(a, request) for a in arrivals if (request := a.parse_request(keep_html))]
+    for _, request in wanted:
+        request.store_folder = bytes(store) if store else None
     outcomes = await parsers.parse([request for _, request in wanted])
     for (arrival, _), outcome in zip(wanted, outcomes, strict=True):
         if isinstance(outcome, str):
             arrival.reject(outcome)
-        elif outcome.bot_check:
-            arrival.withhold("bot_check", f"a bot check or block page: it has {outcome.bot_check}")
+        elif sign := outcome.page.bot_check:
+            arrival.withhold("bot_check", f"a bot check or block page: it has {sign}")
         elif arrival.fetch:
-            arrival.fetch.page = outcome
+            arrival.fetch.page, arrival.precomputed = outcome.page, outcome.assignment

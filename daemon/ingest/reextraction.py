@@ -72,7 +72,7 @@ class Reextractor:
 
     async def _renew(self, pages: list[_StoredPage]) -> None:
         requests = [page.request for page in pages if isinstance(page.request, ParseRequest)]
-        parsed = iter(await self._parsers.parse(requests))
+        parsed = (p if isinstance(p, str) else p.page for p in await self._parsers.parse(requests))
         outcomes = [p.request if isinstance(p.request, str) else next(parsed) for p in pages]
         await self._store.write(self._write, list(zip(pages, outcomes, strict=True)))
 

@@ -19,12 +19,14 @@ from formgrove.daemon.store.aliases import find_page
 from formgrove.daemon.store.dead_letters import keep_letter
 from formgrove.daemon.store.fetches import Fetch
 from formgrove.daemon.store.meanings import uses_stored_meanings
-from formgrove.daemon.store.pages import write_fetch
+from formgrove.daemon.store.pages import renew_page, write_fetch
 from formgrove.daemon.store.state import StoreState, read_state
 from formgrove.models.urls import MAX_URL_LENGTH, site_of, without_credentials
 from formgrove.streams import CrawlRecord
 
 logger = logging.getLogger(__name__)
+
+_UNDESCRIBED = Assignment(url=None, site=None, generation=0)
 
 
 def store_arrivals(
@@ -42,32 +44,46 @@ def store_arrivals(
         if arrival.fetch is None:
             results.append(_not_stored(arrival, state))
             continue
-        db.execute("SAVEPOINT arrival")
-        try:
-            if arrival.spared_parse:
-                parse_if_no_longer_stored(db, arrival, arrival.spared_parse)
-            changed = write_fetch(db, arrival.fetch)
-            if changed and arrival.fetch.page:
-                url, has_new_text = arrival.fetch.url, arrival.fetch.has_new_text
-                matches += live.assign_page(db, url, arrival.precomputed, has_new_text)
-            if describe or not arrival.fetch.page:
-                results.append(_stored(db, state, arrival, arrival.fetch, changed))
-            else:
-                status: Status = "stored" if changed else "unchanged"
-                results.append(Result(url=None, site=None, generation=0, status=status))
-        except Exception as error:
-            if is_store_fault(error) or isinstance(error, (sqlite3.OperationalError, MemoryError)):
-                raise
-            # Failing the batch would stop a Kafka partition at this record for ever.
-            logger.exception("storing %s failed", arrival.fetch.url)
-            db.execute("ROLLBACK TO arrival")
-            arrival.reject(f"internal error: {error!r}")
-            results.append(_not_stored(arrival, state))
-        db.execute("RELEASE arrival")
+        if arrival.spared_parse and (page_id := renew_page(db, arrival.fetch)):
+            assignment = assignment_of(db, state, page_id) if describe else _UNDESCRIBED
+            results.append(_result(assignment, "unchanged"))
+        else:
+            result, new_matches = _store_or_reject(db, live, state, arrival, describe)
+            results.append(result)
+            matches += new_matches
         if isinstance(arrival.record, CrawlRecord) and arrival.record.warning:
             results[-1].warning = arrival.record.warning
     # Those that await their meaning are reported when it comes.
     return results, [] if state.awaits_meaning and uses_stored_meanings(db) else matches
+
+
+def _store_or_reject(
+    db: Database, live: LiveAssigner, state: StoreState, arrival: Arrival, describe: bool
+) -> tuple[Result, list[DomainMatch]]:
+    fetch = arrival.fetch
+    assert fetch
+    matches = []
+    db.execute("SAVEPOINT arrival")
+    try:
+        if arrival.spared_parse:
+            parse_if_no_longer_stored(db, arrival, arrival.spared_parse)
+        changed = write_fetch(db, fetch)
+        if changed and fetch.page:
+            matches = live.assign_page(db, fetch.url, arrival.precomputed, fetch.has_new_text)
+        if describe or not fetch.page:
+            result = _stored(db, state, arrival, fetch, changed)
+        else:
+            result = _result(_UNDESCRIBED, "stored" if changed else "unchanged")
+    except Exception as error:
+        if is_store_fault(error) or isinstance(error, (sqlite3.OperationalError, MemoryError)):
+            raise
+        # Failing the batch would stop a Kafka partition at this record for ever.
+        logger.exception("storing %s failed", fetch.url)
+        db.execute("ROLLBACK TO arrival")
+        arrival.reject(f"internal error: {error!r}")
+        result, matches = _not_stored(arrival, state), []
+    db.execute("RELEASE arrival")
+    return result, matches
 
 
 def keep_rejected(db: Database, arrivals: Sequence[Arrival], inlet: str) -> None:

@@ -1,6 +1,8 @@
 """Writing arrivals in short transactions, so that a small request never waits for a bulk one."""
 
 import asyncio
+import math
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -31,6 +33,8 @@ class ArrivalWriter:
         self._metrics = metrics
         self._bulk_turn = asyncio.Lock()
         self._small_waiting = 0
+        self.waited_at = -math.inf
+        """When one bulk write last had to wait for another, or for its own earlier part."""
 
     async def write_small(self, arrivals: Sequence[Arrival], inlet: str) -> list[Result]:
         """Write a few arrivals in one transaction, ahead of any bulk writes."""
@@ -49,6 +53,8 @@ class ArrivalWriter:
         """
         results: list[Result] = []
         while part := arrivals[len(results) : len(results) + _MOST_IN_A_TRANSACTION]:
+            if results or self._bulk_turn.locked():
+                self.waited_at = time.monotonic()
             async with self._bulk_turn:
                 results += await self._write_some(part, inlet, describe=describe)
         return results

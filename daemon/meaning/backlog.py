@@ -27,7 +27,7 @@ logger = logging.getLogger(__name__)
 
 _SOURCES_PER_TRANSACTION = 8
 _IDLE_SECONDS = 0.25
-# The encoder gives way to the parsers, but the backlog must move under any load.
+# The encoder gives way to ingestion, but the backlog must move under any load.
 _LONGEST_PAUSE_SECONDS = 5
 # The encoder keeps up while no more sources wait than it encodes in about a second.
 _KEEPING_UP_SOURCES = 24
@@ -48,14 +48,14 @@ class MeaningBacklog:
         store: Store,
         live: LiveAssigner,
         metrics: Metrics,
-        parsers_are_busy: Callable[[], bool],
+        ingestion_is_behind: Callable[[], bool],
     ) -> None:
         self.encoder = EncoderProcess(settings.encoder_model, self._adopt)
         self._store = store
         self._live = live
         self._metrics = metrics
         self._least_age = _LEFT_TO_WORKERS_SECONDS if settings.features_topic else 0
-        self._parsers_are_busy = parsers_are_busy
+        self._ingestion_is_behind = ingestion_is_behind
         self._stepped_at = 0.0
         self._waiters = 0
         self._has_failed = False
@@ -136,7 +136,10 @@ class MeaningBacklog:
 
     def _may_step(self) -> bool:
         is_overdue = time.monotonic() - self._stepped_at > _LONGEST_PAUSE_SECONDS
-        return bool(self._waiters) or is_overdue or not self._parsers_are_busy()
+        return is_overdue or not self._gives_way()
+
+    def _gives_way(self) -> bool:
+        return not self._waiters and self._ingestion_is_behind()
 
     async def _step(self) -> bool:
         least_age = 0 if self._waiters else self._least_age
@@ -145,6 +148,8 @@ class MeaningBacklog:
         for source in awaited:  # One at a time, so that a search waits for no more than one.
             meaning = None if source.is_encoded else await self.encoder.encode(source.passages)
             encoded.append((source, meaning))
+            if meaning and self._gives_way():
+                break
         if encoded:
             await self.store(encoded)
         self._stepped_at = time.monotonic()

@@ -15,7 +15,7 @@ import asyncio
 import functools
 import logging
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from formgrove.daemon.assign.live import LiveAssigner
@@ -41,6 +41,7 @@ _PATIENCE_SECONDS = 20
 _SIZE_CLASSES = 8
 _ANY_CHANGE = 0.0
 _HELD_FOR_MEANINGS_SECONDS = 60
+_HELD_FOR_INGESTION_SECONDS = 30
 
 
 class Rebuilder:
@@ -53,7 +54,10 @@ class Rebuilder:
         live: LiveAssigner,
         metrics: Metrics,
         backlog: MeaningBacklog,
+        ingestion_is_behind: Callable[[], bool],
     ) -> None:
+        self._ingestion_is_behind = ingestion_is_behind
+        self._looked_at = time.monotonic()
         self._settings = settings
         self._store = store
         self._runner = RebuildRunner(settings, store, live, metrics, backlog)
@@ -129,6 +133,9 @@ class Rebuilder:
         on_timer = time.monotonic() - self._timer_started >= self._settings.rebuild_every
         if on_timer:
             self._timer_started = time.monotonic()
+        elif self._is_held_for_ingestion():
+            return
+        self._looked_at = time.monotonic()
         growth = _ANY_CHANGE if on_timer else self._settings.rebuild_growth
         may_start = self._runner.may_start_automatically
         queues = {
@@ -143,6 +150,11 @@ class Rebuilder:
         queues.update(queue for queue in every_queue if queue.retry_growth is not None)
         if queues := {queue for queue in queues if on_timer or queue.is_idle}:
             self._start(queues, growth)
+
+    def _is_held_for_ingestion(self) -> bool:
+        """Whether to let changes gather, since a flood of pages would soon outdate any rebuild."""
+        is_overdue = time.monotonic() - self._looked_at >= _HELD_FOR_INGESTION_SECONDS
+        return self._ingestion_is_behind() and not is_overdue
 
     async def _domains_are_due(self, growth: float) -> bool:
         recipe, by_meaning = Recipe.of(self._settings), await self._runner.can_use_meaning()

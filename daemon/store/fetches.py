@@ -39,6 +39,8 @@ class Extracted(Struct, array_like=True):
     """Of the URL normaliser, the extractor and the source key."""
     opensearch: str | None = None
     bot_check: str | None = None
+    language: str | None = ""
+    """That of the sources that this is the front page of. If empty, its features must tell."""
 
 
 class Fetch(Struct, kw_only=True):

@@ -35,6 +35,26 @@ def write_fetch(db: Database, fetch: Fetch) -> bool:
     return changed
 
 
+def renew_page(db: Database, fetch: Fetch) -> int | None:
+    """Give a stored page the date of a later fetch that brings nothing else new. Return its id.
+
+    For any other fetch, return None. It is `write_fetch` in fewer statements, for re-crawls.
+    """
+    if not fetch.page or fetch.fetched_at is None or fetch.redirected_from or fetch.backlinks:
+        return None
+    renewed = db.execute(
+        """UPDATE pages SET fetched_at = ?1
+        WHERE fetched_at < ?1 AND url = ?2 AND digest = ?3 AND extractor_version >= ?4
+        RETURNING id""",
+        [fetch.fetched_at, fetch.url, fetch.page.digest, fetch.page.versions[1]],
+    ).fetchall()
+    if not renewed:
+        return None
+    date_unless_replayed(db, fetch, fetch.page.digest)
+    clear_withheld(db, fetch.url, fetch.fetched_at)
+    return int(renewed[0][0])
+
+
 def _date_if_outdated(db: Database, fetch: Fetch, page: Extracted) -> float | None:
     """Return the stored page's date if it is this one as an older extractor read it.
 
@@ -111,7 +131,9 @@ def _update_front_page(db: Database, page_id: int, page: Extracted, has_new_text
     fronted = """front_page = :page
         AND id IN (SELECT source_id FROM source_pages WHERE page_id = :page)"""
     if db.execute(f"SELECT 1 FROM sources WHERE {fronted}", {"page": page_id}).fetchone():
-        values = {"page": page_id, "language": language_of_page(read_page_text(page.features))}
+        if page.language == "":
+            page.language = language_of_page(read_page_text(page.features))
+        values = {"page": page_id, "language": page.language}
         # Setting `front_page` puts a source in the encoder's backlog.
         columns = "language = :language" + ", front_page = :page" * has_new_text
         db.execute(f"UPDATE sources SET {columns} WHERE {fronted}", values)

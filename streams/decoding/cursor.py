@@ -74,12 +74,13 @@ class Cursor:
         size = 0
         while not self.at_end():
             end = self._buffer.find(b"\n") + 1
-            part = self.read_some(end or CHUNK_BYTES)
-            size += len(part)
+            taken = end or len(self._buffer)
+            size += taken
             if size <= limit:
-                line += part
+                line += memoryview(self._buffer)[:taken]
             else:
                 line.clear()
+            del self._buffer[:taken]
             if end:
                 break
         return line if size <= limit else None

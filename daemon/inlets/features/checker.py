@@ -4,17 +4,14 @@ It decodes every page's features, which takes too long for the process that writ
 hand, it precomputes each page's assignment too.
 """
 
-import functools
-import os
 import re
-from pathlib import Path
 from typing import TypeAlias
 
 import zstandard
 from msgspec import Struct
 
 from formgrove.daemon.assign.matches import PrecomputedAssignment
-from formgrove.daemon.assign.precomputing import Precomputer
+from formgrove.daemon.assign.precomputing import precomputer_for
 from formgrove.daemon.inlets.features.messages import Fetched, Page, read_entry, split_entries
 from formgrove.daemon.processes.children import answer_requests
 from formgrove.models.pages.features import PageFeatures
@@ -36,7 +33,7 @@ class CheckRequest(Struct, array_like=True):
 
 def check(request: CheckRequest) -> list[Finding]:
     """Return a finding for each entry of a message."""
-    precomputer, seen_forms = _precomputer(request.store_folder), set[str]()
+    precomputer = precomputer_for(request.store_folder)
     findings: list[Finding] = []
     for raw in split_entries(request.message):
         try:
@@ -45,13 +42,8 @@ def check(request: CheckRequest) -> list[Finding]:
         except ValueError as fault:
             findings.append(str(fault))
         else:
-            findings.append(precomputer.precompute(page, seen_forms) if page else None)
+            findings.append(precomputer.precompute(page) if page else None)
     return findings
-
-
-@functools.cache
-def _precomputer(store_folder: bytes) -> Precomputer:
-    return Precomputer(Path(os.fsdecode(store_folder)))
 
 
 def _checked_page(entry: Fetched) -> PageFeatures | None:

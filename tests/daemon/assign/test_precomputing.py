@@ -1,5 +1,6 @@
 """A precomputed assignment saves the writer's work, and never changes its result."""
 
+import asyncio
 import shutil
 
 import pytest
@@ -7,7 +8,9 @@ import pytest
 from formgrove.daemon.assign.live import LiveAssigner
 from formgrove.daemon.assign.precomputing import Precomputer
 from formgrove.daemon.demo import SAMPLE_SITE
+from formgrove.daemon.engine import running_engine
 from formgrove.daemon.ingest.results import store_arrivals
+from formgrove.daemon.settings import Settings
 from formgrove.daemon.store.opening import open_for_writing
 from formgrove.models.pages.features import PageFeatures
 from tests.daemon.rebuild.test_generations import LEAF, RECORDS, SHOP, add, copy_of, rebuild
@@ -30,10 +33,10 @@ def folder(built, tmp_path):
 
 
 def precomputed_arrivals(folder, records):
-    arrivals, precomputer, met = arrivals_of(records), Precomputer(folder), set()
+    arrivals, precomputer = arrivals_of(records), Precomputer(folder)
     for arrival in arrivals:
         page = PageFeatures.from_bytes(arrival.fetch.page.features)
-        arrival.precomputed = precomputer.precompute(page, met)
+        arrival.precomputed = precomputer.precompute(page)
     return arrivals
 
 
@@ -52,6 +55,19 @@ def test_the_writer_needs_no_model_for_what_was_precomputed(folder):
     without_models = LiveAssigner()
     without_models.models = None
     assert outcome(folder, precomputed_arrivals(folder, NEW), without_models) == expected
+
+
+def test_the_parsers_precompute_a_bulk_requests_assignments(folder):
+    records = [*NEW, *(copy_of(SHOP, f"https://new-{n}.example/") for n in range(20))]
+    expected = outcome(folder, arrivals_of(records), LiveAssigner())
+
+    async def scenario():
+        settings = Settings(data=folder, workers=1, model="none", auto_rebuild=False)
+        async with running_engine(settings) as engine:
+            engine.live.models = None
+            return await engine.pipeline.ingest(records, "http")
+
+    assert asyncio.run(scenario()) == expected
 
 
 def test_an_assignment_from_an_earlier_generation_is_not_used(folder):

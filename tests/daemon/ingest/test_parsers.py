@@ -5,6 +5,7 @@ from formgrove.daemon.ingest.parser import ParseRequest
 from formgrove.daemon.ingest.parsers import ParserPool
 from formgrove.daemon.metrics.registry import Metrics
 from formgrove.daemon.processes.loops import in_background
+from formgrove.models.pages.form_listener import MAX_FORMS
 
 FRAGILE_PARSER = """
 import os, pathlib
@@ -18,7 +19,7 @@ def answer(request):
         os._exit(9)
     return parse(request)
 
-answer_requests(ParseRequest, answer)
+answer_requests(list[ParseRequest], lambda batch: [*map(answer, batch)])
 """
 
 
@@ -36,6 +37,21 @@ def test_only_a_page_that_crashes_its_process_twice_is_given_up(tmp_path, monkey
         async with in_background(pool.run):
             return await pool.parse(requests)
 
-    outcomes = [o if isinstance(o, str) else o.title for o in asyncio.run(scenario())]
+    outcomes = [o if isinstance(o, str) else o.page.title for o in asyncio.run(scenario())]
     given_up = "parsing the page crashed its process (exit status 9)"
     assert outcomes == ["a", "once", "b", given_up, "c", "d"]
+
+
+def test_a_page_that_is_refused_costs_none_of_its_batch():
+    pages = [f"<title>{number}</title>" for number in range(12)]
+    pages[1] = "<form></form>" * (MAX_FORMS + 1)
+
+    async def scenario():
+        pool = ParserPool(1, 30, Metrics())
+        async with in_background(pool.run):
+            url = "https://shop.example/"
+            return await pool.parse([ParseRequest(url, p.encode(), None, False) for p in pages])
+
+    outcomes = [o if isinstance(o, str) else o.page.title for o in asyncio.run(scenario())]
+    assert "more than the limit" in outcomes.pop(1)
+    assert outcomes == [str(number) for number in range(12) if number != 1]

@@ -9,7 +9,7 @@ from formgrove.daemon.ingest.triage import triage
 from formgrove.daemon.ingest.unchanged import mark_unchanged
 from formgrove.daemon.store.features import read_features
 from formgrove.daemon.store.opening import open_for_writing
-from tests.daemon.store.crawling import box, column, gone, page, write
+from tests.daemon.store.crawling import arrivals_of, box, column, gone, page, write
 
 URL = "https://shop.example/"
 FIRST = page(URL, "First", box(), fetched_at=1e9)
@@ -41,6 +41,31 @@ def test_it_still_renews_the_date_and_gives_the_assignment(db):
     [result], _ = store_arrivals(db, LiveAssigner(), [marked(db, AGAIN)])
     assert (result.status, result.source) == ("unchanged", 1)
     assert column(db, "SELECT fetched_at FROM pages") == [AGAIN.fetched_at]
+
+
+@pytest.mark.parametrize(
+    "differences",
+    [
+        {},
+        {"fetched_at": 1e9 - 5},
+        {"fetched_at": 1e9 + 5},
+        {"fetched_at": None},
+        {"backlinks": ("https://hub.example/",)},
+        {"redirected_from": (f"{URL}old",)},
+    ],
+)
+def test_it_leaves_the_store_as_parsing_it_would(db, differences):
+    write(db, gone(URL, 429, fetched_at=1e9 + 10))
+    record, outcomes = replace(AGAIN, **differences), []
+    parsed = arrivals_of([record])[0]
+    parsed.fetch.received_at = 2e9
+    for arrival in marked(db, record), parsed:
+        db.begin()
+        results = store_arrivals(db, LiveAssigner(), [arrival])
+        tables = "pages", "withheld", "seen", "backlinks", "tombstones"
+        outcomes.append((results, [[*db.execute(f"SELECT * FROM {name}")] for name in tables]))
+        db.rollback()
+    assert outcomes[0] == outcomes[1]
 
 
 @pytest.mark.parametrize("between", [page(URL, "Second"), gone(URL)])

@@ -45,7 +45,7 @@ def arrivals_of(records):
     for arrival in arrivals:
         if arrival.needs_parsing:
             record, fetch = arrival.record, arrival.fetch
-            fetch.page = parse(ParseRequest(fetch.url, record.html, record.searchable, True))
+            fetch.page = parse(ParseRequest(fetch.url, record.html, record.searchable, True)).page
     return arrivals
 
 

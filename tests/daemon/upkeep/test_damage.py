@@ -112,7 +112,9 @@ def test_a_declared_domain_with_no_pin_outlasts_the_loss_of_the_model(store):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("EXAMPLES", 4))))
-def test_scattered_damage_accounts_for_each_lost_page_and_a_replay_restores_them(sound, store, seed):
+def test_scattered_damage_accounts_for_each_lost_page_and_a_replay_restores_them(
+    sound, store, seed
+):
     size, chance = (store / STORE_FILE).stat().st_size // PAGE_BYTES, random.Random(seed)
     for number in chance.sample(range(size // 3, size), 6):
         overwrite(store, number)
