@@ -92,8 +92,10 @@ LEAST_UP_LINK_CONCENTRATION = 0.3
 LEAST_UP_LINK_SHARE_OF_PLACE = 0.4
 # A page that heads this share of a set is its trunk, and not one of its branches.
 TRUNK_SHARE = 0.9
-# The same for a menu item, when no other one heads a branch.
+# The same for a menu item, when no other one heads a branch of some size.
 MENU_TRUNK_SHARE = 2 / 3
+# Another menu item counts only if its branch has this share of the largest one's pages.
+RIVAL_SHARE = 0.1
 
 
 # --- Splitting by the site's own folders and outline

@@ -43,7 +43,7 @@ def branches_of(
     """Return each page's branch below the trunk, and whether it is in a tree at all.
 
     The trunk is the pages that head nearly everything, or most pages with no rival of `smallest`.
-    Only another menu item is a rival to a menu item.
+    Only another menu item, with a branch of some size, is a rival to a menu item.
     """
     count = len(pages)
     parents = parents_among(parents, with_unfetched_ancestors(parents, pages, len(in_menu)))
@@ -53,6 +53,9 @@ def branches_of(
     if (~in_tree & (sizes >= smallest)).sum() == 1:
         is_trunk |= ~in_tree & (sizes >= max(count / 2, 2))
     menu_heads = np.flatnonzero((~in_tree & (sizes >= smallest))[:count] & in_menu[pages])
+    menu_heads = menu_heads[
+        sizes[menu_heads] >= tuning.RIVAL_SHARE * sizes[menu_heads].max(initial=0)
+    ]
     if len(menu_heads) == 1:
         is_trunk[menu_heads] |= sizes[menu_heads] >= tuning.MENU_TRUNK_SHARE * count
     parents[is_trunk[parents]] = UNASSIGNED

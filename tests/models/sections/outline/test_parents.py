@@ -1,6 +1,7 @@
 import numpy as np
+import pytest
 
-from formgrove.models.sections.outline.forest import break_cycles
+from formgrove.models.sections.outline.forest import branches_of, break_cycles
 from formgrove.models.sections.outline.parents import infer_parents
 from formgrove.models.sections.site import read_site
 from tests.models.sections.sites import ROOT, book, page, shop
@@ -87,3 +88,15 @@ def test_an_unfetched_parent_still_holds_its_children_together():
     parents = infer_parents(site.links, site.unfetched_links)
     children = [at for at, each in enumerate(pages) if each.url.startswith(ROOT + "a1")]
     assert list(parents[children]) == [len(pages)] * 4
+
+
+@pytest.mark.parametrize(("rival_size", "branches"), [(5, {1, 2, 71, 86}), (15, {0, 71, 86})])
+def test_a_menu_item_over_most_pages_is_the_trunk_unless_another_rivals_it(rival_size, branches):
+    # Page 0 heads 1 and 2, which head 34 pages each. The lists at 71 and 86 stand apart.
+    lists = [-1, *[71] * (rival_size - 1)], [-1, *[86] * 9]
+    parents = np.array(
+        [-1, 0, 0, *[1] * 34, *[2] * 34, *lists[0], *[-1] * (15 - rival_size), *lists[1]]
+    )
+    in_menu = np.isin(np.arange(len(parents)), [0, 71])
+    found, _ = branches_of(parents, np.arange(len(parents)), in_menu, 4)
+    assert {branch for branch in found if (found == branch).sum() >= 4} == branches
