@@ -50,8 +50,12 @@ class ParserPool:
         self._metrics = metrics
         self._queue: asyncio.PriorityQueue[_Job] = asyncio.PriorityQueue()
         self._numbers = itertools.count()
-        self.waited_at = -math.inf
-        """When more than a small request's pages were last waiting for a process."""
+        self._waited_at = -math.inf
+
+    @property
+    def waited_at(self) -> float:
+        """When pages last waited for a process. A small request counts only while it waits."""
+        return self._waited_at if self._queue.empty() else time.monotonic()
 
     async def run(self) -> None:
         if not PYTHON_TWINS:
@@ -91,7 +95,7 @@ class ParserPool:
                 child.send([job.request for job in sent[-1]])
             batch = sent.popleft()
             if self._queue.qsize() > SMALL_REQUEST_PAGES:
-                self.waited_at = time.monotonic()
+                self._waited_at = time.monotonic()
             try:
                 for job, parsed in zip(batch, await child.receive(self._timeout), strict=True):
                     _settle(job, parsed)

@@ -32,7 +32,13 @@ def report(data: Path, flags: list[str]) -> None:
     first, new_hosts = list(crawl.next_rounds(1)), list(crawl.next_rounds(_TIMED_ROUNDS))
     manuals = [page for name in _MANUALS for page in read_dataset(data, f"sites/{name}")]
     random.Random(0).shuffle(manuals)
-    sites = [json.dumps({"url": page["url"], "html": page["html"]}).encode() for page in manuals]
+    sites, further = (
+        [
+            json.dumps({"url": page["url"] + query, "html": page["html"]}).encode()
+            for page in manuals
+        ]
+        for query in ("", "?copy")
+    )
     with tempfile.TemporaryDirectory() as store, served(store, *flags) as daemon:
         post_all(daemon, as_posts(first))
         daemon.ask("/v1/rebuild?wait=true", {})
@@ -47,9 +53,14 @@ def report(data: Path, flags: list[str]) -> None:
             _row("The same again, with new dates", daemon, recrawls, "unchanged"),
             _row("Four sites, shuffled", daemon, sites, "stored"),
         ]
+        started = time.perf_counter()
+        daemon.ask("/v1/rebuild?wait=true", {})
+        built = time.perf_counter() - started
+        rows.append(_row("Further pages, placed in their sections", daemon, further, "stored"))
     header = ["Pages", "A second", "lxml", "× lxml", "Daemon", *_PROCESSES]
     print_table("Ingestion, with each process's CPU milliseconds a page", header, rows)
     print(f"\nThe first left {backlog:,} sources to encode, which took {cleared:.0f} s.")
+    print(f"The four sites' sections took {built:.0f} s more.")
 
 
 def _row(name: str, daemon: Served, lines: list[bytes], status: str) -> list[object]:

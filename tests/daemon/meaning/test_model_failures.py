@@ -123,9 +123,9 @@ def test_the_encoder_gives_way_to_waiting_pages_but_never_stops(tmp_path, tiny):
         started = time.monotonic()
         encoder.resume()
 
-        wait_for(lambda: meaning(daemon)["backlog"] <= 80 - 16)
+        wait_for(lambda: meaning(daemon)["backlog"] <= 80 - 2)
         encoded = 80 - meaning(daemon)["backlog"]
-        assert encoded <= 8 * (1 + (time.monotonic() - started) // 5)
+        assert encoded <= 1 + (time.monotonic() - started) // 5
         parser.resume()
         assert len(bulk.result()) == 12
         wait_for(lambda: not meaning(daemon)["backlog"])
