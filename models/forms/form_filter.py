@@ -8,9 +8,9 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from importlib import resources
 from itertools import islice
-from typing import TypeAlias
 
 from formgrove.models.forms.candidates import Candidate
+from formgrove.models.forms.pieces import PieceWeights, pieces_of
 from formgrove.models.pages.features import BUTTON_TYPES, TEXT_TYPES, Field
 from formgrove.models.pages.markup import Element
 from formgrove.models.pages.words import split_identifier, split_words
@@ -19,6 +19,8 @@ _MOST_FIELDS = 30
 _MOST_WORDS = 60
 _LONGEST_ATTRIBUTE = 120
 _STRUCTURE = 0.3
+# These families' clues are pieces of words, and the others' are whole.
+_IN_PIECES = "name", "said", "button", "markup", "any"
 _TYPED = ("text", "number")
 _PERSONAL_TYPES = frozenset({"email", "tel", "password", "textarea", "file"})
 _PERSONAL_NAME = re.compile(
@@ -26,39 +28,42 @@ _PERSONAL_NAME = re.compile(
 )
 _PERSONAL_TOKEN = re.compile(r"name|email|tel|password|street|bday|cc-")
 
-Weights: TypeAlias = dict[str, dict[str, float]]
-"""By family, then by clue."""
+
+class Weights:
+    """The weights of `clues_of`, and the bias, arranged so that scoring need not name each clue."""
+
+    def __init__(self, named: Mapping[str, float]) -> None:
+        self.by_family: dict[str, dict[str, float]] = defaultdict(dict)
+        for name, weight in named.items():
+            family, _, clue = name.partition(":")
+            self.by_family[family][clue] = weight
+        self.pieces = {family: PieceWeights(self.by_family[family]) for family in _IN_PIECES}
 
 
 def clues_of(candidate: Candidate) -> dict[str, float]:
     """Describe a form as named numbers. Each family of clues has length 1."""
     clues = dict.fromkeys((f"{kind}:{clue}" for kind, clue in _structure(candidate)), _STRUCTURE)
-    for family, members in _families(candidate).items():
+    for family, words in _words_by_family(candidate).items():
+        members = pieces_of(words) if family in _IN_PIECES else set(words)
         clues |= dict.fromkeys((f"{family}:{m}" for m in members), max(len(members), 1) ** -0.5)
     return clues
-
-
-def by_family(named_weights: Mapping[str, float]) -> Weights:
-    """Arrange the weights of `clues_of`, and the bias, so that scoring need not name each clue."""
-    weights: Weights = defaultdict(dict)
-    for name, weight in named_weights.items():
-        family, _, clue = name.partition(":")
-        weights[family][clue] = weight
-    return weights
 
 
 def search_likeness(candidate: Candidate, weights: Weights | None = None) -> float:
     """Return the probability that the form searches a database."""
     weights = weights or _shipped_weights()
-    score = weights["bias"][""]
-    score += _STRUCTURE * sum(weights[kind].get(clue, 0) for kind, clue in _structure(candidate))
-    for family, members in _families(candidate).items():
-        if members:
-            score += sum(filter(None, map(weights[family].get, members))) * len(members) ** -0.5
+    known = weights.by_family
+    score = known["bias"][""]
+    score += _STRUCTURE * sum([known[kind].get(clue, 0) for kind, clue in _structure(candidate)])
+    for family, words in _words_by_family(candidate).items():
+        if family in _IN_PIECES:
+            score += weights.pieces[family].score(words)
+        elif members := set(words):
+            score += sum(filter(None, map(known[family].get, members))) * len(members) ** -0.5
     return 0.5 + 0.5 * math.tanh(score / 2)
 
 
-def _families(candidate: Candidate) -> dict[str, set[str]]:
+def _words_by_family(candidate: Candidate) -> dict[str, list[str]]:
     form, group = candidate.form, candidate.group
     fields = form.fields[:_MOST_FIELDS]
     outer = group.element.attributes if group.element else {}
@@ -72,19 +77,19 @@ def _families(candidate: Candidate) -> dict[str, set[str]]:
     markup += [outer.get("name", ""), outer.get("action", "").split("//")[-1].partition("/")[2]]
     markup += [outer.get("action", "").rpartition("/")[2]]
     prompts = [field.value for field in asked if field.type in TEXT_TYPES]
-    name, marked = _pieces([field.name for field in asked]), _pieces(markup)
-    button = _pieces([field.label for field in fields if field.type in BUTTON_TYPES])
-    said = button | _pieces([field.label for field in asked] + prompts)
+    name, marked = _words([field.name for field in asked]), _words(markup)
+    button = _words([field.label for field in fields if field.type in BUTTON_TYPES])
+    said = button + _words([field.label for field in asked] + prompts)
     options = [text for field in asked for _, text in field.options[:3]]
     return {
         "name": name,
-        "exact": {field.name.lower()[:40] for field in asked},
+        "exact": [field.name.lower()[:40] for field in asked],
         "said": said,
         "button": button,
         "markup": marked,
-        "any": marked.union(said, name, _pieces([f.name for f in fields if not f.asks])),
-        "word": set(islice(form.words, _MOST_WORDS)),
-        "option": set(split_words(" ".join(options))),
+        "any": marked + said + name + _words([f.name for f in fields if not f.asks]),
+        "word": [*islice(form.words, _MOST_WORDS)],
+        "option": split_words(" ".join(options)),
     }
 
 
@@ -121,14 +126,11 @@ def _is_personal(field: Field, control: Element) -> bool:
     )
 
 
-def _pieces(texts: list[str]) -> set[str]:
-    """Runs of five letters, which find "search" in "txtsearchbox" and need no stemmer."""
-    words = split_identifier(" ".join([text[:_LONGEST_ATTRIBUTE] for text in texts]))
-    marked = [f"<{word}>" for word in set(words)]
-    return {word[at : at + 5] for word in marked for at in range(max(1, len(word) - 4))}
+def _words(texts: list[str]) -> list[str]:
+    return split_identifier(" ".join([text[:_LONGEST_ATTRIBUTE] for text in texts]))
 
 
 @functools.cache
 def _shipped_weights() -> Weights:
     model = resources.files("formgrove.models.forms").joinpath("form_filter.json")
-    return by_family(json.loads(model.read_bytes())["weights"])
+    return Weights(json.loads(model.read_bytes())["weights"])

@@ -10,7 +10,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from formgrove.models.forms.candidates import Candidate, find_candidates
-from formgrove.models.forms.form_filter import by_family, clues_of, search_likeness
+from formgrove.models.forms.form_filter import Weights, clues_of, search_likeness
 from formgrove.models.forms.grouping import ControlGroup
 from formgrove.models.pages.features import BUTTON_TYPES, Field, Form
 from formgrove.models.pages.markup import Element
@@ -71,7 +71,7 @@ class FormFilter:
 
     def predict(self, pages: Iterable[tuple[str, bytes]]) -> list[list[bool]]:
         """Say for each page which of its forms hold a search."""
-        weights = by_family(self.weights_)
+        weights = Weights(self.weights_)
         return [
             [
                 any(search_likeness(box, weights) >= 0.5 for box in boxes)

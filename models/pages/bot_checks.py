@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.pages.markup import Markup
+from formgrove.models.pages.native import compiled_if_built
 from formgrove.models.pages.text import text_between
 
 
@@ -23,7 +24,7 @@ _LARGEST_HTML = 1 << 20
 _LARGEST_COOKIE_CHECK = 4096
 
 # Markup that these vendors put only on their own challenge and block pages.
-# They are plain text, which is found ten times as fast as a pattern's alternatives.
+# They are plain text, which is found far faster than a pattern's alternatives.
 _VENDOR_SIGNS = {
     "Cloudflare": "/orchestrate/chl_page /orchestrate/jsch /orchestrate/managed _cf_chl_ "
     "/orchestrate/captcha jschl-answer jschl_answer cf-browser-verification cf-error-details",
@@ -42,6 +43,7 @@ _VENDOR_SIGNS = {
     "Vercel": "/.well-known/vercel/security/",
     "Yandex": "/checkcaptcha? /showcaptcha?",
 }
+_ALL_SIGNS = tuple(" ".join(_VENDOR_SIGNS.values()).encode().split())
 # These run on real pages too, and are a check only on a page that shows next to nothing.
 _SENSOR = re.compile(r"_incapsula_resource|kpsdk|/tspd/|slowaes|awswaf\.com|challenge-platform")
 _CAPTCHA = re.compile(r"[gh]-(?:re)?captcha|cf-turnstile|smart-?captcha|geetest|frc-captcha|altcha")
@@ -76,22 +78,30 @@ def bot_check_in(html: bytes, markup: Markup, page: PageFeatures) -> str | None:
     """Return what shows the page to be a bot check or a block page, or None if it is real."""
     if len(page.links) > _SMALL.links or len(html) > _LARGEST_HTML:
         return None
-    shown = text_between(markup, 0, markup.n_chunks).lower()
+    shown = text_between(markup, 0, markup.n_chunks)
     # Chinese and Japanese have no spaces, and about two characters to a word.
-    words = shown.split()
+    words = shown.split(None, _SMALL.words)
     size = _Size(max(len(words), sum(map(len, words)) // 8), len(page.links))
     if not _is_within(size, _SMALL):
         return None
-    source = html.decode().lower()
-    for vendor, signs in _VENDOR_SIGNS.items():
-        if _has_any(source, signs) and not _has_any(shown, signs):
-            return f"{vendor}'s markup"
+    if found := signs_in(html.lower(), _ALL_SIGNS):
+        for vendor, signs in _VENDOR_SIGNS.items():
+            if found.intersection(signs.encode().split()) and not _has_any(shown.lower(), signs):
+                return f"{vendor}'s markup"
     if not _is_within(size, _BARE):
         return None
     if demand := _DEMAND.search(_plain(f"{page.title} {shown}")):
         # A real form may end with such a demand.
         return f'the words "{demand[0]}"' if _count_boxes(markup) <= (not page.forms) else None
-    return None if page.forms else _sign_on_bare_page(source, markup, page.title, size)
+    if page.forms:
+        return None
+    return _sign_on_bare_page(html.decode().lower(), markup, page.title, size)
+
+
+@compiled_if_built
+def signs_in(source: bytes, signs: tuple[bytes, ...]) -> set[bytes]:
+    """Return the signs, each of four bytes or more, that occur in the source."""
+    return {sign for sign in signs if sign in source}
 
 
 def is_check_address(url: str) -> bool:

@@ -6,30 +6,37 @@ from operator import attrgetter
 
 from formgrove.models.pages.features import Link, LinkGroup
 from formgrove.models.pages.markup import Markup
+from formgrove.models.pages.native import compiled_if_built
 from formgrove.models.pages.parallel_links import SMALLEST_GROUP
 from formgrove.models.pages.words import one_line
 from formgrove.models.urls import normalise_url, route_of
 
-_LONGEST_ANCHOR = 100
+LONGEST_ANCHOR = 100
 
 
 def links_and_groups(
     markup: Markup, url: str, resolve: Callable[[str], str | None]
 ) -> tuple[list[Link], list[LinkGroup]]:
     """Return the links in order of first appearance. Bad links and self-links are dropped."""
+    links, places = distinct_links(markup, url, resolve)
+    return links, _groups(markup, places)
+
+
+@compiled_if_built
+def distinct_links(
+    markup: Markup, url: str, resolve: Callable[[str], str | None]
+) -> tuple[list[Link], list[int | None]]:
+    """Return a link for each target, and for each of `markup.links` its place among those."""
     links: list[Link] = []
     place_of_url: dict[str | None, int | None] = {None: None, url: None}
     place_of_href: dict[str, int | None] = {"": None}
     places = []
     for element in markup.links:
-        href = element.href
-        if "#" in href:
-            href = href.partition("#")[0] + route_of(href)
+        if "#" in (href := element.href):
+            href = without_fragment(href)
         if href in place_of_href:
             place = place_of_href[href]
-        elif (
-            target := _target(href, url, resolve) if "#" in href else resolve(href)
-        ) in place_of_url:
+        elif (target := target_of(href, url, resolve)) in place_of_url:
             place = place_of_href[href] = place_of_url[target]
         else:
             place = place_of_href[href] = place_of_url[target] = len(links)
@@ -40,17 +47,22 @@ def links_and_groups(
             if element.margin is None or element.margin.holds_content:
                 link.in_margin = False
             if not link.anchor:
-                link.anchor = one_line(markup.text_of(element), _LONGEST_ANCHOR)
-    return links, _groups(markup, places)
+                link.anchor = one_line(markup.text_of(element), LONGEST_ANCHOR)
+    return links, places
 
 
-def _target(href: str, url: str, resolve: Callable[[str], str | None]) -> str | None:
-    """Resolve a link that has a route. It keeps the route only within the page's own document.
+def without_fragment(href: str) -> str:
+    """Drop a link's fragment, unless that is a script's route."""
+    return href.partition("#")[0] + route_of(href)
+
+
+def target_of(href: str, url: str, resolve: Callable[[str], str | None]) -> str | None:
+    """Resolve a link on the page at `url`. It keeps a route only within the page's own document.
 
     Elsewhere, such a fragment more often picks a tab or a size on an ordinary page.
     """
     address = resolve(href)
-    if address != url.partition("#")[0]:
+    if "#" not in href or address != url.partition("#")[0]:
         return address
     try:
         return normalise_url(f"{address}{route_of(href)}")
@@ -72,4 +84,4 @@ def _heading_above(markup: Markup, position: int) -> str:
     before = bisect.bisect_left(markup.headings, position, key=attrgetter("start"))
     if not before or markup.headings[before - 1].end > position:
         return ""
-    return one_line(markup.text_of(markup.headings[before - 1]), _LONGEST_ANCHOR)
+    return one_line(markup.text_of(markup.headings[before - 1]), LONGEST_ANCHOR)

@@ -12,6 +12,9 @@ from msgspec import Struct, field
 
 from formgrove.models.pages.margins import Margin
 
+MOST_CHUNKS_READ = 200
+"""Of one element's text."""
+
 
 class Element(Struct, eq=False, gc=False):
     """An element of interest, and the chunks of text that it spans."""
@@ -87,9 +90,9 @@ class Markup(Struct):
     def set_chunks(self, chunks: list[str]) -> None:
         self.text, self.offsets = "".join(chunks), array("q", [0, *accumulate(map(len, chunks))])
 
-    def text_of(self, element: Element | Anchor, most_chunks: int = 200) -> str:
+    def text_of(self, element: Element | Anchor) -> str:
         """Return the start of an element's text."""
         start, end, offsets = element.start, element.end, self.offsets
-        if not 0 <= end <= start + most_chunks:
-            end = min(start + most_chunks, len(offsets) - 1)
+        if not 0 <= end <= start + MOST_CHUNKS_READ:
+            end = min(start + MOST_CHUNKS_READ, len(offsets) - 1)
         return self.text[offsets[start] : offsets[end]]

@@ -1,4 +1,8 @@
-"""Splitting text into words, in any script."""
+"""Splitting text into words, in any script.
+
+>>> split_words("Cheap flights, 2 adults: 航空券")
+['cheap', 'flights', 'adults', '航空', '空券']
+"""
 
 import re
 import unicodedata
@@ -28,13 +32,11 @@ _OPTIONAL_MARKS = re.compile("[\xad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
+@compiled_if_built
 def split_words(text: str) -> list[str]:
     """Return the words of `text` in lower case and in order.
 
     Scripts without spaces give overlapping pairs of characters.
-
-    >>> split_words("Cheap flights, 2 adults: 航空券")
-    ['cheap', 'flights', 'adults', '航空', '空券']
     """
     runs = _runs(text)
     if text.isascii():

@@ -1,8 +1,8 @@
 """Compiled twins of the steps that run once for each tag, link or word of a page.
 
 They are built at installation where there is a C++ compiler. Each gives the same result as the
-Python function of the same name, in the file of the same name, which runs otherwise. Compiling that
-Python as it is gains nothing, since its time goes to making objects, which the twins don't make.
+Python function or class of the same name, in the file of the same name, which runs otherwise.
+Compiling that Python as it is gains little: its time goes to making objects, which the twins avoid.
 """
 
 import importlib

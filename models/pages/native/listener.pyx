@@ -5,7 +5,6 @@ from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.limits cimport INT_MAX
 from libc.string cimport memset
 from libcpp.algorithm cimport lower_bound, upper_bound
-from libcpp.unordered_map cimport unordered_map
 from libcpp.vector cimport vector
 
 from array import array
@@ -149,7 +148,7 @@ cdef class Listener:
     cdef string text, passage_locations
     cdef vector[long long] offsets, passage_starts
     cdef dict tags_by_name
-    cdef unordered_map[size_t, void*] tags_by_address
+    cdef void* tags_by_address[256]  # Each is kept alive by `tags_by_name`.
     cdef vector[int] shape  # The numbers of the tags so far.
     cdef OpenElements open, spans
     cdef list made  # An `Element`, an `Anchor` or None, for each open element.
@@ -240,14 +239,15 @@ cdef class Listener:
 
     cdef Tag tag_named(self, const char* name):
         """libxml2 gives a name at the same address each time, which spares making a key of it."""
-        cdef void* known = self.tags_by_address[<size_t>name]
+        cdef size_t slot = <size_t>name & 255
+        cdef void* known = self.tags_by_address[slot]
         if known and not strcmp((<Tag>known).encoded, name):
             return <Tag>known
         cdef bytes encoded = <bytes>name
         if encoded not in self.tags_by_name:
             self.tags_by_name[encoded] = Tag(encoded, len(self.tags_by_name))
         cdef Tag tag = self.tags_by_name[encoded]
-        self.tags_by_address[<size_t>name] = <void*>tag
+        self.tags_by_address[slot] = <void*>tag
         return tag
 
     cdef inline size_t n_chunks(self) noexcept:

@@ -1,6 +1,7 @@
 # Reading a string's characters where they lie, and making a string of such characters.
 
 from cpython.unicode cimport (
+    Py_UNICODE_ISSPACE,
     PyUnicode_4BYTE_KIND,
     PyUnicode_DATA,
     PyUnicode_FromKindAndData,
@@ -27,6 +28,29 @@ cdef Characters characters_of(text) except *:
 
 cdef inline uint32_t code_at(Characters& text, Py_ssize_t at) noexcept:
     return PyUnicode_READ(text.kind, text.data, at)
+
+
+cdef str line_of(Characters text, Py_ssize_t start, Py_ssize_t end, size_t limit):
+    """Return a part of a text with its white space collapsed, cut to `limit` characters."""
+    cdef Py_ssize_t at
+    cdef uint32_t code
+    cdef vector[uint32_t] line
+    cdef bint is_after_space = False
+    end = min(end, text.size)
+    line.reserve(min(<size_t>max(end - start, 0), limit) + 1)
+    for at in range(start, end):
+        code = code_at(text, at)
+        if Py_UNICODE_ISSPACE(code):
+            is_after_space = not line.empty()
+        elif line.size() < limit:
+            if is_after_space:
+                line.push_back(32)
+            line.push_back(code)
+            is_after_space = False
+        else:
+            break
+    line.resize(min(line.size(), limit))
+    return as_text(line)
 
 
 cdef str as_text(vector[uint32_t]& codes):

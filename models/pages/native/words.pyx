@@ -1,45 +1,85 @@
-"""The compiled twins of `count_words` and `one_line` in `../words.py`."""
+"""The compiled twins of `split_words`, `count_words` and `one_line` in `../words.py`."""
 
-from cpython.unicode cimport Py_UNICODE_ISSPACE
-
-from formgrove.models.pages import words
+from formgrove.models.pages import words as python
 
 include "unicode.pxi"
 
-cdef size_t LONGEST_WORD = words.LONGEST_WORD
+cdef size_t LONGEST_WORD = python.LONGEST_WORD
+
+
+def split_words(text):
+    """Return the words of `text` in lower case and in order."""
+    cdef Run run
+    cdef Characters characters = characters_of(text)
+    cdef list words = []
+    run.end = 0
+    while read_run(characters, run):
+        if run.is_ascii:
+            words.append(as_text(run.letters))
+        else:
+            words += python.words_of_runs([as_text(run.letters)])[0]
+    return words
 
 
 def count_words(text):
     """Count what `split_words` returns."""
+    cdef Run run
     cdef Characters characters = characters_of(text)
-    cdef Py_ssize_t at, size = characters.size
-    cdef uint32_t code
-    cdef vector[uint32_t] letters
-    cdef bint is_ascii = True
     cdef dict runs = {}
     cdef list others = []
-    for at in range(size + 1):
-        code = code_at(characters, at) if at < size else 32
-        if 97 <= code | 32 <= 122:
-            letters.push_back(code | 32)
-        elif code > 127 and not Py_UNICODE_ISSPACE(code) and not 0xD800 <= code <= 0xDFFF:
-            letters.push_back(code)
-            is_ascii = False
-        elif letters.size():
-            if not is_ascii or 1 < letters.size() <= LONGEST_WORD:
-                run = as_text(letters)
-                count = runs.get(run, 0)
-                runs[run] = count + 1
-                if not (is_ascii or count):
-                    others.append(run)
-            letters.clear()
-            is_ascii = True
+    run.end = 0
+    while read_run(characters, run):
+        letters = as_text(run.letters)
+        size = len(runs)
+        count = runs.setdefault(letters, 1)
+        if len(runs) == size:
+            runs[letters] = count + 1
+        elif not run.is_ascii:
+            others.append(letters)
     return with_words_of(runs, others) if others else runs
+
+
+def one_line(text, size_t limit=200):
+    """Collapse white space and cut to `limit` characters."""
+    cdef Characters characters = characters_of(text)
+    return line_of(characters, 0, characters.size, limit)
+
+
+cdef cppclass Run:
+    vector[uint32_t] letters
+    Py_ssize_t end
+    bint is_ascii
+
+
+cdef bint read_run(Characters text, Run& run) except -1:
+    """Read the next run of characters that is a word or may hold some. Return whether there is one."""
+    cdef uint32_t code
+    run.letters.clear()
+    run.is_ascii = True
+    while run.end <= text.size:
+        code = code_at(text, run.end) if run.end < text.size else 32
+        run.end += 1
+        if 97 <= code | 32 <= 122:
+            run.letters.push_back(code | 32)
+        elif code > 127 and not parts_words(code):
+            run.letters.push_back(code)
+            run.is_ascii = False
+        elif not run.is_ascii or 1 < run.letters.size() <= LONGEST_WORD:
+            return True
+        else:
+            run.letters.clear()
+    return False
+
+
+cdef inline bint parts_words(uint32_t code) noexcept:
+    """Common punctuation is known here, which spares most English text the slow path."""
+    is_punctuation = 0x2018 <= code <= 0x2026 or code in (0xA9, 0xAB, 0xB7, 0xBB, 0x2013, 0x2014)
+    return is_punctuation or Py_UNICODE_ISSPACE(code) or 0xD800 <= code <= 0xDFFF
 
 
 cdef dict with_words_of(dict runs, list others):
     """Replace each run that is not ASCII by its words."""
-    cdef list found = words.words_of_runs(others)
+    cdef list found = python.words_of_runs(others)
     cdef dict counts = {}
     cdef Py_ssize_t done = 0
     for run, count in runs.items():
@@ -48,28 +88,8 @@ cdef dict with_words_of(dict runs, list others):
                 counts[word] = counts.get(word, 0) + count
             done += 1
         else:
-            counts[run] = counts.get(run, 0) + count
+            size = len(counts)
+            before = counts.setdefault(run, count)
+            if len(counts) == size:
+                counts[run] = before + count
     return counts
-
-
-def one_line(text, size_t limit=200):
-    """Collapse white space and cut to `limit` characters."""
-    cdef Characters characters = characters_of(text)
-    cdef Py_ssize_t at, size = characters.size
-    cdef uint32_t code
-    cdef vector[uint32_t] line
-    cdef bint is_after_space = False
-    line.reserve(min(<size_t>size, limit) + 1)
-    for at in range(size):
-        code = code_at(characters, at)
-        if Py_UNICODE_ISSPACE(code):
-            is_after_space = not line.empty()
-        elif line.size() < limit:
-            if is_after_space:
-                line.push_back(32)
-            line.push_back(code)
-            is_after_space = False
-        else:
-            break
-    line.resize(min(line.size(), limit))
-    return as_text(line)

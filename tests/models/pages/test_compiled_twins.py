@@ -11,14 +11,18 @@ from hypothesis import strategies as st
 from msgspec import Struct, structs
 
 from formgrove.daemon.demo import sample_crawl
+from formgrove.models.forms.pieces import PieceWeights, pieces_of
 from formgrove.models.pages import tags
+from formgrove.models.pages.bot_checks import signs_in
 from formgrove.models.pages.landmarks import Landmarks
+from formgrove.models.pages.links import distinct_links
 from formgrove.models.pages.listener import listen
 from formgrove.models.pages.margins import Margin
 from formgrove.models.pages.native import PYTHON_TWINS
 from formgrove.models.pages.parsing import mark_end_tags, read_markup
 from formgrove.models.pages.text import join_passages
-from formgrove.models.pages.words import count_words, one_line
+from formgrove.models.pages.words import count_words, one_line, split_words
+from formgrove.models.urls import resolver
 
 pytestmark = pytest.mark.skipif(not PYTHON_TWINS, reason="installed without a C++ compiler")
 
@@ -76,7 +80,10 @@ def heard_by(listener, html, max_depth=1000):
 
 
 def test_every_twin_is_built():
-    assert set(PYTHON_TWINS) == {listen, mark_end_tags, join_passages, count_words, one_line}
+    assert set(PYTHON_TWINS) == {
+        *(listen, mark_end_tags, join_passages, distinct_links, signs_in, PieceWeights),
+        *(split_words, count_words, one_line),
+    }
 
 
 def test_the_listeners_agree_on_tag_soup_at_any_limit_of_depth():
@@ -111,7 +118,8 @@ def test_end_tags_are_marked_alike(pieces):
 
 
 odd_text = st.lists(
-    st.sampled_from([*"aZ@[`{9 \n\x1c\x85\xa0\u3000éİﬁ書ก\ud800\xad", "ab", "a" * 29]) | st.text()
+    st.sampled_from([*"aZ@[`{9 \n\x1c\x85\xa0\u3000éİﬁ書ก\ud800\xad’…©—\u0301", "ab", "a" * 29])
+    | st.text()
 ).map("".join)
 
 
@@ -119,5 +127,41 @@ odd_text = st.lists(
 @given(odd_text, st.integers(0, 12))
 def test_words_and_lines_are_alike(text, limit):
     assert [*count_words(text).items()] == [*PYTHON_TWINS[count_words](text).items()]
+    assert split_words(text) == PYTHON_TWINS[split_words](text)
     assert one_line(text, limit) == PYTHON_TWINS[one_line](text, limit)
     assert one_line(text) == PYTHON_TWINS[one_line](text)
+
+
+STARTS = ["", "", "/", "../", "../../", "//", "http://", "https://b.example", "http://a.example/"]
+PARTS = (
+    ["/", "/", "/", "a", "a.b", ".", "..", "../", "b.example", "xn--", "1", "-", "A", "_~", "+,=", "#", "#!", "#/", "#!/a", "?a=1", "%41", ":", "é", ";jsessionid=1", "@", "\\", "(S(a))", "`"]
+    + [" ", "a" * 8190]
+)
+
+
+@pytest.mark.parametrize("url", ["http://a.example/", "https://a.example:81/a/b//c?d=/e#!/f"])
+def test_links_are_resolved_alike(url):
+    for seed in range(EXAMPLES):
+        chance = random.Random(seed)
+        hrefs = (
+            chance.choice(STARTS) + "".join(chance.choices(PARTS, k=chance.randrange(5)))
+            for _ in range(30)
+        )
+        links = "".join(f'<a href="{href}">{chance.choice(TEXTS)}' for href in hrefs)
+        given = read_markup(f"{tag_soup(chance, 2)}{links}".encode()), url, resolver(url)
+        assert distinct_links(*given) == PYTHON_TWINS[distinct_links](*given)
+
+
+@seeded
+@given(st.text("ab/", max_size=30), st.lists(st.text("ab/", min_size=4, max_size=7)))
+def test_signs_are_found_alike(source, signs):
+    given = source.encode(), tuple(sign.encode() for sign in signs)
+    assert signs_in(*given) == PYTHON_TWINS[signs_in](*given)
+
+
+@seeded
+@given(*[st.lists(st.text("ab書😀", max_size=9))] * 2)
+def test_pieces_are_weighed_alike(known, words):
+    weights = {piece: 1 + at / 7 for at, piece in enumerate(sorted(pieces_of(known)))}
+    expected = PYTHON_TWINS[PieceWeights](weights).score(words + known[:2])
+    assert PieceWeights(weights).score(words + known[:2]) == pytest.approx(expected)
