@@ -1,10 +1,30 @@
 """Builds the compiled twins in `models/pages/native/`. Without a compiler, the install goes on."""
 
+import shutil
 from pathlib import Path
 
 import lxml
 from Cython.Build import cythonize
 from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+
+FOLDER = Path("models/pages/native")
+
+
+class BuildWhatChanged(build_ext):
+    """Reuses an editable install's last build, since uv installs again after any edit."""
+
+    def build_extension(self, extension: Extension) -> None:
+        target = Path(self.get_ext_fullpath(extension.name))
+        last = FOLDER / target.name
+        if self.editable_mode and last.exists():
+            if last.stat().st_mtime > Path(extension.sources[0]).stat().st_mtime:
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(last, target)
+                return
+            last.unlink()  # If compiling fails now, the Python must run, and not an outdated twin.
+        super().build_extension(extension)
+
 
 twins = [
     Extension(
@@ -14,7 +34,7 @@ twins = [
         include_dirs=lxml.get_include(),
         extra_compile_args=["-O2", "-g0"],
     )
-    for source in sorted(Path("models/pages/native").glob("*.pyx"))
+    for source in sorted(FOLDER.glob("*.pyx"))
 ]
 extensions = cythonize(
     twins,
@@ -24,4 +44,8 @@ extensions = cythonize(
 )
 for extension in extensions:
     extension.optional = True  # `cythonize` would drop this.
-setup(ext_modules=extensions, options={"build_ext": {"parallel": True}})
+setup(
+    ext_modules=extensions,
+    cmdclass={"build_ext": BuildWhatChanged},
+    options={"build_ext": {"parallel": True}},
+)

@@ -27,7 +27,7 @@ cdef bint holds_any(const char* value, tuple words) except -1:
 
 
 cdef int pack(const char** attributes, string& packed) except -1:
-    """Append a copy of the attributes, which libxml2 frees after their event. A NUL ends each text."""
+    """Append the attributes, which libxml2 frees after their event. A NUL ends each text."""
     while attributes and attributes[0]:
         packed.append(attributes[0], strlen(attributes[0]) + 1)
         if attributes[1]:

@@ -19,7 +19,9 @@ cdef extern from "libxml/HTMLparser.h":
     int HTML_PARSE_COMPACT, HTML_PARSE_NOERROR, HTML_PARSE_NONET, HTML_PARSE_RECOVER, XML_PARSE_HUGE
 
 ctypedef xmlParserCtxt* (*NewParser)(const xmlSAXHandler*, void*) noexcept
-ctypedef void* (*ReadMemory)(xmlParserCtxt*, const char*, int, const char*, const char*, int) noexcept
+ctypedef void* (*ReadMemory)(
+    xmlParserCtxt*, const char*, int, const char*, const char*, int
+) noexcept
 ctypedef void (*OnParser)(xmlParserCtxt*) noexcept
 
 

@@ -54,7 +54,7 @@ cdef str without_fragment(str href):
 
 
 cdef plain_target(str href, str origin, str folder):
-    """Resolve a link that needs no parsing or tidying, as `urls.resolver` does. Else return None."""
+    """Resolve a link as `urls.resolver` does, if it needs no parsing or tidying. Else None."""
     cdef const char* path = href
     if len(href) > LONGEST_URL:
         return None

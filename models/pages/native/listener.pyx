@@ -48,7 +48,9 @@ def listen(bytes html not None, landmarks, int max_depth):
 
 # No exception can pass through the parser. So the first is kept, and the parser is stopped.
 
-cdef void on_start(void* listener, const unsigned char* name, const unsigned char** attributes) noexcept:
+cdef void on_start(
+    void* listener, const unsigned char* name, const unsigned char** attributes
+) noexcept:
     try:
         (<Listener>listener).start(<const char*>name, <const char**>attributes)
     except BaseException as error:
@@ -300,7 +302,7 @@ cdef class Listener:
         return [attributes for attributes in around if attributes]
 
     cdef int group_children(self, size_t place) except -1:
-        """Find the parallel links among an element's children, and keep the element in their stead."""
+        """Find the parallel links among an element's children, which it replaces in `linked`."""
         cdef size_t first = (
             upper_bound(self.linked.begin(), self.linked.end(), place) - self.linked.begin()
         )

@@ -52,7 +52,7 @@ cdef cppclass Run:
 
 
 cdef bint read_run(Characters text, Run& run) except -1:
-    """Read the next run of characters that is a word or may hold some. Return whether there is one."""
+    """Read the next run of characters that is a word or may hold some, if there is one."""
     cdef uint32_t code
     run.letters.clear()
     run.is_ascii = True

@@ -133,10 +133,9 @@ def test_words_and_lines_are_alike(text, limit):
 
 
 STARTS = ["", "", "/", "../", "../../", "//", "http://", "https://b.example", "http://a.example/"]
-PARTS = (
-    ["/", "/", "/", "a", "a.b", ".", "..", "../", "b.example", "xn--", "1", "-", "A", "_~", "+,=", "#", "#!", "#/", "#!/a", "?a=1", "%41", ":", "é", ";jsessionid=1", "@", "\\", "(S(a))", "`"]
-    + [" ", "a" * 8190]
-)
+PLAIN_PARTS = "/ / / a a.b . .. ../ b.example xn-- 1 - A _~ +,="
+ODD_PARTS = "# #! #/ #!/a ?a=1 %41 : é ;jsessionid=1 @ \\ (S(a)) `"
+PARTS = [*PLAIN_PARTS.split(), *ODD_PARTS.split(), " ", "a" * 8190]
 
 
 @pytest.mark.parametrize("url", ["http://a.example/", "https://a.example:81/a/b//c?d=/e#!/f"])
