@@ -14,6 +14,12 @@ FOLDER = Path("models/pages/native")
 class BuildWhatChanged(build_ext):
     """Reuses an editable install's last build, since uv installs again after any edit."""
 
+    def build_extensions(self) -> None:
+        super().build_extensions()
+        # An editable install would fail to link a file that was not built.
+        built = [e for e in self.extensions if Path(self.get_ext_fullpath(e.name)).exists()]
+        self.extensions[:] = built
+
     def build_extension(self, extension: Extension) -> None:
         target = Path(self.get_ext_fullpath(extension.name))
         last = FOLDER / target.name

@@ -23,6 +23,8 @@ _MARKER = re.compile(rf"<wbr {END_TAG_MARKER}=\w+ />")
 def read_markup(html: bytes) -> Markup:
     """Parse UTF-8 HTML, whatever encoding it declares. Raises ValueError past a limit."""
     landmarks = Landmarks()
+    if b"\r" in html:  # The parser would start a new chunk at each, and distances count chunks.
+        html = html.replace(b"\r\n", b"\n")
     html, n_markers = mark_end_tags(html.replace(b"\0", b""))
     if html and not html.isspace():
         listen(html, landmarks, _max_depth_of(html))

@@ -131,3 +131,10 @@ def test_the_rest_is_read_after_a_broken_character(html):
 
 def test_chinese_and_japanese_give_terms():
     assert {"机票", "航空", "ホテル"} <= words("<p>特价机票。航空券とホテルを探す")["body"].keys()
+
+
+def test_line_endings_make_no_difference():
+    html = "<form role=search>Title" + "\n" * 50 + "<input type=search name=q></form>"
+    with_lf = extract("https://a.example/", html)
+    assert with_lf.forms[0].fields[0].label == "Title"
+    assert extract("https://a.example/", html.replace("\n", "\r\n")) == with_lf
