@@ -28,7 +28,9 @@ class BuildWhatChanged(build_ext):
                 target.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy2(last, target)
                 return
-            last.unlink()  # If compiling fails now, the Python must run, and not an outdated twin.
+            last.unlink()
+        # If compiling fails now, the Python must run, and not an outdated twin.
+        target.unlink(missing_ok=True)
         super().build_extension(extension)
 
 

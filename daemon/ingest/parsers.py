@@ -33,12 +33,13 @@ class _Job:
     number: int
     request: ParseRequest = field(compare=False)
     outcome: asyncio.Future[Parsed | str] = field(compare=False)
-    is_retry: bool = field(default=False, compare=False)
+    goes_alone: bool = field(default=False, compare=False)
+    lost_before: bool = field(default=False, compare=False)
 
     @property
     def may_share(self) -> bool:
         """Whether it may go in a batch with others."""
-        return self.is_bulk and not self.is_retry and len(self.request.html) < _LARGEST_IN_A_BATCH
+        return self.is_bulk and not self.goes_alone and len(self.request.html) < _LARGEST_IN_A_BATCH
 
 
 class ParserPool:
@@ -54,7 +55,7 @@ class ParserPool:
 
     @property
     def waited_at(self) -> float:
-        """When pages last waited for a process. A small request counts only while it waits."""
+        """Now, if any page waits for a process, and else when more than a few last did."""
         return self._waited_at if self._queue.empty() else time.monotonic()
 
     async def run(self) -> None:
@@ -107,9 +108,10 @@ class ParserPool:
             except ChildLost as error:
                 self._metrics.workers_lost.inc()
                 # The process may have been killed through no fault of these pages.
-                if batch[0].is_retry:
+                if batch[0].lost_before:
                     _settle(batch[0], f"parsing the page {error}")
                 else:
+                    batch[0].lost_before = len(batch) == 1
                     self._try_again_alone(batch)
                 for unanswered in itertools.chain(*sent):
                     self._queue.put_nowait(unanswered)
@@ -131,7 +133,8 @@ class ParserPool:
 
     def _try_again_alone(self, batch: list[_Job]) -> None:
         for job in batch:
-            job.is_retry = True
+            job.goes_alone = True
+            job.request.store_folder = None  # Loading the models may be what took too long.
             self._queue.put_nowait(job)
 
     async def _refuse_waiting_pages(self, error: Exception) -> None:

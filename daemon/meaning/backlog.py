@@ -144,11 +144,13 @@ class MeaningBacklog:
     async def _step(self) -> bool:
         least_age = 0 if self._waiters else self._least_age
         awaited = await self._store.read(meanings.read_backlog, _SOURCES_PER_TRANSACTION, least_age)
+        # Until the domains use meanings, a rebuild is waiting for these.
+        may_pause = bool(awaited) and await self._store.read(meanings.uses_stored_meanings)
         encoded: list[tuple[AwaitedSource, bytes | None]] = []
         for source in awaited:  # One at a time, so that a search waits for no more than one.
             meaning = None if source.is_encoded else await self.encoder.encode(source.passages)
             encoded.append((source, meaning))
-            if meaning and self._gives_way():
+            if meaning and may_pause and self._gives_way():
                 break
         if encoded:
             await self.store(encoded)

@@ -40,7 +40,7 @@ class Extracted(Struct, array_like=True):
     opensearch: str | None = None
     bot_check: str | None = None
     language: str | None = ""
-    """That of the sources that this is the front page of. If empty, its features must tell."""
+    """For its sources. None if the text shows none, and empty if that is yet to be worked out."""
 
 
 class Fetch(Struct, kw_only=True):

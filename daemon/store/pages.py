@@ -38,7 +38,7 @@ def write_fetch(db: Database, fetch: Fetch) -> bool:
 def renew_page(db: Database, fetch: Fetch) -> int | None:
     """Give a stored page the date of a later fetch that brings nothing else new. Return its id.
 
-    For any other fetch, return None. It is `write_fetch` in fewer statements, for re-crawls.
+    For any other fetch, return None. `write_fetch` would do the same, in more statements.
     """
     if not fetch.page or fetch.fetched_at is None or fetch.redirected_from or fetch.backlinks:
         return None

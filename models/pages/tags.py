@@ -41,7 +41,7 @@ TELLING_TAGS = "form", *sorted(MARGIN_TAGS)
 """The place where one of these end tags is written matters, and the parser does not report it.
 
 A browser gives fields to a form until `</form>`, however the tree was mended, and lets `</header>`
-close a `<div>` left open. So a marker is put before each: a `<wbr>` with the next attribute.
+close a `<div>` left open. So a marker is put before each: a `<wbr>` with `END_TAG_MARKER`.
 """
 END_TAG_MARKER = "formgrove-end"
 MAX_LINKS = 100_000

@@ -29,6 +29,8 @@ _WORD = re.compile(
 )
 # Soft hyphens, stress marks, the dot left by lowering "İ", and Hebrew and Arabic vowel points.
 _OPTIONAL_MARKS = re.compile("[\xad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u064b-\u0652]")
+# Taking these out first spares most English text the slow path.
+_COMMON_PUNCTUATION = re.compile("[©«·»–—\u2018-\u2026]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
@@ -95,6 +97,8 @@ def one_line(text: str, limit: int = 200) -> str:
 
 
 def _runs(text: str) -> list[str]:
+    if not text.isascii():
+        text = _COMMON_PUNCTUATION.sub(" ", text)
     return text.encode(errors="replace").translate(_ASCII_LETTERS_ONLY).decode().split()
 
 

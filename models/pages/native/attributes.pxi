@@ -13,11 +13,13 @@ cdef const char* value_of(const char** attributes, const char* name) noexcept:
     return NULL
 
 
-cdef bint holds_any(const char* value, tuple words) except -1:
-    """Whether a value holds one of some ASCII words in lower case, whatever its own case."""
+cdef bint may_hold_any(const char* value, tuple words) except -1:
+    """Whether a value, in lower case, holds one of some words. If it is not ASCII, it may."""
     cdef string lowered = value
     cdef size_t at
     for at in range(lowered.size()):
+        if lowered[at] & 0x80:
+            return True
         if c"A" <= lowered[at] <= c"Z":
             lowered[at] += 32
     for word in words:

@@ -64,6 +64,8 @@ cdef plain_target(str href, str origin, str folder):
     if path[0] == c"/":
         return origin + href if is_plain_path(path) else None
     cdef Py_ssize_t end = len(folder), root = len(origin) + 1
+    if "/." in folder or "%" in folder:  # A parser might change the folder.
+        return None
     while not strncmp(path, b"../", 3):
         end, path = max(root, folder.rfind("/", 0, end - 1) + 1), path + 3
     return folder[:end] + <str>path if path[0] != c"/" and is_plain_path(path) else None

@@ -96,7 +96,7 @@ cdef class Tag:
         if self.hints is not None:
             for name in <tuple>self.hints[0]:
                 value = value_of(attributes, <str>name)
-                if value and holds_any(value, self.hints[1]):
+                if value and may_hold_any(value, self.hints[1]):
                     return True
         return False
 

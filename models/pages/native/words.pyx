@@ -72,7 +72,6 @@ cdef bint read_run(Characters text, Run& run) except -1:
 
 
 cdef inline bint parts_words(uint32_t code) noexcept:
-    """Common punctuation is known here, which spares most English text the slow path."""
     is_punctuation = 0x2018 <= code <= 0x2026 or code in (0xA9, 0xAB, 0xB7, 0xBB, 0x2013, 0x2014)
     return is_punctuation or Py_UNICODE_ISSPACE(code) or 0xD800 <= code <= 0xDFFF
 

@@ -1,5 +1,7 @@
 import asyncio
 
+import pytest
+
 from formgrove.daemon.ingest import parser
 from formgrove.daemon.ingest.parser import ParseRequest
 from formgrove.daemon.ingest.parsers import ParserPool
@@ -17,16 +19,22 @@ def answer(request):
     if b"always" in request.html or (b"once" in request.html and not has_crashed.exists()):
         has_crashed.touch()
         os._exit(9)
+    if request.store_folder:  # It stands for models that can't be loaded in time.
+        os._exit(9)
     return parse(request)
 
 answer_requests(list[ParseRequest], lambda batch: [*map(answer, batch)])
 """
 
 
-def test_only_a_page_that_crashes_its_process_twice_is_given_up(tmp_path, monkeypatch):
+@pytest.fixture(autouse=True)
+def fragile_parser(tmp_path, monkeypatch):
     (tmp_path / "fragile.py").write_text(FRAGILE_PARSER)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
     monkeypatch.setattr(parser, "__name__", "fragile")
+
+
+def test_only_a_page_that_crashes_its_process_twice_is_given_up():
     requests = [
         ParseRequest("https://shop.example/", f"<title>{title}</title>".encode(), None, False)
         for title in ["a", "once", "b", "always", "c", "d"]
@@ -45,6 +53,7 @@ def test_only_a_page_that_crashes_its_process_twice_is_given_up(tmp_path, monkey
 def test_a_page_that_is_refused_costs_none_of_its_batch():
     pages = [f"<title>{number}</title>" for number in range(12)]
     pages[1] = "<form></form>" * (MAX_FORMS + 1)
+    pages[2] += "once"
 
     async def scenario():
         pool = ParserPool(1, 30, Metrics())
@@ -55,3 +64,14 @@ def test_a_page_that_is_refused_costs_none_of_its_batch():
     outcomes = [o if isinstance(o, str) else o.page.title for o in asyncio.run(scenario())]
     assert "more than the limit" in outcomes.pop(1)
     assert outcomes == [str(number) for number in range(12) if number != 1]
+
+
+def test_a_page_is_not_lost_to_the_precomputing_of_its_assignment():
+    async def scenario():
+        pool = ParserPool(1, 30, Metrics())
+        async with in_background(pool.run):
+            request = ParseRequest("https://a.example/", b"<title>a", None, False, None, b"store")
+            return await pool.parse([request])
+
+    [parsed] = asyncio.run(scenario())
+    assert (parsed.page.title, parsed.assignment) == ("a", None)

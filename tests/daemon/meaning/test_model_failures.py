@@ -109,10 +109,14 @@ def test_the_backlog_outlasts_a_kill_of_the_daemon_or_of_its_encoder(tmp_path, t
     assert len(sound_urls(daemon.data)) == 48
 
 
-def test_the_encoder_gives_way_to_waiting_pages_but_never_stops(tmp_path, tiny):
+@pytest.mark.parametrize(("has_domains", "at_once"), [(False, 8), (True, 1)])
+def test_the_encoder_gives_way_to_pages_but_never_stops(tmp_path, tiny, has_domains, at_once):
     flags = *QUIET, "--model", tiny, "--page-timeout", 120
     with Daemon(tmp_path / "store", *flags) as daemon, ThreadPoolExecutor(1) as sender:
         wait_for(lambda: meaning(daemon)["encoder"] == "ready")
+        if has_domains:
+            daemon.post(crawl(["cars", "recipes"], range(10, 13)))
+            daemon.rebuild()
         encoder = encoder_of(daemon)
         encoder.suspend()
         daemon.post(crawl(["cars", "recipes"], range(10)))
@@ -123,9 +127,9 @@ def test_the_encoder_gives_way_to_waiting_pages_but_never_stops(tmp_path, tiny):
         started = time.monotonic()
         encoder.resume()
 
-        wait_for(lambda: meaning(daemon)["backlog"] <= 80 - 2)
+        wait_for(lambda: meaning(daemon)["backlog"] <= 80 - 2 * at_once)
         encoded = 80 - meaning(daemon)["backlog"]
-        assert encoded <= 1 + (time.monotonic() - started) // 5
+        assert encoded <= at_once * (1 + (time.monotonic() - started) // 5)
         parser.resume()
         assert len(bulk.result()) == 12
         wait_for(lambda: not meaning(daemon)["backlog"])

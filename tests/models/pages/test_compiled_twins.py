@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from msgspec import Struct, structs
 
@@ -35,7 +35,7 @@ TAGS = sorted(
 )
 COMMON_TAGS = ["a", "div", "span", "li", "input", "form", "FORM", "nav", "select", "option"]
 ATTRIBUTES = """role=search role=Search role=main role=dialog role class=Cookie-Bar id=gdpr hidden
-    class=cookies href=/a href=/b href="" href src=/c alt=書 alt disabled type=hidden
+    class=coo\u212aie-bar id=é href=/a href=/b href="" href src=/c alt=書 alt disabled type=hidden
     type=application/LD+json type=opensearchDescription name=description content=é&amp;
     shadowrootmode=open formgrove-end=NAV title="</form>" / ="""
 TEXTS = ["word", " ", "\r\n", "é書😀", "&nbsp;&#xD800;&#0;", "<", "</", "<!-- a -->", "</nav\t"]
@@ -118,13 +118,14 @@ def test_end_tags_are_marked_alike(pieces):
 
 
 odd_text = st.lists(
-    st.sampled_from([*"aZ@[`{9 \n\x1c\x85\xa0\u3000éİﬁ書ก\ud800\xad’…©—\u0301", "ab", "a" * 29])
+    st.sampled_from([*"aZ@[`{9 \n\x1c\x85\xa0\u3000éİﬁ書ก\ud800\xad’…©—·Σ\u0301", "ab", "a" * 29])
     | st.text()
 ).map("".join)
 
 
 @seeded
 @given(odd_text, st.integers(0, 12))
+@example("ΠΕΣ’ΤΟ", 5)
 def test_words_and_lines_are_alike(text, limit):
     assert [*count_words(text).items()] == [*PYTHON_TWINS[count_words](text).items()]
     assert split_words(text) == PYTHON_TWINS[split_words](text)
@@ -138,9 +139,10 @@ ODD_PARTS = "# #! #/ #!/a ?a=1 %41 : é ;jsessionid=1 @ \\ (S(a)) `"
 PARTS = [*PLAIN_PARTS.split(), *ODD_PARTS.split(), " ", "a" * 8190]
 
 
-@pytest.mark.parametrize("url", ["http://a.example/", "https://a.example:81/a/b//c?d=/e#!/f"])
-def test_links_are_resolved_alike(url):
-    for seed in range(EXAMPLES):
+@pytest.mark.parametrize("path", ["/", ":81/a/b//c?d=/e#!/f", "/a/../b/c", "/%41/b/"])
+def test_links_are_resolved_alike(path):
+    url = f"http://a.example{path}"
+    for seed in range(EXAMPLES // 3):
         chance = random.Random(seed)
         hrefs = (
             chance.choice(STARTS) + "".join(chance.choices(PARTS, k=chance.randrange(5)))
