@@ -40,7 +40,7 @@ twins = [
         [str(source)],
         language="c++",
         include_dirs=lxml.get_include(),
-        extra_compile_args=["-O2", "-g0"],
+        extra_compile_args=["-O3", "-g0"],
     )
     for source in sorted(FOLDER.glob("*.pyx"))
 ]

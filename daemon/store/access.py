@@ -73,6 +73,8 @@ class Store:
     @contextmanager
     def open(cls, folder: Path) -> Iterator["Store"]:
         with open_for_writing(folder) as db:
+            # What a savepoint must keep for each page would else spill to a file. No write is large.
+            db.execute("PRAGMA temp_store = MEMORY")
             store = cls(folder, db)
             try:
                 yield store

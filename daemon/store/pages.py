@@ -72,11 +72,8 @@ def _write_page(db: Database, fetch: Fetch, page: Extracted) -> bool:
     if date is None:
         return False
     clear_withheld(db, fetch.url, date)
-    same = (
-        "UPDATE pages SET fetched_at = ? WHERE url = ? AND digest = ? RETURNING extractor_version"
-    )
-    held = db.execute(same, [date, fetch.url, page.digest]).fetchall()
-    if held and held[0][0] >= page.versions[1]:
+    same = "UPDATE pages SET fetched_at = ? WHERE url = ? AND digest = ? AND extractor_version >= ?"
+    if db.execute(same, [date, fetch.url, page.digest, page.versions[1]]).rowcount:
         return False
     db.execute("DELETE FROM tombstones WHERE url = ?", [fetch.url])
     store_page(db, fetch, page, date)

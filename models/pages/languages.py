@@ -101,7 +101,7 @@ def running_text(words: dict[Location, WordCounts]) -> WordCounts:
 def _stop_word_votes(words: WordCounts) -> dict[str, int]:
     index = _languages_by_stop_word()
     votes: dict[str, int] = defaultdict(int)
-    for word in filter(index.__contains__, words):
+    for word in _all_stop_words().intersection(words):
         vote = min(words[word], 3) if len(word) > 2 else 1
         for language in index[word]:
             votes[language] += vote
@@ -142,3 +142,9 @@ def _languages_by_stop_word() -> dict[str, list[str]]:
             if language == "en" or word not in stop_words_of("en"):
                 index[word].append(language)
     return dict(index)
+
+
+@functools.cache
+def _all_stop_words() -> frozenset[str]:
+    """A set turns a word away faster than a dict, as it keeps its members' hashes at hand."""
+    return frozenset(_languages_by_stop_word())

@@ -1,6 +1,9 @@
 """Live placement of a page in a site's sections."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
 import msgspec
@@ -65,10 +68,11 @@ class SectionModel:
         """Return the nearest section, within the one that the page's URL folder stands for."""
         if not len(self.ends):
             return Placement(None, 0.0)
-        scores = self._cosines(page)
+        links = dict.fromkeys([url_token(link.url) for link in page.links], 1.0)
+        scores = self._cosines(links | {url_token(page.url): 1.0}, term_weights(page))
         key = match_key(page.url)
         if (section := self._rule_for(key)) is None:
-            section = self._nearest(scores, key, self._by_parent(page))
+            section = self._nearest(scores, key, self._by_parent(links))
         score = min(float(scores[section]), 1.0)
         return Placement(None if section in (UNASSIGNED, len(self.ends)) else section, score)
 
@@ -89,12 +93,10 @@ class SectionModel:
         except (zstandard.ZstdError, msgspec.DecodeError, KeyError) as error:
             raise ValueError(f"damaged section model: {error}") from error
 
-    def _by_parent(self, page: PageFeatures) -> list[int]:
-        """Return the sections of the children of the pages that this one links up to."""
-        links = enumerate(dict.fromkeys(url_token(link.url) for link in page.links), 1)
-        tokens = np.fromiter((placed_link_token(token, place) for place, token in links), np.int64)
-        at = np.searchsorted(self.rule_tokens, tokens).clip(max=len(self.rule_tokens) - 1)
-        return [*map(int, self.rule_sections[at[self.rule_tokens[at] == tokens]])]
+    def _by_parent(self, links: Iterable[int]) -> list[int]:
+        """Return the sections of the children of the pages that these links lead up to."""
+        tokens = (placed_link_token(token, place) for place, token in enumerate(links, 1))
+        return [self._rules[token] for token in tokens if token in self._rules]
 
     def _nearest(self, scores: Floats, key: str, by_parent: list[int]) -> int:
         rules = (self._rule_for(folder) for folder in folders_above(key))
@@ -107,28 +109,26 @@ class SectionModel:
             return folder + int(scores[folder : self.ends[folder]].argmax())
         return int(scores.argmax()) if scores.any() else UNASSIGNED
 
-    def _cosines(self, page: PageFeatures) -> Floats:
-        links = dict.fromkeys([url_token(link.url) for link in page.links], 1.0)
-        links[url_token(page.url)] = 1.0
-        return (self._cosines_with(links) + self._cosines_with(term_weights(page))) / 2
-
-    def _cosines_with(self, features: dict[int, float]) -> Floats:
+    def _cosines(self, links: dict[int, float], terms: dict[int, float]) -> Floats:
+        """Return each centroid's mean of two cosines, with the links and with the terms."""
         if not len(self.tokens):
             return np.zeros(len(self.ends) + 1)
-        tokens = np.fromiter(features, np.int64, len(features))
-        at = np.searchsorted(self.tokens, tokens).clip(max=len(self.tokens) - 1)
+        tokens = np.array([*links, *terms], np.int64)
+        at = np.minimum(self.tokens.searchsorted(tokens), len(self.tokens) - 1)
         known = self.tokens[at] == tokens
-        at = at[known]
-        vector = np.fromiter(features.values(), float, len(features))[known] * self.weights[at]
-        vector /= max(float(np.linalg.norm(vector)), 1e-12)
-        lengths = self.starts[at + 1] - self.starts[at]
-        offsets = np.repeat(self.starts[at] - lengths.cumsum() + lengths, lengths)
+        vector = np.array([*links.values(), *terms.values()]) * self.weights[at] * known
+        for half in vector[: len(links)], vector[len(links) :]:
+            half /= 2 * max(math.sqrt(half @ half), 1e-12)
+        starts = self.starts[at]
+        lengths = (self.starts[at + 1] - starts) * known
+        offsets = (starts - lengths.cumsum() + lengths).repeat(lengths)
         entries = offsets + np.arange(len(offsets))
-        products = self.values[entries] * np.repeat(vector, lengths)
+        products = self.values[entries] * vector.repeat(lengths)
         return np.bincount(self.centroids[entries], products, len(self.ends) + 1).astype(float)
 
     def _rule_for(self, name: str) -> int | None:
-        token = token_of(name)
-        at = int(np.searchsorted(self.rule_tokens, token))
-        found = at < len(self.rule_tokens) and self.rule_tokens[at] == token
-        return int(self.rule_sections[at]) if found else None
+        return self._rules.get(token_of(name))
+
+    @cached_property
+    def _rules(self) -> dict[int, int]:
+        return dict(zip(self.rule_tokens.tolist(), self.rule_sections.tolist(), strict=True))

@@ -1,7 +1,6 @@
 """The compiled twin of `PieceWeights` in `../../forms/pieces.py`. A piece is known by its hash."""
 
 from libc.math cimport sqrt
-from libc.stdint cimport uint64_t
 from libcpp.algorithm cimport sort
 
 include "unicode.pxi"
@@ -56,11 +55,3 @@ cdef class PieceWeights:
         while self.slots[at].piece and self.slots[at].piece != piece:
             at = (at + 1) & last
         return &self.slots[at]
-
-
-cdef uint64_t hash_of(const uint32_t* codes, size_t size) noexcept:
-    cdef uint64_t mixed = size
-    cdef size_t at
-    for at in range(size):
-        mixed = (mixed ^ mixed >> 29 ^ codes[at]) * 0x9E3779B97F4A7C15ULL
-    return mixed | 1

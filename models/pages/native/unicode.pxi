@@ -8,7 +8,7 @@ from cpython.unicode cimport (
     PyUnicode_KIND,
     PyUnicode_READ,
 )
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint32_t, uint64_t
 from libcpp.vector cimport vector
 
 
@@ -55,3 +55,12 @@ cdef str line_of(Characters text, Py_ssize_t start, Py_ssize_t end, size_t limit
 
 cdef str as_text(vector[uint32_t]& codes):
     return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, codes.data(), codes.size())
+
+
+cdef uint64_t hash_of(const uint32_t* codes, size_t size, uint64_t seed=0) noexcept:
+    """Return a hash that is never 0. Its high bits are the best mixed."""
+    cdef uint64_t mixed = seed ^ size
+    cdef size_t at
+    for at in range(size):
+        mixed = (mixed ^ mixed >> 29 ^ codes[at]) * 0x9E3779B97F4A7C15ULL
+    return mixed | 1

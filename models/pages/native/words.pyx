@@ -1,10 +1,16 @@
 """The compiled twins of `split_words`, `count_words` and `one_line` in `../words.py`."""
 
+cimport cython
+from libc.string cimport memcmp
+
+import random
+
 from formgrove.models.pages import words as python
 
 include "unicode.pxi"
 
 cdef size_t LONGEST_WORD = python.LONGEST_WORD
+cdef uint64_t SEED = random.getrandbits(64)  # So that no page can be made of words that collide.
 
 
 def split_words(text):
@@ -23,20 +29,17 @@ def split_words(text):
 
 def count_words(text):
     """Count what `split_words` returns."""
-    cdef Run run
-    cdef Characters characters = characters_of(text)
-    cdef dict runs = {}
-    cdef list others = []
-    run.end = 0
-    while read_run(characters, run):
-        letters = as_text(run.letters)
-        size = len(runs)
-        count = runs.setdefault(letters, 1)
-        if len(runs) == size:
-            runs[letters] = count + 1
-        elif not run.is_ascii:
-            others.append(letters)
-    return with_words_of(runs, others) if others else runs
+    cdef RunCounter runs = RunCounter(text)
+    cdef list others = [runs.text_of(run) for run in runs.distinct if not run.is_ascii]
+    words_of_others = iter(python.words_of_runs(others) if others else ())
+    cdef dict counts = {}
+    for run in runs.distinct:
+        if run.is_ascii:
+            add(counts, runs.text_of(run), run.count)
+        else:
+            for word in next(words_of_others):
+                add(counts, word, run.count)
+    return counts
 
 
 def one_line(text, size_t limit=200):
@@ -76,19 +79,55 @@ cdef inline bint parts_words(uint32_t code) noexcept:
     return is_punctuation or Py_UNICODE_ISSPACE(code) or 0xD800 <= code <= 0xDFFF
 
 
-cdef dict with_words_of(dict runs, list others):
-    """Replace each run that is not ASCII by its words."""
-    cdef list found = python.words_of_runs(others)
-    cdef dict counts = {}
-    cdef Py_ssize_t done = 0
-    for run, count in runs.items():
-        if done < len(others) and run is others[done]:
-            for word in found[done]:
-                counts[word] = counts.get(word, 0) + count
-            done += 1
-        else:
-            size = len(counts)
-            before = counts.setdefault(run, count)
-            if len(counts) == size:
-                counts[run] = before + count
-    return counts
+cdef struct Counted:
+    size_t start, size, count
+    bint is_ascii
+
+
+@cython.final
+cdef class RunCounter:
+    """A text's distinct runs in order, counted in a hash table, so that a repeat makes no `str`."""
+
+    cdef vector[uint32_t] letters
+    cdef vector[Counted] distinct
+    cdef vector[uint32_t] slots  # Each is 0, or 1 more than an index in `distinct`.
+
+    def __init__(self, text):
+        cdef Run run
+        cdef Characters characters = characters_of(text)
+        cdef uint32_t* slot
+        # A run and the space after it take two characters, so half of the slots stay free.
+        self.slots.resize(1 << int(characters.size + 1).bit_length())
+        run.end = 0
+        while read_run(characters, run):
+            slot = self.slot_of(run.letters)
+            if not slot[0]:
+                self.distinct.push_back(
+                    Counted(self.letters.size(), run.letters.size(), 0, run.is_ascii)
+                )
+                self.letters.insert(self.letters.end(), run.letters.begin(), run.letters.end())
+                slot[0] = self.distinct.size()
+            self.distinct[slot[0] - 1].count += 1
+
+    cdef str text_of(self, Counted run):
+        return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, &self.letters[run.start], run.size)
+
+    cdef uint32_t* slot_of(self, vector[uint32_t]& letters) noexcept:
+        """Return a run's slot, or the free one where it would go."""
+        cdef size_t last = self.slots.size() - 1, size = letters.size()
+        cdef size_t at = hash_of(letters.data(), size, SEED) >> 32 & last
+        cdef Counted* known
+        while self.slots[at]:
+            known = &self.distinct[self.slots[at] - 1]
+            if known.size == size and not memcmp(&self.letters[known.start], &letters[0], 4 * size):
+                break
+            at = (at + 1) & last
+        return &self.slots[at]
+
+
+cdef int add(dict counts, word, count) except -1:
+    cdef Py_ssize_t size = len(counts)
+    before = counts.setdefault(word, count)
+    if len(counts) == size:
+        counts[word] = before + count
+    return 0
