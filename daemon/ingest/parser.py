@@ -1,6 +1,7 @@
 """The parsing process: HTML in, a page ready for the store out."""
 
 import gc
+from collections.abc import Sequence
 
 import zstandard
 from msgspec import Struct
@@ -36,17 +37,28 @@ class Parsed(Struct, array_like=True):
     assignment: PrecomputedAssignment | None = None
 
 
-def parse(request: ParseRequest) -> Parsed:
-    """Extract a page's forms, links and features from its HTML."""
-    page = extract_from_utf8(request.url, request.html, request.searchable, request.charset)
-    html = _compress(request.html) if request.keep_html else None
-    parsed = Parsed(ready_to_store(page, digest_of_page(request), html, request.searchable))
-    if request.store_folder and not page.bot_check:
-        # It loads NumPy, which a process that only parses can do without.
-        from formgrove.daemon.assign.precomputing import precomputer_for
+def parse(requests: Sequence[ParseRequest]) -> list[Parsed]:
+    """Extract each page's forms, links and features from its HTML.
 
-        parsed.assignment = precomputer_for(request.store_folder).precompute(page)
-    return parsed
+    Each step runs over all the pages before the next, while the processor's caches hold its data.
+    """
+    pages = [extract_from_utf8(r.url, r.html, r.searchable, r.charset) for r in requests]
+    extracted = [*map(_with_html, requests, pages)]
+    return [*map(Parsed, extracted, map(_precompute, requests, pages))]
+
+
+def _with_html(request: ParseRequest, page: PageFeatures) -> Extracted:
+    html = _compress(request.html) if request.keep_html else None
+    return ready_to_store(page, digest_of_page(request), html, request.searchable)
+
+
+def _precompute(request: ParseRequest, page: PageFeatures) -> PrecomputedAssignment | None:
+    if not request.store_folder or page.bot_check:
+        return None
+    # It loads NumPy, which a process that only parses can do without.
+    from formgrove.daemon.assign.precomputing import precomputer_for
+
+    return precomputer_for(request.store_folder).precompute(page)
 
 
 def digest_of_page(request: ParseRequest) -> int:
@@ -85,4 +97,4 @@ def _outside_links(page: PageFeatures) -> str:
 if __name__ == "__main__":
     gc.freeze()  # Collections then pass over all that the imports made.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    answer_requests(list[ParseRequest], lambda batch: [*map(parse, batch)])
+    answer_requests(list[ParseRequest], parse)

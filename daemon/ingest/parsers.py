@@ -21,8 +21,9 @@ logger = logging.getLogger(__name__)
 
 # Enough that a process never waits for the event loop, and few enough that a page can cut in.
 _SENT_AHEAD = 2
-# Each reply wakes the daemon, which on a busy machine interrupts a parser.
-_PAGES_IN_A_BATCH = 4
+# Long batches take less time a page, but a small request must wait for those that are sent.
+_LONG_BATCH, _SHORT_BATCH = 16, 2
+_SHORT_FOR_SECONDS = 60
 _LARGEST_IN_A_BATCH = 256 * 1024
 SMALL_REQUEST_PAGES = 4
 
@@ -52,6 +53,7 @@ class ParserPool:
         self._queue: asyncio.PriorityQueue[_Job] = asyncio.PriorityQueue()
         self._numbers = itertools.count()
         self._waited_at = -math.inf
+        self._short_until = -math.inf
 
     @property
     def waited_at(self) -> float:
@@ -64,6 +66,10 @@ class ParserPool:
         async with asyncio.TaskGroup() as tasks:
             for _ in range(self._workers):
                 tasks.create_task(self._work())
+
+    def expect_small_requests(self) -> None:
+        """Keep batches short for a while, so that a client's few pages need not wait long."""
+        self._short_until = time.monotonic() + _SHORT_FOR_SECONDS
 
     async def parse(self, requests: Sequence[ParseRequest]) -> list[Parsed | str]:
         """Return each page, or the reason why it can't be parsed."""
@@ -118,13 +124,11 @@ class ParserPool:
                 return
 
     async def _take_batch(self) -> list[_Job]:
-        """Take the next page, and while all processes have plenty, a few more of a bulk request."""
+        """Take the next page, and with a bulk one, up to this process's share of those waiting."""
         batch = [await self._queue.get()]
-        while (
-            batch[0].may_share
-            and len(batch) < _PAGES_IN_A_BATCH
-            and self._queue.qsize() > self._workers
-        ):
+        most = _SHORT_BATCH if time.monotonic() < self._short_until else _LONG_BATCH
+        size = min(most, self._queue.qsize() // self._workers)
+        while batch[0].may_share and len(batch) < size:
             if not (job := self._queue.get_nowait()).may_share:
                 self._queue.put_nowait(job)
                 break

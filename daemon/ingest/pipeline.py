@@ -73,6 +73,8 @@ class Pipeline:
         """
         started = time.monotonic()
         is_small = len(records) <= SMALL_REQUEST_PAGES
+        if is_small:
+            self.parsers.expect_small_requests()
         write = self._writer.write_small if is_small else self._writer.write_bulk
         parts = (
             asyncio.create_task(self._prepare(part, received_at))
@@ -128,9 +130,10 @@ class Pipeline:
     async def classify(self, records: Sequence[Record]) -> list[Result]:
         """Return the assignments that these records would get, and store nothing."""
         arrivals = [triage(record, 0) for record in records]
+        if is_small := len(arrivals) <= SMALL_REQUEST_PAGES:
+            self.parsers.expect_small_requests()
         await parse_arrivals(self.parsers, arrivals, keep_html=False)
         pages = [arrival.fetch.page for arrival in arrivals if arrival.fetch and arrival.fetch.page]
-        is_small = len(arrivals) <= SMALL_REQUEST_PAGES
         meanings = await self._backlog.encode_unstored(pages) if is_small else {}
         return await self._store.read(classify_arrivals, self._live, arrivals, meanings)
 

@@ -38,4 +38,4 @@ def parse_if_no_longer_stored(db: Database, arrival: Arrival, request: ParseRequ
     assert arrival.fetch and arrival.fetch.page
     stored = db.execute(f"{_STORED} = ?", [request.url]).fetchone()
     if stored != (request.url, arrival.fetch.page.digest):
-        arrival.fetch.page = parse(request).page
+        arrival.fetch.page = parse([request])[0].page

@@ -21,7 +21,7 @@ def answer(request):
         os._exit(9)
     if request.store_folder:  # It stands for models that can't be loaded in time.
         os._exit(9)
-    return parse(request)
+    return parse([request])[0]
 
 answer_requests(list[ParseRequest], lambda batch: [*map(answer, batch)])
 """

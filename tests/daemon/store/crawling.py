@@ -45,7 +45,9 @@ def arrivals_of(records):
     for arrival in arrivals:
         if arrival.needs_parsing:
             record, fetch = arrival.record, arrival.fetch
-            fetch.page = parse(ParseRequest(fetch.url, record.html, record.searchable, True)).page
+            fetch.page = parse([ParseRequest(fetch.url, record.html, record.searchable, True)])[
+                0
+            ].page
     return arrivals
 
 
