@@ -25,6 +25,8 @@ _SENT_AHEAD = 2
 _LONG_BATCH, _SHORT_BATCH = 16, 2
 _SHORT_FOR_SECONDS = 60
 _LARGEST_IN_A_BATCH = 256 * 1024
+# glibc would give the memory back after each batch, and fetch it again for the next.
+_SPARE_HEAP_BYTES = 8 << 20
 SMALL_REQUEST_PAGES = 4
 
 
@@ -81,7 +83,7 @@ class ParserPool:
         return await asyncio.gather(*(job.outcome for job in jobs))
 
     async def _work(self) -> NoReturn:
-        child = Child(parser.__name__, list[Parsed])
+        child = Child(parser.__name__, list[Parsed], MALLOC_TOP_PAD_=str(_SPARE_HEAP_BYTES))
         try:
             while True:
                 try:

@@ -37,7 +37,8 @@ class ChildLost(Exception):
 class Child(Generic[Reply]):
     """The parent's end. Requests may be sent ahead, and replies come in order."""
 
-    def __init__(self, module: str, reply_type: type[Reply]) -> None:
+    def __init__(self, module: str, reply_type: type[Reply], **environment: str) -> None:
+        self._environment = _ONE_THREAD | environment
         self._module = module
         self._decoder = msgspec.msgpack.Decoder(reply_type)
         self._process: asyncio.subprocess.Process | None = None
@@ -50,7 +51,7 @@ class Child(Generic[Reply]):
             *(sys.executable, "-P", "-m", self._module, str(os.getpid())),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
-            env=os.environ | _ONE_THREAD,
+            env=os.environ | self._environment,
             limit=1 << 22,
             pipesize=1 << 19,  # Most pages are larger than the default.
             start_new_session=True,  # Ctrl-C is for the parent, which drains first.

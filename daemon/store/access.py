@@ -73,7 +73,7 @@ class Store:
     @contextmanager
     def open(cls, folder: Path) -> Iterator["Store"]:
         with open_for_writing(folder) as db:
-            # What a savepoint must keep for each page would else spill to a file. No write is large.
+            # Each page's savepoint would else spill to a file. The daemon's writes are all short.
             db.execute("PRAGMA temp_store = MEMORY")
             store = cls(folder, db)
             try:

@@ -30,6 +30,8 @@ def looks_random(text: str) -> bool:
     >>> looks_random("hp_kq7vx2"), looks_random("ctl00_address2")
     (True, False)
     """
+    if not _LETTERS_AND_DIGITS_IN_TURN.search(text):
+        return False
     parts = (part for part in _SEPARATORS.split(text) if len(part) >= _SHORTEST_RANDOM)
     return any(map(_LETTERS_AND_DIGITS_IN_TURN.search, parts))
 

@@ -87,7 +87,7 @@ def join_words(words: Iterable[str]) -> str:
 
 def split_identifier(identifier: str) -> list[str]:
     """Return the words of a name such as `departureCity_1`."""
-    return split_words(_CAMEL_HUMP.sub(" ", identifier))
+    return split_words(identifier if identifier.islower() else _CAMEL_HUMP.sub(" ", identifier))
 
 
 @compiled_if_built

@@ -45,9 +45,8 @@ def arrivals_of(records):
     for arrival in arrivals:
         if arrival.needs_parsing:
             record, fetch = arrival.record, arrival.fetch
-            fetch.page = parse([ParseRequest(fetch.url, record.html, record.searchable, True)])[
-                0
-            ].page
+            [parsed] = parse([ParseRequest(fetch.url, record.html, record.searchable, True)])
+            fetch.page = parsed.page
     return arrivals
 
 
