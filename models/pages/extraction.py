@@ -6,7 +6,7 @@ from formgrove.models.forms.sources import find_sources
 from formgrove.models.pages.bot_checks import bot_check_in
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.pages.languages import language_of, running_text
-from formgrove.models.pages.links import links_and_groups
+from formgrove.models.pages.links import distinct_links, link_groups
 from formgrove.models.pages.markup import Markup
 from formgrove.models.pages.parsing import read_markup
 from formgrove.models.pages.text import words_by_location
@@ -39,7 +39,7 @@ def extract_from_utf8(
     markup = read_markup(html)
     resolve = link_resolver(markup, url)
     words = words_by_location(markup)
-    links, link_groups = links_and_groups(markup, url, resolve)
+    links, link_order = distinct_links(markup, url, resolve)
     title = markup.title or next(iter(markup.headings), None)
     page = PageFeatures(
         url=url,
@@ -48,9 +48,10 @@ def extract_from_utf8(
         words=words,
         forms=find_sources(markup, url.partition("#")[0], resolve, searchable, charset),
         links=links,
-        link_groups=link_groups,
+        link_groups=link_groups(markup, link_order),
         opensearch=resolve(markup.opensearch) if markup.opensearch else None,
         charset=charset,
+        link_order=link_order,
     )
     page.bot_check = bot_check_in(html, markup, page)
     return page

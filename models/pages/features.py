@@ -135,6 +135,8 @@ class PageFeatures(PageText):
     """As the page's record gave it, so that the page can be extracted again."""
     bot_check: str | None = None
     """What shows this to be a bot check or a block page, sent in place of the real page."""
+    link_order: list[int | None] = []
+    """Every link as written, repeats too, as a position in `links`, or None if it is dropped."""
 
     def to_bytes(self) -> bytes:
         """Encode as a version byte, then zstd-compressed MessagePack."""

@@ -14,19 +14,14 @@ from formgrove.models.urls import normalise_url, route_of
 LONGEST_ANCHOR = 100
 
 
-def links_and_groups(
-    markup: Markup, url: str, resolve: Callable[[str], str | None]
-) -> tuple[list[Link], list[LinkGroup]]:
-    """Return the links in order of first appearance. Bad links and self-links are dropped."""
-    links, places = distinct_links(markup, url, resolve)
-    return links, _groups(markup, places)
-
-
 @compiled_if_built
 def distinct_links(
     markup: Markup, url: str, resolve: Callable[[str], str | None]
 ) -> tuple[list[Link], list[int | None]]:
-    """Return a link for each target, and for each of `markup.links` its place among those."""
+    """Return a link for each target, and for each of `markup.links` its place among those.
+
+    Targets come in order of first appearance. Bad links and self-links have no place.
+    """
     links: list[Link] = []
     place_of_url: dict[str | None, int | None] = {None: None, url: None}
     place_of_href: dict[str, int | None] = {"": None}
@@ -70,7 +65,8 @@ def target_of(href: str, url: str, resolve: Callable[[str], str | None]) -> str 
         return None
 
 
-def _groups(markup: Markup, places: list[int | None]) -> list[LinkGroup]:
+def link_groups(markup: Markup, places: list[int | None]) -> list[LinkGroup]:
+    """Return the page's distinct groups of parallel links. `places` is from `distinct_links`."""
     groups: dict[frozenset[int], LinkGroup] = {}
     for members in markup.link_groups:
         distinct = [p for p in dict.fromkeys(map(places.__getitem__, members)) if p is not None]

@@ -89,7 +89,7 @@ class SectionClusterer:
             labeller = Labeller(folded, hierarchy.parents, hierarchy.keys)
             kept = np.unique(firsts)
             names = [(int(kept[page]), name) for page, name in labeller.describe(hierarchy.nodes)]
-            by_parent = parent_rules(folded, hierarchy.parents, hierarchy.labels)
+            by_parent = parent_rules(folded, hierarchy)
             del folded, labeller
             hierarchy.unfold(site, firsts)
             self.sections_ = _describe(hierarchy, names, site.urls)

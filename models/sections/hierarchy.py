@@ -13,6 +13,7 @@ from formgrove.models.sections import tuning
 from formgrove.models.sections.folders import as_folder
 from formgrove.models.sections.matrices import membership, menu_items
 from formgrove.models.sections.outline.forest import branches_of, parents_among
+from formgrove.models.sections.outline.menu_breadcrumbs import find_menu_breadcrumbs
 from formgrove.models.sections.outline.parents import infer_parents
 from formgrove.models.sections.paper.scan import hubs_and_outliers
 from formgrove.models.sections.paper.steps import Node, Similarity, split_recursively
@@ -42,7 +43,8 @@ class Hierarchy:
         self.nodes: list[Node] = []
         self.labels = np.full(len(site), UNASSIGNED)
         self.roles = ["member"] * len(site)
-        self.parents = infer_parents(site.links, site.unfetched_links)
+        self.menu_steps = find_menu_breadcrumbs(site.repeats, len(site))
+        self.parents = infer_parents(site.links, site.unfetched_links, self.menu_steps)
         self._in_menu = menu_items(site.links)
         home = self._home_pages()
         self.home_pages: list[int] = np.flatnonzero(home).tolist()
@@ -115,7 +117,9 @@ class Hierarchy:
         self, vectors: Sparse, pages: Integers, branches: Integers, stated: Split, depth: int
     ) -> Split | None:
         """Cluster whole branches, where the outline seems to lack a level."""
-        if stated.parts.max() >= tuning.MOST_SIBLINGS:
+        n_leaves = np.count_nonzero(stated.parts == UNASSIGNED) - len(stated.loose)
+        is_long_list = n_leaves > max(tuning.LONGEST_PLAIN_LIST, len(pages) / 2)
+        if is_long_list or stated.parts.max() >= tuning.MOST_SIBLINGS:
             return self._cluster(vectors, branches, depth)
         # A menu on every page does not show which of its items stand under which.
         heads = branches[(stated.parts != UNASSIGNED) & (branches < len(pages))]

@@ -1,7 +1,6 @@
 """Live placement of a page in a site's sections."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
@@ -13,7 +12,14 @@ import zstandard
 from formgrove.models.arrays import UNASSIGNED, Floats, Integers
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.sections.folders import folders_above
-from formgrove.models.sections.tokens import placed_link_token, term_weights, token_of, url_token
+from formgrove.models.sections.tokens import (
+    placed_link_token,
+    repeated_link_token,
+    repeated_links,
+    term_weights,
+    token_of,
+    url_token,
+)
 from formgrove.models.urls import match_key
 
 MODEL_VERSION = 1
@@ -61,18 +67,18 @@ class SectionModel:
     folder_sections: Integers = field(default_factory=_no_ints)
     """For each centroid, the innermost section around it that is a URL folder, or -1."""
     rule_tokens: Integers = field(default_factory=_no_ints)
-    """Front pages and URL folders, sorted, which settle a page's section or its ancestor."""
+    """Front pages, URL folders and links up, sorted, which settle a page's section or ancestor."""
     rule_sections: Integers = field(default_factory=_no_ints)
 
     def place(self, page: PageFeatures) -> Placement:
         """Return the nearest section, within the one that the page's URL folder stands for."""
         if not len(self.ends):
             return Placement(None, 0.0)
-        links = dict.fromkeys([url_token(link.url) for link in page.links], 1.0)
-        scores = self._cosines(links | {url_token(page.url): 1.0}, term_weights(page))
+        links = [url_token(link.url) for link in page.links]
+        scores = self._cosines(dict.fromkeys([*links, url_token(page.url)], 1), term_weights(page))
         key = match_key(page.url)
         if (section := self._rule_for(key)) is None:
-            section = self._nearest(scores, key, self._by_parent(links))
+            section = self._nearest(scores, key, self._by_parent(page, links))
         score = min(float(scores[section]), 1.0)
         return Placement(None if section in (UNASSIGNED, len(self.ends)) else section, score)
 
@@ -93,9 +99,10 @@ class SectionModel:
         except (zstandard.ZstdError, msgspec.DecodeError, KeyError) as error:
             raise ValueError(f"damaged section model: {error}") from error
 
-    def _by_parent(self, links: Iterable[int]) -> list[int]:
-        """Return the sections of the children of the pages that these links lead up to."""
-        tokens = (placed_link_token(token, place) for place, token in enumerate(links, 1))
+    def _by_parent(self, page: PageFeatures, links: list[int]) -> list[int]:
+        """Return the sections of the children of the pages that this one links up to."""
+        tokens = [placed_link_token(token, at) for at, token in enumerate(dict.fromkeys(links), 1)]
+        tokens += [repeated_link_token(links[link], at) for link, at in repeated_links(page)]
         return [self._rules[token] for token in tokens if token in self._rules]
 
     def _nearest(self, scores: Floats, key: str, by_parent: list[int]) -> int:
@@ -104,10 +111,15 @@ class SectionModel:
         # A rebuild would keep the page out of other folders, so those must fit it far better.
         scores = np.where(self.folder_sections == folder, scores, scores / 2)
         if fitting := [s for s in by_parent if self.folder_sections[s] == folder]:
-            return max(fitting, key=scores.__getitem__)
+            return max((self._best_within(s, scores) for s in fitting), key=scores.__getitem__)
         if folder != UNASSIGNED:
-            return folder + int(scores[folder : self.ends[folder]].argmax())
+            return self._best_within(folder, scores)
         return int(scores.argmax()) if scores.any() else UNASSIGNED
+
+    def _best_within(self, section: int, scores: Floats) -> int:
+        if section == UNASSIGNED:
+            return section
+        return section + int(scores[section : self.ends[section]].argmax())
 
     def _cosines(self, links: dict[int, float], terms: dict[int, float]) -> Floats:
         """Return each centroid's mean of two cosines, with the links and with the terms."""

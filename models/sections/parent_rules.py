@@ -1,32 +1,47 @@
 """Rules that place a new page by its link to its parent, as a rebuild would.
 
 Children link to their parent from the same place among their links. A rule's token stands for that
-parent and that place, and leads to the section where those children are.
+parent and that place, and leads to the section where those children are. Every page has its first
+link to a menu item at the same place, so there only a breadcrumb's further link counts.
 """
 
 from collections import Counter, defaultdict
 
+import numpy as np
 from scipy import sparse
 
-from formgrove.models.arrays import Integers
+from formgrove.models.arrays import UNASSIGNED
 from formgrove.models.sections import tuning
+from formgrove.models.sections.hierarchy import Hierarchy
+from formgrove.models.sections.matrices import menu_items
 from formgrove.models.sections.site import Site
-from formgrove.models.sections.tokens import placed_link_token, url_token
+from formgrove.models.sections.tokens import placed_link_token, repeated_link_token, url_token
 
 
-def parent_rules(site: Site, parents: Integers, labels: Integers) -> dict[int, int]:
-    """`parents` is of each page and then each unfetched URL, and `labels` each page's section."""
+def parent_rules(site: Site, hierarchy: Hierarchy) -> dict[int, int]:
+    """Return the section that each rule's token leads to."""
     tokens = [*map(url_token, site.urls), *site.unfetched_tokens.tolist()]
-    links = sparse.hstack([site.links, site.unfetched_links], format="coo")
-    is_up = parents[links.row] == links.col
-    sections: dict[tuple[int, int], Counter[int]] = defaultdict(Counter)
-    for page, parent, place in zip(
-        *(c[is_up].tolist() for c in (*links.coords, links.data)), strict=True
+    links = sparse.hstack([site.links, site.unfetched_links], format="csr")
+    entries = links.tocoo()
+    firsts = np.stack([*entries.coords, entries.data])[:, ~menu_items(links)[entries.col]]
+    sections: dict[int, Counter[int]] = defaultdict(Counter)
+    for token_of, columns in (
+        (placed_link_token, firsts),
+        (repeated_link_token, np.stack(hierarchy.menu_steps)),
     ):
-        sections[parent, place][int(labels[page])] += 1
-    rules = {}
-    for (parent, place), counts in sections.items():
-        [(section, children)] = counts.most_common(1)
-        if children >= max(tuning.FEWEST_CHILDREN, tuning.FRONT_PAGE_COVER * counts.total()):
-            rules[placed_link_token(tokens[parent], place)] = section
-    return rules
+        is_up = hierarchy.parents[columns[0]] == columns[1]
+        for page, parent, place in columns[:, is_up].T.tolist():
+            sections[token_of(tokens[parent], place)][int(hierarchy.labels[page])] += 1
+    homes = ((token, _common_section(counts, hierarchy)) for token, counts in sections.items())
+    return {token: section for token, section in homes if section is not None}
+
+
+def _common_section(children: Counter[int], hierarchy: Hierarchy) -> int | None:
+    """Return the deepest section that holds most children, given how many lie directly in each."""
+    needed = max(tuning.FEWEST_CHILDREN, tuning.FRONT_PAGE_COVER * children.total())
+    # A section comes after its parent, so the last one is always complete.
+    while children and children[section := max(children)] < needed:
+        count = children.pop(section)
+        if section != UNASSIGNED and (parent := hierarchy.nodes[section].parent) is not None:
+            children[parent] += count
+    return max(children, default=None)

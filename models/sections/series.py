@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from formgrove.models.arrays import UNASSIGNED, Integers, Sparse
 from formgrove.models.sections import tuning
 from formgrove.models.sections.matrices import membership
-from formgrove.models.sections.site import Site
+from formgrove.models.sections.site import Repeats, Site
 from formgrove.models.sections.titles import without_boilerplate
 
 _PAGE_NUMBER = re.compile(r"(?:[^\W\d]+ ?)?\W{0,2}\d{1,5}\W{0,2}")
@@ -57,6 +57,8 @@ def fold(site: Site, firsts: Integers) -> Site:
     links.setdiag(0)
     links.eliminate_zeros()
     unfetched = np.arange(site.unfetched_links.shape[1])
+    source, target, position = site.repeats
+    nodes, is_kept = np.append(folded, len(kept) + unfetched), firsts[source] == source
     return replace(
         site,
         urls=[site.urls[page] for page in kept],
@@ -65,6 +67,7 @@ def fold(site: Site, firsts: Integers) -> Site:
         anchors=site.anchors[kept][:, kept],
         unfetched_links=_first_links(site.unfetched_links, offsets, folded, unfetched),
         unfetched_anchors=site.unfetched_anchors[kept],
+        repeats=Repeats(folded[source[is_kept]], nodes[target[is_kept]], position[is_kept]),
         targets=(members @ site.targets).sign(),
         groups=(members @ site.groups).sign(),
         terms=site.terms[kept],

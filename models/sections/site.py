@@ -5,7 +5,7 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -13,11 +13,22 @@ from scipy import sparse
 from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Sparse
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.sections import tuning
-from formgrove.models.sections.tokens import term_weights, token_of, url_token
-from formgrove.models.urls import match_key
+from formgrove.models.sections.matrices import menu_items
+from formgrove.models.sections.tokens import repeated_links, term_weights, token_of, url_token
+from formgrove.models.urls import match_key, site_of, site_of_key
 
 _TOKENS_AT_ONCE = 1 << 19
 _REMEMBERED_URLS = 1 << 18
+
+
+class Repeats(NamedTuple):
+    """As columns, each further link from a page to a menu item that it has linked to already."""
+
+    source: Integers
+    target: Integers
+    """A page, or past the last of those, an unfetched URL."""
+    position: Integers
+    """Among all the source's links as they are written."""
 
 
 @dataclass(frozen=True)
@@ -33,9 +44,10 @@ class Site:
     anchors: Sparse
     """Pages × pages: a link's anchor, as a position in `texts`."""
     unfetched_links: Sparse
-    """As `links`, for the URLs that several pages link to and that are not among the pages."""
+    """As `links`, for the site's URLs that several pages link to and that are not among them."""
     unfetched_anchors: Sparse
     unfetched_tokens: Integers
+    repeats: Repeats
     targets: Sparse
     """Pages × every URL linked to, fetched or not. A page counts as a target of its own."""
     target_tokens: Integers
@@ -54,20 +66,26 @@ class Site:
 def read_site(pages: Iterable[PageFeatures], aliases: Mapping[str, str]) -> Site:
     """Consume `pages` once, holding none of them."""
     redirects = {token_of(alias): token_of(key) for alias, key in aliases.items()}
+    own_sites: set[str] = set()
+    outside = array("q")
 
     @functools.lru_cache(maxsize=_REMEMBERED_URLS)
     def token_of_link(url: str) -> int:
-        token = token_of(match_key(url))
+        key = match_key(url)
+        token = token_of(key)
+        if site_of_key(key) not in own_sites:
+            outside.append(token)
         return redirects.get(token, token)
 
     urls, titles = [], []
     languages: Counter[str] = Counter()
     own = array("q")
     texts = {"": 0}
-    links, groups, terms = _Rows("i"), _Rows("b"), _Rows("f")
+    links, repeats, groups, terms = _Rows("i"), _Rows("i"), _Rows("b"), _Rows("f")
     headings: dict[int, int] = {}
     for page in pages:
         urls.append(page.url)
+        own_sites.add(site_of(page.url))
         titles.append(page.title)
         languages[page.language] += 1
         own.append(url_token(page.url))
@@ -77,6 +95,8 @@ def read_site(pages: Iterable[PageFeatures], aliases: Mapping[str, str]) -> Site
             if token not in anchors:
                 anchors[token] = texts.setdefault(link.anchor, len(texts))
         links.add(anchors, anchors.values())
+        again = [*repeated_links(page)]
+        repeats.add((tokens[link] for link, _ in again), (position for _, position in again))
         for group in page.link_groups:
             members = sorted({tokens[link] for link in group.links})
             # A menu repeated on every page is one piece of evidence.
@@ -97,10 +117,13 @@ def read_site(pages: Iterable[PageFeatures], aliases: Mapping[str, str]) -> Site
     page_of_target = _pages_of(target_tokens, own_tokens)
     page_of_member = _pages_of(group_tokens, own_tokens)
     is_unfetched = (page_of_target == UNASSIGNED) & (np.bincount(targets.indices) > 1)
+    is_unfetched &= ~np.isin(target_tokens, outside)
     unfetched = (
         np.where(is_unfetched, is_unfetched.cumsum() - 1, UNASSIGNED),
         int(is_unfetched.sum()),
     )
+    node_of_target = np.where(is_unfetched, len(urls) + unfetched[0], page_of_target)
+    menu = np.where(menu_items(targets), node_of_target, UNASSIGNED)
     return Site(
         urls=urls,
         titles=titles,
@@ -112,6 +135,7 @@ def read_site(pages: Iterable[PageFeatures], aliases: Mapping[str, str]) -> Site
         unfetched_links=_by_page(_with_values(targets, places), *unfetched),
         unfetched_anchors=_by_page(targets, *unfetched),
         unfetched_tokens=target_tokens[is_unfetched],
+        repeats=_repeats_of_menu_items(repeats, target_tokens, menu),
         groups=_by_page(members_of_groups, page_of_member, len(urls)).T.tocsr(),
         group_headings=np.array(list(headings.values()), np.int32),
         terms=term_matrix,
@@ -158,6 +182,15 @@ class _Rows:
         self._batches.append((slice(len(self._columns), len(self._values)), distinct))
         self._columns.frombytes(columns.astype(np.int32).tobytes())
         self._waiting = array("q")
+
+
+def _repeats_of_menu_items(rows: _Rows, target_tokens: Integers, menu: Integers) -> Repeats:
+    """`menu` has the number of each target that is a menu item, and else UNASSIGNED."""
+    tokens, positions = rows.finish()
+    target = menu[np.searchsorted(target_tokens, tokens)][positions.indices]
+    source = np.repeat(np.arange(positions.shape[0]), np.diff(positions.indptr))
+    kept = (target != UNASSIGNED) & (target != source)
+    return Repeats(source[kept], target[kept], positions.data[kept])
 
 
 def _damp_common_terms(terms: Sparse) -> None:

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import math
+from collections.abc import Iterator
 
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.pages.languages import stemmer_of, stop_words_of
@@ -25,6 +26,21 @@ def url_token(url: str) -> int:
 def placed_link_token(target: int, place: int) -> int:
     """Return a token for a link to `target` that stands at this place among a page's links."""
     return target ^ place
+
+
+def repeated_link_token(target: int, position: int) -> int:
+    """The same for a repeated link, whose position counts every link of its page."""
+    return target ^ ~position
+
+
+def repeated_links(page: PageFeatures) -> Iterator[tuple[int, int]]:
+    """Yield each further link to a URL: its index in `page.links`, and its position in the page."""
+    distinct = 0
+    for position, link in enumerate(page.link_order):
+        if link == distinct:
+            distinct += 1
+        elif link is not None:
+            yield link, position
 
 
 def term_weights(page: PageFeatures) -> dict[int, float]:

@@ -90,6 +90,8 @@ LEAST_UP_LINK_IMBALANCE = 2
 LEAST_UP_LINK_CONCENTRATION = 0.3
 # A place is the template's usual one for links up if this share of the links there lead up.
 LEAST_UP_LINK_SHARE_OF_PLACE = 0.4
+# Of the pages with an extra link to a menu item, this share must have it at one position.
+LEAST_BREADCRUMB_LINE_UP = 0.3
 # A page that heads this share of a set is its trunk, and not one of its branches.
 TRUNK_SHARE = 0.9
 # The same for a menu item, when no other one heads a branch of some size.

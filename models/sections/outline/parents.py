@@ -7,20 +7,24 @@ from formgrove.models.arrays import UNASSIGNED, Integers, Mask, Sparse
 from formgrove.models.sections import tuning
 from formgrove.models.sections.matrices import membership, menu_items
 from formgrove.models.sections.outline.forest import break_cycles, depths_of, pages_headed, roots_of
+from formgrove.models.sections.outline.menu_breadcrumbs import follow_menu_breadcrumbs
 from formgrove.models.sections.outline.ways_up import (
     Links,
     in_reading_order,
     places_from_the_end,
     ways_up,
 )
+from formgrove.models.sections.site import Repeats
 
 
-def infer_parents(fetched_links: Sparse, unfetched_links: Sparse) -> Integers:
+def infer_parents(fetched_links: Sparse, unfetched_links: Sparse, menu_steps: Repeats) -> Integers:
     """Return the parent, or -1, of each page and then of each unfetched URL. It has no cycles."""
     fetched = fetched_links.shape[0]
     count = fetched + unfetched_links.shape[1]
     parents = np.full(count, UNASSIGNED)
     if not fetched_links.nnz:
+        follow_menu_breadcrumbs(parents, menu_steps, fetched)
+        break_cycles(parents)
         return parents
     places = sparse.hstack([fetched_links, unfetched_links], format="csr")
     places.resize(count, count)
@@ -29,6 +33,7 @@ def infer_parents(fetched_links: Sparse, unfetched_links: Sparse) -> Integers:
     is_site_map[:fetched] = np.diff(fetched_links.indptr) > tuning.SITE_WIDE_SHARE * fetched
     links = in_reading_order(places, in_menu | is_site_map, fetched)
     _follow_breadcrumbs(parents, links, places)
+    _free_heads_missing_from_breadcrumbs(parents, places)
     if np.mean(parents[:fetched] != UNASSIGNED) < 0.5:
         _follow_footers(parents, links)
         _follow_tables_of_contents(parents, links, places)
@@ -36,6 +41,8 @@ def infer_parents(fetched_links: Sparse, unfetched_links: Sparse) -> Integers:
     _lift_contents_pages(parents, links)
     _adopt_unfetched_parents(parents, links, places)
     _adopt_first_children(parents, links, places)
+    break_cycles(parents)
+    follow_menu_breadcrumbs(parents, menu_steps, fetched)
     break_cycles(parents)
     _adopt_by_menu_items(parents, links, in_menu, is_site_map)
     break_cycles(parents)
@@ -67,6 +74,21 @@ def _follow_breadcrumbs(parents: Integers, links: Links, places: Sparse) -> None
     heads = heads[np.diff(places.indptr)[parents[heads]] > 0]
     if len(heads):
         parents[heads[places[parents[heads], heads] == 0]] = UNASSIGNED
+
+
+def _free_heads_missing_from_breadcrumbs(parents: Integers, places: Sparse) -> None:
+    """Where breadcrumbs name every ancestor, drop a page's parent if its children's don't name it.
+
+    A top page may open its text with a link to another, just where a breadcrumb would stand.
+    """
+    pages = np.flatnonzero((parents != UNASSIGNED) & (parents[parents] != UNASSIGNED))
+    pages = pages[np.diff(places.indptr)[pages] > 0]
+    if not len(pages):
+        return
+    heads, family, sizes = np.unique(parents[pages], return_inverse=True, return_counts=True)
+    is_named = np.bincount(family, places[pages, parents[heads][family]] > 0) > sizes / 2
+    if is_named.mean() > 0.5:
+        parents[heads[~is_named & (sizes >= tuning.FEWEST_CHILDREN)]] = UNASSIGNED
 
 
 def _follow_footers(parents: Integers, links: Links) -> None:
@@ -186,7 +208,7 @@ def _adopt_by_menu_items(parents: Integers, links: Links, in_menu: Mask, is_site
     is_offer = is_free[entry] & (links.is_mutual | ~links.is_fetched)[at]
     offers = item[is_offer].astype(np.int64) * count + entry[is_offer]
     # A page that mostly links to other pages' children is an index or a glossary.
-    is_own = np.isin(item.astype(np.int64) * count + roots[entry], offers)
+    is_own = np.isin(item.astype(np.int64) * count + roots[entry], offers) | (roots[entry] == item)
     is_offer &= (np.bincount(item, is_own) > np.bincount(item) / 2)[item]
     item, entry = item[is_offer], entry[is_offer]
     order = np.argsort(-np.bincount(item)[item], kind="stable")

@@ -166,6 +166,7 @@ def with_features(**changes):
         (with_features(forms=[]), "forms differ"),
         (with_features(links=[Link("nowhere", "")]), "not an absolute"),
         (with_features(link_groups=[LinkGroup([0, 3])]), "one that the page lacks"),
+        (with_features(link_order=[0, None, 3]), "one that the page lacks"),
         (with_features(words={"body": {"book": -1}}), "count is impossible"),
         (replace(GOOD, fetched_at=float("nan")), "Expected `float`"),
         (replace(GOOD, url=""), "not an absolute"),

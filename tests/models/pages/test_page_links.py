@@ -68,3 +68,8 @@ def test_a_route_is_kept_in_links_within_the_document_and_never_in_an_action():
     page = extract("https://a.example/#!/maps", html)
     assert [link.url for link in page.links] == ["https://a.example/#!/law", "https://a.example/p"]
     assert page.forms[0].action == "https://a.example/"
+
+
+def test_the_order_of_links_keeps_repeats_and_marks_those_that_are_dropped():
+    html = '<a href="/a">1</a><a href="mailto:x">2</a><a href="/b">3</a><a href="/a#top">4</a>'
+    assert page(html).link_order == [0, None, 1, 0]

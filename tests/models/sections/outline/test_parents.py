@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from formgrove.models.pages.features import Link
 from formgrove.models.sections.outline.forest import branches_of, break_cycles
 from formgrove.models.sections.outline.parents import infer_parents
 from formgrove.models.sections.site import read_site
@@ -10,7 +11,7 @@ from tests.models.sections.sites import ROOT, book, page, shop
 def parents_of(pages):
     paths = [each.url.removeprefix(ROOT) for each in pages]
     site = read_site(pages, {})
-    parents = infer_parents(site.links, site.unfetched_links)[: len(pages)]
+    parents = infer_parents(site.links, site.unfetched_links, site.repeats)[: len(pages)]
     return {path: paths[parent] for path, parent in zip(paths, parents, strict=True) if parent >= 0}
 
 
@@ -85,7 +86,7 @@ def test_a_cycle_is_broken_at_the_page_with_most_children():
 def test_an_unfetched_parent_still_holds_its_children_together():
     pages = [each for each in book() if each.url != ROOT + "a1"]
     site = read_site(pages, {})
-    parents = infer_parents(site.links, site.unfetched_links)
+    parents = infer_parents(site.links, site.unfetched_links, site.repeats)
     children = [at for at, each in enumerate(pages) if each.url.startswith(ROOT + "a1")]
     assert list(parents[children]) == [len(pages)] * 4
 
@@ -100,3 +101,20 @@ def test_a_menu_item_over_most_pages_is_the_trunk_unless_another_rivals_it(rival
     in_menu = np.isin(np.arange(len(parents)), [0, 71])
     found, _ = branches_of(parents, np.arange(len(parents)), in_menu, 4)
     assert {branch for branch in found if (found == branch).sum() >= 4} == branches
+
+
+def test_a_top_page_that_opens_with_a_link_to_another_is_not_its_child():
+    pages = [each for each in book() if each.url != ROOT + "b"]
+    pages.append(page("b", ["", "a", "b0", "b1", "b2"]))
+    part = next(each for each in pages if each.url == ROOT + "a")
+    part.links.append(Link(ROOT + "b", ""))
+    parents = parents_of(pages)
+    assert (parents["a"], parents["b"], parents["b1"]) == ("", "", "b")
+
+
+def test_a_page_of_another_site_is_no_parent():
+    pages = [each for each in book() if each.url != ROOT + "a1"]
+    assert read_site(pages, {}).unfetched_links.shape[1] == 1
+    for link in (link for each in pages for link in each.links if link.url == ROOT + "a1"):
+        link.url = "https://elsewhere.example/"
+    assert read_site(pages, {}).unfetched_links.shape[1] == 0

@@ -1,0 +1,65 @@
+"""Breadcrumbs that lead to menu items.
+
+Every page links to a menu item, so such a link tells nothing. But the pages under that item link to
+it once more than the others do, and their template puts the extra link at the same position.
+"""
+
+import numpy as np
+
+from formgrove.models.arrays import UNASSIGNED, Integers
+from formgrove.models.sections import tuning
+from formgrove.models.sections.outline.forest import pages_headed
+from formgrove.models.sections.site import Repeats
+
+
+def find_menu_breadcrumbs(repeats: Repeats, n_pages: int) -> Repeats:
+    """Keep the repeats that are steps of a breadcrumb, by page and from the top step down."""
+    source, target, position = repeats
+    times = _group_sizes(target, source)
+    pages_as_often = _pages_with_at_least(times, target, source)
+    is_extra = pages_as_often <= tuning.SITE_WIDE_SHARE * n_pages
+    is_extra &= _group_sizes(target, position) <= tuning.SITE_WIDE_SHARE * n_pages
+    source, target, position = source[is_extra], target[is_extra], position[is_extra]
+    # A mention in the text is an extra link too, but may stand anywhere.
+    lined_up = _group_sizes(target, position)
+    pages = _pages_with_at_least(np.ones_like(target), target, source)
+    is_step = lined_up >= (tuning.LEAST_BREADCRUMB_LINE_UP * pages).clip(tuning.SMALLEST_SECTION)
+    # A page that is itself a step may list the steps below it, just where they stand on theirs.
+    pages_under = np.zeros(max(n_pages, target.max(initial=0) + 1), np.int64)
+    pages_under[target[is_step]] = pages[is_step]
+    kept = np.flatnonzero(is_step & (pages_under[source] < pages))
+    kept = kept[np.lexsort((position[kept], -pages[kept], source[kept]))]
+    return Repeats(source[kept], target[kept], position[kept])
+
+
+def follow_menu_breadcrumbs(parents: Integers, steps: Repeats, n_pages: int) -> None:
+    """Put each page under its last step, unless its parent is there too.
+
+    An unfetched step goes under the step before it.
+    """
+    source, target, _ = steps
+    is_last = np.diff(source, append=UNASSIGNED) != 0
+    below = np.where(is_last, source, np.roll(target, -1))
+    last_step = np.full(n_pages, UNASSIGNED)
+    last_step[source[is_last]] = target[is_last]
+    above = parents[below]
+    is_elsewhere = (above < n_pages) & (last_step[above.clip(max=n_pages - 1)] != target)
+    moves = ((above == UNASSIGNED) | is_elsewhere) & (below != target)
+    moves &= is_last | (below >= n_pages)
+    # A breadcrumb stands on every page of a branch. An "Up" link to the home page doesn't.
+    moves &= pages_headed(parents, n_pages)[below] <= np.bincount(target)[target]
+    parents[below[moves]] = target[moves]
+
+
+def _group_sizes(first: Integers, second: Integers) -> Integers:
+    """Return, for each row, how many rows have the same two values."""
+    keys = first.astype(np.int64) << 32 | second
+    _, groups, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+    return sizes[groups]
+
+
+def _pages_with_at_least(times: Integers, target: Integers, source: Integers) -> Integers:
+    """Return, for each repeat, how many pages repeat its target at least as many `times`."""
+    keys = target.astype(np.int64) << 32
+    of_pages = np.sort((keys | times)[np.unique(keys | source, return_index=True)[1]])
+    return np.searchsorted(of_pages, keys + (1 << 32)) - np.searchsorted(of_pages, keys | times)
