@@ -55,12 +55,13 @@ class ParserPool:
         self._queue: asyncio.PriorityQueue[_Job] = asyncio.PriorityQueue()
         self._numbers = itertools.count()
         self._waited_at = -math.inf
+        self._unanswered = 0
         self._short_until = -math.inf
 
     @property
     def waited_at(self) -> float:
-        """Now, if any page waits for a process, and else when more than a few last did."""
-        return self._waited_at if self._queue.empty() else time.monotonic()
+        """Now, if more than a few pages are still to be parsed, and else when some last queued."""
+        return time.monotonic() if self._unanswered > SMALL_REQUEST_PAGES else self._waited_at
 
     async def run(self) -> None:
         if not PYTHON_TWINS:
@@ -80,7 +81,11 @@ class ParserPool:
         jobs = [_Job(is_bulk, next(self._numbers), r, loop.create_future()) for r in requests]
         for job in jobs:
             self._queue.put_nowait(job)
-        return await asyncio.gather(*(job.outcome for job in jobs))
+        self._unanswered += len(jobs)
+        try:
+            return await asyncio.gather(*(job.outcome for job in jobs))
+        finally:
+            self._unanswered -= len(jobs)
 
     async def _work(self) -> NoReturn:
         child = Child(parser.__name__, list[Parsed], MALLOC_TOP_PAD_=str(_SPARE_HEAP_BYTES))
