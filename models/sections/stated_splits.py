@@ -9,6 +9,7 @@ from formgrove.models.sections import tuning
 from formgrove.models.sections.attachment import attach
 from formgrove.models.sections.folders import group_by_folder
 from formgrove.models.sections.modularity import assortativity, cohesion, modularity
+from formgrove.models.sections.outline.forest import pages_headed
 from formgrove.models.sections.splits import Split, without_small
 
 
@@ -62,7 +63,10 @@ def split_by_folders(vectors: Sparse, paths: list[str], parents: Integers) -> Sp
         return None
     _take_in_front_pages(parts, parents)
     # Such a folder holds a kind of page: all products, all category pages, one month's articles.
-    crossing = np.flatnonzero((parents != UNASSIGNED) & (parts[parents] != parts))
+    # A parent that heads all the pages says nothing of how they divide.
+    is_trunk = pages_headed(parents, len(parents)) >= tuning.TRUNK_SHARE * len(parents)
+    has_branch = (parents != UNASSIGNED) & ~is_trunk[parents]
+    crossing = np.flatnonzero(has_branch & (parts[parents] != parts))
     strays = np.bincount(parts[crossing] + 1, minlength=len(folders) + 1)[1:]
     children_outside = np.bincount(parts[parents[crossing]] + 1, minlength=len(folders) + 1)[1:]
     kept = strays + children_outside / 3 <= np.bincount(parts + 1)[1:] / 3

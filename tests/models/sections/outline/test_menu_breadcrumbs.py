@@ -1,7 +1,10 @@
 """Sites whose menu lists every category, so that a breadcrumb only repeats a link."""
 
+from collections import Counter
+
 import pytest
 
+from formgrove.daemon.demo import SAMPLE_SITE, sample_crawl
 from formgrove.models.pages.extraction import extract
 from formgrove.models.sections import HSClus
 from tests.models.sections.sites import ROOT, TOPICS
@@ -48,3 +51,10 @@ def test_a_new_item_follows_its_breadcrumb_and_not_its_words(layout, topic):
     others = " ".join(words for name, words in TOPICS.items() if name != topic)
     section = found.model_.place(item(layout, topic, 13, others)).section
     assert found.sections_[section].label == topic
+
+
+def test_folders_still_divide_the_pages_under_one_menu_item():
+    records = (record for record in sample_crawl() if SAMPLE_SITE in record["url"])
+    found = HSClus().fit([extract(record["url"], record["html"]) for record in records])
+    sizes = Counter((section.parent is None, section.size) for section in found.sections_)
+    assert sizes == {(True, 28): 4, (False, 9): 12}
