@@ -21,17 +21,17 @@ from formgrove.models.sections.tokens import placed_link_token, repeated_link_to
 def parent_rules(site: Site, hierarchy: Hierarchy) -> dict[int, int]:
     """Return the section that each rule's token leads to."""
     tokens = [*map(url_token, site.urls), *site.unfetched_tokens.tolist()]
-    links = sparse.hstack([site.links, site.unfetched_links], format="csr")
-    entries = links.tocoo()
-    firsts = np.stack([*entries.coords, entries.data])[:, ~menu_items(links)[entries.col]]
+    links = sparse.hstack([site.links, site.unfetched_links], format="coo")
+    in_menu = np.append(menu_items(site.links), menu_items(site.unfetched_links))
+    parents, steps = hierarchy.parents, hierarchy.menu_steps
+    first_is_up = (parents[links.row] == links.col) & ~in_menu[links.col]
     sections: dict[int, Counter[int]] = defaultdict(Counter)
-    for token_of, columns in (
-        (placed_link_token, firsts),
-        (repeated_link_token, np.stack(hierarchy.menu_steps)),
+    for link_token, columns, is_up in (
+        (placed_link_token, (*links.coords, links.data), first_is_up),
+        (repeated_link_token, steps, parents[steps.source] == steps.target),
     ):
-        is_up = hierarchy.parents[columns[0]] == columns[1]
-        for page, parent, place in columns[:, is_up].T.tolist():
-            sections[token_of(tokens[parent], place)][int(hierarchy.labels[page])] += 1
+        for page, parent, place in zip(*(c[is_up].tolist() for c in columns), strict=True):
+            sections[link_token(tokens[parent], place)][int(hierarchy.labels[page])] += 1
     homes = ((token, _common_section(counts, hierarchy)) for token, counts in sections.items())
     return {token: section for token, section in homes if section is not None}
 
