@@ -3,15 +3,21 @@ import pytest
 
 from formgrove.models.pages.features import Link
 from formgrove.models.sections.outline.forest import branches_of, break_cycles
+from formgrove.models.sections.outline.menu_breadcrumbs import find_menu_breadcrumbs
 from formgrove.models.sections.outline.parents import infer_parents
 from formgrove.models.sections.site import read_site
 from tests.models.sections.sites import ROOT, book, page, shop
 
 
+def parents_in(site):
+    steps = find_menu_breadcrumbs(site.repeats, len(site))
+    return infer_parents(site.links, site.unfetched_links, steps)
+
+
 def parents_of(pages):
     paths = [each.url.removeprefix(ROOT) for each in pages]
     site = read_site(pages, {})
-    parents = infer_parents(site.links, site.unfetched_links, site.repeats)[: len(pages)]
+    parents = parents_in(site)[: len(pages)]
     return {path: paths[parent] for path, parent in zip(paths, parents, strict=True) if parent >= 0}
 
 
@@ -86,7 +92,7 @@ def test_a_cycle_is_broken_at_the_page_with_most_children():
 def test_an_unfetched_parent_still_holds_its_children_together():
     pages = [each for each in book() if each.url != ROOT + "a1"]
     site = read_site(pages, {})
-    parents = infer_parents(site.links, site.unfetched_links, site.repeats)
+    parents = parents_in(site)
     children = [at for at, each in enumerate(pages) if each.url.startswith(ROOT + "a1")]
     assert list(parents[children]) == [len(pages)] * 4
 
