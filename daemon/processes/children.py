@@ -89,11 +89,16 @@ class Child(Generic[Reply]):
                 self._process.kill()
 
     async def stop(self) -> None:
-        """End the process and wait for it. No other task may be awaiting a reply."""
+        """End the process and wait for it, even if cancelled. No other task may await a reply."""
         self.kill()
         process, self._process = self._process, None
         if process:
-            await process.communicate()
+            try:
+                await process.communicate()
+            except asyncio.CancelledError:
+                # The end is a moment away, and the event loop must not close before it comes.
+                await process.communicate()
+                raise
 
     async def _read(self, timeout: float) -> tuple[str, msgspec.Raw]:
         assert self._process and self._process.stdout

@@ -1,4 +1,5 @@
 import asyncio
+import os
 
 import pytest
 
@@ -17,10 +18,17 @@ def answer(request):
         case "hang": time.sleep(60)
         case "unsendable": return object()
         case "mistyped": return 7
+        case "who": return str(os.getpid())
     return request.upper()
 
 answer_requests(str, answer)
 """
+
+
+@pytest.fixture(autouse=True)
+def shouting_module(tmp_path, monkeypatch):
+    (tmp_path / "shouting.py").write_text(MODULE)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
 
 
 @pytest.mark.parametrize(
@@ -34,10 +42,7 @@ answer_requests(str, answer)
         ("hang", ChildLost, "longer than the limit of 0.1 seconds"),
     ],
 )
-def test_a_failure_costs_one_request(tmp_path, monkeypatch, message, error, cause):
-    (tmp_path / "shouting.py").write_text(MODULE)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
-
+def test_a_failure_costs_one_request(message, error, cause):
     async def scenario():
         child = Child("shouting", str)
         try:
@@ -46,5 +51,20 @@ def test_a_failure_costs_one_request(tmp_path, monkeypatch, message, error, caus
             assert await child.ask("a" * 5_000_000, 30) == "A" * 5_000_000
         finally:
             await child.stop()
+
+    asyncio.run(scenario())
+
+
+def test_a_stop_that_is_cancelled_still_waits_for_the_process():
+    async def scenario():
+        child = Child("shouting", str)
+        pid = int(await child.ask("who", 30))
+        stopping = asyncio.create_task(child.stop())
+        await asyncio.sleep(0)
+        stopping.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await stopping
+        with pytest.raises(ProcessLookupError):
+            os.kill(pid, 0)
 
     asyncio.run(scenario())
