@@ -61,7 +61,8 @@ class DriftMonitor:
         """Wait for what is stored now to be read, but no longer than this."""
         self._wanted.set()
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._next_round.wait(), seconds)
+            async with asyncio.timeout(seconds):
+                await self._next_round.wait()
 
     def _has_time(self) -> bool:
         return self._rested_at - time.monotonic() < _BURST_SECONDS / _SHARE_OF_A_CORE

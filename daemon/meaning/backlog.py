@@ -83,7 +83,8 @@ class MeaningBacklog:
                 stepped.set()
             if not is_busy:
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self._wanted.wait(), _IDLE_SECONDS)
+                    async with asyncio.timeout(_IDLE_SECONDS):
+                        await self._wanted.wait()
 
     async def wait_until_encoded(self) -> None:
         """Wait for the model, and for all that is stored now. Give up if no model can be had."""
@@ -105,7 +106,8 @@ class MeaningBacklog:
         if not await self._store.read(self._is_keeping_up):
             return False
         with suppress(TimeoutError):
-            await asyncio.wait_for(self.wait_until_encoded(), _LONGEST_WAIT_SECONDS)
+            async with asyncio.timeout(_LONGEST_WAIT_SECONDS):
+                await self.wait_until_encoded()
         return True
 
     async def encode_topics(self) -> None:

@@ -58,7 +58,8 @@ class FeaturesOutlet:
         producer, self._producer = self._producer, None
         if producer:
             with suppress(TimeoutError):
-                await asyncio.wait_for(producer.stop(), _CLOSE_SECONDS)
+                async with asyncio.timeout(_CLOSE_SECONDS):
+                    await producer.stop()
             await producer.client.close()
 
     async def _send(self, producer: AIOKafkaProducer, entries: list[Entry]) -> list[Entry]:

@@ -131,7 +131,8 @@ async def _next_message(
 async def _close(client: AIOKafkaConsumer) -> None:
     # aiokafka's stop can raise the cancellation of one of its own tasks, or wait for a lost broker.
     with suppress(TimeoutError):
-        await asyncio.wait_for(asyncio.gather(client.stop(), return_exceptions=True), 1)
+        async with asyncio.timeout(1):
+            await asyncio.gather(client.stop(), return_exceptions=True)
     await close_connections(client)
 
 
