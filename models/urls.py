@@ -62,7 +62,7 @@ def normalise_url(url: str) -> str:
         raise ValueError(f"the URL is longer than the limit of {MAX_URL_LENGTH} characters")
     try:
         parsed = ada_url.normalize_url(url)
-        normalised = (address := _tidy(parsed)) and address + route_of(parsed)
+        normalised = (address := tidy(parsed)) and address + route_of(parsed)
     except ValueError:
         normalised = None
     if not normalised:
@@ -99,9 +99,9 @@ def resolver(base: str) -> Callable[[str], str | None]:
         if (plain := _PLAIN_LINK.fullmatch(href)) and href[:1] not in "?":
             host, relative, query = plain.groups()
             url = href if host else (folder if relative else origin) + href
-            return _tidy(url) if query else url
+            return tidy(url) if query else url
         try:
-            return _tidy(ada_url.join_url(base, href))
+            return tidy(ada_url.join_url(base, href))
         except ValueError:
             return None
 
@@ -157,7 +157,8 @@ def _public_suffix_splitter() -> Callable[[str], str]:
     return registrable
 
 
-def _tidy(url: str) -> str | None:
+def tidy(url: str) -> str | None:
+    """Drop a parsed URL's fragment and whatever names its visitor. None unless it is http(s)."""
     if not url.startswith(("http://", "https://")):
         return None
     address, _, query = url.partition("#")[0].partition("?")

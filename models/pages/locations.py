@@ -27,7 +27,7 @@ def _count_prose(markup: Markup, stretches: list[tuple[int, int, Margin | None]]
     """Add up each margin's characters of prose, and return the number outside all margins."""
     starts, body_prose = [*markup.passage_starts, markup.n_chunks], 0
     for first, last, margin in stretches:
-        text = join_passages(markup, starts[first], starts[last], BODY, BODY, " ")
+        text = join_passages(markup, starts[first], starts[last], BODY, BODY, spaced=True)
         prose = len(" ".join(text.split()))
         if margin and not margin.holds_content:
             margin.prose += prose

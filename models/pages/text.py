@@ -29,12 +29,12 @@ def words_by_location(markup: Markup) -> dict[Location, WordCounts]:
 
 def text_between(markup: Markup, start: int, end: int) -> str:
     """Return the visible text of a range of chunks, without options."""
-    return join_passages(markup, start, end, BODY, MARGIN, "")
+    return join_passages(markup, start, end, BODY, MARGIN, spaced=False)
 
 
 @compiled_if_built
 def join_passages(
-    markup: Markup, start: int, end: int, lowest: int, highest: int, separator: str
+    markup: Markup, start: int, end: int, lowest: int, highest: int, spaced: bool
 ) -> str:
     """Join the passages in a range of chunks whose location is from `lowest` to `highest`."""
     text, offsets, starts = markup.text, markup.offsets, markup.passage_starts
@@ -47,7 +47,8 @@ def join_passages(
         range(lowest, highest + 1).__contains__, markup.passage_locations[first - 1 : last]
     )
     kept = compress(range(len(cuts) - 1), wanted)
-    return separator.join([text[offsets[cuts[at]] : offsets[cuts[at + 1]]] for at in kept])
+    passages = [text[offsets[cuts[at]] : offsets[cuts[at + 1]]] for at in kept]
+    return (" " if spaced else "").join(passages)
 
 
 def _texts(markup: Markup, margins: list[tuple[int, int]]) -> dict[Location, str]:
@@ -57,9 +58,9 @@ def _texts(markup: Markup, margins: list[tuple[int, int]]) -> dict[Location, str
     present = sorted((at for at in range(UNSEEN) if at in locations), key=locations.find)
     for start, end in (*margins, (markup.n_chunks, markup.n_chunks)):
         for location in present:
-            text = join_passages(markup, done, start, location, location, " ")
+            text = join_passages(markup, done, start, location, location, spaced=True)
             pieces.setdefault(LOCATION_NAMES[location], []).append(text)
-        pieces["margin"].append(join_passages(markup, start, end, BODY, OPTION, " "))
+        pieces["margin"].append(join_passages(markup, start, end, BODY, OPTION, spaced=True))
         done = end
     return {location: " ".join(parts) for location, parts in pieces.items()}
 

@@ -54,10 +54,21 @@ cdef str without_fragment(str href):
 
 
 cdef plain_target(str href, str origin, str folder):
-    """Resolve a link as `urls.resolver` does, if it needs no parsing or tidying. Else None."""
-    cdef const char* path = href
+    """Resolve a link as `urls.resolver` does, if it needs no parsing. Else None."""
     if len(href) > LONGEST_URL:
         return None
+    cdef Py_ssize_t at = href.find("?")
+    if at < 0:
+        return plain_address(href, origin, folder)
+    if at and is_plain_query(href[at:]) and (address := plain_address(href[:at], origin, folder)):
+        return urls.tidy(address + href[at:])
+    return None
+
+
+cdef plain_address(str href, str origin, str folder):
+    if href.startswith("//"):
+        href = origin[: origin.index("/")] + href
+    cdef const char* path = href
     if not strncmp(path, b"http://", 7) or not strncmp(path, b"https://", 8):
         path = after_plain_host(strchr(path, c"/") + 2)
         return href if path and is_plain_path(path) else None
@@ -66,6 +77,8 @@ cdef plain_target(str href, str origin, str folder):
     cdef Py_ssize_t end = len(folder), root = len(origin) + 1
     if "/." in folder or "%" in folder:  # A parser might change the folder.
         return None
+    if not strncmp(path, b"./", 2):
+        path += 2
     while not strncmp(path, b"../", 3):
         end, path = max(root, folder.rfind("/", 0, end - 1) + 1), path + 3
     return folder[:end] + <str>path if path[0] != c"/" and is_plain_path(path) else None
@@ -86,6 +99,15 @@ cdef const char* after_plain_host(const char* at) noexcept:
             return at if at[0] == c"/" and has_dot and is_letters else NULL
         at, has_dot = at + 1, True
     return NULL
+
+
+cdef bint is_plain_query(str query) except -1:
+    """Whether no character needs an escape, or starts a fragment."""
+    cdef Py_UCS4 code
+    for code in query:
+        if not 0x20 < code < 0x7F or code in "\"#<>'":
+            return False
+    return True
 
 
 cdef bint is_plain_path(const char* at) noexcept:

@@ -5,6 +5,8 @@ from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.limits cimport INT_MAX
 from libc.string cimport memset
 from libcpp.algorithm cimport lower_bound, upper_bound
+from libcpp.map cimport map
+from libcpp.pair cimport pair
 from libcpp.vector cimport vector
 
 from array import array
@@ -22,6 +24,9 @@ cdef size_t MAX_LINKS = tags.MAX_LINKS, WRAPPERS = tags.WRAPPERS
 cdef size_t FEWEST_SIBLINGS = SMALLEST_GROUP, MOST_TAGS = LARGEST_SHAPE
 cdef bytes END_TAG_MARKER = tags.END_TAG_MARKER.encode()
 cdef int END_TAG = -1
+# Pages share their `Tag`s, until made-up names have added this many.
+cdef Py_ssize_t MOST_SHARED_TAGS = 1000
+cdef dict shared_tags = {}
 
 
 def listen(bytes html not None, landmarks, int max_depth):
@@ -101,6 +106,9 @@ cdef class Tag:
         return False
 
 
+ctypedef pair[size_t, string] Kind  # A child's number of links, and its shape.
+
+
 cdef struct Open:
     size_t place, start  # In `shape`, and in chunks.
     size_t packed_start, packed_end
@@ -160,7 +168,10 @@ cdef class Listener:
     def __init__(self, landmarks, int max_depth):
         self.landmarks, self.markup, self.max_depth = landmarks, landmarks.markup, max_depth
         self.links, self.boxes = self.markup.links, self.markup.boxes
-        self.tags_by_name, self.made = {}, []
+        global shared_tags
+        if len(shared_tags) > MOST_SHARED_TAGS:
+            shared_tags = {}
+        self.tags_by_name, self.made = shared_tags, []
         self.open, self.spans = OpenElements(), OpenElements()
         self.offsets.push_back(0)
         self.move_to(BODY)
@@ -315,19 +326,27 @@ cdef class Listener:
         return 0
 
     cdef list parallel_links(self, size_t first):
-        cdef size_t at, start, end, n_links
-        cdef dict firsts_by_shape = {}
+        cdef size_t at, nth, start, end, first_link
+        cdef Kind kind
+        cdef map[Kind, size_t] numbers
+        cdef vector[size_t] n_links
+        cdef vector[vector[size_t]] first_links  # Of the children of each kind.
         for at in range(first, self.linked.size()):
             start, end = self.linked[at], self.linked_ends[at]
             if end - start <= MOST_TAGS:
-                n_links = self.links_before(end) - self.links_before(start)
-                shape = as_bytes(&self.shape[start], (end - start) * sizeof(int))
-                firsts_by_shape.setdefault((n_links, shape), []).append(self.links_before(start))
+                first_link = self.links_before(start)
+                kind.first = self.links_before(end) - first_link
+                kind.second.assign(<const char*>&self.shape[start], (end - start) * sizeof(int))
+                if not numbers.count(kind):
+                    numbers[kind] = n_links.size()
+                    n_links.push_back(kind.first)
+                    first_links.resize(n_links.size())
+                first_links[numbers[kind]].push_back(first_link)
         return [
-            tuple([link + nth for link in <list>firsts])
-            for key, firsts in firsts_by_shape.items()
-            if <size_t>len(firsts) >= FEWEST_SIBLINGS
-            for nth in range(key[0])
+            tuple([first_link + nth for first_link in first_links[at]])
+            for at in range(n_links.size())
+            if first_links[at].size() >= FEWEST_SIBLINGS
+            for nth in range(n_links[at])
         ]
 
     cdef size_t links_before(self, size_t place) noexcept:

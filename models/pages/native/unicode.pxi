@@ -57,10 +57,15 @@ cdef str as_text(vector[uint32_t]& codes):
     return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, codes.data(), codes.size())
 
 
-cdef uint64_t hash_of(const uint32_t* codes, size_t size, uint64_t seed=0) noexcept:
-    """Return a hash that is never 0. Its high bits are the best mixed."""
-    cdef uint64_t mixed = seed ^ size
+cdef uint64_t hash_of(const uint32_t* codes, size_t size) noexcept:
+    """Return a hash that is never 0."""
+    cdef uint64_t mixed = size
     cdef size_t at
     for at in range(size):
-        mixed = (mixed ^ mixed >> 29 ^ codes[at]) * 0x9E3779B97F4A7C15ULL
+        mixed = mix(mixed, codes[at])
     return mixed | 1
+
+
+cdef inline uint64_t mix(uint64_t mixed, uint32_t code) noexcept:
+    """Add a character to a hash. Its high bits are the best mixed."""
+    return (mixed ^ mixed >> 29 ^ code) * 0x9E3779B97F4A7C15ULL

@@ -1,41 +1,41 @@
 """The compiled twins of `split_words`, `count_words` and `one_line` in `../words.py`."""
 
-cimport cython
-from libc.string cimport memcmp
-
 import random
 
 from formgrove.models.pages import words as python
 
 include "unicode.pxi"
 
-cdef size_t LONGEST_WORD = python.LONGEST_WORD
+cdef extern from "Python.h":
+    str PyUnicode_New(Py_ssize_t size, Py_UCS4 highest)
+
+cdef Py_ssize_t LONGEST_WORD = python.LONGEST_WORD
 cdef uint64_t SEED = random.getrandbits(64)  # So that no page can be made of words that collide.
 
 
 def split_words(text):
     """Return the words of `text` in lower case and in order."""
-    cdef Run run
+    cdef Run run = Run(0, 0, 0, 0, True)
     cdef Characters characters = characters_of(text)
     cdef list words = []
-    run.end = 0
     while read_run(characters, run):
         if run.is_ascii:
-            words.append(as_text(run.letters))
+            words.append(text_of(characters, run))
         else:
-            words += python.words_of_runs([as_text(run.letters)])[0]
+            words += python.words_of_runs([text_of(characters, run)])[0]
     return words
 
 
 def count_words(text):
     """Count what `split_words` returns."""
-    cdef RunCounter runs = RunCounter(text)
-    cdef list others = [runs.text_of(run) for run in runs.distinct if not run.is_ascii]
+    cdef Characters characters = characters_of(text)
+    cdef vector[Run] runs = distinct_runs(characters)
+    cdef list others = [text_of(characters, run) for run in runs if not run.is_ascii]
     words_of_others = iter(python.words_of_runs(others) if others else ())
     cdef dict counts = {}
-    for run in runs.distinct:
+    for run in runs:
         if run.is_ascii:
-            add(counts, runs.text_of(run), run.count)
+            add(counts, text_of(characters, run), run.count)
         else:
             for word in next(words_of_others):
                 add(counts, word, run.count)
@@ -48,30 +48,34 @@ def one_line(text, size_t limit=200):
     return line_of(characters, 0, characters.size, limit)
 
 
-cdef cppclass Run:
-    vector[uint32_t] letters
-    Py_ssize_t end
+cdef struct Run:
+    Py_ssize_t start, end, count
+    uint64_t hash
     bint is_ascii
 
 
-cdef bint read_run(Characters text, Run& run) except -1:
-    """Read the next run of characters that is a word or may hold some, if there is one."""
+cdef inline bint read_run(Characters text, Run& run) noexcept:
+    """Move on to the next run of characters that is a word or may hold some, if there is one."""
     cdef uint32_t code
-    run.letters.clear()
-    run.is_ascii = True
-    while run.end <= text.size:
-        code = code_at(text, run.end) if run.end < text.size else 32
-        run.end += 1
-        if 97 <= code | 32 <= 122:
-            run.letters.push_back(code | 32)
+    cdef uint64_t mixed = SEED
+    cdef Py_ssize_t at, start = run.end
+    cdef bint is_ascii = True
+    for at in range(start, text.size + 1):
+        code = code_at(text, at)  # A NUL follows the last character.
+        if is_ascii_letter(code):
+            mixed = mix(mixed, code | 32)
         elif code > 127 and not parts_words(code):
-            run.letters.push_back(code)
-            run.is_ascii = False
-        elif not run.is_ascii or 1 < run.letters.size() <= LONGEST_WORD:
+            mixed, is_ascii = mix(mixed, code), False
+        elif not is_ascii or 1 < at - start <= LONGEST_WORD:
+            run.start, run.end, run.hash, run.is_ascii = start, at, mixed, is_ascii
             return True
         else:
-            run.letters.clear()
+            start, mixed = at + 1, SEED
     return False
+
+
+cdef inline bint is_ascii_letter(uint32_t code) noexcept:
+    return 97 <= code | 32 <= 122
 
 
 cdef inline bint parts_words(uint32_t code) noexcept:
@@ -79,50 +83,63 @@ cdef inline bint parts_words(uint32_t code) noexcept:
     return is_punctuation or Py_UNICODE_ISSPACE(code) or 0xD800 <= code <= 0xDFFF
 
 
-cdef struct Counted:
-    size_t start, size, count
-    bint is_ascii
+cdef inline uint32_t lowered_at(Characters text, Py_ssize_t at) noexcept:
+    """Return a run's character, in lower case if it is ASCII."""
+    cdef uint32_t code = code_at(text, at)
+    return code | 32 if code < 128 else code
 
 
-@cython.final
-cdef class RunCounter:
-    """A text's distinct runs in order, counted in a hash table, so that a repeat makes no `str`."""
+cdef str text_of(Characters text, Run& run):
+    cdef Py_ssize_t at
+    cdef vector[uint32_t] codes
+    if run.is_ascii:
+        word = PyUnicode_New(run.end - run.start, 127)
+        for at in range(run.start, run.end):
+            (<char*>PyUnicode_DATA(word))[at - run.start] = lowered_at(text, at)
+        return word
+    for at in range(run.start, run.end):
+        codes.push_back(lowered_at(text, at))
+    return as_text(codes)
 
-    cdef vector[uint32_t] letters
-    cdef vector[Counted] distinct
-    cdef vector[uint32_t] slots  # Each is 0, or 1 more than an index in `distinct`.
 
-    def __init__(self, text):
-        cdef Run run
-        cdef Characters characters = characters_of(text)
-        cdef uint32_t* slot
-        # A run and the space after it take two characters, so half of the slots stay free.
-        self.slots.resize(1 << int(characters.size + 1).bit_length())
-        run.end = 0
-        while read_run(characters, run):
-            slot = self.slot_of(run.letters)
-            if not slot[0]:
-                self.distinct.push_back(
-                    Counted(self.letters.size(), run.letters.size(), 0, run.is_ascii)
-                )
-                self.letters.insert(self.letters.end(), run.letters.begin(), run.letters.end())
-                slot[0] = self.distinct.size()
-            self.distinct[slot[0] - 1].count += 1
+cdef vector[Run] distinct_runs(Characters text) except *:
+    """Return a text's distinct runs in order, counted in a hash table, which makes no `str`."""
+    cdef Run run = Run(0, 0, 0, 0, True)
+    cdef vector[Run] runs
+    cdef vector[uint32_t] slots  # Each is 0, or 1 more than an index in `runs`.
+    cdef uint32_t* slot
+    cdef size_t at
+    while read_run(text, run):
+        if 2 * runs.size() >= slots.size():
+            slots.assign(max(<size_t>256, 4 * slots.size()), 0)
+            for at in range(runs.size()):
+                slot_of(text, runs[at], runs, slots)[0] = at + 1
+        slot = slot_of(text, run, runs, slots)
+        if not slot[0]:
+            runs.push_back(run)
+            slot[0] = runs.size()
+        runs[slot[0] - 1].count += 1
+    return runs
 
-    cdef str text_of(self, Counted run):
-        return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, &self.letters[run.start], run.size)
 
-    cdef uint32_t* slot_of(self, vector[uint32_t]& letters) noexcept:
-        """Return a run's slot, or the free one where it would go."""
-        cdef size_t last = self.slots.size() - 1, size = letters.size()
-        cdef size_t at = hash_of(letters.data(), size, SEED) >> 32 & last
-        cdef Counted* known
-        while self.slots[at]:
-            known = &self.distinct[self.slots[at] - 1]
-            if known.size == size and not memcmp(&self.letters[known.start], &letters[0], 4 * size):
-                break
-            at = (at + 1) & last
-        return &self.slots[at]
+cdef inline uint32_t* slot_of(
+    Characters text, Run& run, vector[Run]& runs, vector[uint32_t]& slots
+) noexcept:
+    """Return a run's slot, or the free one where it would go."""
+    cdef size_t last = slots.size() - 1, at = run.hash >> 32 & last
+    while slots[at] and not are_alike(text, run, runs[slots[at] - 1]):
+        at = (at + 1) & last
+    return &slots[at]
+
+
+cdef inline bint are_alike(Characters text, Run& one, Run& other) noexcept:
+    cdef Py_ssize_t at
+    if one.hash != other.hash or one.end - one.start != other.end - other.start:
+        return False
+    for at in range(one.end - one.start):
+        if lowered_at(text, one.start + at) != lowered_at(text, other.start + at):
+            return False
+    return True
 
 
 cdef int add(dict counts, word, count) except -1:

@@ -104,7 +104,7 @@ def test_passages_are_joined_alike():
         markup = read_markup(tag_soup(chance).encode())
         chunks = [chance.randint(-2, markup.n_chunks + 2) for _ in range(2)]
         locations = sorted(chance.choices(range(tags.UNSEEN + 1), k=2))
-        given = markup, *chunks, *locations, chance.choice(["", " ", "—"])
+        given = markup, *chunks, *locations, chance.choice([False, True])
         assert join_passages(*given) == PYTHON_TWINS[join_passages](*given)
 
 
@@ -133,9 +133,9 @@ def test_words_and_lines_are_alike(text, limit):
     assert one_line(text) == PYTHON_TWINS[one_line](text)
 
 
-STARTS = ["", "", "/", "../", "../../", "//", "http://", "https://b.example", "http://a.example/"]
+STARTS = ["", "", "/", "./", "//b.example/", "../", "../../", "//", "http://", "https://b.example", "http://a.example/"]
 PLAIN_PARTS = "/ / / a a.b . .. ../ b.example xn-- 1 - A _~ +,="
-ODD_PARTS = "# #! #/ #!/a ?a=1 %41 : é ;jsessionid=1 @ \\ (S(a)) `"
+ODD_PARTS = "# #! #/ #!/a ? ?a=1 ?b=|{^} &utm_a=1 ' < %41 : é ;jsessionid=1 @ \\ (S(a)) `"
 PARTS = [*PLAIN_PARTS.split(), *ODD_PARTS.split(), " ", "a" * 8190]
 
 
