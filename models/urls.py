@@ -25,7 +25,8 @@ _TOKEN = re.compile(
 # Scripts tell their pages apart by such a fragment. A bare `#!` or `#/` is the front page.
 _ROUTE = re.compile(r"#[!/]+[^!/].*")
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/]*|/\((?:[A-Z]\([\w-]+\))+\)(?=/)", re.IGNORECASE)
-_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+# Capitals beyond ASCII are canonical already, and make up whole paths in many scripts.
+_ESCAPE = re.compile(r"%(?![89A-F][0-9A-F])[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9_~-]")
 _FOLDER_ENDING = re.compile(r"/(?:(?:index|default)\.(?:s?html?|php|aspx?|jsp))?$", re.IGNORECASE)
 # Most links are written as the URL standard would leave them, and need not be parsed.

@@ -1,7 +1,6 @@
 """`formgrove serve`: run the daemon."""
 
 import gc
-import sys
 from typing import Any
 
 import click
@@ -9,8 +8,6 @@ import click
 from formgrove.daemon.cli import kafka_options, options
 from formgrove.daemon.errors import UserError
 from formgrove.daemon.settings import Settings
-
-_SWITCH_SECONDS = 0.0002
 
 
 @click.command()
@@ -49,8 +46,6 @@ async def _serve(settings: Settings) -> None:
     from formgrove.daemon.server import serving
 
     stop = stop_signal()
-    # A thread takes Python's lock again after each SQL statement, and would wait 5 ms for it.
-    sys.setswitchinterval(_SWITCH_SECONDS)
     async with serving(settings):
         gc.freeze()  # Collections then pass over all that the imports made.
         await stop.wait()

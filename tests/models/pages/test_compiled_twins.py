@@ -133,7 +133,19 @@ def test_words_and_lines_are_alike(text, limit):
     assert one_line(text) == PYTHON_TWINS[one_line](text)
 
 
-STARTS = ["", "", "/", "./", "//b.example/", "../", "../../", "//", "http://", "https://b.example", "http://a.example/"]
+STARTS = [
+    "",
+    "",
+    "/",
+    "./",
+    "//b.example/",
+    "../",
+    "../../",
+    "//",
+    "http://",
+    "https://b.example",
+    "http://a.example/",
+]
 PLAIN_PARTS = "/ / / a a.b . .. ../ b.example xn-- 1 - A _~ +,="
 ODD_PARTS = "# #! #/ #!/a ? ?a=1 ?b=|{^} &utm_a=1 ' < %41 : é ;jsessionid=1 @ \\ (S(a)) `"
 PARTS = [*PLAIN_PARTS.split(), *ODD_PARTS.split(), " ", "a" * 8190]
