@@ -14,9 +14,12 @@ from urllib.parse import urlencode
 import pytest
 
 FORMGROVE = str(Path(sys.executable).with_name("formgrove"))
-_OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 WITH_MODEL = {"FORMGROVE_MODEL": ""}
 """An empty variable counts as unset, which leaves the default model."""
+HANG_SECONDS = 300
+"""A wait this long is a hang. It is generous, since the encoder gets only a busy machine's spare
+time."""
 
 
 def environment(**variables):
@@ -34,12 +37,16 @@ def formgrove(*arguments, stdin=b"", env=None):
     )
 
 
-def wait_for(condition, seconds=60):
-    """Return the condition's first true value."""
-    deadline = time.monotonic() + seconds
+def wait_for(condition, seconds=HANG_SECONDS):
+    """Return the condition's first true value.
+
+    A long wait asks less often, since each question takes CPU from the work that it waits for.
+    """
+    started = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, f"still not true after {seconds} s"
-        time.sleep(0.05)
+        waited = time.monotonic() - started
+        assert waited < seconds, f"still not true after {seconds} s"
+        time.sleep(min(0.05 + waited / 50, 0.5))
     return value
 
 
@@ -89,7 +96,7 @@ class Daemon:
 
     def stop(self):
         self.process.terminate()
-        return self.process.wait(60)
+        return self.process.wait(HANG_SECONDS)
 
     def request(self, method, path, body=None, headers=None, **query):
         """Return the status, the headers and the body, decoded if it is JSON."""
@@ -98,7 +105,7 @@ class Daemon:
         headers = {"Content-Type": "application/json", **self.headers, **(headers or {})}
         url = self.url + path + (f"?{urlencode(query)}" if query else "")
         try:
-            response = _OPENER.open(urllib.request.Request(url, body, headers, method=method))
+            response = OPENER.open(urllib.request.Request(url, body, headers, method=method))
         except urllib.error.HTTPError as refusal:
             response = refusal
         with response:

@@ -5,7 +5,6 @@ import os
 import shutil
 import socket
 import subprocess
-import urllib.request
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlencode
@@ -13,11 +12,10 @@ from urllib.parse import urlencode
 import pytest
 import yaml
 
-from tests.daemon_process import wait_for
+from tests.daemon_process import OPENER, wait_for
 
 OPS = Path(__file__).parents[1] / "ops"
 SCRAPE_SECONDS = 0.25
-_OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 def program(name):
@@ -58,7 +56,7 @@ def running_prometheus(config):
     ]
 
     def ask(route, **query):
-        with _OPENER.open(f"http://{address}/api/v1/{route}?{urlencode(query)}") as response:
+        with OPENER.open(f"http://{address}/api/v1/{route}?{urlencode(query)}") as response:
             return json.load(response)["data"]
 
     def is_ready():

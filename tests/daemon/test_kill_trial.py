@@ -165,7 +165,7 @@ def live_and_die(trial, signal, delay, cut):
             wait_for(lambda: all(trial.stored(inlet) > before[inlet] for inlet in INLETS))
             work.append(threads.submit(trial.extract_again))
             level = trial.ask(signal)
-            wait_for(lambda: trial.ask(signal) > level, 120)
+            wait_for(lambda: trial.ask(signal) > level)
             time.sleep(delay)
             unstored = {inlet: trial.pages(inlet) for inlet in INLETS}
         finally:
@@ -192,7 +192,7 @@ def live_and_die(trial, signal, delay, cut):
     }
 
 
-@pytest.mark.timeout(120 + 60 * KILLS)
+@pytest.mark.timeout(400 + 60 * KILLS)
 def test_nothing_acknowledged_is_lost_to_sigkill(kafka_broker, tmp_path):
     chance, trial, seen = random.Random(SEED), Trial(kafka_broker, tmp_path), Counter()
     try:

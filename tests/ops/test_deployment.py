@@ -152,7 +152,7 @@ def test_compose_s_commands_carry_a_crawl_through_kafka_a_worker_and_dask(kafka_
             Daemon(tmp_path / "store", *serving) as daemon,
             Worker(tmp_path / "worker", *flags_of("worker")) as worker,
         ):
-            wait_for(lambda: probe() or worker.published(), 120)
+            wait_for(lambda: probe() or worker.published())
             before = worker.published()
             produce(crawl)
             wait_for(lambda: daemon.get("/v1/status")["pages"] == len(crawl) + 1)

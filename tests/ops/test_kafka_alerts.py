@@ -5,8 +5,6 @@ import re
 import sqlite3
 from contextlib import closing
 
-import pytest
-
 from ops.grafana.dashboard import DASHBOARD
 from tests.daemon_process import Daemon, wait_for
 from tests.prometheus_server import OPS, running_prometheus, write_config
@@ -27,7 +25,6 @@ def hurried_rules(folder):
     return folder / "alerts.yml"
 
 
-@pytest.mark.timeout(240)
 def test_loss_and_growing_lag_reach_status_the_panel_and_the_alerts(kafka_broker, tmp_path):
     kafka_broker.create_topic(TOPIC)
     kafka_broker.produce(TOPIC, pages(0, 10))
@@ -61,6 +58,6 @@ def test_loss_and_growing_lag_reach_status_the_panel_and_the_alerts(kafka_broker
                 kafka_broker.produce(TOPIC, pages(10, 1210))
                 wait_for(lambda: drawn() == [1200, 5])
                 wait_for(lambda: {"FormgroveLagGrowing", "FormgroveStreamStalled"} <= firing())
-            wait_for(lambda: drawn() == [0, 5], 120)
+            wait_for(lambda: drawn() == [0, 5])
             wait_for(lambda: not {"FormgroveLagGrowing", "FormgroveStreamStalled"} & firing())
         assert daemon.get("/v1/status")["pages"] == 1203

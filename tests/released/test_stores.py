@@ -58,7 +58,7 @@ def test_it_gives_the_answers_that_its_release_gave(released):
 def test_it_is_encoded_in_the_background_and_moves_over_with_its_edits(released):
     store, answers = released
     with Daemon(store, "--workers", 1, env=WITH_MODEL) as daemon:
-        wait_for(lambda: daemon.get("/v1/status")["meaning"]["in_use"], 150)
+        wait_for(lambda: daemon.get("/v1/status")["meaning"]["in_use"])
         edits = daemon.get("/v1/edits")
         assert cut_to(edits, answers["/v1/edits"]) == answers["/v1/edits"]
         [pin, *_] = edits["pins"]

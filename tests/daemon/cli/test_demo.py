@@ -5,7 +5,7 @@ import subprocess
 from contextlib import contextmanager
 
 from formgrove.daemon.demo import SAMPLE_SITE
-from tests.daemon_process import FORMGROVE, WITH_MODEL, environment, formgrove, wait_for
+from tests.daemon_process import FORMGROVE, OPENER, WITH_MODEL, environment, formgrove, wait_for
 
 
 @contextmanager
@@ -27,9 +27,10 @@ def demo_until(last_words, folder, **variables):
     assert demo.returncode == 0 and not list(folder.glob("formgrove-demo-*"))
 
 
-def ask(command, shown):
-    url = re.search(r"Serving at (\S+)", shown)[1]
-    return json.loads(formgrove(command, "--json", "--url", url).stdout)
+def ask(route, shown):
+    url = re.search(r"Serving at (\S+)", shown)[1].rstrip("/")
+    with OPENER.open(f"{url}/v1/{route}") as answer:
+        return json.load(answer)
 
 
 def test_the_demo_shows_domains_and_a_tree_then_serves_until_ctrl_c(tmp_path):
@@ -44,7 +45,7 @@ def test_the_demo_shows_domains_and_a_tree_then_serves_until_ctrl_c(tmp_path):
 
 def test_with_the_model_each_topic_has_four_languages_and_the_new_one_drifts(tmp_path):
     with demo_until("curl", tmp_path, **WITH_MODEL) as shown:
-        [episode] = wait_for(lambda: ask("drift", shown)["episodes"], 150)
+        [episode] = wait_for(lambda: ask("drift", shown)["episodes"])
     assert len(re.findall(r"en 1\d, de 2, es 2, fr 2", shown)) == 6
     assert "ferry" in [rise["term"] for rise in episode["rising_terms"]]
 

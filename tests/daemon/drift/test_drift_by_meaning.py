@@ -30,7 +30,7 @@ def read_through(daemon, sources):
         drift = daemon.get("/v1/drift")
         return drift["series"] and drift["series"][-1]["sources"] == sources and drift
 
-    return wait_for(has_read, 150)
+    return wait_for(has_read)
 
 
 @pytest.fixture(scope="module")

@@ -26,7 +26,7 @@ def page(browser):
     """A tab that fails its test on any error or warning not taken out of `page.logged`."""
     with browser.new_context() as context:
         page = context.new_page()
-        page.set_default_timeout(20_000)
+        page.set_default_timeout(60_000)
         page.logged = []
         page.on("console", lambda said: said.type in FAULTS and page.logged.append(said.text))
         page.on("pageerror", lambda error: page.logged.append(str(error)))

@@ -54,7 +54,7 @@ def test_without_its_model_the_daemon_works_by_words_says_so_and_tries_again(tmp
 
         write_tiny_model(tmp_path / "draft")
         (tmp_path / "draft").rename(tmp_path / "late")
-        wait_for(lambda: not meaning(daemon)["backlog"], 120)
+        wait_for(lambda: not meaning(daemon)["backlog"])
         assert (daemon.get("/v1/status")["problems"], meaning(daemon)["in_use"]) == ([], False)
         daemon.rebuild()
         assert meaning(daemon)["in_use"]
@@ -178,7 +178,7 @@ def test_a_taxonomy_is_followed_while_the_daemon_runs(tmp_path):
     with Daemon(tmp_path / "store", "--workers", 1, "--taxonomy", file, env=WITH_MODEL) as daemon:
         assert sizes() == {(1, "Cooking"): 0, (2, "Football"): 0}
         daemon.post(crawl())
-        wait_for(lambda: sizes()[1, "Cooking"] == 12, 120)
+        wait_for(lambda: sizes()[1, "Cooking"] == 12)
         assert sorted(sizes().values()) == [0, 12, 12, 12]
 
         assert "remove it from topics.txt" in daemon.run("declare", 1, "--undo").stderr
@@ -186,6 +186,6 @@ def test_a_taxonomy_is_followed_while_the_daemon_runs(tmp_path):
         [problem] = wait_for(lambda: daemon.get("/v1/status")["problems"])
         assert "line 1 needs a name" in problem
         file.write_text("Used cars\nHome cooking: recipes and food\n")
-        wait_for(lambda: sizes().get((5, "Used cars")) == 12, 120)
+        wait_for(lambda: sizes().get((5, "Used cars")) == 12)
         assert sizes()[1, "Home cooking"] == 12
         assert len(sizes()) == 3

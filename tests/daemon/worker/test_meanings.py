@@ -59,7 +59,7 @@ def test_a_worker_encodes_each_new_or_changed_source_once(kafka_broker, tmp_path
         Worker(tmp_path / "worker", *flags, *working, env=WITH_MODEL) as worker,
         Daemon(tmp_path / "store", *flags, *serving, env=WITH_MODEL) as daemon,
     ):
-        wait_for(lambda: total(worker, "encoder_up") and total(daemon, "encoder_up"), 600)
+        wait_for(lambda: total(worker, "encoder_up") and total(daemon, "encoder_up"))
         kafka_broker.produce(crawl, [page(cakes, "Cake recipes"), page(tyres, "Winter tyres")])
         wait_for(lambda: total(daemon, "worker_meanings_stored_total") == 2)
         before = stored_meanings(daemon.data)
