@@ -69,11 +69,16 @@ def build_app(engine: Engine) -> web.Application:
     )
     app.on_response_prepare.append(add_protective_headers)
     app.on_shutdown.append(engine.changes.release_readers)
+    app.on_cleanup.append(_restore_switching)
     app[ENGINE] = engine
     app[pages.SWITCHING] = QuickSwitching()
     app[pages.INTAKE] = Intake(engine.settings.fields)
     app.add_routes(web.route(route.method, route.pattern, route.respond) for route in _SERVED)
     return app
+
+
+async def _restore_switching(app: web.Application) -> None:
+    app[pages.SWITCHING].restore()
 
 
 def _is_our_fault(entry: logging.LogRecord) -> bool:

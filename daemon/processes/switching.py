@@ -33,6 +33,8 @@ class QuickSwitching:
         finally:
             self._blocks -= 1
             if not self._blocks:
-                self._ending = asyncio.get_running_loop().call_later(
-                    _LASTS_SECONDS, sys.setswitchinterval, self._usual
-                )
+                self._ending = asyncio.get_running_loop().call_later(_LASTS_SECONDS, self.restore)
+
+    def restore(self) -> None:
+        """Go back to the usual interval now, as when the server stops."""
+        sys.setswitchinterval(self._usual)
