@@ -1,6 +1,8 @@
 import os
 from contextlib import suppress
 
+import pytest
+
 pytest_plugins = ["tests.browser", "tests.daemon_process", "tests.kafka_broker"]
 
 # Each core runs tests of its own, so a numerical library's threads would only wait for each other.
@@ -20,3 +22,13 @@ def pytest_sessionstart(session):
 
         with suppress(ValueError):  # The tests that need it will say why.
             prepare_model(DEFAULT_MODEL, print)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keep tests that share servers in one process: each file's, and all files that use Kafka."""
+    with_kafka = {item.path for item in items if "kafka_broker" in item.fixturenames}
+    items.sort(key=lambda item: item.path not in with_kafka)  # The longest group starts first.
+    for item in items:
+        group = "kafka" if item.path in with_kafka else f"{item.path.parent.name}.{item.path.stem}"
+        item.add_marker(pytest.mark.xdist_group(group))
