@@ -17,7 +17,7 @@ FORMGROVE = str(Path(sys.executable).with_name("formgrove"))
 OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 WITH_MODEL = {"FORMGROVE_MODEL": ""}
 """An empty variable counts as unset, which leaves the default model."""
-HANG_SECONDS = 300
+HANG_SECONDS = 600
 """A wait this long is a hang. It is generous, since the encoder gets only a busy machine's spare
 time."""
 

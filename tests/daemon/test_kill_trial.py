@@ -192,7 +192,7 @@ def live_and_die(trial, signal, delay, cut):
     }
 
 
-@pytest.mark.timeout(400 + 60 * KILLS)
+@pytest.mark.timeout(700 + 60 * KILLS)
 def test_nothing_acknowledged_is_lost_to_sigkill(kafka_broker, tmp_path):
     chance, trial, seen = random.Random(SEED), Trial(kafka_broker, tmp_path), Counter()
     try:

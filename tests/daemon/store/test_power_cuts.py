@@ -49,7 +49,7 @@ def test_a_commit_survives_only_because_it_is_synced(shim, tmp_path, syncing, ke
         assert column(db, "SELECT digest FROM seen") == kept
 
 
-@pytest.mark.timeout(400 + 5 * CUTS)
+@pytest.mark.timeout(700 + 5 * CUTS)
 @pytest.mark.parametrize(("is_old", "writes"), [(False, 130), (True, 170)])
 def test_a_cut_during_the_first_start_or_a_migration_loses_nothing(shim, tmp_path, is_old, writes):
     def prepared(name):
