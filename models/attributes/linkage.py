@@ -28,7 +28,7 @@ def link(similarities: Floats, forms: Sequence[Collection[int]], least: float) -
         if similarities[one, other] < least:
             break
         sizes = len(held[one]), len(held[other])
-        if len(held[one] & held[other]) > tuning.MOST_CLASHES * min(sizes):
+        if meet_often(held[one], held[other]):
             similarities[one, other] = similarities[other, one] = 0
         else:
             mean = (sizes[0] * similarities[one] + sizes[1] * similarities[other]) / sum(sizes)
@@ -40,3 +40,8 @@ def link(similarities: Floats, forms: Sequence[Collection[int]], least: float) -
         stale[[one, other]] = True
         nearest[stale] = similarities[stale].argmax(axis=1)
     return [sorted(group) for group in groups.values()]
+
+
+def meet_often(forms: set[int], others: set[int]) -> bool:
+    """Whether two groups are in so many of the same forms that they must ask for two things."""
+    return len(forms & others) > tuning.MOST_CLASHES * min(len(forms), len(others))

@@ -25,12 +25,13 @@ KEYWORDS = "keyword"
 _MOST_FIELDS = 60
 _MOST_OPTIONS = 40
 _LONGEST = 80
+_SIZE_MARK = "#"
 _ASIDE = re.compile(r"[(\[].*?(?:[)\]]|$)")
 _NUMBER = re.compile(r"\d(?:[\d.,]*\d)?")
 
 
 class Profile(msgspec.Struct, array_like=True):
-    """A field as it is compared: two vectors of length 1, or the means of such vectors."""
+    """A field as it is compared: two vectors, each of length 1 or empty."""
 
     shape: Shape
     words: Weights
@@ -42,6 +43,11 @@ class Profile(msgspec.Struct, array_like=True):
         """Equal for fields that can't be told apart."""
         encoded = msgspec.msgpack.encode(self, order="deterministic")
         return int.from_bytes(blake2b(encoded, digest_size=6).digest())
+
+    @property
+    def lists_numbers(self) -> bool:
+        """Whether its options are amounts or years."""
+        return _lists_numbers(self.options)
 
 
 def asked_fields(fields: Sequence[Field]) -> dict[int, Field]:
@@ -76,9 +82,12 @@ def profiles_of(fields: Sequence[Field], language: str) -> list[Profile]:
     boxes = text_boxes(fields)
     profiles: list[Profile] = []
     for at, field in enumerate(fields):
+        options = _option_terms(field, stop_words)
+        # "From" names what a box for a town asks for, but not what a list of numbers does.
+        left_out = stop_words if ends[at] and _lists_numbers(options) else ()
         words: Weights = {}
         for word, weight in said[at].items():
-            if not names_an_end(word):
+            if not (names_an_end(word) or word in left_out):
                 words[folded(stem(word))] = weight / max(repeats[word], 1)
         has_subject = any(not (word in stop_words or names_an_end(word)) for word in said[at])
         signs = (len(fields) == 1) + is_named_for_keywords(field)
@@ -90,7 +99,6 @@ def profiles_of(fields: Sequence[Field], language: str) -> list[Profile]:
         elif profiles and not has_subject and not ends[at]:
             # A field that says nothing, such as a day after its month, is known by the one before.
             words |= {f">{word}": x for word, x in strongest(profiles[-1].words, 8).items()}
-        options = _option_terms(field, stop_words)
         profiles.append(Profile(shapes[at], unit(words), options, ends[at]))
     return profiles
 
@@ -154,7 +162,32 @@ def _weighted_words(field: Field, stop_words: frozenset[str]) -> Weights:
 
 
 def _option_terms(field: Field, stop_words: frozenset[str]) -> Weights:
-    text = folded("\n".join(values_of(field, stop_words)))
+    """Return the options' words and numbers, and for a list of numbers also their sizes.
+
+    Two lists of prices may share no number, yet their sizes tell them from a list of years.
+    """
+    values = values_of(field, stop_words)
+    text = folded("\n".join(values))
     words = [word for word in split_words(text) if word not in stop_words]
     numbers = [re.sub(r"\D", "", number) for number in _NUMBER.findall(text)]
-    return unit(dict.fromkeys([*words, *numbers][: 2 * _MOST_OPTIONS], 1))
+    terms = unit(dict.fromkeys([*words, *numbers][: 2 * _MOST_OPTIONS], 1))
+    n_with_numbers = sum(bool(_NUMBER.search(value)) for value in values)
+    if 2 * n_with_numbers > len(values) and 2 * len(numbers) > len(words):
+        sizes = unit(dict(Counter(map(_size_of, numbers))))
+        terms = unit(terms | {size: tuning.SIZES_WEIGHT * x for size, x in sizes.items()})
+    return terms
+
+
+def _size_of(digits: str) -> str:
+    """Return a term for a number's length, or for a year. Round numbers are taken for amounts.
+
+    >>> [*map(_size_of, ["1998", "2500", "2000", "15000"])]
+    ['#year', '#4', '#4', '#5']
+    """
+    is_year = len(digits) == 4 and 1800 < int(digits) < 2100 and int(digits) % 500
+    return f"{_SIZE_MARK}{'year' if is_year else len(digits)}"
+
+
+def _lists_numbers(options: Weights) -> bool:
+    of_sizes = (weight**2 for term, weight in options.items() if term.startswith(_SIZE_MARK))
+    return sum(of_sizes) > tuning.LEAST_SHARE_OF_SIZES

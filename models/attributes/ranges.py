@@ -29,7 +29,8 @@ def ends_of(fields: Sequence[Field], stop_words: frozenset[str]) -> list[End]:
     ['low', 'high', 'high']
     """
     ends = [_stated_end(field) or _end_of_options(field) for field in fields]
-    for at in range(1, len(fields)):
+    # From the last, so that "Model", "From", "To" pairs the two that have no subject.
+    for at in reversed(range(1, len(fields))):
         is_open = ends[at - 1] != "high" and ends[at] != "low"
         if is_open and _continues(fields[at - 1], fields[at], stop_words):
             ends[at - 1 : at + 1] = "low", "high"
@@ -37,18 +38,25 @@ def ends_of(fields: Sequence[Field], stop_words: frozenset[str]) -> list[End]:
 
 
 def _stated_end(field: Field) -> End:
+    """Return the end that a label or name says, or "No maximum" at the top of a list of amounts."""
     words = [*split_words(field.label), *split_identifier(field.name)]
+    if len(field.options) == len(_amounts(field)) + 1 > _FEWEST_BOUNDS:
+        words += split_words(field.options[0][1])
     is_low, is_high = (any(map(end.fullmatch, words)) for end in (_LOW, _HIGH))
     return "" if is_low == is_high else "low" if is_low else "high"
 
 
 def _end_of_options(field: Field) -> End:
     """Return the end that a list of bounds is. "Under 500", "Under 1,000" and so on are `high`."""
-    amounts = [text for _, text in field.options if any(map(str.isdecimal, text))]
+    amounts = _amounts(field)
     n_high, n_low = (sum(map(bool, map(sign.search, amounts))) for sign in (AT_MOST, AT_LEAST))
     if max(n_high, n_low) < max(_FEWEST_BOUNDS, len(amounts) // 2 + 1):
         return ""
     return "high" if n_high > n_low else "low"
+
+
+def _amounts(field: Field) -> list[str]:
+    return [text for _, text in field.options if any(map(str.isdecimal, text))]
 
 
 def _continues(first: Field, second: Field, stop_words: frozenset[str]) -> bool:

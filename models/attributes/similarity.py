@@ -9,6 +9,8 @@ from formgrove.models.arrays import Floats
 from formgrove.models.attributes import tuning
 from formgrove.models.attributes.profiles import Profile, Weights
 
+_NO_OVERLAP = 0.01
+
 
 class ProfileIndex:
     """Compares a field with many others at once."""
@@ -18,21 +20,29 @@ class ProfileIndex:
         self._options = _TermIndex([profile.options for profile in profiles])
         self._shapes = np.array([profile.shape for profile in profiles], str)
         self._ends = np.array([profile.end for profile in profiles], str)
+        self._has_options = np.array([bool(profile.options) for profile in profiles], bool)
+        self._lists_numbers = np.array([profile.lists_numbers for profile in profiles], bool)
 
     def similarities(self, profile: Profile) -> Floats:
-        """Either words or options can show that fields are alike, and both show it better."""
+        """Either words or options can show that fields are alike, and both show it better.
+
+        Lists with no option in common, such as "Fuel type" and "Seller type", are less alike.
+        """
         words = self._words.cosines(profile.words)
         options = tuning.OPTIONS_WEIGHT * self._options.cosines(profile.options)
+        if profile.options:
+            words[self._has_options & (options < _NO_OVERLAP)] *= tuning.OTHER_OPTIONS_WEIGHT
         return np.asarray((words + options - words * options) * self.factors(profile))
 
     def factors(self, profile: Profile) -> Floats:
         """Return what scales a field's similarity to each of the others.
 
         A box and a list can ask for the same thing, but a lone checkbox takes no value. The two
-        ends of a range differ.
+        ends of a range differ, and neither is the same as one exact number.
         """
         is_switch = (self._shapes == "switch") | (profile.shape == "switch")
         has_no_end = (self._ends == "") | (not profile.end)
+        has_no_end &= ~(self._lists_numbers | profile.lists_numbers)
         by_shape = np.where(
             self._shapes == profile.shape, 1, tuning.OTHER_SHAPE_WEIGHT * ~is_switch
         )

@@ -1,4 +1,4 @@
-"""The second step: wordings that mean the same, and seldom meet, become one attribute."""
+"""The last step: wordings that mean the same, and seldom meet, become one attribute."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""The first step: a domain's fields are grouped by their words, options and types."""
+"""A domain's fields are grouped by their words, options and types, and then by their places."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,8 +14,10 @@ from formgrove.models.attributes.profiles import (
     profiles_of,
     prompt_of,
     strongest,
+    unit,
     values_of,
 )
+from formgrove.models.attributes.reassignment import reassign
 from formgrove.models.attributes.similarity import ProfileIndex
 from formgrove.models.pages.features import Field
 from formgrove.models.pages.languages import stop_words_of
@@ -42,7 +44,7 @@ class Wording(Struct):
     """Fields that ask in much the same words. Each dictionary counts them."""
 
     profile: Profile
-    """Their mean."""
+    """The direction of their mean."""
     sources: list[int]
     digests: dict[int, int]
     labels: dict[str, int]
@@ -87,7 +89,9 @@ def find_wordings(sources: Iterable[SourceFields]) -> Wordings:
     index = ProfileIndex([seen[0].profile for seen in alike])
     similarities = np.array([index.similarities(seen[0].profile) for seen in alike])
     forms = [{one.source.id for one in seen} for seen in alike]
-    linked = link(similarities, forms, tuning.LEAST_SIMILARITY)
+    linked = link(similarities.copy(), forms, tuning.LEAST_SIMILARITY)
+    factors = np.array([index.factors(seen[0].profile) for seen in alike])
+    linked = reassign(linked, similarities, factors, _in_form_order(alike))
     groups = [[one for at in group for one in alike[at]] for group in linked]
     groups.sort(key=len, reverse=True)
     rare = {one.digest for group in groups[_MOST_WORDINGS:] for one in group}
@@ -112,6 +116,15 @@ def _sample(sources: Iterable[SourceFields]) -> tuple[list[list[_Sighting]], dic
     for is_bare, ids in taken.items():
         weights |= {source_id: offered[is_bare] / len(ids) for source_id in ids}
     return [*alike.values()], weights
+
+
+def _in_form_order(alike: Sequence[Sequence[_Sighting]]) -> list[list[int]]:
+    """Return each form's fields in order, as positions in `alike`."""
+    forms: dict[int, dict[int, int]] = defaultdict(dict)
+    for position, seen in enumerate(alike):
+        for one in seen:
+            forms[one.source.id][one.at] = position
+    return [[form[at] for at in sorted(form)] for form in forms.values()]
 
 
 def _wording_of(group: Sequence[_Sighting]) -> Wording:
@@ -154,8 +167,8 @@ def _mean(vectors: Sequence[Weights]) -> Weights:
     total: Weights = defaultdict(float)
     for vector in vectors:
         for term, weight in vector.items():
-            total[term] += weight / len(vectors)
-    return strongest(total, _MOST_TERMS)
+            total[term] += weight
+    return unit(strongest(total, _MOST_TERMS))
 
 
 def _commonest(texts: Iterable[str]) -> dict[str, int]:

@@ -5,6 +5,7 @@ import pytest
 
 from formgrove import Field
 from formgrove.models.attributes.profiles import asked_fields
+from formgrove.models.attributes.ranges import ends_of
 from formgrove.models.attributes.synonyms import find_attributes
 from formgrove.models.attributes.wordings import SourceFields, find_wordings
 from formgrove.models.meaning.vectors import pack
@@ -14,6 +15,10 @@ BINDINGS = [("h", "Hardcover"), ("p", "Paperback"), ("e", "Ebook")]
 
 def boxes(*labels):
     return [Field("", "text", label) for label in labels]
+
+
+def menu(label, *texts):
+    return Field("", "select", label, "", [(str(text), str(text)) for text in texts])
 
 
 def schema_of(forms, meanings=None):
@@ -58,9 +63,68 @@ def test_the_ends_of_ranges_are_matched_by_subject_and_by_end():
 )
 def test_a_menu_of_bounds_is_that_end_of_a_range(wording, end):
     bounds = [("", "Any"), *((str(n), wording.format(n)) for n in (500, 1000, 2000))]
-    menu, pair = [Field("", "select", "Price", "", bounds)], boxes("Price", "to")
-    schema = schema_of([pair, pair, menu])
-    assert schema.match(menu, "en")[0] is schema.match(pair, "en")[end]
+    lone, pair = [Field("", "select", "Price", "", bounds)], boxes("Price", "to")
+    schema = schema_of([pair, pair, lone])
+    assert schema.match(lone, "en")[0] is schema.match(pair, "en")[end]
+
+
+@pytest.mark.parametrize(
+    ("fields", "ends"),
+    [
+        (boxes("Model", "From", "To"), ["", "low", "high"]),
+        (boxes("Price", "to", "From", "To"), ["low", "high", "low", "high"]),
+        ([menu("Price", "No maximum", 500, 1000, 2000)], ["high"]),
+        ([menu("Order", "Newest", "Oldest", "Top 10", "Cheapest")], [""]),
+    ],
+)
+def test_the_ends_of_a_form_s_ranges(fields, ends):
+    assert ends_of(fields, frozenset({"from", "to"})) == ends
+
+
+def test_ranges_with_no_subject_are_told_apart_by_the_sizes_of_their_numbers():
+    def between(label, *numbers):
+        return [menu(label, *numbers), menu("To", *numbers)]
+
+    named = [*between("Year", 1991, 1992, 1993), *between("Price", 10000, 20000, 30000)]
+    bare = [*between("From", 15000, 25000, 35000), *between("From", 2011, 2012, 2013)]
+    schema = schema_of([named, named, named, bare])
+    first, second = (
+        [a.id for _, a in sorted(schema.match(f, "en").items())] for f in (named, bare)
+    )
+    assert second == first[2:] + first[:2]
+
+
+def test_one_exact_year_is_neither_end_of_a_range():
+    years = 2001, 2002, 2003
+    lone, pair = [menu("Year", *years)], [menu("Year", *years), menu("to", *years)]
+    schema = schema_of([pair, pair, lone, lone])
+    assert schema.match(lone, "en")[0] not in schema.match(pair, "en").values()
+
+
+def test_lists_that_share_a_word_and_no_option_are_two_wordings():
+    fuel, seller = menu("Fuel type", "Diesel", "Petrol"), menu("Seller type", "Trade", "Private")
+    found = find_wordings([SourceFields(1, "en", [fuel]), SourceFields(2, "en", [seller])])
+    assert len(found.wordings) == 2
+
+
+MODEL = menu("Model", "Civic", "Accord", "Jazz", "Prelude", "Legend", "Insight")
+LIKE_MODEL = menu("Vehicle", "Civic", "Golf", "Polo", "Clio", "Fiesta", "Punto")
+MAKE, COLOUR, POSTCODE = boxes("Make", "Colour", "Postcode")
+
+
+@pytest.mark.parametrize(
+    ("form", "is_model"),
+    [
+        ([MAKE, LIKE_MODEL, POSTCODE], True),
+        ([COLOUR, LIKE_MODEL, COLOUR], False),
+        ([MAKE, COLOUR, POSTCODE], False),
+        ([MAKE, LIKE_MODEL, POSTCODE, MODEL], False),
+    ],
+    ids=["in its place", "elsewhere", "nothing but its place", "the form has it already"],
+)
+def test_a_field_that_is_a_little_like_an_attribute_joins_it_by_its_place(form, is_model):
+    schema = schema_of([[MAKE, MODEL, POSTCODE]] * 8 + [form])
+    assert (schema.match(form, "en")[1].name == "Model") == is_model
 
 
 def test_meaning_joins_labels_with_no_word_in_common():
