@@ -1,6 +1,6 @@
 """Ingestion over HTTP against lxml, with default settings, in under three minutes.
 
-uv run python -m ops.benchmarks.speed.hot_path DATA [FLAGS OF serve]
+uv run python -m ops.benchmarks.speed.hot_path DATA [--backlog] [FLAGS OF serve]
 """
 
 import argparse
@@ -25,9 +25,10 @@ _TIMED_ROUNDS = 2
 _RECRAWLS = 4
 _PAGES_FOR_LXML = 2000
 _PROCESSES = {"Parsers": "ingest.parser", "Rebuilds": "rebuild.builder", "Encoder": "meaning."}
+_HEADER = "Pages", "A second", "lxml", "× lxml", "Daemon", *_PROCESSES
 
 
-def report(data: Path, flags: list[str]) -> None:
+def report(data: Path, with_backlog: bool, flags: list[str]) -> None:
     crawl = RepeatedCrawl(data)
     first, new_hosts = list(crawl.next_rounds(1)), list(crawl.next_rounds(_TIMED_ROUNDS))
     manuals = [page for name in _MANUALS for page in read_dataset(data, f"sites/{name}")]
@@ -42,25 +43,26 @@ def report(data: Path, flags: list[str]) -> None:
     with tempfile.TemporaryDirectory() as store, served(store, *flags) as daemon:
         post_all(daemon, as_posts(first))
         daemon.ask("/v1/rebuild?wait=true", {})
-        rows = [_row("Each on a new host", daemon, new_hosts, "stored")]
-        started, backlog = time.perf_counter(), _backlog(daemon)
-        while _backlog(daemon):
-            time.sleep(0.5)
-        cleared = time.perf_counter() - started
-        daemon.ask("/v1/rebuild?wait=true", {})
-        recrawls = [line for _ in range(_RECRAWLS) for line in _dated(new_hosts)]
-        rows += [
-            _row("The same again, with new dates", daemon, recrawls, "unchanged"),
+        recrawls = (line for _ in range(_RECRAWLS) for line in _dated(new_hosts))
+        rows = [
+            _row("Each on a new host", daemon, new_hosts, "stored"),
+            _row("The same again, with new dates", daemon, [*recrawls], "unchanged"),
             _row("Four sites, shuffled", daemon, sites, "stored"),
         ]
-        started = time.perf_counter()
-        daemon.ask("/v1/rebuild?wait=true", {})
-        built = time.perf_counter() - started
-        rows.append(_row("Further pages, placed in their sections", daemon, further, "stored"))
-    header = ["Pages", "A second", "lxml", "× lxml", "Daemon", *_PROCESSES]
-    print_table("Ingestion, with each process's CPU milliseconds a page", header, rows)
-    print(f"\nThe first left {backlog:,} sources to encode, which took {cleared:.0f} s.")
-    print(f"The four sites' sections took {built:.0f} s more.")
+        print_table("Ingestion, with each process's CPU milliseconds a page", _HEADER, rows)
+        if with_backlog:
+            _report_backlog(daemon, further)
+
+
+def _report_backlog(daemon: Served, further: list[bytes]) -> None:
+    """Time the background work that is left, and then more pages for sites that have sections."""
+    started, backlog = time.perf_counter(), _backlog(daemon)
+    while _backlog(daemon):
+        time.sleep(0.5)
+    print(f"\n{backlog:,} sources were left to encode: {time.perf_counter() - started:.0f} s.")
+    daemon.ask("/v1/rebuild?wait=true", {})
+    row = _row("Further pages, placed in their sections", daemon, further, "stored")
+    print_table("Once all is rebuilt", _HEADER, [row])
 
 
 def _row(name: str, daemon: Served, lines: list[bytes], status: str) -> list[object]:
@@ -112,5 +114,6 @@ def _backlog(daemon: Served) -> int:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with forms/ and sites/")
+    parser.add_argument("--backlog", action="store_true", help="then wait for background work")
     options, serve_flags = parser.parse_known_args()
-    report(options.data, serve_flags)
+    report(options.data, options.backlog, serve_flags)
