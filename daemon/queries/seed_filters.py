@@ -1,5 +1,6 @@
 """Links that are no use as seeds: those on nearly every site, and variants of crawled pages."""
 
+import re
 from collections import Counter
 from urllib.parse import parse_qsl, unquote
 
@@ -12,6 +13,8 @@ from formgrove.models.urls import match_key, owner_of, site_of
 _SITES_SAMPLED = 300
 # Far more sites link to a social network than to any database.
 _FEWEST_LINKING, _LEAST_LINKING_SHARE = 3, 0.03
+# Publishing systems put a page's other renderings one step below it.
+_RENDERING = re.compile(r"/(?:amp|atom|embed|feed|print|rss|trackback)/?$", re.IGNORECASE)
 
 
 def owners_linked_everywhere(db: Database) -> set[str]:
@@ -32,12 +35,15 @@ def owners_linked_everywhere(db: Database) -> set[str]:
 
 
 def is_variant_of_crawled(db: Database, url: str, hub: str) -> bool:
-    """Whether a link is a stored page with more parameters, or passes on a stored page's address.
+    """Whether a link is a stored page in another form, or passes on a stored page's address.
 
     Links that reply to a comment, print, sort or share are such. A link to a site's root is neither
     unless the site has a source: `/?page_id=12` is a page of its own, and `/?ref=…` a new site.
     """
     address, _, query = url.partition("#")[0].partition("?")
+    original, is_rendering = _RENDERING.subn("", address)
+    if is_rendering and find_linked_page(db, match_key(original)):
+        return True
     if not query:
         return False
     is_open_root = "/" not in match_key(address) and not _has_sources(db, site_of(url))

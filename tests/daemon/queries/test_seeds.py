@@ -95,9 +95,12 @@ def test_links_on_every_site_and_variants_of_crawled_pages_are_no_seeds(tmp_path
         "https://friends.example/the-blog",
         f"https://sharing.example/new?u={quote(post, safe='')}",
         "https://books0.example/?replytocom=7",
+        "https://books0.example/feed/",
+        f"{post}/amp",
         f"https://sharing.example/new?u={quote('https://forum.example/', safe='')}",
     ]
     good = [LINKS[1], "https://forum.example/?page_id=12", f"https://novel.example/?ref={post}"]
+    good.append("https://gallery.example/print/")
     with open_for_writing(tmp_path) as db:
         write(
             db,
