@@ -75,9 +75,11 @@ def identify(form: Form, url: str, names_address: bool) -> None:
     names = _names(named)
     labels = [] if named else sorted({_words(f.label) for f in form.fields if f.asks})
 
-    keys = [_hash(site, form.method, each, picking, names, labels) for each in addresses]
-    form.key, form.addressed_key = keys[0], "".join(keys[1:])
     has_address = names_address or form.access != "script"
+    # A GET with no action goes to this page's address, which other pages' forms may name.
+    implied = [address] if has_address and not names_address and form.method == "GET" else []
+    keys = [_hash(site, form.method, each, picking, names, labels) for each in addresses + implied]
+    form.key, form.addressed_key = keys[0], "".join(keys[1:])
     families = [address_family(url, form.action, some) for some in ([], picking) if has_address]
     # A short menu is seldom the trap, so the form is described both with its name and without.
     suspects = [field for field in named if could_be_a_trap(field)]

@@ -67,9 +67,11 @@ def test_other_fields_actions_or_sites_are_other_sources(db):
     assert [result.source for result in results] == [1, 2, 3, 4, 1]
 
 
-def test_a_box_on_its_own_results_page_keeps_one_id_in_any_order(db):
+@pytest.mark.parametrize("action_there", ["/search", "", "#results"])
+def test_a_box_on_its_own_results_page_keeps_one_id_in_any_order(db, action_there):
     urls = [A, B, "https://shop.example/search?q=x", "https://shop.example/search?q=y"]
-    for order in itertools.permutations(arrivals_of([page(url, form=box()) for url in urls])):
+    records = [page(url, form=box(action_there if "?" in url else "/search")) for url in urls]
+    for order in itertools.permutations(arrivals_of(records)):
         ids = outcome(db, order, lambda db: [lookup(db, url).source for url in urls])
         assert ids == [1, 1, 1, 1]
 
