@@ -12,7 +12,8 @@ def browser():
 
     It lasts for one module: while Playwright runs, `asyncio.run` can't be used in its thread.
     """
-    if not (chromium := shutil.which("chromium")):
+    # The same engine without the browser's own interface takes a third less CPU.
+    if not (chromium := shutil.which("chromium-headless-shell") or shutil.which("chromium")):
         reason = "chromium is not on the PATH; Debian's package of that name has it"
         if os.environ.get("CI"):
             pytest.fail(reason)
