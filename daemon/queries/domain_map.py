@@ -4,7 +4,6 @@ import functools
 import json
 
 import numpy as np
-from scipy import sparse
 from sqlite_utils import Database
 
 from formgrove.daemon.answers.domains import DomainMap, MappedDomain, Neighbour
@@ -13,7 +12,6 @@ from formgrove.daemon.store.state import read_state
 from formgrove.models.arrays import TINY, Floats
 from formgrove.models.domains import DomainModel
 from formgrove.models.domains.descriptions.layout import lay_out
-from formgrove.models.domains.vectors.centroids import group_sums
 
 _NEIGHBOURS = 5
 
@@ -52,6 +50,11 @@ def _geometry(model: bytes, parts: tuple[tuple[int, ...], ...]) -> tuple[Floats,
 
     Merged domains count as the sum of their centroids. One just declared has none yet.
     """
+    # Nothing else in the daemon's own process needs SciPy, which would slow every start.
+    from scipy import sparse
+
+    from formgrove.models.domains.vectors.centroids import group_sums
+
     centroids = sparse.csr_array(DomainModel.from_bytes(model).centroids)
     sums = group_sums(centroids, [np.array(rows, int) for rows in parts])
     products = (sums @ sums.T).toarray().astype(float)

@@ -16,8 +16,8 @@ from formgrove.daemon.store.hubs import find_hubs
 from formgrove.daemon.store.state import StoreState, read_state
 from formgrove.daemon.store.steering import LASTING_DOMAINS
 from formgrove.daemon.store.topics import read_topics
+from formgrove.models.attributes.grouping import SourceFields, find_wordings
 from formgrove.models.attributes.profiles import asked_fields
-from formgrove.models.attributes.wordings import SourceFields, find_wordings
 from formgrove.models.domains import CAFC, DomainModel, Source
 
 

@@ -63,7 +63,7 @@ def test_the_top_package_has_every_public_name():
         ("import formgrove", "numpy"),
         ("from formgrove import Client", "numpy"),
         ("from formgrove import read_files, sources_of", "scipy"),
-        ("import formgrove.daemon.server", "sklearn"),
+        ("import formgrove.daemon.server", "scipy"),
         ("import formgrove.models.sections.clustering", "sklearn"),
     ],
 )

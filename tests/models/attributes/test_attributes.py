@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from formgrove import Field
+from formgrove.models.attributes.grouping import SourceFields, find_wordings
 from formgrove.models.attributes.profiles import asked_fields
 from formgrove.models.attributes.ranges import ends_of
 from formgrove.models.attributes.synonyms import find_attributes
-from formgrove.models.attributes.wordings import SourceFields, find_wordings
 from formgrove.models.meaning.vectors import pack
 
 BINDINGS = [("h", "Hardcover"), ("p", "Paperback"), ("e", "Ebook")]
