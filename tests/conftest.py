@@ -7,6 +7,8 @@ pytest_plugins = ["tests.browser", "tests.daemon_process", "tests.kafka_broker"]
 
 # Each core runs tests of its own, so a numerical library's threads would only wait for each other.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# The tests start hundreds of processes, and each would compile the source again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def pytest_xdist_auto_num_workers():
