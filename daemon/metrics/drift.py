@@ -42,7 +42,8 @@ class DriftMetrics:
     def refresh(self, db: Database) -> None:
         drift = drift_report(db)
         self._drifting.set(drift.drifting)
-        for measure in drift.measures:
+        # A fast crawl can raise an alarm and make the change look normal between two scrapes.
+        for measure in drift.episodes[0].measures if drift.drifting else drift.measures:
             self._measure.labels(measure.name).set(measure.value)
             self._evidence.labels(measure.name).set(measure.evidence)
         self._churn.set(drift.rebuilds[-1].churn if drift.rebuilds else 0)

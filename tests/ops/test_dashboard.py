@@ -68,6 +68,7 @@ def replay(tmp_path_factory):
             crawl.send(usual, 80)
             steady_until = scraped()
             crawl.send(["recipes", *usual[:2], "recipes", *usual[2:]], 120)
+            wait_for(lambda: daemon.get("/v1/drift")["drifting"])
             scraped()
             fail_a_rebuild(daemon)
             daemon.rebuild()

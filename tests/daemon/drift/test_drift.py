@@ -1,6 +1,7 @@
 """A generated crawl of three topics turns to a fourth, in one daemon's life."""
 
 import random
+import re
 
 import pytest
 
@@ -85,6 +86,18 @@ def test_a_new_topic_is_explained(seen):
         assert said in seen["words"]
     assert "formgrove_drifting 1.0" in seen["metrics"]
     assert 'formgrove_drift_measure{measure="unassigned_share"} 0.33' in seen["metrics"]
+
+
+def test_the_metrics_show_an_alarm_s_evidence_after_a_burst_between_two_scrapes(daemon):
+    daemon.post(crawl("old", USUAL * 30))
+    daemon.rebuild()
+    daemon.post(crawl("same", USUAL * 20))
+    daemon.post(crawl("new", ["books", "ferries", "cars"] * 50))
+    drift = wait_for(lambda: counted(daemon, 300))
+    assert drift["drifting"]
+    assert max(measure["evidence"] for measure in drift["measures"]) < 1
+    shown = re.findall(r"^formgrove_drift_evidence\S+ (.+)", daemon.get("/metrics"), re.MULTILINE)
+    assert max(map(float, shown)) >= 1
 
 
 def test_the_state_survives_a_restart(seen):
