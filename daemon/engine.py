@@ -74,6 +74,7 @@ class Engine:
             self.drift.run,
             self.store.probe_while_failing,
             self.store.watch_log,
+            self.store.keep_erasing,
             self.store.keep_looking_for_damage,
             self.changes.keep_up,
             self.changes.keep_forgetting,

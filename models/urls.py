@@ -6,13 +6,14 @@ from collections.abc import Callable
 
 import ada_url
 
-NORMALISER_VERSION = 2
+NORMALISER_VERSION = 3
 MAX_URL_LENGTH = 8192
 
+_CREDENTIAL_NAMES = "password|passwd|access_token|client_secret"
 # Parameters that name the visitor or the campaign, and never the content.
 _VISITOR_NAMES = (
     r"utm_\w+|[gd]clid|[gw]braid|fbclid|msclkid|yclid|igshid|mc_[ce]id|_ga|_gl|_hs(?:enc|mi)"
-    r"|jsessionid|phpsessid|aspsessionid\w*|cftoken|oscsid|zenid"
+    rf"|jsessionid|phpsessid|aspsessionid\w*|cftoken|oscsid|zenid|{_CREDENTIAL_NAMES}"
 )
 _VISITOR_PARAMETER = re.compile(f"(?:{_VISITOR_NAMES})(?:=|$)|sid=[0-9a-f]{{26,}}$", re.IGNORECASE)
 # These may as well name a session of a parliament or a conference, or a custom field.
@@ -40,15 +41,17 @@ _PLAIN_LINK = re.compile(
 # Between `//` and `@`. A password may hold what would end an authority, unless it reads as a port.
 _USER_INFO = re.compile(r"(?<=//)(?:[^\s/?#:\[]*:(?!\d*[/?#])(?:(?!//)\S)*|[^\s/?#]*)@")
 _PASSWORD_WITHOUT_SCHEME = re.compile(r"(?<=:)[^\s/:@]+@")
+_CREDENTIAL_PARAMETER = re.compile(rf"([?&#](?:{_CREDENTIAL_NAMES})=)[^\s&#]+", re.IGNORECASE)
 
 
 def without_credentials(text: str) -> str:
-    """Hide the user name and password of each URL in `text`, be it a valid URL or not.
+    """Hide the login and access token of each URL in `text`, be it a valid URL or not.
 
     >>> without_credentials("no ftp://me:secret@a.example/ here")
     'no ftp://***@a.example/ here'
     """
-    return _PASSWORD_WITHOUT_SCHEME.sub("***@", _USER_INFO.sub("***@", text))
+    text = _PASSWORD_WITHOUT_SCHEME.sub("***@", _USER_INFO.sub("***@", text))
+    return _CREDENTIAL_PARAMETER.sub(r"\1***", text)
 
 
 def normalise_url(url: str) -> str:

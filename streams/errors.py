@@ -12,6 +12,11 @@ class Damaged(Unreadable):
 
 
 def quote(value: object) -> str:
-    """Show a value in a reason: as JSON, in ASCII, and briefly."""
-    text = json.dumps(value[:80] if isinstance(value, str | list) else value)
+    """Show a value in a reason: as JSON, in ASCII, and briefly.
+
+    What an object or list holds is left out, since it may be a request's headers.
+    """
+    if isinstance(value, dict | list):
+        return "an object" if isinstance(value, dict) else "a list"
+    text = json.dumps(value[:80] if isinstance(value, str) else value)
     return text if len(text) <= 60 else f"{text[:57]}..."

@@ -14,7 +14,13 @@ MAX_JSON_DEPTH = 64
 MAX_HEADER_BYTES = _MIB
 """One block of WARC or HTTP headers."""
 
-MAX_RAW_BYTES = _MIB
+MAX_REDIRECTS = 100
+"""The URLs in one record's `redirected_from`. Browsers and Scrapy give up after 20."""
+
+MAX_BACKLINKS = 10_000
+"""The URLs in one record's `backlinks`. Crawlers send one, and search engines up to 1,000."""
+
+MAX_RAW_BYTES = MAX_PAGE_BYTES
 """The largest input that a BadRecord keeps."""
 
 MAX_DICTIONARY_BYTES = 8 * _MIB

@@ -52,13 +52,17 @@ def make_certificate(folder: Path, name: str, signer: str | None = None) -> None
     (folder / f"{name}.pem").write_text("".join(parts))
 
 
+def free_ports(count: int) -> list[int]:
+    with ExitStack() as stack:
+        held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        return [listener.getsockname()[1] for listener in held]
+
+
 class KafkaBroker:
     """One node, with a listener for each protocol. SSL demands a client certificate."""
 
     def __init__(self, folder: Path) -> None:
-        with ExitStack() as stack:
-            held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(5)]
-            self._controller_port, *ports = (listener.getsockname()[1] for listener in held)
+        self._controller_port, *ports = free_ports(5)
         self.port: int = ports[0]
         self.addresses = {
             protocol: f"127.0.0.1:{port}" for protocol, port in zip(_PROTOCOLS, ports, strict=True)

@@ -23,7 +23,7 @@ routes = Routes()
 @routes.add("DELETE", "/v1/pages")
 async def delete_page(engine: Engine, url: str) -> Deletion:
     """Delete the page that `GET` finds. Only a newer fetch brings it back."""
-    await engine.store.write(deleting.delete_page, checked_url(url))
+    await deleting.delete_page(engine.store, checked_url(url))
     return Deletion(1)
 
 

@@ -20,6 +20,7 @@ from formgrove.daemon.queries.changes import Cursor
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.store.access import Store
 from formgrove.streams.kafka.connection import KafkaConnection
+from formgrove.streams.kafka.driver import never_create_topics, require_topic
 
 logger = logging.getLogger(__name__)
 
@@ -67,9 +68,10 @@ class ChangeTopic:
     async def _publish(self) -> NoReturn:
         options = await asyncio.to_thread(self._connection.client_options)
         producer = AIOKafkaProducer(acks="all", request_timeout_ms=_ANSWER_MILLISECONDS, **options)
+        never_create_topics(producer)
         try:
             await producer.start()
-            await producer.partitions_for(self._topic)
+            await require_topic(producer, self._topic)
             while True:
                 await self._send_next(producer)
                 if self.problem:
@@ -85,7 +87,7 @@ class ChangeTopic:
         """
         changes = await self._unsent_changes()
         if not changes:
-            await producer.client.fetch_all_metadata()  # So that an outage shows when idle, too.
+            await require_topic(producer, self._topic)  # So that an outage shows when idle, too.
             return
         receipts = [
             await producer.send(self._topic, msgspec.json.encode(change), change.url.encode())

@@ -16,7 +16,7 @@ from formgrove.daemon.ingest.parsers import SMALL_REQUEST_PAGES, ParserPool
 from formgrove.daemon.ingest.results import classify_arrivals, look_up_again
 from formgrove.daemon.ingest.triage import Arrival, check_date, triage
 from formgrove.daemon.ingest.unchanged import mark_unchanged
-from formgrove.daemon.ingest.writer import ArrivalWriter
+from formgrove.daemon.ingest.writer import ArrivalWriter, MovePosition
 from formgrove.daemon.meaning.backlog import MeaningBacklog
 from formgrove.daemon.metrics.registry import Metrics
 from formgrove.daemon.settings import Settings
@@ -117,12 +117,14 @@ class Pipeline:
                 fetch.page.html = None
         return check_date(arrival, self._retain)
 
-    async def store(self, arrivals: Sequence[Arrival], inlet: str) -> list[Result]:
-        """Write and assign parsed records. This is the second half of `ingest`.
+    async def store(
+        self, arrivals: Sequence[Arrival], inlet: str, move: MovePosition
+    ) -> list[Result]:
+        """Write and assign parsed records, and move their inlet's position with the last of them.
 
-        The results give statuses and no assignments, since no client is waiting for them.
+        This is the second half of `ingest`.
         """
-        results = await self._writer.write_bulk(arrivals, inlet, describe=False)
+        results = await self._writer.write_bulk(arrivals, inlet, move)
         if arrivals:
             self._metrics.ingest_seconds.observe(time.time() - arrivals[0].received_at)
         return results

@@ -14,8 +14,10 @@ from formgrove.daemon.store.precedence import UNKNOWN_DATE, is_believable
 from formgrove.models.pages.bot_checks import is_check_address
 from formgrove.models.urls import normalise_url, resolver
 from formgrove.streams import BadRecord, CrawlRecord, Record
+from formgrove.streams.limits import MAX_BACKLINKS, MAX_REDIRECTS
 
 _GONE = (404, 410)
+_NOT_MODIFIED = 304
 _REFUSALS = (403, 429)
 _REDIRECTS = (301, 302, 303, 307, 308)
 _WHOLE_PAGE = (200, 203)
@@ -65,6 +67,10 @@ def triage(record: Record, received_at: float, retain: float | None = None) -> A
     """Normalise a record's URLs, and decide whether it is to be parsed, skipped or rejected."""
     if isinstance(record, BadRecord):
         return Arrival(record, received_at, reason=record.reason)
+    for name, most in ("redirected_from", MAX_REDIRECTS), ("backlinks", MAX_BACKLINKS):
+        if len(getattr(record, name)) > most:
+            reason = f'"{name}" has more than the limit of {most:,} URLs'
+            return Arrival(record, received_at, reason=reason)
     try:
         url = normalise_url(record.url)
     except ValueError as error:
@@ -77,6 +83,7 @@ def triage(record: Record, received_at: float, retain: float | None = None) -> A
         fetched_at=record.fetched_at,
         received_at=received_at,
         gone=record.status in _GONE,
+        unchanged=record.status == _NOT_MODIFIED and record.request_method == "GET",
         redirected_from=tuple(_other_urls(record.redirected_from, url)),
         backlinks=tuple(_other_urls(record.backlinks, url)),
     )
@@ -125,6 +132,8 @@ def _reason_to_skip(record: CrawlRecord, fetch: Fetch) -> str:
         return f"HTTP status {record.status}: a redirect to {fetch.redirect}"
     if fetch.gone:
         return f"HTTP status {record.status}: the page is gone"
+    if fetch.unchanged:
+        return "HTTP status 304, or a revisit: the page is unchanged"
     if record.status not in _WHOLE_PAGE:
         return f"HTTP status {record.status}"
     if record.error:

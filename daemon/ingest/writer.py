@@ -4,7 +4,8 @@ import asyncio
 import math
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeAlias
 
 from sqlite_utils import Database
 
@@ -23,6 +24,9 @@ _MOST_IN_A_TRANSACTION = 128
 REPLAY = "replay"
 """The inlet of records that are dead letters already."""
 
+MovePosition: TypeAlias = Callable[[Database], None]
+"""Records how far an inlet has read."""
+
 
 class ArrivalWriter:
     """Runs `store_arrivals` on the store's writing thread, and counts the results."""
@@ -40,33 +44,38 @@ class ArrivalWriter:
         """Write a few arrivals in one transaction, ahead of any bulk writes."""
         self._small_waiting += 1
         try:
-            return await self._write_some(arrivals, inlet, describe=True)
+            return await self._write_some(arrivals, inlet)
         finally:
             self._small_waiting -= 1
 
     async def write_bulk(
-        self, arrivals: Sequence[Arrival], inlet: str, *, describe: bool = True
+        self, arrivals: Sequence[Arrival], inlet: str, move: MovePosition | None = None
     ) -> list[Result]:
         """Write any number of arrivals, in as many transactions as it takes.
 
         Only one bulk transaction is queued at a time, and it ends early for a small request.
+        `move` runs in the last one. The results then give statuses and no assignments, since no
+        client is waiting for them.
         """
         results: list[Result] = []
-        while part := arrivals[len(results) : len(results) + _MOST_IN_A_TRANSACTION]:
+        while True:
             if results or self._bulk_turn.locked():
                 self.waited_at = time.monotonic()
             async with self._bulk_turn:
-                results += await self._write_some(part, inlet, describe=describe)
-        return results
+                results += await self._write_some(arrivals[len(results) :], inlet, move)
+            if len(results) == len(arrivals):
+                return results
 
     async def _write_some(
-        self, arrivals: Sequence[Arrival], inlet: str, *, describe: bool
+        self, arrivals: Sequence[Arrival], inlet: str, move: MovePosition | None = None
     ) -> list[Result]:
         def write(db: Database) -> tuple[list[Result], list[DomainMatch]]:
-            taken = self._until_a_small_request_waits(arrivals)
-            results, matches = store_arrivals(db, self._live, taken, describe=describe)
+            taken = self._until_a_small_request_waits(arrivals[:_MOST_IN_A_TRANSACTION])
+            results, matches = store_arrivals(db, self._live, taken, describe=not move)
             if inlet != REPLAY:
                 keep_rejected(db, arrivals[: len(results)], inlet)
+            if move and len(results) == len(arrivals):
+                move(db)
             return results, matches
 
         results, matches = await self._store.write(write)
@@ -96,6 +105,7 @@ class ArrivalWriter:
         metrics.html_bytes.labels(inlet).inc(
             sum(len(a.record.html) for a in arrivals if isinstance(a.record, CrawlRecord))
         )
-        metrics.last_record.set_to_current_time()
+        if arrivals:
+            metrics.last_record.set_to_current_time()
         for match in matches:
             metrics.count_assignment(match.domain_id, match.score)

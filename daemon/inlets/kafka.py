@@ -4,13 +4,14 @@ import logging
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from formgrove.daemon.engine import Engine
 from formgrove.daemon.errors import UserError
 from formgrove.daemon.ingest.triage import Arrival
 from formgrove.daemon.processes.loops import in_background
 from formgrove.daemon.settings import Settings
+from formgrove.daemon.store.positions import read_kafka_positions, write_kafka_positions
 
 if TYPE_CHECKING:
     from formgrove.streams.kafka import KafkaConnection, KafkaSettings
@@ -59,27 +60,41 @@ async def start_kafka(stack: AsyncExitStack, engine: Engine) -> None:
     """Start reading the crawl topic, the workers' features topic, or both.
 
     A crawl message goes through `read_batches` (to records), `Pipeline.prepare` (parsed) and
-    `Pipeline.store` (written and assigned). `KafkaInlet` then commits its offset.
+    `Pipeline.store` (written and assigned, with the topic's new position).
     """
     from formgrove.daemon.inlets.features.intake import FeaturesIntake, read_messages
     from formgrove.daemon.inlets.features.meaning_receiver import MeaningReceiver
     from formgrove.daemon.inlets.features.messages import Encoded
     from formgrove.streams.kafka import KafkaInlet, Stages
     from formgrove.streams.kafka.batches import read_batches
+    from formgrove.streams.kafka.positions import Position, Positions
 
     settings, pipeline = engine.settings, engine.pipeline
     inlets: list[KafkaInlet] = []
 
-    async def store(arrivals: Sequence[Arrival], inlet: str) -> None:
-        for result in await pipeline.store(arrivals, inlet):
+    def add_inlet(kafka: "KafkaSettings", stages: Stages[Any, Any]) -> None:
+        async def stored(committed: Positions) -> Positions:
+            rows = await engine.store.read(
+                read_kafka_positions, kafka.group, kafka.topic, committed
+            )
+            return {number: Position(*row) for number, row in rows.items()}
+
+        inlets.append(KafkaInlet(kafka, stages, stored, engine.metrics.count_kafka_loss))
+
+    async def store(
+        kafka: "KafkaSettings", inlet: str, arrivals: Sequence[Arrival], positions: Positions
+    ) -> None:
+        move = partial(
+            write_kafka_positions, group=kafka.group, topic=kafka.topic, positions=positions
+        )
+        for result in await pipeline.store(arrivals, inlet, move):
             if result.status == "rejected":
                 logger.warning("rejected %s: %s", result.position, result.reason)
 
     if settings.topic:
         read = partial(read_batches, fields=settings.fields)
-        pages = Stages(read, pipeline.prepare, partial(store, inlet="kafka"))
         kafka = kafka_settings(settings, settings.topic, settings.group)
-        inlets.append(KafkaInlet(kafka, pages, engine.metrics.count_kafka_loss))
+        add_inlet(kafka, Stages(read, pipeline.prepare, partial(store, kafka, "kafka")))
     if settings.features_topic:
         # A group of its own, so that workers can take over the daemon's group and its offsets.
         kafka = kafka_settings(settings, settings.features_topic, f"{settings.group}-features")
@@ -89,14 +104,13 @@ async def start_kafka(stack: AsyncExitStack, engine: Engine) -> None:
         # Run again and again, for the meanings that come before the daemon's model has loaded.
         await stack.enter_async_context(in_background(meanings.store_due))
 
-        async def store_features(contents: Sequence[Arrival | Encoded]) -> None:
+        async def store_features(contents: list[Arrival | Encoded], positions: Positions) -> None:
             arrivals = [item for item in contents if isinstance(item, Arrival)]
-            await store(arrivals, "features")
+            await store(kafka, "features", arrivals, positions)
             encoded = [item for item in contents if isinstance(item, Encoded)]
             await meanings.receive(encoded, [a.fetch for a in arrivals if a.fetch])
 
-        features = Stages(read_messages, intake.unpack, store_features)
-        inlets.append(KafkaInlet(kafka, features, engine.metrics.count_kafka_loss))
+        add_inlet(kafka, Stages(read_messages, intake.unpack, store_features))
     engine.metrics.kafka_lag.set_function(lambda: sum(inlet.lag for inlet in inlets))
     for inlet in inlets:
         engine.checks.append(partial(getattr, inlet, "problem"))

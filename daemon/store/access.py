@@ -20,6 +20,7 @@ from formgrove.daemon.store.damage import (
     is_damage,
     look_for_damage,
 )
+from formgrove.daemon.store.erasing import erase_deleted_text
 from formgrove.daemon.store.log_guard import reason_to_refuse, reason_to_warn
 from formgrove.daemon.store.opening import connect, explain, open_for_writing
 from formgrove.daemon.store.search_index import index_changes
@@ -31,6 +32,7 @@ T = TypeVar("T")
 
 _READERS = 4
 _PROBE_EVERY_SECONDS = 1
+_ERASE_EVERY_SECONDS = 120
 _LOOKS_BEFORE_WARNING = 3
 _LONGEST_LOOK_SECONDS = 10
 # Looking for damage takes at most a 200th of a core.
@@ -125,6 +127,19 @@ class Store:
                 is_news = held_for >= _LOOKS_BEFORE_WARNING and not self._write_failure
                 self.warning = reason if is_news else None
 
+    async def erase_deleted_text(self) -> None:
+        await asyncio.wrap_future(self._writer.submit(self._erase))
+
+    async def keep_erasing(self) -> NoReturn:
+        while True:
+            await self.erase_deleted_text()
+            await asyncio.sleep(_ERASE_EVERY_SECONDS)
+
+    def _erase(self) -> None:
+        if not self.problem:
+            with suppress(sqlite3.DatabaseError):  # A write will report it.
+                erase_deleted_text(self._db)
+
     async def look_for_damage(self, seconds: float = QUICK_LOOK_SECONDS) -> None:
         self._note_damage(await asyncio.to_thread(look_for_damage, self.folder, seconds))
 
@@ -194,3 +209,4 @@ class Store:
         self._writer.shutdown()
         for db in self._reading.values():
             db.close()
+        self._erase()

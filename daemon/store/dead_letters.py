@@ -1,11 +1,14 @@
 """Rejected records, kept with their cause so that they can be read and replayed."""
 
+import re
+from contextlib import suppress
 from typing import NamedTuple
 
 import zstandard
 from sqlite_utils import Database
 
-from formgrove.daemon.errors import NotFound
+from formgrove.daemon.errors import NotFound, Unavailable
+from formgrove.daemon.store.credentials import without_secrets
 from formgrove.daemon.store.fetches import digest_of
 from formgrove.models.urls import without_credentials
 from formgrove.streams import CrawlRecord, Record, to_native
@@ -14,6 +17,13 @@ MAX_LETTERS = 10_000
 MAX_BYTES = 256 * 1024 * 1024
 """Of compressed records, with their causes, positions and URLs."""
 _TEXT_BYTES = 2_000
+# The sender of such a record was told that it was rejected, and why.
+_ANSWERED = "inlet IN ('http', 'cluster')"
+_FULL = (
+    f"the store holds its limit of {MAX_LETTERS:,} dead letters or {MAX_BYTES >> 20} MiB of them, "
+    "and another record is rejected ({}); put the cause right, then run `formgrove "
+    "replay-dead-letters` or `formgrove clear-dead-letters`"
+)
 _BATCH_LETTERS = 64
 _BATCH_BYTES = 8 * 1024 * 1024
 
@@ -28,9 +38,12 @@ class Letter(NamedTuple):
 
 
 def keep_letter(db: Database, record: Record, reason: str, inlet: str, received_at: float) -> None:
-    """Store a rejected record as a dead letter, deleting the oldest ones to make room."""
-    is_native = isinstance(record, CrawlRecord)
-    body = to_native(record) if isinstance(record, CrawlRecord) else record.raw
+    """Store a rejected record as a dead letter.
+
+    Only letters whose senders know of the rejection make room for it, the oldest first. If that is
+    not enough, raise Unavailable, so that the inlet stops and nothing is dropped unseen.
+    """
+    is_native, body = isinstance(record, CrawlRecord), body_of(record)
     reason, position, url = map(brief, (reason, record.position, record.url or ""))
     words = "\n".join((reason, position, url)).encode()
     packed = zstandard.compress(body, 1) if body else None
@@ -45,12 +58,33 @@ def keep_letter(db: Database, record: Record, reason: str, inlet: str, received_
             *(position, url or None, reason, is_native, len(words) + len(packed or b""), packed),
         ],
     )
-    while db.execute(
-        """DELETE FROM dead_letters WHERE id = (SELECT min(id) FROM dead_letters)
-        AND (SELECT letters > ? OR bytes > ? FROM dead_letter_counts)""",
-        [MAX_LETTERS, MAX_BYTES],
-    ).rowcount:
+    is_over = "SELECT letters > ? OR bytes > ? FROM dead_letter_counts"
+    oldest = (
+        f"DELETE FROM dead_letters WHERE id = (SELECT min(id) FROM dead_letters WHERE {_ANSWERED})"
+    )
+    while db.execute(is_over, [MAX_LETTERS, MAX_BYTES]).fetchone()[0]:
+        if not db.execute(oldest).rowcount:
+            raise Unavailable(_FULL.format(reason))
         db.execute("UPDATE dead_letter_counts SET dropped = dropped + 1")
+
+
+def body_of(record: Record) -> bytes:
+    """Return the bytes from which a rejected record can be replayed, less any credentials."""
+    return without_secrets(to_native(record) if isinstance(record, CrawlRecord) else record.raw)
+
+
+def scrub_letters(db: Database) -> None:
+    """Remove the credentials from letters that an older release kept as they came."""
+    for (letter_id,) in db.execute("SELECT id FROM dead_letters WHERE record NOT NULL").fetchall():
+        query = "SELECT reason, record FROM dead_letters WHERE id = ?"
+        [(reason, packed)] = db.execute(query, [letter_id])
+        with suppress(zstandard.ZstdError):  # A damaged letter must not keep the store shut.
+            body = zstandard.decompress(packed)
+            if (scrubbed := without_secrets(body)) != body:
+                # A syntax error was followed by a quotation, which may be of a secret.
+                reason = re.sub(r"(at character \d+), .*", r"\1", reason)
+                row = [brief(reason), zstandard.compress(scrubbed, 1), letter_id]
+                db.execute("UPDATE dead_letters SET reason = ?, record = ? WHERE id = ?", row)
 
 
 def id_range(db: Database, letter_id: int | None) -> range:

@@ -52,6 +52,8 @@ class Fetch(Struct, kw_only=True):
     page: Extracted | None = None
     redirect: str | None = None
     gone: bool = False
+    unchanged: bool = False
+    """Whether it found the page as it was, and so has no body."""
     redirected_from: tuple[str, ...] = ()
     backlinks: tuple[str, ...] = ()
     withheld: Withheld | None = None

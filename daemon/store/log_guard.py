@@ -16,7 +16,6 @@ _MIB = 1024 * 1024
 _USUAL_LOG_BYTES = 5 * _MIB
 # Room for the next transaction: an eighth of the disk, within these bounds.
 _LEAST_RESERVE, _MOST_RESERVE = 16 * _MIB, 256 * _MIB
-_WAIT_FOR_READERS_MILLISECONDS = 100
 _ADVICE = "end the program that is reading the store, such as an open `sqlite3` or a paused backup"
 
 
@@ -36,14 +35,19 @@ def reason_to_warn(db: Database, folder: Path) -> str | None:
     return _unless_emptied(db, size, free) if is_large else None
 
 
-def _unless_emptied(db: Database, size: int, free: int) -> str | None:
+def empty_log(db: Database, wait_seconds: float = 0.1) -> bool:
+    """Fold the log into the store and cut it to nothing. False if a reader prevents that."""
     [(usual_wait,)] = db.execute("PRAGMA busy_timeout")
-    db.execute(f"PRAGMA busy_timeout = {_WAIT_FOR_READERS_MILLISECONDS}")
+    db.execute(f"PRAGMA busy_timeout = {wait_seconds * 1000:.0f}")
     try:
         [(is_held, _, _)] = db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     finally:
         db.execute(f"PRAGMA busy_timeout = {usual_wait}")
-    if not is_held:
+    return not is_held
+
+
+def _unless_emptied(db: Database, size: int, free: int) -> str | None:
+    if empty_log(db):
         return None
     return (
         f"a reader holds an old snapshot, so the write-ahead log (WAL) has grown to "

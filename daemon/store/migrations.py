@@ -59,7 +59,16 @@ def _to_format_2(db: Database) -> None:
     index_everything(db)
 
 
-MIGRATIONS: Sequence[Migration] = (run_script("format_1.sql"), _to_format_2)
+def _to_format_3(db: Database) -> None:
+    from formgrove.daemon.store.dead_letters import scrub_letters
+    from formgrove.daemon.store.search_index import forget_deleted_words
+
+    run_script("format_3.sql")(db)
+    scrub_letters(db)
+    forget_deleted_words(db)
+
+
+MIGRATIONS: Sequence[Migration] = (run_script("format_1.sql"), _to_format_2, _to_format_3)
 FORMAT_VERSION = len(MIGRATIONS)
 
 

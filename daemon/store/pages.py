@@ -30,9 +30,21 @@ def write_fetch(db: Database, fetch: Fetch) -> bool:
         changed |= _vacate(db, fetch, fetch.url, fetch.redirect)
     elif fetch.withheld:
         note_withheld(db, fetch)
+    if fetch.unchanged or (fetch.page and fetch.fetched_at is None):
+        _confirm(db, fetch)
     if fetch.backlinks:
         changed |= _add_backlinks(db, fetch)
     return changed
+
+
+def _confirm(db: Database, fetch: Fetch) -> None:
+    """Keep the stored page from ageing out, since the crawler still finds it as it was."""
+    date = fetch.received_at if fetch.fetched_at is None else fetch.fetched_at
+    db.execute(
+        """UPDATE pages SET confirmed_at = ?1
+        WHERE url = ?2 AND confirmed_at < ?1 AND digest = coalesce(?3, digest)""",
+        [date, fetch.url, fetch.page and fetch.page.digest],
+    )
 
 
 def renew_page(db: Database, fetch: Fetch) -> int | None:

@@ -1,4 +1,4 @@
-"""How far each watched file has been read."""
+"""How far each watched file and each Kafka partition has been read."""
 
 import os
 from collections.abc import Mapping
@@ -24,3 +24,28 @@ def write_positions(db: Database, positions: Mapping[str, Position | None]) -> N
         else:
             row = [os.fsencode(path), msgspec.json.encode(position).decode()]
             db.execute("INSERT OR REPLACE INTO watched_files VALUES (?, ?)", row)
+
+
+def read_kafka_positions(
+    db: Database, group: str, topic: str, committed: Mapping[int, tuple[int, str]]
+) -> dict[int, tuple[int, str]]:
+    """Return the offset and checksum that the store has reached in each partition of a topic.
+
+    A store from before format 3 kept none, so at first it goes on from what its group `committed`.
+    A commit with a checksum is not its own: a later release made that for another copy or store.
+    """
+    rows = db.execute(
+        """SELECT partition, next_offset, checksum FROM kafka_positions
+        WHERE consumer_group = ? AND topic = ?""",
+        [group, topic],
+    ).fetchall()
+    if not rows and db.execute("SELECT predates_kafka_positions FROM state").fetchone()[0]:
+        return {number: commit for number, commit in committed.items() if not commit[1]}
+    return {number: (offset, checksum) for number, offset, checksum in rows}
+
+
+def write_kafka_positions(
+    db: Database, group: str, topic: str, positions: Mapping[int, tuple[int, str]]
+) -> None:
+    rows = [(group, topic, number, *position) for number, position in positions.items()]
+    db.conn.executemany("REPLACE INTO kafka_positions VALUES (?, ?, ?, ?, ?)", rows)

@@ -88,3 +88,10 @@ def index_everything(db: Database) -> None:
     index_changes(db)
     for (tree,) in db.execute("SELECT tree FROM sites WHERE tree").fetchall():
         index_tree(db, None, tree)
+
+
+def forget_deleted_words(db: Database) -> None:
+    """Rewrite the indexes. Until then, FTS5 keeps a deleted row's words and only marks them."""
+    for table in ("source_words", "page_words", "section_words"):
+        if db.table(table).exists():  # A backup may be of an older format.
+            db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")

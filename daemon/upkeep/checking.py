@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from sqlite_utils import Database
 from formgrove.daemon.errors import UserError
 from formgrove.daemon.store.consistency import disagreements
 from formgrove.daemon.store.damage import faults_in, is_damage, tables_of
-from formgrove.daemon.store.opening import connect, log_size, require_store
+from formgrove.daemon.store.opening import log_size, open_for_reading
 from formgrove.models.domains import DomainModel
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.sections import SectionModel
@@ -23,10 +23,10 @@ _ROWS_PER_READ = 200
 
 def check_store(folder: Path) -> Iterator[str]:
     """Yield each fault. It changes nothing, and a daemon may be writing meanwhile."""
-    require_store(folder)
     is_served = log_size(folder) > 0
     try:
-        with closing(connect(folder)) as db:
+        with open_for_reading(folder) as db:
+            db.execute("PRAGMA temp_store = MEMORY")  # The disk may be full.
             # Checked whole, the file's free list is covered too, but in one long snapshot.
             for part in [f"({table})" for table in tables_of(db)] if is_served else [""]:
                 yield from (f"the file: {f}" for f in faults_in(db, f"integrity_check{part}"))

@@ -9,9 +9,9 @@ from sqlite_utils import Database
 
 from formgrove.daemon.answers.operations import Recovery
 from formgrove.daemon.errors import UserError
-from formgrove.daemon.store.damage import tables_of
+from formgrove.daemon.store.damage import is_damage, tables_of
 from formgrove.daemon.store.migrations import APPLICATION_ID, MIGRATIONS, migrate
-from formgrove.daemon.store.opening import STORE_FILE, locked, require_store
+from formgrove.daemon.store.opening import STORE_FILE, connect_alone, locked, require_store
 from formgrove.daemon.store.state import read_state
 from formgrove.daemon.upkeep.backup import new_data_folder
 from formgrove.daemon.upkeep.repair import Repair
@@ -68,12 +68,14 @@ def _opened(path: Path) -> Iterator[tuple[sqlite3.Connection, int]]:
     hopeless = f"nothing can be read from {path}: {{}}; restore a backup"
     if not path.stat().st_size:
         raise UserError(hopeless.format("it is empty"))
-    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as conn:
+    with closing(connect_alone(path.parent)) as conn:
         try:
             conn.execute("PRAGMA writable_schema = ON")
             [(application,)] = conn.execute("PRAGMA application_id")
             [(version,)] = conn.execute("PRAGMA user_version")
         except sqlite3.DatabaseError as error:
+            if not is_damage(error):
+                raise
             raise UserError(hopeless.format(error)) from error
         if application != APPLICATION_ID or not 0 < version <= len(MIGRATIONS):
             raise UserError(hopeless.format("its header is not that of a store of this release"))
@@ -83,6 +85,7 @@ def _opened(path: Path) -> Iterator[tuple[sqlite3.Connection, int]]:
 def _new(folder: Path, version: int) -> Database:
     conn = sqlite3.connect(folder / STORE_FILE, isolation_level=None)
     conn.executescript("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF")
+    conn.execute("PRAGMA secure_delete = ON")
     db = Database(conn, execute_plugins=False)
     migrate(db, MIGRATIONS[:version])
     return db

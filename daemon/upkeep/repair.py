@@ -72,6 +72,8 @@ class Repair:
         if self.lost_urls or "pages" in self.torn:  # So that even an undated replay restores them.
             db.execute("DELETE FROM seen WHERE digest NOT IN (SELECT digest FROM tombstones)")
             db.execute("DELETE FROM watched_files")
+            db.execute("DELETE FROM kafka_positions")
+            db.execute("UPDATE state SET predates_kafka_positions = FALSE")
         for table, is_orphan in _ORPHANS.items():
             db.execute(f"DELETE FROM {table} WHERE {is_orphan}")
         db.execute(

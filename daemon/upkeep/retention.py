@@ -16,6 +16,7 @@ from sqlite_utils import Database
 
 from formgrove.daemon.errors import Unavailable
 from formgrove.daemon.store.access import Store
+from formgrove.daemon.store.erasing import note_deleted_text
 from formgrove.daemon.store.precedence import MOST_SECONDS_AHEAD
 
 logger = logging.getLogger(__name__)
@@ -35,7 +36,7 @@ class _Sweep(NamedTuple):
 
 
 _SWEEPS = (
-    _Sweep("pages", "id", "fetched_at < :horizon"),
+    _Sweep("pages", "id", "max(fetched_at, confirmed_at) < :horizon"),
     _Sweep(
         "tombstones",
         "url",
@@ -69,6 +70,7 @@ async def keep_ageing_out(store: Store, retain: float) -> NoReturn:
         with suppress(Unavailable):  # The store reports its own problem.
             if pages := (await age_out(store, retain, time.time()))["pages"]:
                 logger.info("%d page(s) aged out", pages)
+                await store.write(note_deleted_text)
         await asyncio.sleep(min(max(retain / 10, 1), _LONGEST_PAUSE_SECONDS))
 
 

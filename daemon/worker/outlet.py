@@ -11,7 +11,9 @@ from aiokafka.errors import KafkaError, MessageSizeTooLargeError, UnknownError
 
 from formgrove.daemon.inlets.features.messages import Entry, seal
 from formgrove.daemon.inlets.features.packing import pack, shrunk
+from formgrove.streams import MAX_RECORD_BYTES
 from formgrove.streams.kafka.connection import KafkaConnection
+from formgrove.streams.kafka.driver import never_create_topics, require_topic
 from formgrove.streams.kafka.progress import KafkaUnavailable
 
 logger = logging.getLogger(__name__)
@@ -46,7 +48,7 @@ class FeaturesOutlet:
         while True:
             with suppress(KafkaUnavailable):
                 async with self._connected() as producer:
-                    await producer.client.fetch_all_metadata()
+                    await require_topic(producer, self._topic)
             if self.problem != logged:
                 if logged := self.problem:
                     logger.warning("%s; will keep trying", logged)
@@ -65,7 +67,7 @@ class FeaturesOutlet:
     async def _send(self, producer: AIOKafkaProducer, entries: list[Entry]) -> list[Entry]:
         """Send entries as one message, splitting or shrinking them if it is too large.
 
-        A topic may have a lower limit than the default, and only trying tells.
+        Each topic has a limit of its own, and only trying tells.
         """
         try:
             await producer.send_and_wait(self._topic, seal(entries))
@@ -98,11 +100,17 @@ class FeaturesOutlet:
     async def _connect(self) -> AIOKafkaProducer:
         options = await asyncio.to_thread(self._connection.client_options)
         self._producer = producer = AIOKafkaProducer(
-            acks="all", request_timeout_ms=_ANSWER_MILLISECONDS, **options
+            acks="all",
+            request_timeout_ms=_ANSWER_MILLISECONDS,
+            # So that a rejected record fits if the crawl topic could hold it.
+            compression_type="zstd",
+            max_request_size=MAX_RECORD_BYTES,
+            **options,
         )
+        never_create_topics(producer)
         try:
             await producer.start()
-            await producer.partitions_for(self._topic)
+            await require_topic(producer, self._topic)
         except asyncio.CancelledError:
             await self.close()  # Or the next use would take it for connected.
             raise

@@ -23,6 +23,7 @@ from formgrove.daemon.worker.outlet import FeaturesOutlet
 from formgrove.streams import Record
 from formgrove.streams.kafka import KafkaInlet, Stages
 from formgrove.streams.kafka.batches import read_batches
+from formgrove.streams.kafka.positions import Positions
 
 logger = logging.getLogger(__name__)
 
@@ -44,7 +45,7 @@ class Worker:
         self.meanings = MeaningSender(settings.encoder_model, self.outlet, self.metrics)
         read = partial(read_batches, fields=settings.fields)
         self.inlet = KafkaInlet(
-            crawl, Stages(read, self._parse, self._publish), self.metrics.count_kafka_loss
+            crawl, Stages(read, self._parse, self._publish), on_loss=self.metrics.count_kafka_loss
         )
         published = Counter(
             "formgrove_published_records",
@@ -69,9 +70,9 @@ class Worker:
         # The time of receipt and `--retain` are the daemon's to apply.
         arrivals = [triage(record, 0) for record in records]
         await parse_arrivals(self.parsers, arrivals, self._forward_html)
-        return [entry_of(arrival, self._forward_html) for arrival in arrivals]
+        return [*map(entry_of, arrivals)]
 
-    async def _publish(self, entries: Sequence[Entry]) -> None:
+    async def _publish(self, entries: Sequence[Entry], _: Positions) -> None:
         for entry in await self.outlet.publish(entries):
             if isinstance(entry, Rejected):
                 logger.warning("rejected %s: %s", entry.position, entry.reason)

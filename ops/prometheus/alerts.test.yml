@@ -248,6 +248,20 @@ tests:
             value: 1
       - {expr: *firing, eval_time: 72m, exp_samples: []}
 
+  - name: Dead letters near their limit, until they are cleared
+    interval: 1m
+    input_series:
+      - {series: 'up{job="formgrove"}', values: 1x30}
+      - {series: 'formgrove_dead_letters', values: 100x9 9000x9 0x9}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 5m, exp_samples: []}
+      - expr: *firing
+        eval_time: 12m
+        exp_samples:
+          - labels: 'ALERTS{alertname="FormgroveDeadLettersFilling", alertstate="firing", severity="warning"}'
+            value: 1
+      - {expr: *firing, eval_time: 25m, exp_samples: []}
+
   - name: A disk that is nearly full, until there is room
     interval: 1m
     input_series:

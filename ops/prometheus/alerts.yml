@@ -36,6 +36,13 @@ groups:
           summary: Kafka's retention has dropped messages that were never read.
           action: The log and `formgrove status` give the offsets. Crawl those pages again, and lengthen the topic's retention.
 
+      - alert: FormgroveDeadLettersFilling
+        expr: formgrove_dead_letters > 8000
+        labels: {severity: warning}
+        annotations:
+          summary: Rejected records are near the limit of 10,000, at which reading stops.
+          action: Read their causes with `formgrove dead-letters`, then replay or clear them.
+
       # The log needs as much room again to be folded into the store.
       - alert: FormgroveDiskFilling
         expr: >

@@ -13,7 +13,7 @@ from formgrove.streams.decoding.cursor import CHUNK_BYTES, Chunks, Cursor
 from formgrove.streams.errors import Damaged, Unreadable
 from formgrove.streams.formats.cookie_checks import without_cookie_redirects
 from formgrove.streams.formats.headers import read_headers
-from formgrove.streams.formats.warc_blocks import Request, Revisit, kind_of_extract, read_block
+from formgrove.streams.formats.warc_blocks import Request, kind_of_extract, read_block
 from formgrove.streams.formats.warc_requests import Entry, pair_with_requests
 from formgrove.streams.records import BadRecord, Record
 
@@ -28,9 +28,8 @@ _WRONG_LENGTH = (
 
 
 def read_warc(cursor: Cursor) -> Iterator[Record]:
-    """Give each response and HTML resource. Positions count records of every type."""
-    records = without_cookie_redirects(pair_with_requests(_read_entries(cursor)))
-    return (record for record in records if not isinstance(record, Revisit))
+    """Give each response, revisit and HTML resource. Positions count records of every type."""
+    return without_cookie_redirects(pair_with_requests(_read_entries(cursor)))
 
 
 def _read_entries(cursor: Cursor) -> Iterator[Entry]:

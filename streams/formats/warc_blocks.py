@@ -29,10 +29,6 @@ class Request(NamedTuple):
     method: str
 
 
-class Revisit(CrawlRecord, frozen=True, kw_only=True):
-    """A fetch that found a page as it was. It matters only after a redirect of its URL."""
-
-
 def read_block(
     block: Cursor, headers: dict[str, str], url: str | None
 ) -> CrawlRecord | Request | None:
@@ -71,7 +67,7 @@ def _read_fetch(block: Cursor, kind: str, content_type: str, url: str | None) ->
         if record and record.status in _TELLS_WITHOUT_BODY:
             return record
         is_same = record is None or record.status in (HTTPStatus.OK, HTTPStatus.NOT_MODIFIED)
-        return Revisit(url=url, status=HTTPStatus.NOT_MODIFIED) if url and is_same else None
+        return CrawlRecord(url=url, status=304) if url and is_same else None
     if kind != "response" and not (kind == "resource" and is_html(media_type(content_type))):
         return None
     if url is None:

@@ -1,4 +1,4 @@
-"""The Kafka inlet: a topic's messages go to a sink, at least once each."""
+"""The Kafka inlet: a topic's messages go through given stages, at least once each."""
 
 from formgrove.streams.kafka.connection import KafkaConnection
 from formgrove.streams.kafka.inlet import KafkaInlet

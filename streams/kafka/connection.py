@@ -23,6 +23,14 @@ from aiokafka.protocol.metadata import MetadataRequest
 _MECHANISMS = ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512")
 _DEFAULT_PORT = 9092
 _ANSWER_MILLISECONDS = 5000
+# What Python 3.13 and later demand of certificates, by OpenSSL's code for its absence.
+_EXTENSIONS = {
+    85: ("the broker's certificate", "authorityKeyIdentifier=keyid"),
+    86: ("the CA's certificate", "subjectKeyIdentifier=hash"),
+    89: ("the CA's certificate", "basicConstraints=critical,CA:TRUE"),
+    92: ("the CA's certificate", "keyUsage=critical,keyCertSign"),
+}
+_LACKS = "; {0[0]} lacks an extension, so issue it again with `-addext {0[1]}`"
 _SILENCE = (KafkaConnectionError, NodeNotReadyError, RequestTimedOutError)
 
 
@@ -132,7 +140,9 @@ class KafkaConnection:
         except UnsupportedSaslMechanismError:
             return f"{broker} does not offer SASL {self.sasl}"
         except ssl.SSLCertVerificationError as error:
-            return f"the certificate of {broker} is not trusted: {error.verify_message}"
+            return f"the certificate of {broker} is not trusted: {error.verify_message}" + (
+                _LACKS.format(lacking) if (lacking := _EXTENSIONS.get(error.verify_code)) else ""
+            )
         except (KafkaError, ssl.SSLError, ConnectionResetError):
             return f"{broker} closed the connection; {self._likely_mismatches()}"
         except OSError:

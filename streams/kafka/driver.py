@@ -1,39 +1,60 @@
-"""Faust's Kafka driver, adapted to run inside another program and to commit only when told.
+"""Faust's Kafka driver, adapted to run inside another program and to start and commit where told.
 
 This is the only file that uses private attributes of aiokafka and Faust. Each use says why, and
 tests/streams/kafka/test_driver.py fails if a new version moves one.
 """
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, cast
 
-from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
+from aiokafka.errors import KafkaError, UnknownTopicOrPartitionError
 from faust.transport.consumer import RecordMap
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP, Message
 from mode.threads import WorkerThread
 
+from formgrove.streams.kafka.positions import Position, Positions
+
 # Leaving a group takes milliseconds, or the whole request timeout when the broker is gone.
 _LEAVE_SECONDS = 1.0
 
 
-def never_create_topics(consumer: AIOKafkaConsumer) -> None:
-    """Make the consumer ask for the metadata of all topics, and never for one by name.
+def never_create_topics(user: AIOKafkaConsumer | AIOKafkaProducer) -> None:
+    """Make a consumer or producer ask for the metadata of all topics, and never for one by name.
 
     Asking by name creates the topic, even one just deleted. aiokafka has no option to prevent it.
     """
-    update = consumer._client._metadata_update
-    consumer._client._metadata_update = lambda cluster, _topics: update(cluster, [])
+    client = _client_of(user)
+    update = client._metadata_update
+    client._metadata_update = lambda cluster, _topics: update(cluster, [])
 
 
-async def partitions_of(consumer: AIOKafkaConsumer, topic: str) -> set[int]:
+async def partitions_of(user: AIOKafkaConsumer | AIOKafkaProducer, topic: str) -> set[int]:
     """Ask the brokers for a topic's partitions. A topic that doesn't exist has none."""
     # The public `partitions_for_topic` answers from a cache, and `topics` gives only names.
-    cluster = await consumer._client.fetch_all_metadata()
+    cluster = await _client_of(user).fetch_all_metadata()
     return cluster.partitions_for_topic(topic) or set()
+
+
+async def require_topic(producer: AIOKafkaProducer, topic: str) -> None:
+    if not await partitions_of(producer, topic):
+        raise UnknownTopicOrPartitionError
+
+
+def _client_of(user: AIOKafkaConsumer | AIOKafkaProducer) -> Any:
+    return user.client if isinstance(user, AIOKafkaProducer) else user._client
+
+
+async def committed_positions(
+    consumer: AIOKafkaConsumer, partitions: list[TopicPartition]
+) -> Positions:
+    """Ask the brokers for the group's commits. The public `committed` leaves out their metadata."""
+    commits = await consumer._coordinator.fetch_committed_offsets(partitions)
+    return {tp.partition: Position(c.offset, c.metadata or "") for tp, c in commits.items()}
 
 
 async def close_connections(consumer: AIOKafkaConsumer) -> None:
@@ -70,9 +91,14 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
         never_create_topics(consumer)
         return consumer
 
-    async def committed(self, tp: TP) -> int | None:
-        """Ask the brokers for the group's offset. Faust's public calls give only its own copy."""
-        return await self._ensure_consumer().committed(TopicPartition(*tp))  # type: ignore[no-any-return]
+    async def assign(self, partitions: list[TopicPartition]) -> None:
+        self._ensure_consumer().assign(partitions)
+
+    async def commit_positions(self, positions: Positions) -> None:
+        consumer = self._ensure_consumer()
+        assigned = (tp for tp in consumer.assignment() if tp.partition in positions)
+        with suppress(KafkaError):  # At worst, messages are read again.
+            await consumer.commit({tp: positions[tp.partition] for tp in assigned})
 
     def on_crash(self, msg: str, *fmt: Any, **kwargs: Any) -> None:
         """Log what Faust would print, with its traceback, on standard error."""
@@ -88,7 +114,30 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
 
 
 class Consumer(driver.Consumer):
-    """Faust's consumer, changed to deliver messages in bundles and to commit given offsets."""
+    """Faust's consumer, changed to deliver messages in bundles, and to use given positions."""
+
+    own_partitions: list[TopicPartition]
+    """What to read without joining the group. With none, the group shares the partitions out."""
+    find_starts: Callable[[set[int]], Awaitable[Positions]]
+    """Says where to start in the partitions that have just been assigned."""
+
+    async def subscribe(self, topics: Iterable[str]) -> None:
+        """Join the group, or else take `own_partitions` as if the group had assigned them."""
+        if not self.own_partitions:
+            await super().subscribe(topics)
+            return
+        thread = cast(_ConsumerThread, self._thread)
+        await thread.call_thread(thread.assign, self.own_partitions)
+        # Faust handles an assignment only once this call has returned.
+        self.add_future(self.on_partitions_assigned({TP(*tp) for tp in self.own_partitions}))
+
+    async def seek_to_committed(self) -> Mapping[TP, int]:
+        """Move to where `find_starts` says. Faust calls this after each assignment."""
+        assigned = self.assignment()
+        starts = await self.find_starts({tp.partition for tp in assigned})
+        offsets = {TopicPartition(*tp): starts[tp.partition].offset for tp in assigned}
+        await self.seek_wait(offsets)
+        return offsets
 
     def _new_consumer_thread(self) -> driver.AIOKafkaConsumerThread:
         """Use our subclass. Faust names its own here, and has no setting for it."""
@@ -112,15 +161,10 @@ class Consumer(driver.Consumer):
     def on_buffer_full(self, tp: TP) -> None:
         """Don't pause: a full buffer already blocks the fetcher, and each pause costs a second."""
 
-    async def has_commit(self, tp: TP) -> bool:
-        """Whether the group has an offset here. aiokafka may be asked only on Faust's thread."""
+    async def commit_positions(self, positions: Positions) -> None:
+        """Commit to the group. Faust's `commit` works from acknowledgements, which are off."""
         thread = cast(_ConsumerThread, self._thread)
-        return await thread.call_thread(thread.committed, tp) is not None
-
-    async def commit_offsets(self, offsets: Mapping[TP, int]) -> bool:
-        """Commit exactly these offsets. False if a rebalance or a crash prevented it."""
-        # The public `commit` works the offsets out from acknowledgements, which are off.
-        return await self._commit(offsets)
+        await thread.call_thread(thread.commit_positions, positions)
 
 
 class Transport(driver.Transport):

@@ -3,23 +3,20 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NoReturn
 
-from formgrove.streams.kafka.batches import read_batches
-from formgrove.streams.kafka.losses import LossFinder
 from formgrove.streams.kafka.pipeline import BatchPipeline, Stages, backoff
+from formgrove.streams.kafka.positions import Position, Positions, StoredPositions
 from formgrove.streams.kafka.progress import (
     KafkaUnavailable,
     Progress,
     StallClock,
-    TopicReplaced,
     measure_progress,
 )
 from formgrove.streams.kafka.reader import TopicReader
 from formgrove.streams.kafka.settings import KafkaSettings
-from formgrove.streams.records import Record
 
 logger = logging.getLogger(__name__)
 
@@ -27,31 +24,37 @@ logger = logging.getLogger(__name__)
 _CHECK_EVERY_SECONDS = 5.0
 _LOSS_SHOWN_SECONDS = 7 * 86_400
 _NOT_RUNNING = "the Kafka inlet is not running"
-
-Sink = Callable[[list[Record]], Awaitable[object]]
+_REPLACED = (
+    "partition %d of the Kafka topic %s no longer holds the messages that were read from it, "
+    "so it is read again from its start"
+)
 
 
 class KafkaInlet:
-    """Reads a topic on the running event loop, and hands batches of records to `sink`.
+    """Reads a topic on the running event loop, and takes each message through `stages`.
 
-    Offsets are committed only after `sink` returns. If it raises, it gets the same batch again.
-    It can be cancelled part-way, and then that batch is read again later.
-    Given `Stages` for a sink, it prepares the next batches while one is stored.
+    With `stored`, it reads every partition from the positions that `stages.store` last kept, and
+    commits to the group only for tools that watch lag. Without it, it shares the partitions with
+    the group's other members, and starts from the group's commits.
     `on_loss` is told how many messages Kafka's retention has just dropped unread.
     """
 
     def __init__(
         self,
         settings: KafkaSettings,
-        sink: Sink | Stages[Any, Any],
+        stages: Stages[Any, Any],
+        stored: StoredPositions | None = None,
         on_loss: Callable[[int], None] = lambda _: None,
     ) -> None:
+        self._stored = stored
         self._on_loss = on_loss
-        self._losses = LossFinder()
+        self._accounted_to: dict[int, int] = {}
+        """The offset in each partition before which all is stored, or counted as lost."""
+        self._replaced: set[int] = set()
         self._lost = 0
         self._last_loss: tuple[float, str] | None = None
         self._settings = settings
-        self._stages = sink if isinstance(sink, Stages) else _stages_of(sink, settings)
+        self._stages = stages
         self._delays = backoff()
         self._failure: str | None = _NOT_RUNNING
         self._progress: Progress = {}
@@ -75,7 +78,7 @@ class KafkaInlet:
 
     @property
     def lag(self) -> int:
-        """The offsets that the group has yet to commit, in all partitions, when last measured."""
+        """The offsets that are yet to be stored, in all partitions, when last measured."""
         return sum(partition.lag for partition in self._progress.values())
 
     async def run(self) -> NoReturn:
@@ -90,7 +93,7 @@ class KafkaInlet:
         try:
             while True:
                 try:
-                    await self._measure_and_find_losses()
+                    await self._measure()
                     await self._consume()
                 except Exception as error:
                     self._report_failure(error)
@@ -101,10 +104,12 @@ class KafkaInlet:
     async def _consume(self) -> None:
         """Run one reader and its pipeline until either fails."""
         pipeline = BatchPipeline(self._stages, self._report_attempt)
-        reader = TopicReader(self._settings, pipeline, self._losses)
+        own_partitions = self._progress if self._stored else ()
+        find_starts = partial(self._find_starts, pipeline)
+        reader = TopicReader(self._settings, pipeline, own_partitions, find_starts)
         tasks = [
             asyncio.create_task(reader.consume(self._report_consuming)),
-            asyncio.create_task(pipeline.run()),
+            asyncio.create_task(pipeline.run(reader.commit_soon)),
             asyncio.create_task(reader.keep_committing()),
             asyncio.create_task(self._watch(reader, pipeline.free_time)),
         ]
@@ -117,7 +122,23 @@ class KafkaInlet:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
             await pipeline.stop()
+            # Another member of the group may get these next.
+            reader.commit_soon({n: Position(self._progress[n].first) for n in self._replaced})
             await reader.stop()
+
+    async def _find_starts(
+        self, pipeline: BatchPipeline[Any, Any], partitions: set[int]
+    ) -> Positions:
+        """Return where to start in each partition, and store that, so that any later loss shows."""
+        await self._measure()
+        starts = {}
+        for number in partitions:
+            position, _, first, *_ = self._progress[number]
+            is_usable = position and position.offset >= first and number not in self._replaced
+            starts[number] = position if position and is_usable else Position(first)
+        await pipeline.load([], starts)
+        self._replaced -= partitions
+        return starts
 
     async def _watch(self, reader: TopicReader, free_time: Callable[[], float]) -> NoReturn:
         """Measure the lag regularly, and raise if the reader has crashed or stalled."""
@@ -125,12 +146,16 @@ class KafkaInlet:
         started = checked = free_time()
         while True:
             await asyncio.sleep(min(_CHECK_EVERY_SECONDS, timeout / 4))
-            await self._measure()
+            partitions = self._progress.keys()
+            await self._measure(reader.take_positions_to_verify())
+            is_replaced = any(partition.is_replaced for partition in self._progress.values())
+            if is_replaced or self._progress.keys() != partitions:
+                raise KafkaUnavailable(f"the partitions of {self._settings.topic} have changed")
             reader.raise_if_crashed()
             now = free_time()
             stalled = self._stall_clock.add(self._progress, now - checked) >= timeout
             checked = now
-            # It outlasts the restart: only a commit shows that the restart helped.
+            # It outlasts the restart: only progress shows that the restart helped.
             self._stall = (
                 f"the Kafka consumer has stalled: messages wait in {self._settings.topic}, "
                 f"and none was taken for {timeout:g} s"
@@ -142,25 +167,31 @@ class KafkaInlet:
             if self.problem is None:
                 self._delays = backoff()
 
-    async def _measure(self) -> None:
-        before = self._progress
-        await self._measure_and_find_losses()
-        for number, partition in self._progress.items():
-            if (
-                partition.committed is None
-                and number in before
-                and before[number].committed is not None
-            ):
-                raise TopicReplaced
+    async def _measure(self, to_verify: Positions | None = None) -> None:
+        """Measure the progress, and report the partitions that lost messages or were replaced."""
+        topic = self._settings.topic
+        self._progress = await measure_progress(
+            self._settings, self._stored, self._progress, to_verify
+        )
+        self._replaced &= self._progress.keys()
+        for number, (position, lag, first, end, is_replaced) in self._progress.items():
+            if is_replaced and number not in self._replaced:
+                logger.warning(_REPLACED, number, topic)
+                self._replaced.add(number)
+            if number in self._replaced:
+                self._accounted_to.pop(number, None)
+            elif position:
+                accounted_to = max(position.offset, self._accounted_to.get(number, 0))
+                self._accounted_to[number] = max(accounted_to, end - lag)
+                if accounted_to < first:
+                    self._report_loss(number, range(accounted_to, first))
 
-    async def _measure_and_find_losses(self) -> None:
-        self._progress = await measure_progress(self._settings, self._progress)
-        for partition, offsets in self._losses.find(self._progress):
-            lost = f"offsets {offsets[0]} to {offsets[-1]} of partition {partition}"
-            logger.error("Kafka's retention dropped %s of %s unread", lost, self._settings.topic)
-            self._lost += len(offsets)
-            self._last_loss = time.time(), lost
-            self._on_loss(len(offsets))
+    def _report_loss(self, partition: int, offsets: range) -> None:
+        lost = f"offsets {offsets[0]} to {offsets[-1]} of partition {partition}"
+        logger.error("Kafka's retention dropped %s of %s unread", lost, self._settings.topic)
+        self._lost += len(offsets)
+        self._last_loss = time.time(), lost
+        self._on_loss(len(offsets))
 
     def _report_attempt(self, error: Exception | None) -> None:
         if error is None:
@@ -183,14 +214,6 @@ class KafkaInlet:
         if self._failure:
             logger.info("reading the Kafka topic %s", self._settings.topic)
         self._failure = None
-
-
-def _stages_of(sink: Sink, settings: KafkaSettings) -> Stages[list[Record], list[Record]]:
-    async def unchanged(batch: list[Record]) -> list[Record]:
-        return batch
-
-    read = partial(read_batches, fields=settings.fields)
-    return Stages(read, unchanged, lambda batch: sink(list(batch)))
 
 
 def _quiet_libraries() -> None:

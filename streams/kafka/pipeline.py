@@ -4,12 +4,14 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count, pairwise
 from typing import Generic, NoReturn, TypeVar
 
 from faust.types import Message
 
-Batch = TypeVar("Batch")
+from formgrove.streams.kafka.positions import Positions
+
+Item = TypeVar("Item")
 Prepared = TypeVar("Prepared")
 _Outcome = TypeVar("_Outcome")
 
@@ -18,36 +20,36 @@ _BATCHES_IN_FLIGHT = 3
 
 
 @dataclass(frozen=True)
-class Stages(Generic[Batch, Prepared]):
+class Stages(Generic[Item, Prepared]):
     """The three functions that take messages to the store: read, prepare and store.
 
     If `prepare` or `store` raises, it gets the same batch again.
     """
 
-    read: Callable[[list[Message]], Iterator[Batch]]
+    read: Callable[[list[Message]], Iterator[list[Item]]]
     """Runs in a thread, and gives batches of bounded size."""
-    prepare: Callable[[Batch], Awaitable[Prepared]]
+    prepare: Callable[[list[Item]], Awaitable[list[Prepared]]]
     """Runs for several batches at once, and must change nothing that lasts."""
-    store: Callable[[Prepared], Awaitable[object]]
-    """Runs for one batch at a time, in the order of the messages."""
+    store: Callable[[list[Prepared], Positions], Awaitable[object]]
+    """Runs for one batch at a time, in order, with the positions that the batch completes."""
 
 
-class BatchPipeline(Generic[Batch, Prepared]):
+class BatchPipeline(Generic[Item, Prepared]):
     """Prepares a few batches at once and stores them in order, retrying each until it passes.
 
     `on_attempt` is told each attempt's error, or None once a batch is stored.
     """
 
     def __init__(
-        self, stages: Stages[Batch, Prepared], on_attempt: Callable[[Exception | None], None]
+        self, stages: Stages[Item, Prepared], on_attempt: Callable[[Exception | None], None]
     ) -> None:
         self._stages = stages
         self._on_attempt = on_attempt
         self._room = asyncio.Semaphore(_BATCHES_IN_FLIGHT)
-        self._steps: asyncio.Queue[Callable[[], Awaitable[object]]] = asyncio.Queue(
-            4 * _BATCHES_IN_FLIGHT
+        self._waiting: asyncio.Queue[tuple[list[Item], Awaitable[list[Prepared]], Positions]] = (
+            asyncio.Queue()
         )
-        self._preparing: set[asyncio.Future[Prepared]] = set()
+        self._preparing: set[asyncio.Future[list[Prepared]]] = set()
         self._busy_seconds = 0.0
         self._busy_since: float | None = None
 
@@ -55,46 +57,44 @@ class BatchPipeline(Generic[Batch, Prepared]):
         """Return a clock that stands still while a batch is worked on, as slow work is no stall."""
         return (self._busy_since or time.monotonic()) - self._busy_seconds
 
-    async def load(self, messages: list[Message]) -> None:
-        """Split messages into batches and start preparing each, waiting for room if need be."""
-        batches = self._stages.read(messages)
-        while batch := await asyncio.to_thread(lambda: next(batches, None)):
+    async def load(self, messages: list[Message], positions: Positions) -> None:
+        """Split messages into batches and start preparing each, waiting for room if need be.
+
+        The positions go with the last batch, which is an empty one if there is no other.
+        """
+        pairs = pairwise(chain(self._stages.read(messages), [None]))
+        is_last = False
+        while not is_last:
+            batch, following = await asyncio.to_thread(next, pairs, (None, None))
+            is_last = following is None
             await self._room.acquire()
-            await self._load_batch(batch)
+            preparing = asyncio.ensure_future(self._stages.prepare(batch or []))
+            self._preparing.add(preparing)
+            self._waiting.put_nowait((batch or [], preparing, positions if is_last else {}))
 
-    async def then(self, step: Callable[[], Awaitable[object]]) -> None:
-        """Have `step` run once all that is loaded so far is stored."""
-        await self._steps.put(step)
-
-    async def run(self) -> NoReturn:
-        """Store the batches, and run the steps given to `then`, in the order in which they came."""
+    async def run(self, on_stored: Callable[[Positions], None]) -> NoReturn:
+        """Store the batches in the order in which they came."""
         while True:
-            step = await self._steps.get()
-            await step()
+            batch, preparing, positions = await self._waiting.get()
+            self._busy_since = since = time.monotonic()
+            await self._deliver(batch, preparing, positions)
+            on_stored(positions)
+            self._busy_seconds += time.monotonic() - since
+            self._busy_since = None
+            self._preparing -= {preparing}
+            self._room.release()
 
     async def stop(self) -> None:
         for preparing in self._preparing:
             preparing.cancel()
         await asyncio.gather(*self._preparing, return_exceptions=True)
 
-    async def _load_batch(self, batch: Batch) -> None:
-        preparing = asyncio.ensure_future(self._stages.prepare(batch))
-        self._preparing.add(preparing)
-
-        async def finish() -> None:
-            self._busy_since = since = time.monotonic()
-            await self._deliver(batch, preparing)
-            self._busy_seconds += time.monotonic() - since
-            self._busy_since = None
-            self._preparing.remove(preparing)
-            self._room.release()
-
-        await self.then(finish)
-
-    async def _deliver(self, batch: Batch, preparing: Awaitable[Prepared]) -> None:
+    async def _deliver(
+        self, batch: list[Item], preparing: Awaitable[list[Prepared]], positions: Positions
+    ) -> None:
         first_try = iter([preparing])
         prepared = await self._persist(lambda: next(first_try, None) or self._stages.prepare(batch))
-        await self._persist(lambda: self._stages.store(prepared))
+        await self._persist(lambda: self._stages.store(prepared, positions))
         self._on_attempt(None)
 
     async def _persist(self, attempt: Callable[[], Awaitable[_Outcome]]) -> _Outcome:

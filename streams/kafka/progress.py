@@ -1,18 +1,21 @@
-"""How far a group has read, asked of the brokers and not of a consumer that may be stuck."""
+"""How far a topic has been read, asked of the brokers and not of a consumer that may be stuck."""
 
 import asyncio
-import logging
-from collections.abc import Mapping
-from contextlib import suppress
-from typing import NamedTuple, TypeAlias
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from typing import Any, NamedTuple, TypeAlias
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.errors import KafkaConnectionError, KafkaError
 
-from formgrove.streams.kafka.driver import close_connections, never_create_topics, partitions_of
+from formgrove.streams.kafka.driver import (
+    close_connections,
+    committed_positions,
+    never_create_topics,
+    partitions_of,
+)
+from formgrove.streams.kafka.positions import Position, Positions, StoredPositions, checksum_of
 from formgrove.streams.kafka.settings import KafkaSettings
-
-logger = logging.getLogger(__name__)
 
 # Long enough that a busy broker isn't taken for a lost one.
 _TIMEOUT_SECONDS = 15.0
@@ -22,139 +25,146 @@ class KafkaUnavailable(Exception):
     """The topic can't be read now."""
 
 
-class TopicReplaced(KafkaUnavailable):
-    """The topic was deleted and created again, so the group's offsets no longer apply."""
-
-    def __init__(self) -> None:
-        super().__init__("the Kafka topic was deleted and created again, so it is read afresh")
-
-
 class PartitionProgress(NamedTuple):
-    committed: int | None
+    position: Position | None
     lag: int
     first: int = 0
     end: int = 0
+    is_replaced: bool = False
+    """Whether the partition no longer holds the messages that were read from it."""
 
 
 Progress: TypeAlias = Mapping[int, PartitionProgress]
 """By partition."""
 
 
-async def measure_progress(settings: KafkaSettings, before: Progress) -> Progress:
-    """Return each partition's committed offset and lag. `before` is the last result."""
+async def measure_progress(
+    settings: KafkaSettings,
+    stored: StoredPositions | None,
+    before: Progress,
+    to_verify: Positions | None = None,
+) -> Progress:
+    """Return each partition's position and lag. `before` is the last result.
+
+    The positions are the store's or, without `stored`, the group's. They are checked against the
+    partitions' messages, unless `to_verify` gives others to check.
+    """
+    async with _connected(settings) as client:
+        partitions = await _partitions(client, settings)
+        positions = await committed_positions(client, partitions)
+        positions = await stored(positions) if stored else positions
+        firsts = await client.beginning_offsets(partitions)
+        ends = await client.end_offsets(partitions)
+        progress = {}
+        for partition in partitions:
+            number, offsets = partition.partition, range(firsts[partition], ends[partition])
+            position, earlier = positions.get(number), before.get(number)
+            start = max(position.offset if position else 0, offsets.start)
+            if earlier and earlier.position == position:
+                waiting = await _next_message(client, partition, start, offsets.stop)
+                start = waiting.offset if waiting else offsets.stop
+            is_idle = earlier and (earlier.position, earlier.end) == (position, offsets.stop)
+            read = position if to_verify is None else None if is_idle else to_verify.get(number)
+            is_replaced = bool(read and not await _holds(client, partition, offsets, read))
+            lag = max(0, offsets.stop - start)
+            progress[number] = PartitionProgress(
+                position, lag, offsets.start, offsets.stop, is_replaced
+            )
+        return progress
+
+
+@asynccontextmanager
+async def _connected(settings: KafkaSettings) -> AsyncIterator[AIOKafkaConsumer]:
+    """Give a client that never subscribes, and so reads the group's offsets without joining it."""
     connection = settings.connection
     try:
         options = await asyncio.to_thread(connection.client_options)
     except ValueError as error:
         raise KafkaUnavailable(str(error)) from None
-    # It never subscribes, so it reads the group's offsets without joining the group.
     client = AIOKafkaConsumer(
         **options,
         group_id=settings.group,
         enable_auto_commit=False,
         auto_offset_reset="earliest",
         isolation_level="read_committed",
-        fetch_max_wait_ms=100,
+        fetch_max_wait_ms=20,
+        max_partition_fetch_bytes=1,  # A broker then sends one batch of messages.
     )
     never_create_topics(client)
     try:
         async with asyncio.timeout(_TIMEOUT_SECONDS):
             await client.start()
-            return await _measure(client, settings, before)
+            yield client
     except (KafkaConnectionError, OSError):
         raise KafkaUnavailable(await connection.diagnose()) from None
     except KafkaError as error:
         raise KafkaUnavailable(f"Kafka at {connection.brokers} answers {error}") from None
     finally:
-        await _close(client)
+        # `stop` can raise the cancellation of one of its own tasks, or wait for a lost broker.
+        with suppress(TimeoutError):
+            async with asyncio.timeout(1):
+                await asyncio.gather(client.stop(), return_exceptions=True)
+        await close_connections(client)
 
 
-async def _measure(client: AIOKafkaConsumer, settings: KafkaSettings, before: Progress) -> Progress:
+async def _partitions(client: AIOKafkaConsumer, settings: KafkaSettings) -> list[TopicPartition]:
     topic, connection = settings.topic, settings.connection
-    numbers = await partitions_of(client, topic)
-    if not numbers:
-        hidden = ", or this login may not see it" if connection.sasl or connection.cert else ""
-        raise KafkaUnavailable(
-            f"the Kafka topic {topic} does not exist yet at {connection.brokers}{hidden}"
-        )
-    partitions = [TopicPartition(topic, number) for number in numbers]
-    commits = await asyncio.gather(*map(client.committed, partitions))
-    firsts, ends = await client.beginning_offsets(partitions), await client.end_offsets(partitions)
-    progress = {}
-    for partition, committed in zip(partitions, commits, strict=True):
-        first, end = firsts[partition], ends[partition]
-        if committed is not None and committed > end:
-            await _rewind(client, partition, committed, first)
-            committed = first
-        start = max(committed or 0, first)
-        earlier = before.get(partition.partition)
-        if start < end and earlier and earlier.committed == committed:
-            start = await _next_message(client, partition, start, end)
-        progress[partition.partition] = PartitionProgress(
-            committed, max(0, end - start), first, end
-        )
-    return progress
+    if numbers := await partitions_of(client, topic):
+        return [TopicPartition(topic, number) for number in numbers]
+    hidden = ", or this login may not see it" if connection.sasl or connection.cert else ""
+    raise KafkaUnavailable(
+        f"the Kafka topic {topic} does not exist yet at {connection.brokers}{hidden}"
+    )
 
 
-async def _rewind(
-    client: AIOKafkaConsumer, partition: TopicPartition, committed: int, first: int
-) -> None:
-    """Move the group back to the start of a partition that was truncated or restored.
+async def _holds(
+    client: AIOKafkaConsumer, partition: TopicPartition, offsets: range, read: Position
+) -> bool:
+    """Whether the message before a position is the one that was read, as far as Kafka can show.
 
-    Kafka allows that only while the group has no members. A member finds out when it fetches.
+    One that compaction removed counts as another, since reading again is the safe mistake.
     """
-    client.assign([partition])
-    with suppress(KafkaError):
-        await client.commit({partition: first})
-        logger.warning(
-            "partition %d of the Kafka topic %s ends before the group's offset %d, "
-            "so it is read again from its start",
-            *(partition.partition, partition.topic, committed),
-        )
+    if read.offset - 1 not in offsets or not read.checksum.isdigit():
+        return read.offset <= offsets.stop
+    found = await _next_message(client, partition, read.offset - 1, read.offset)
+    return bool(found) and read == (found.offset + 1, checksum_of(found.key, found.value))
 
 
 async def _next_message(
     client: AIOKafkaConsumer, partition: TopicPartition, start: int, end: int
-) -> int:
-    """Return the offset of the first real message from `start` on, or else `end`.
+) -> Any:
+    """Return the first real message from `start` on, or None if there is none before `end`.
 
     Transaction markers and aborted messages take up offsets, but no consumer gets them.
     """
-    client.assign([partition])
-    client.seek(partition, start)
-    while await client.position(partition) < end:
-        if found := await client.getmany(timeout_ms=20, max_records=1):
-            return int(found[partition][0].offset)
-    return end
-
-
-async def _close(client: AIOKafkaConsumer) -> None:
-    # aiokafka's stop can raise the cancellation of one of its own tasks, or wait for a lost broker.
-    with suppress(TimeoutError):
-        async with asyncio.timeout(1):
-            await asyncio.gather(client.stop(), return_exceptions=True)
-    await close_connections(client)
+    if start < end:
+        client.assign([partition])
+        client.seek(partition, start)
+        while await client.position(partition) < end:
+            if found := await client.getmany(timeout_ms=20, max_records=1):
+                return found[partition][0]
+    return None
 
 
 class StallClock:
-    """How long a partition has had messages waiting with no commit.
+    """How long a partition has had messages waiting, with none taken.
 
     >>> clock = StallClock()
-    >>> clock.add({0: PartitionProgress(committed=5, lag=1)}, seconds=9)
+    >>> clock.add({0: PartitionProgress(Position(5), lag=1)}, seconds=9)
     0.0
-    >>> clock.add({0: PartitionProgress(committed=5, lag=2)}, seconds=3)
+    >>> clock.add({0: PartitionProgress(Position(5), lag=2)}, seconds=3)
     3.0
-    >>> clock.add({0: PartitionProgress(committed=6, lag=1)}, seconds=3)
+    >>> clock.add({0: PartitionProgress(Position(6), lag=1)}, seconds=3)
     0.0
     """
 
     def __init__(self) -> None:
-        self._waits: dict[tuple[int, int | None], float] = {}
+        self._waits: dict[tuple[int, Position | None], float] = {}
 
     def add(self, progress: Progress, seconds: float) -> float:
         """Count the seconds since the last call, and give the longest wait."""
         waiting = [
-            (number, partition.committed) for number, partition in progress.items() if partition.lag
+            (number, partition.position) for number, partition in progress.items() if partition.lag
         ]
         self._waits = {
             key: self._waits[key] + seconds if key in self._waits else 0.0 for key in waiting

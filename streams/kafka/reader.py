@@ -1,22 +1,21 @@
 """Consuming a topic with one Faust app. After a failure, the inlet makes a new reader."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import suppress
-from functools import partial
 from typing import Any, NoReturn, cast
 
 import faust
+from aiokafka import TopicPartition
 from faust.app.base import BootStrategy
-from faust.types import TP, StreamT
+from faust.types import StreamT
 from faust.types.auth import CredentialsT
 from mode import CrashingSupervisor
 
 from formgrove.streams.kafka.batches import Backlog
 from formgrove.streams.kafka.driver import Consumer, Transport
-from formgrove.streams.kafka.losses import LossFinder
 from formgrove.streams.kafka.pipeline import BatchPipeline
-from formgrove.streams.kafka.progress import TopicReplaced
+from formgrove.streams.kafka.positions import Position, Positions, position_after, positions_after
 from formgrove.streams.kafka.settings import KafkaSettings
 
 # Both fit in the time that a supervisor gives a process to stop.
@@ -37,18 +36,25 @@ class TopicReader:
 
     Faust's own acknowledgements are off. It acknowledges the messages that it skips during a
     rebalance or a stop, which can commit an offset past messages that are not yet stored.
+    `own_partitions` and `find_starts` are as the driver's `Consumer` describes them.
     """
 
     def __init__(
-        self, settings: KafkaSettings, pipeline: BatchPipeline[Any, Any], losses: LossFinder
+        self,
+        settings: KafkaSettings,
+        pipeline: BatchPipeline[Any, Any],
+        own_partitions: Iterable[int],
+        find_starts: Callable[[set[int]], Awaitable[Positions]],
     ) -> None:
-        self._losses = losses
         self._pipeline = pipeline
         self._backlog = Backlog()
-        self._uncommitted: dict[TP, int] = {}
+        self._uncommitted: dict[int, Position] = {}
         self._has_uncommitted = asyncio.Event()
-        self._marked: set[TP] = set()
+        self._last_read: dict[int, Position] = {}
+        self._to_verify: dict[int, Position] = {}
         self._app = _build_app(settings)
+        self._consumer.own_partitions = [TopicPartition(settings.topic, n) for n in own_partitions]
+        self._consumer.find_starts = find_starts
         topic = self._app.topic(settings.topic, acks=False)
         self._app.agent(topic, name="pages")(self._receive)
 
@@ -59,12 +65,11 @@ class TopicReader:
             on_started()
         while True:
             messages = await self._backlog.take()
-            starts = {message.tp: message.offset for message in reversed(messages)}
-            ends = {message.tp: message.offset + 1 for message in messages}
-            # Even a start is committed in its turn, since earlier messages may not be stored yet.
-            await self._pipeline.then(partial(self._mark_starts, starts))
-            await self._pipeline.load(messages)
-            await self._pipeline.then(partial(self._note_stored, ends))
+            await self._pipeline.load(messages, positions_after(messages))
+
+    def commit_soon(self, positions: Positions) -> None:
+        self._uncommitted.update(positions)
+        self._has_uncommitted.set()
 
     async def keep_committing(self) -> NoReturn:
         """Commit stored messages' offsets. It runs beside `consume`, so no batch waits for it."""
@@ -72,6 +77,12 @@ class TopicReader:
             await self._has_uncommitted.wait()
             self._has_uncommitted.clear()
             await self._commit()
+
+    def take_positions_to_verify(self) -> Positions:
+        """Return, for each partition, a position from no later than the first message read since
+        the last call. While the partition still holds that message, it has not been replaced."""
+        taken, self._to_verify = self._to_verify, dict(self._last_read)
+        return taken
 
     def raise_if_crashed(self) -> None:
         """Raise the error that crashed Faust, if any. By itself, a crash only sets a flag."""
@@ -89,7 +100,10 @@ class TopicReader:
     async def _receive(self, stream: StreamT[Any]) -> None:
         async for event in cast(AsyncIterator[faust.EventT[Any]], stream.events()):
             messages = self._consumer.unbundle(event.message)
-            self._losses.note_read(messages)
+            partition = event.message.partition
+            if partition not in self._to_verify:
+                self._to_verify[partition] = position_after(messages[0])
+            self._last_read[partition] = position_after(messages[-1])
             for message in messages:
                 await self._backlog.put(message)
 
@@ -97,30 +111,10 @@ class TopicReader:
     def _consumer(self) -> Consumer:
         return cast(Consumer, self._app.consumer)
 
-    async def _note_stored(self, ends: dict[TP, int]) -> None:
-        self._uncommitted.update(ends)
-        self._has_uncommitted.set()
-
-    async def _mark_starts(self, starts: dict[TP, int]) -> None:
-        """Commit each partition's first offset, so that the group has one.
-
-        If that offset later vanishes, `_commit` knows that the topic was deleted and created again.
-        """
-        starts = {tp: offset for tp, offset in starts.items() if tp not in self._marked}
-        if starts and await self._consumer.commit_offsets(starts):
-            self._marked |= starts.keys() & self._consumer.assignment()
-
     async def _commit(self) -> None:
-        if not (offsets := dict(self._uncommitted)):
-            return
-        # Kafka drops a deleted topic's offsets. Ours would skip the start of its successor.
-        marked = self._marked & offsets.keys()
-        if not all(await asyncio.gather(*map(self._consumer.has_commit, marked))):
-            self._uncommitted.clear()
-            raise TopicReplaced
-        # After a rebalance this commits nothing, and the messages come again.
-        await self._consumer.commit_offsets(offsets)
-        self._uncommitted = dict(self._uncommitted.items() - offsets.items())
+        if positions := dict(self._uncommitted):
+            await self._consumer.commit_positions(positions)
+            self._uncommitted = dict(self._uncommitted.items() - positions.items())
 
 
 def _credentials(options: dict[str, Any]) -> CredentialsT | None:
@@ -146,7 +140,8 @@ def _build_app(settings: KafkaSettings) -> faust.App:
         datadir=settings.state_folder,
         # Otherwise a BROKER_URL that was meant for another program overrides ours.
         env_prefix="FORMGROVE_FAUST_",
-        consumer_auto_offset_reset="earliest",
+        # An offset that Kafka no longer has must stop the reader, so that the inlet sees the loss.
+        consumer_auto_offset_reset="none",
         consumer_max_fetch_size=4 * 1024 * 1024,
         # After a kill, the group waits this long for the old process before it serves the new.
         broker_session_timeout=15,

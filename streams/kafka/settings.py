@@ -18,11 +18,11 @@ class KafkaSettings:
     connection: KafkaConnection
     topic: str
     group: str
-    """The consumer group, under which Kafka remembers how far the topic has been read."""
+    """The consumer group, to which the offsets of stored messages are committed."""
     state_folder: Path
     """A folder for Faust's own use. Nothing in it needs to be kept."""
     stall_timeout: float = 60
-    """Seconds that messages may wait with no commit, before the consumer is started again."""
+    """Seconds that messages may wait with none taken, before the consumer is started again."""
     fields: FieldMapping | None = None
     """Where a record's fields stand, in JSON of no known shape."""
 

@@ -39,7 +39,9 @@ class Formgrove:
         return cls()
 
     def update_settings(self, settings: BaseSettings) -> None:
-        # Responses pass from high to low. Scrapy follows redirects at 600 and decompresses at 590.
+        # Responses pass from high to low. Scrapy's cache is at 900, it follows redirects at 600,
+        # and it decompresses at 590.
+        settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", _Unchanged, 905)
         settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", _Redirects, 605)
         settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", _Pages, 585)
 
@@ -102,9 +104,21 @@ class _Redirects:
     def process_response(self, request: Request, response: Response, **_: Any) -> Response:
         location = response.headers.get("Location")
         if location and 300 <= response.status < 400 and (record := _fetch(request, response)):
-            pages = self._crawler.get_downloader_middleware(_Pages)
-            assert pages
-            pages.sender.put(replace(record, location=location.decode(errors="replace")))
+            self._send(replace(record, location=location.decode(errors="replace")))
+        return response
+
+    def _send(self, record: CrawlRecord | None) -> None:
+        pages = self._crawler.get_downloader_middleware(_Pages)
+        if pages and record:
+            pages.sender.put(record)
+
+
+class _Unchanged(_Redirects):
+    """A downloader middleware that reports a 304, before Scrapy's cache puts its old copy there."""
+
+    def process_response(self, request: Request, response: Response, **_: Any) -> Response:
+        if response.status == 304:
+            self._send(_fetch(request, response))
         return response
 
 

@@ -6,6 +6,7 @@ import resource
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import count
 from urllib.error import URLError
 
@@ -17,6 +18,7 @@ from tests.daemon.store.soundness import sound_urls
 from tests.daemon_process import Daemon, formgrove, wait_for
 
 FLAGS = ("--no-auto-rebuild", "--workers", 1)
+COPYING = ("backup", "recover")
 FAULTY_EXTRACTOR = """
 import os, pathlib, signal, sys, time
 
@@ -116,6 +118,26 @@ def test_a_full_disk_refuses_writes_and_backups_until_there_is_room(small_disk):
             fail_a_backup_and_free,
             "database or disk is full",
         )
+
+
+@pytest.mark.parametrize("is_killed", [False, True])
+@pytest.mark.parametrize("trouble", ["full", "read-only"])
+def test_a_sound_store_on_a_troubled_disk_can_be_copied_and_checked(small_disk, trouble, is_killed):
+    with Daemon(small_disk, *FLAGS) as daemon:
+        stored = {daemon.post([page("first")])[0]["url"]}
+        if is_killed:
+            daemon.process.kill()
+            daemon.process.wait()
+            (small_disk / "formgrove.db-shm").unlink()
+    if trouble == "full":
+        with suppress(OSError):
+            (small_disk / "ballast").write_bytes(bytes(9_000_000))
+    else:
+        wait_for(lambda: not subprocess.run(["mount", "-o", "remount,ro", small_disk]).returncode)
+    for command in ["check"], ["status"], *([c, small_disk.parent / c] for c in COPYING):
+        done = formgrove(*command, "--data", small_disk)
+        assert (done.returncode, done.stderr) == (0, "")
+    assert [sound_urls(small_disk.parent / command) for command in COPYING] == [stored, stored]
 
 
 @pytest.mark.parametrize("small_disk", [64], indirect=True)

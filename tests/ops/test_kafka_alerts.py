@@ -6,6 +6,7 @@ import sqlite3
 from contextlib import closing
 
 from ops.grafana.dashboard import DASHBOARD
+from tests.daemon.inlets.test_kafka import reading
 from tests.daemon_process import Daemon, wait_for
 from tests.prometheus_server import OPS, running_prometheus, write_config
 
@@ -27,8 +28,10 @@ def hurried_rules(folder):
 
 def test_loss_and_growing_lag_reach_status_the_panel_and_the_alerts(kafka_broker, tmp_path):
     kafka_broker.create_topic(TOPIC)
-    kafka_broker.produce(TOPIC, pages(0, 10))
-    kafka_broker.commit(TOPIC, TOPIC, 2)
+    kafka_broker.produce(TOPIC, pages(0, 2))
+    with reading(kafka_broker.address, TOPIC, tmp_path) as daemon:
+        wait_for(lambda: daemon.get("/v1/status")["pages"] == 2)
+    kafka_broker.produce(TOPIC, pages(2, 10))
     kafka_broker.drop_messages(TOPIC, before=7)
     (tmp_path / "token").write_text(TOKEN)
     flags = "--kafka", kafka_broker.address, "--topic", TOPIC, "--group", TOPIC, "--token", TOKEN
@@ -47,7 +50,7 @@ def test_loss_and_growing_lag_reach_status_the_panel_and_the_alerts(kafka_broker
             def firing():
                 return {alert["labels"]["alertname"] for alert in ask("alerts")["alerts"]}
 
-            wait_for(lambda: daemon.get("/v1/status")["pages"] == 3 and drawn() == [0, 5])
+            wait_for(lambda: daemon.get("/v1/status")["pages"] == 5 and drawn() == [0, 5])
             [problem] = daemon.get("/v1/status")["problems"]
             assert "offsets 2 to 6 of partition 0" in problem and "offsets 2 to 6" in daemon.log
             wait_for(lambda: "FormgroveKafkaMessagesLost" in firing())
@@ -60,4 +63,4 @@ def test_loss_and_growing_lag_reach_status_the_panel_and_the_alerts(kafka_broker
                 wait_for(lambda: {"FormgroveLagGrowing", "FormgroveStreamStalled"} <= firing())
             wait_for(lambda: drawn() == [0, 5])
             wait_for(lambda: not {"FormgroveLagGrowing", "FormgroveStreamStalled"} & firing())
-        assert daemon.get("/v1/status")["pages"] == 1203
+        assert daemon.get("/v1/status")["pages"] == 1205

@@ -26,10 +26,13 @@ ROUTES = (
 )
 
 
+WITH_CREDENTIALS = {"link": 7, "headers": {"Cookie": "id=sesame-opens"}}
+
+
 def main(prefix):
     with tempfile.TemporaryDirectory() as folder:
         with Daemon(Path(folder, "store"), "--no-auto-rebuild", "--no-keep-html") as daemon:
-            daemon.post([*sample_crawl(), {"url": "no address", "html": "<p>"}])
+            daemon.post([*sample_crawl(), {"url": "no address", "html": "<p>"}, WITH_CREDENTIALS])
             daemon.rebuild()
             first = [daemon.get("/v1/pages", url=url) for url in sample_topics()]
             domains = list(dict.fromkeys(page["domain"] for page in first))

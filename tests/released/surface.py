@@ -26,7 +26,7 @@ _MODULES = {
     "formgrove.models.sections": (),
     "formgrove.models.pages.extraction": ("extract",),
     "formgrove.streams": (),
-    "formgrove.streams.kafka": (),
+    "formgrove.streams.kafka": ("KafkaConnection",),
     "formgrove.streams.scrapy": (),
     "formgrove.daemon.demo": ("SAMPLE_SITE", "sample_crawl"),
 }

@@ -52,7 +52,7 @@ async def _cluster(settings: Settings, load: "Load", quiet: bool) -> DomainList:
         with load.activity:
             batches = load.batches()
             while batch := await asyncio.to_thread(lambda: next(batches, None)):
-                load.note(batch, await engine.pipeline.ingest(batch, "file"))
+                load.note(batch, await engine.pipeline.ingest(batch, "cluster"))
         if not quiet:
             load.print_account()
         load.require_a_readable_record()

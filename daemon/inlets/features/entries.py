@@ -15,25 +15,19 @@ from formgrove.daemon.inlets.features.messages import (
     SourceForm,
     Versions,
 )
-from formgrove.daemon.store.dead_letters import brief
+from formgrove.daemon.store.dead_letters import body_of, brief
 from formgrove.daemon.store.fetches import Extracted, Fetch, FormSighting, sighting_of
 from formgrove.models.pages.features import read_page_text
-from formgrove.streams import BadRecord, CrawlRecord, Record, read_stream, to_native
+from formgrove.streams import BadRecord, CrawlRecord, Record, read_stream
 
 
-def entry_of(arrival: Arrival, with_record: bool) -> RecordEntry:
-    """Turn an arrival into a message's entry.
-
-    `with_record` says whether a rejection carries the bytes that a replay needs.
-    """
+def entry_of(arrival: Arrival) -> RecordEntry:
+    """Turn an arrival into a message's entry. A rejection carries the bytes that a replay needs."""
     record, fetch = arrival.record, arrival.fetch
     if fetch is None:
-        url = record.url and brief(record.url)
-        entry = Rejected(brief(record.position), url, record.fetched_at, brief(arrival.reason))
-        if with_record:
-            entry.is_native = isinstance(record, CrawlRecord)
-            entry.record = to_native(record) if isinstance(record, CrawlRecord) else record.raw
-        return entry
+        position, reason = brief(record.position), brief(arrival.reason)
+        url, is_native = record.url and brief(record.url), isinstance(record, CrawlRecord)
+        return Rejected(position, url, record.fetched_at, reason, body_of(record), is_native)
     return Fetched(
         position=record.position,
         url=fetch.url,
@@ -45,6 +39,7 @@ def entry_of(arrival: Arrival, with_record: bool) -> RecordEntry:
         redirected_from=fetch.redirected_from,
         backlinks=fetch.backlinks,
         withheld=fetch.withheld,
+        unchanged=fetch.unchanged,
     )
 
 
@@ -63,6 +58,7 @@ def arrival_of(
         redirected_from=entry.redirected_from,
         backlinks=entry.backlinks,
         withheld=entry.withheld,
+        unchanged=entry.unchanged,
     )
     # Should storing it fail, its dead letter must not replay as a page with no HTML.
     record = BadRecord(

@@ -13,6 +13,7 @@ from msgspec import Meta, Raw, Struct
 from formgrove.models.forms.source_key import SOURCE_KEY_VERSION
 from formgrove.models.pages.features import EXTRACTOR_VERSION, FEATURES_VERSION
 from formgrove.models.urls import NORMALISER_VERSION
+from formgrove.streams.limits import MAX_BACKLINKS, MAX_REDIRECTS
 
 MAGIC = b"\x89FGF"
 MAX_ENTRIES = 1024
@@ -69,9 +70,10 @@ class Fetched(Struct, array_like=True, tag=0):
     page: Page | None
     redirect: str | None
     gone: bool
-    redirected_from: tuple[str, ...]
-    backlinks: tuple[str, ...]
+    redirected_from: Annotated[tuple[str, ...], Meta(max_length=MAX_REDIRECTS)]
+    backlinks: Annotated[tuple[str, ...], Meta(max_length=MAX_BACKLINKS)]
     withheld: Literal["bot_check", "refused", "truncated", "post_reply"] | None = None
+    unchanged: bool = False
 
 
 class Rejected(Struct, array_like=True, tag=1):

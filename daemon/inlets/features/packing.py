@@ -14,12 +14,11 @@ _ROOM = MAX_MESSAGE_BYTES - 32
 
 
 def pack(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
-    """Give each message's entries, in order, having shrunk those that fit in none."""
+    """Give each message's entries, in order. A larger entry than this goes alone."""
     packed: list[Entry] = []
     total = 0
     for entry in entries:
-        while (size := len(encode(entry))) > _ROOM and (smaller := shrunk(entry)):
-            entry = smaller
+        size = len(encode(entry))
         if packed and (total + size > _ROOM or len(packed) == MAX_ENTRIES):
             yield packed
             packed, total = [], 0
@@ -39,6 +38,6 @@ def shrunk(entry: Entry) -> Entry | None:
         return replace(entry, page=replace(entry.page, html=None))
     reason = (
         f"its features take {len(encode(entry)):,} bytes, too many for a message of the "
-        "features topic; send this record to the daemon itself"
+        "features topic; raise its max.message.bytes, and send this record again"
     )
     return Rejected(brief(entry.position), brief(entry.url), entry.fetched_at, reason)

@@ -110,9 +110,8 @@ def _explain(error: json.JSONDecodeError) -> str:
     if error.msg == "Extra data" and rest.startswith("{"):
         return f"a second record starts at character {error.pos + 1}; end each with a line feed"
     cause = error.msg.removesuffix(" at")
-    return (
-        f"not valid JSON: {cause[0].lower()}{cause[1:]} at character {error.pos + 1}, {quote(rest)}"
-    )
+    # The text there is not quoted, since it may be a credential.
+    return f"not valid JSON: {cause[0].lower()}{cause[1:]} at character {error.pos + 1}"
 
 
 def _check_depth(value: object) -> None:

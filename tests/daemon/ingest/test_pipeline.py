@@ -33,7 +33,7 @@ URL = "https://shop.example/"
         (CrawlRecord(url=URL, html=b"%PDF-1.7"), "not HTML, but a PDF"),
         (CrawlRecord(url=URL, content_type="application/pdf"), "not HTML, but application/pdf"),
         (page(URL, "Server error", status=500), "HTTP status 500"),
-        (gone(URL, 304), "HTTP status 304"),
+        (gone(URL, 304), "HTTP status 304, or a revisit: the page is unchanged"),
         (redirect(URL, "/"), "HTTP status 301"),
         (redirect(URL, "mailto:shop@shop.example"), "HTTP status 301"),
     ],

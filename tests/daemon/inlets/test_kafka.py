@@ -1,10 +1,7 @@
 """The real daemon on a real broker."""
 
-import asyncio
 import json
 import re
-
-from aiokafka import AIOKafkaConsumer
 
 from formgrove.daemon.settings import Settings
 from tests.daemon_process import Daemon, formgrove, wait_for
@@ -80,32 +77,18 @@ def test_a_replay_under_a_new_group_changes_nothing_and_revives_nothing(kafka_br
         assert total(daemon, 'records_total{inlet="kafka",status="stored"') == 0
 
 
-def test_readyz_tells_of_a_deleted_topic_and_of_a_stall(kafka_broker, tmp_path):
+def test_readyz_tells_of_a_deleted_topic_which_is_then_read_from_its_start(kafka_broker, tmp_path):
     topic = "troubled"
     kafka_broker.produce(topic, [page(0), page(1), page(2)])
-
-    async def hold_the_partition(daemon):
-        # Members get partitions in the order of their names, and this one never commits.
-        options = {"bootstrap_servers": kafka_broker.address, "enable_auto_commit": False}
-        async with AIOKafkaConsumer(
-            topic, group_id=topic, client_id="a", heartbeat_interval_ms=200, **options
-        ):
-            await asyncio.to_thread(kafka_broker.produce, topic, [page(4), page(5)])
-            await asyncio.to_thread(wait_until_unready, daemon, "has stalled")
-            assert total(daemon, "kafka_lag") == 2
-
-    with reading(kafka_broker.address, topic, tmp_path, "--kafka-stall-timeout", 3) as daemon:
+    with reading(kafka_broker.address, topic, tmp_path) as daemon:
         wait_for(lambda: pages(daemon) == 3)
         kafka_broker.delete_topic(topic)
         wait_until_unready(daemon, "does not exist")
-        kafka_broker.create_topic(topic)  # This fails if the daemon has made it again.
-        kafka_broker.produce(topic, [page(3)])
-        wait_for(lambda: pages(daemon) == 4)
+        kafka_broker.create_topic(topic, 2)  # This fails if the daemon has made it again.
+        kafka_broker.produce(topic, [page(3), page(4), page(5), page(6)], partition=0)
+        kafka_broker.produce(topic, [page(7)], partition=1)
+        wait_for(lambda: pages(daemon) == 8)
         wait_until_ready(daemon)
-
-        asyncio.run(hold_the_partition(daemon))
-        wait_until_ready(daemon)
-        assert (pages(daemon), total(daemon, "kafka_lag")) == (6, 0)
     assert "Traceback" not in daemon.log
 
 

@@ -17,16 +17,26 @@ from tests.daemon.store.soundness import sound_urls
 
 
 @pytest.mark.parametrize(("limit", "value"), [("MAX_LETTERS", 3), ("MAX_BYTES", 3500)])
-def test_the_oldest_letters_make_room(tmp_path, monkeypatch, limit, value):
+def test_the_oldest_letters_of_answered_requests_make_room(tmp_path, monkeypatch, limit, value):
     monkeypatch.setattr(dead_letters, limit, value)
     with open_for_writing(tmp_path) as db:
         for number in range(10):
             raw = random.Random(number).randbytes(1000)
-            keep_letter(db, BadRecord(reason="", raw=raw, position=str(number)), "bad", "file", 0)
+            keep_letter(db, BadRecord(reason="", raw=raw, position=str(number)), "bad", "http", 0)
         found = list_dead_letters(db)
     assert [letter.position for letter in found.dead_letters] == ["7", "8", "9"]
     assert (found.total, found.dropped) == (3, 7)
     sound_urls(tmp_path)
+
+
+def test_a_letter_that_nobody_has_seen_never_makes_room(tmp_path, monkeypatch):
+    monkeypatch.setattr(dead_letters, "MAX_LETTERS", 2)
+    with open_for_writing(tmp_path) as db:
+        for number, inlet in enumerate(["kafka", "http", "file", "http"]):
+            keep_letter(db, BadRecord(reason="", position=str(number)), "bad", inlet, 0)
+        assert [letter.position for letter in list_dead_letters(db).dead_letters] == ["0", "2"]
+        with pytest.raises(Unavailable, match=r"another record is rejected \(no url\)"):
+            keep_letter(db, BadRecord(reason=""), "no url", "features", 0)
 
 
 def test_any_text_and_bytes_can_be_kept_and_shown(tmp_path):

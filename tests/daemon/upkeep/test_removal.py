@@ -57,7 +57,7 @@ def test_a_recrawl_replaces_links_and_sources_and_an_older_fetch_does_not(store)
 def test_only_a_newer_fetch_revives_what_was_deleted(store, dates, whole_site):
     *crawl, newer = (page(A, f"Text {n}", box(), fetched_at=at) for n, at in enumerate(dates))
     put(store, *crawl, page(OTHER))
-    asyncio.run(delete_site(store, "shop.example") if whole_site else store.write(delete_page, A))
+    asyncio.run(delete_site(store, "shop.example") if whole_site else delete_page(store, A))
     assert put(store, *crawl, *(replace(record, fetched_at=None) for record in crawl)) == {OTHER}
     assert put(store, newer) == {A, OTHER}
     assert ask(store, "SELECT id FROM sources WHERE pages") == [1]
@@ -84,7 +84,7 @@ def test_what_is_old_ages_out_and_an_undated_replay_brings_nothing_back(store):
     undated = [page(f"{A}/{n}", backlinks=(OTHER,)) for n in range(250)]
     fresh = page(B, backlinks=(OTHER,), fetched_at=SOON)
     put(store, *undated, replace(fresh, fetched_at=now), fresh, gone(C), redirect(D, B), page(A))
-    asyncio.run(store.write(delete_page, A))
+    asyncio.run(delete_page(store, A))
     removed = asyncio.run(age_out(store, DAY, now + 1.25 * DAY))
     assert +Counter(removed) == {"pages": 250, "tombstones": 2, "backlinks": 250}
     assert put(store, *undated) == {B}
@@ -95,7 +95,7 @@ def test_what_is_old_ages_out_and_an_undated_replay_brings_nothing_back(store):
 def test_what_is_deleted_no_longer_shows_as_blocked(store):
     put(store, page(A, fetched_at=1), page(B, fetched_at=1))
     put(store, *(gone(url, status=429, fetched_at=2) for url in (A, B, C, OTHER)))
-    asyncio.run(store.write(delete_page, A))
+    asyncio.run(delete_page(store, A))
     assert ask(store, "SELECT url FROM withheld ORDER BY url") == [OTHER, B, C]
     assert asyncio.run(delete_site(store, "shop.example")) == 1
     assert ask(store, "SELECT site FROM withheld_counts") == ["other.example"]
@@ -105,7 +105,7 @@ def test_what_is_deleted_no_longer_shows_as_blocked(store):
 
 def test_after_twice_the_period_nothing_is_left_of_any_fetch(store):
     put(store, page(A), page(B), gone(C), gone(D, status=429))
-    asyncio.run(store.write(delete_page, A))
+    asyncio.run(delete_page(store, A))
     ask(store, "INSERT INTO seen VALUES (-5, NULL)")  # As an older release left it.
     asyncio.run(age_out(store, DAY, time.time() + 2.1 * DAY))
     for table in "pages", "tombstones", "seen", "withheld", "withheld_counts":
@@ -135,3 +135,14 @@ def test_a_source_keeps_its_last_hundred_events(store):
         ),
     )
     assert ask(store, "SELECT id FROM source_events ORDER BY id") == [1, *range(12, 112)]
+
+
+def test_a_page_that_the_crawler_finds_unchanged_does_not_age_out(store):
+    now = time.time()
+    put(store, *(page(url, fetched_at=now - 9 * DAY) for url in (A, B, C)))
+    put(store, gone(A, status=304, fetched_at=now), page(B))
+    asyncio.run(age_out(store, DAY, now))
+    assert sound_urls(store.folder) == {A, B}
+    # A 304 says nothing of the content, so a fetch that was overtaken by it still counts.
+    put(store, page(A, "Newer", fetched_at=now - 1))
+    assert ask(store, f"SELECT fetched_at FROM pages WHERE url = '{A}'") == [now - 1]

@@ -94,7 +94,7 @@ def test_the_daemon_stores_only_what_a_source_awaits_in_any_order(tmp_path, capl
         receiver = MeaningReceiver(engine)
 
         async def receive(entries, arrivals):
-            await engine.pipeline.store([*map(engine.pipeline.admit, arrivals)], "features")
+            await engine.pipeline.store([*map(engine.pipeline.admit, arrivals)], "features", id)
             await receiver.receive(entries, [each.fetch for each in arrivals])
 
         await receive([first], [early])

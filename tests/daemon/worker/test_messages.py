@@ -23,11 +23,11 @@ from formgrove.daemon.inlets.features.messages import (
     seal,
     split_entries,
 )
-from formgrove.daemon.inlets.features.packing import MAX_MESSAGE_BYTES, pack
+from formgrove.daemon.inlets.features.packing import MAX_MESSAGE_BYTES, pack, shrunk
 from formgrove.daemon.settings import Settings
 from formgrove.models import extract
 from formgrove.models.pages.features import Link, LinkGroup, PageFeatures
-from formgrove.streams import BadRecord, CrawlRecord
+from formgrove.streams import BadRecord
 from formgrove.streams.kafka.progress import KafkaUnavailable
 from tests.daemon.store.crawling import arrivals_of
 
@@ -83,7 +83,7 @@ def test_version_1_is_read_as_it_always_was_and_keeps_its_layout():
     )
     assert (raw.fetch, raw.reason, raw.record.raw) == (None, "not valid JSON", b"{")
 
-    again = seal([entry_of(arrival, with_record=True) for arrival in arrivals])
+    again = seal([entry_of(arrival) for arrival in arrivals])
     assert again[8] == 1
     (first, *rest), (old_first, *old_rest) = (
         msgspec.msgpack.decode(m[13:]) for m in (again, GOLDEN)
@@ -185,11 +185,12 @@ def test_what_is_too_large_loses_its_html_or_is_rejected_by_name():
     huge = bytes(MAX_MESSAGE_BYTES)
     [bad] = arrivals_of([BadRecord(reason="?" * len(huge), raw=huge)])
     fitting = [with_page(html=bytes(30_000))] * 50
-    too_large = [with_page(html=huge), with_page(features=huge), entry_of(bad, with_record=True)]
+    too_large = [with_page(html=huge), with_page(features=huge), entry_of(bad)]
     packed = list(pack(fitting + too_large))
-    assert len(packed) == 2 and all(len(seal(part)) <= MAX_MESSAGE_BYTES for part in packed)
-    *whole, stripped, rejected, bare = packed[0] + packed[1]
-    assert (whole, stripped) == (fitting, with_page(html=None))
+    assert [*map(len, packed)] == [32, 18, 1, 1, 1] and len(seal(packed[0])) <= MAX_MESSAGE_BYTES
+    stripped, rejected, bare = map(shrunk, too_large)
+    assert stripped == with_page(html=None)
+    rejected = shrunk(rejected)
     assert (rejected.url, rejected.position, rejected.fetched_at) == (GOOD.url, "one", 1.5)
     assert rejected.reason.startswith("its features take 1,000,")
     assert (bare.reason, bare.record) == ("?" * 2000, b"")
@@ -198,9 +199,3 @@ def test_what_is_too_large_loses_its_html_or_is_rejected_by_name():
 def test_a_message_has_no_more_entries_than_the_daemon_takes():
     packed = pack([GOOD] * (MAX_ENTRIES + 1))
     assert [len(split_entries(seal(part))) for part in packed] == [MAX_ENTRIES, 1]
-
-
-def test_a_rejected_record_is_forwarded_only_with_the_html():
-    [rejected] = arrivals_of([CrawlRecord(url="ftp://a.example/", html=b"<p>private")])
-    assert b"private" not in seal([entry_of(rejected, with_record=False)])
-    assert b"private" in seal([entry_of(rejected, with_record=True)])

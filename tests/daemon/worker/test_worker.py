@@ -54,6 +54,7 @@ def test_nothing_is_committed_or_lost_while_either_topic_is_held_up(kafka_broker
 
 
 def test_a_worker_that_cannot_get_the_model_goes_on_parsing(kafka_broker, tmp_path):
+    kafka_broker.create_topic("bare-features")
     kafka_broker.produce("bare-crawl", [page(0, html=SEARCH_BOX)])
     flags = ["--kafka", kafka_broker.address, "--topic", "bare-crawl", "--worker-group", "bare"]
     flags += ["--features-topic", "bare-features", "--model", tmp_path]

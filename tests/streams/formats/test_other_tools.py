@@ -87,8 +87,8 @@ def test_an_answer_with_next_warns_once_that_it_is_partial(more):
 
 def test_a_wacz_may_be_nested_only_so_deep():
     data = writers.wacz_of_waczs(PAGES)
-    assert read_one(data).position == "crawl-0.wacz, archive/a.warc.gz, record 1"
-    assert read_one(data := writers.zipped({"a.wacz": data})).url == URL
+    assert read(data)[0].position == "crawl-0.wacz, archive/a.warc.gz, record 1"
+    assert read(data := writers.zipped({"a.wacz": data}))[0].url == URL
     assert "limit of 3 levels" in read_one(writers.zipped({"a.wacz": data})).reason
 
 

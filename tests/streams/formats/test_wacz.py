@@ -18,6 +18,8 @@ def test_reads_from_a_pipe():
         assert [(record.position, record.url) for record in read_stream(pipe)] == [
             ("archive/a.warc.gz, record 1", "a"),
             ("archive/b.warc.gz, record 1", "b"),
+            ("archive/b.warc.gz, record 2", "a"),
+            ("archive/b.warc.gz, record 3", "b"),
         ]
 
 

@@ -35,7 +35,7 @@ def test_only_fetches_are_records():
         warc(b"log", "urn:log", "resource", "text/plain"),
         warc(b"<p>", "a", "resource", "text/html"),
     ]
-    assert outline(b"".join(data)) == [("record 6", "a")]
+    assert outline(b"".join(data)) == [("record 4", "https://a.example/"), ("record 6", "a")]
 
 
 def test_a_page_may_quote_a_warc():

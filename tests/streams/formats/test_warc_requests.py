@@ -44,11 +44,14 @@ def test_a_part_of_a_body_is_marked(headers):
     assert not read_one(reply()).html_truncated
 
 
-def test_a_revisit_counts_only_if_its_status_tells_something():
+def test_a_revisit_is_a_304_unless_its_status_tells_more():
     statuses = "200 OK", "304 Not Modified", "404 Not Found", "301 Moved"
     blocks = [response(b"", "Location: /new", status=status) for status in statuses]
     records = read(b"".join(warc(block, kind="revisit") for block in [b"", *blocks]))
-    assert [(r.status, r.location) for r in records] == [(404, None), (301, "/new")]
+    assert [(r.status, r.location) for r in records] == [(304, None)] * 3 + [
+        (404, None),
+        (301, "/new"),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+import asyncio
+import ssl
 import subprocess
 
 import pytest
@@ -53,3 +55,22 @@ def test_a_password_file_is_read_as_editors_save_it(tmp_path):
 
 def test_the_password_is_not_in_the_repr():
     assert "hunter2" not in repr(KafkaConnection("a", **LOGIN, password="hunter2"))
+
+
+def test_a_plain_openssl_ca_is_refused_with_what_it_lacks(tmp_path, monkeypatch):
+    """Python 3.13 turns on the strict checks that this turns on."""
+    plain = "openssl req -x509 -newkey rsa:2048 -noenc -subj /CN=ca -keyout ca.key -out ca.crt"
+    subprocess.run(plain.split(), cwd=tmp_path, check=True, capture_output=True)
+    make_certificate(tmp_path, "broker", "ca")
+    trusting = ssl.create_default_context(cafile=tmp_path / "ca.crt")
+    trusting.verify_flags |= ssl.VERIFY_X509_STRICT
+    monkeypatch.setattr(KafkaConnection, "_tls_context", lambda _: trusting)
+    serving = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    serving.load_cert_chain(tmp_path / "broker.pem")
+
+    async def diagnose():
+        async with await asyncio.start_server(print, "127.0.0.1", 0, ssl=serving) as server:
+            port = server.sockets[0].getsockname()[1]
+            return await KafkaConnection(f"127.0.0.1:{port}", tls=True).diagnose()
+
+    assert asyncio.run(diagnose()).endswith("`-addext keyUsage=critical,keyCertSign`")

@@ -18,7 +18,6 @@ METHODS = {
     "_new_consumer_thread": (Consumer, []),
     "_getmany": (Consumer, ["active_partitions", "timeout"]),
     "_to_message": (Consumer, ["tp", "record"]),
-    "_commit": (Consumer, ["offsets"]),
 }
 # Replacing one of these has an effect only while the library itself still uses it.
 USED_BY = {
@@ -28,6 +27,7 @@ USED_BY = {
     "_consumer": AIOKafkaConsumerThread.on_start,
     "_new_consumer_thread": Consumer.__base__.__init__,
     "_thread": Consumer.__base__.__init__,
+    "_coordinator": AIOKafkaConsumer.committed,
     "_read_offset": Consumer._drain_messages,
     "_getmany": Consumer._wait_next_records,
 }

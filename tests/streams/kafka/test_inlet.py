@@ -16,7 +16,8 @@ from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import GroupCoordinatorNotAvailableError
 
 from formgrove.streams import BadRecord
-from formgrove.streams.kafka import KafkaConnection, KafkaInlet, KafkaSettings, progress
+from formgrove.streams.kafka import KafkaConnection, KafkaInlet, KafkaSettings, Stages
+from formgrove.streams.kafka.batches import read_batches
 from formgrove.streams.kafka.driver import Consumer
 from formgrove.streams.kafka.progress import StallClock
 from tests.daemon_process import Daemon, wait_for
@@ -41,7 +42,9 @@ class Sink:
         self.open = asyncio.Event()
         self.open.set()
 
-    async def __call__(self, batch):
+    async def __call__(self, batch, positions):
+        if not batch:
+            return
         self.offered.append(batch)
         await self.open.wait()
         if self.error:
@@ -61,7 +64,7 @@ def settings(kafka_broker, request, tmp_path):
 
 @asynccontextmanager
 async def running(settings, sink):
-    inlet = KafkaInlet(settings, sink)
+    inlet = KafkaInlet(settings, Stages(read_batches, lambda batch: asyncio.sleep(0, batch), sink))
     task = asyncio.create_task(inlet.run())
     try:
         yield inlet
@@ -344,10 +347,7 @@ def test_a_slow_sink_is_not_a_stall(kafka_broker, settings, monkeypatch):
     asyncio.run(scenario())
 
 
-def test_a_topic_replaced_between_two_checks_is_read_from_its_start(
-    kafka_broker, settings, monkeypatch
-):
-    monkeypatch.setattr(KafkaInlet, "_watch", lambda *_: asyncio.Event().wait())
+def test_a_topic_replaced_between_two_checks_is_read_from_its_start(kafka_broker, settings):
     kafka_broker.produce(settings.topic, [page(0), page(1)])
 
     def replace_topic():
@@ -362,8 +362,8 @@ def test_a_topic_replaced_between_two_checks_is_read_from_its_start(
             await until(lambda: sink.offered)
             await asyncio.to_thread(replace_topic)
             sink.open.set()
+            await until(lambda: set(sink.urls) >= {url(number) for number in range(2, 7)})
             await until_committed(settings, 5)
-        assert set(sink.urls) >= {url(number) for number in range(2, 7)}
 
     asyncio.run(scenario())
 
@@ -467,15 +467,9 @@ def test_outlives_a_broker_that_restarts_or_is_down_at_the_start(kafka_broker, s
     assert "Traceback" not in daemon.log
 
 
-@pytest.mark.parametrize("is_seen_first", [True, False])
-def test_messages_below_an_offset_past_the_end_are_stored(
-    kafka_broker, settings, monkeypatch, is_seen_first
-):
-    """A group that has members can't be moved back beforehand, and finds out when it fetches."""
+def test_messages_below_an_offset_past_the_end_are_stored(kafka_broker, settings):
     kafka_broker.produce(settings.topic, [page(0)])
     kafka_broker.commit(settings.group, settings.topic, 50)
-    if not is_seen_first:
-        monkeypatch.setattr(progress, "_rewind", lambda *_: asyncio.sleep(0))
 
     async def scenario():
         async with running(settings, sink := Sink()):

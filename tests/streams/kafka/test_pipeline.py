@@ -7,7 +7,8 @@ from formgrove.streams.kafka.pipeline import BatchPipeline, Stages
 @asynccontextmanager
 async def moving(prepare, store, errors):
     pipeline = BatchPipeline(Stages(iter, prepare, store), errors.append)
-    task = asyncio.create_task(pipeline.run())
+    pipeline.positions = asyncio.Queue()
+    task = asyncio.create_task(pipeline.run(pipeline.positions.put_nowait))
     async with asyncio.timeout(30):
         yield pipeline
     task.cancel()
@@ -15,10 +16,9 @@ async def moving(prepare, store, errors):
 
 
 async def carry(pipeline, batches):
-    done = asyncio.Queue()
-    await pipeline.load(batches)
-    await pipeline.then(lambda: done.put(None))
-    await done.get()
+    await pipeline.load(batches, {0: 7})
+    while not await pipeline.positions.get():
+        pass
 
 
 def test_a_few_batches_are_prepared_ahead_and_all_are_stored_in_order():
@@ -36,21 +36,22 @@ def test_a_few_batches_are_prepared_ahead_and_all_are_stored_in_order():
             prepared.append(batch)
             return batch.upper()
 
-        async def store(batch):
-            stored.append(batch)
+        async def store(batch, positions):
+            stored.append((batch, positions))
 
         async with moving(prepare, store, []) as pipeline:
             await carry(pipeline, list("abcde"))
 
     asyncio.run(scenario())
-    assert (prepared, stored) == (list("bcade"), list("ABCDE"))
+    assert prepared == list("bcade")
+    assert stored == [("A", {}), ("B", {}), ("C", {}), ("D", {}), ("E", {0: 7})]
 
 
 def test_only_the_step_that_failed_is_tried_again_and_nothing_overtakes_it():
     steps, errors = [], []
 
     def failing_once(name):
-        async def step(batch):
+        async def step(batch, *_):
             steps.append(f"{name} {batch}")
             if batch == "a" and steps.count(steps[-1]) == 1:
                 raise OSError(name)

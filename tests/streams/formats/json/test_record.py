@@ -22,7 +22,7 @@ def test_odd_characters_cost_nothing_after_them(written, html):
     ("text", "reason"),
     [
         (b'{"url": "u", "html": "<p', "not valid JSON: the record is cut short"),
-        (b'{"url": u}', 'not valid JSON: expecting value at character 9, "u}"'),
+        (b'{"url": u}', "not valid JSON: expecting value at character 9"),
         (b'{"url": "caf\xe9"}', "byte 13 is not UTF-8; write JSON as UTF-8"),
         (b'"u"', 'a record is a JSON object with "url" and "html", not "u"'),
         (b"{}{}", "a second record starts at character 3; end each with a line feed"),

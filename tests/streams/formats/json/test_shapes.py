@@ -16,7 +16,7 @@ def one(item):
 @pytest.mark.parametrize("name", WRITERS)
 def test_every_writer_gives_the_same_records(name):
     date = None if name.startswith(("crawl4ai", "firecrawl")) else SECONDS
-    records = read(WRITERS[name](PAGES))
+    records = [record for record in read(WRITERS[name](PAGES)) if record.status != 304]
     assert [(r.url, r.html.decode(), r.fetched_at, r.redirected_from) for r in records] == [
         (url, html, date, ()) for url, html in PAGES
     ]
