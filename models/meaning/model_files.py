@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 import tempfile
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,13 +11,17 @@ import huggingface_hub
 import msgspec
 import numpy as np
 
+from formgrove.models.meaning import DEFAULT_MODEL
 from formgrove.models.meaning.conversion import convert
+from formgrove.models.meaning.layout import MODULES, POOLING, PROMPTS, read_pooling
 from formgrove.models.meaning.network import Network, Pooling
 from formgrove.models.meaning.tokens import SENTENCEPIECE, TOKENIZER
 
 _WEIGHTS = "model.safetensors"
-_POOLING = "1_Pooling/config.json"
-_FILES = ("config.json", _POOLING, TOKENIZER, _WEIGHTS)
+_FILES = ("config.json", POOLING, TOKENIZER, _WEIGHTS)
+_OPTIONAL_FILES = (SENTENCEPIECE, MODULES, PROMPTS)
+# So that a worker that is installed later gives the meanings that the store has.
+_REVISIONS = {DEFAULT_MODEL: "d6cffd338414d6a1c1f5decfad5fec62eebc90d5"}
 _DESCRIPTION = "encoder.json"
 _SAMPLED_BLOCKS, _BLOCK_BYTES = 256, 4096
 _BASELINE_TEXTS, _BASELINE_WORDS, _BASELINE_STRIDE = 32, 20, 12
@@ -36,30 +41,32 @@ class PreparedModel(msgspec.Struct):
     pooling: Pooling
     baselines: list[list[float]]
     """Directions of text with no topic, at right angles. Models add much of them to any text."""
-
-
-class _PoolingModes(msgspec.Struct):
-    pooling_mode_cls_token: bool = False
+    checksums: dict[str, int] = {}
+    """Of the folder's other files. Damaged weights still load, and give wrong meanings."""
 
 
 def prepare_model(model: str, report: Callable[[str], None] = lambda _: None) -> Path:
     """Return a folder that holds `model` ready to run, and make that folder on first use.
 
     `model` is a name on the Hugging Face hub, a folder in the layout of sentence-transformers, or
-    a folder that this function made. Only a model that is not yet in the cache is fetched.
+    a folder that this function made. Only a model that is not yet in the cache is fetched, and one
+    whose prepared files are damaged is prepared again.
     `report` is told of each slow step before it starts.
     """
     folder = Path(model).expanduser()
-    if (folder / _DESCRIPTION).is_file():
-        return folder
     try:
+        if (folder / _DESCRIPTION).is_file():
+            if not _is_sound(folder):
+                raise ValueError("it is damaged; make it again with `formgrove fetch-model --to`")
+            return folder
         original = folder if folder.is_dir() else _fetch(model, report)
         if missing := [name for name in _FILES if not (original / name).is_file()]:
             raise ValueError(f"it has no {', '.join(missing)}")
-        prepared = _prepared_folder(original)
-        if not prepared.is_dir():
-            report(f"preparing the model {model}, which is done once")
-            _prepare(original, prepared, model)
+        pooling, prepared = read_pooling(original), _prepared_folder(original)
+        if not _is_sound(prepared):
+            why = "as its files are damaged" if prepared.exists() else "which is done once"
+            report(f"preparing the model {model}, {why}")
+            _prepare(original, prepared, model, pooling)
     except Exception as error:  # Four libraries, each with exceptions of its own.
         cause = " ".join(str(error).split()) or repr(error)
         raise ModelUnavailable(f"the model {model} can't be had: {cause}") from error
@@ -72,7 +79,7 @@ def is_prepared(model: str) -> bool:
     try:
         original = folder if folder.is_dir() else _cached(model)
         return (folder / _DESCRIPTION).is_file() or bool(
-            original and _prepared_folder(original).is_dir()
+            original and read_pooling(original) and _is_sound(_prepared_folder(original))
         )
     except (OSError, ValueError):
         return False
@@ -82,22 +89,56 @@ def describe_model(prepared: Path) -> PreparedModel:
     return msgspec.json.decode((prepared / _DESCRIPTION).read_bytes(), type=PreparedModel)
 
 
+def _is_sound(prepared: Path) -> bool:
+    try:
+        checksums = describe_model(prepared).checksums
+        return all(_checksum(prepared / name) == value for name, value in checksums.items())
+    except (OSError, ValueError):
+        return False
+
+
+def _checksum(path: Path) -> int:
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
+
+
 def _fetch(model: str, report: Callable[[str], None]) -> Path:
     if model.startswith(("/", ".", "~")):
         raise ValueError("there is no such folder")
-    if cached := _cached(model):
+    cached = _cached(model)
+    if cached and (_is_sound(_prepared_folder(cached)) or not _is_damaged_download(cached)):
         return cached
     report(f"fetching the model {model} from the Hugging Face hub")
-    return Path(huggingface_hub.snapshot_download(model, allow_patterns=[*_FILES, SENTENCEPIECE]))
+    folder = huggingface_hub.snapshot_download(
+        model,
+        revision=_REVISIONS.get(model),
+        allow_patterns=[*_FILES, *_OPTIONAL_FILES],
+        force_download=bool(cached),
+    )
+    return Path(folder)
 
 
 def _cached(model: str) -> Path | None:
-    paths = [huggingface_hub.try_to_load_from_cache(model, name) for name in _FILES]
+    revision = _REVISIONS.get(model)
+    paths = [huggingface_hub.try_to_load_from_cache(model, n, revision=revision) for n in _FILES]
     return Path(str(paths[0])).parent if all(isinstance(path, str) for path in paths) else None
 
 
+def _is_damaged_download(original: Path) -> bool:
+    """Whether the weights differ from their SHA-256, by which the hub's cache names them."""
+    weights = (original / _WEIGHTS).resolve()
+    with weights.open("rb") as file:
+        return (
+            len(weights.name) == 64
+            and weights.name != hashlib.file_digest(file, "sha256").hexdigest()
+        )
+
+
 def _prepared_folder(original: Path) -> Path:
-    cache = huggingface_hub.cached_assets_path("formgrove", "encoders", "int8")
+    cache = huggingface_hub.cached_assets_path("formgrove", "encoders", "checked-int8")
     return cache / _fingerprint(original)
 
 
@@ -113,13 +154,11 @@ def _fingerprint(original: Path) -> str:
     return digest.hexdigest()
 
 
-def _prepare(original: Path, prepared: Path, name: str) -> None:
+def _prepare(original: Path, prepared: Path, name: str, pooling: Pooling) -> None:
     """Convert the model in `original` into the folder `prepared`.
 
     The folder appears whole or not at all, even if two processes make it at once.
     """
-    modes = msgspec.json.decode((original / _POOLING).read_bytes(), type=_PoolingModes)
-    pooling: Pooling = "first" if modes.pooling_mode_cls_token else "mean"
     with tempfile.TemporaryDirectory(dir=prepared.parent) as scratch:
         draft = Path(scratch, prepared.name)
         draft.mkdir()
@@ -127,9 +166,11 @@ def _prepare(original: Path, prepared: Path, name: str) -> None:
         tokenizer = SENTENCEPIECE if (original / SENTENCEPIECE).is_file() else TOKENIZER
         shutil.copyfile(original / tokenizer, draft / tokenizer)
         baselines = _baselines(Network(draft, pooling), vocabulary)
-        description = PreparedModel(name, prepared.name, pooling, baselines)
+        checksums = {file.name: _checksum(file) for file in draft.iterdir()}
+        description = PreparedModel(name, prepared.name, pooling, baselines, checksums)
         (draft / _DESCRIPTION).write_bytes(msgspec.json.encode(description))
-        if not prepared.is_dir():
+        if not _is_sound(prepared):
+            shutil.rmtree(prepared, ignore_errors=True)
             draft.rename(prepared)
 
 

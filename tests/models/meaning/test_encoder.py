@@ -1,15 +1,14 @@
 import json
 import shutil
-from pathlib import Path
 
-import huggingface_hub
 import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
 from formgrove.models import Encoder, Source
 from formgrove.models.meaning import DEFAULT_MODEL
-from formgrove.models.meaning.model_files import is_prepared, prepare_model
+from formgrove.models.meaning.layout import PROMPTS
+from formgrove.models.meaning.model_files import _cached, describe_model, is_prepared, prepare_model
 from formgrove.models.meaning.network import Network
 from formgrove.models.meaning.passages import passages_of
 from formgrove.models.meaning.tokens import TOKENIZER, load_tokenizer
@@ -31,7 +30,7 @@ def test_a_converted_model_computes_what_its_weights_say(tmp_path, pooling):
 
 
 def test_both_tokenizers_of_the_default_model_agree(encoder, tmp_path):
-    shutil.copy(huggingface_hub.try_to_load_from_cache(DEFAULT_MODEL, TOKENIZER), tmp_path)
+    shutil.copy(_cached(DEFAULT_MODEL) / TOKENIZER, tmp_path)
     light, general = (load_tokenizer(f, 64) for f in (prepare_model(DEFAULT_MODEL), tmp_path))
     assert [*map(light, AWKWARD_TEXTS)] == [*map(general, AWKWARD_TEXTS)]
     assert light("шины </s> <mask>").count("</s>") == 1
@@ -39,7 +38,8 @@ def test_both_tokenizers_of_the_default_model_agree(encoder, tmp_path):
 
 
 def test_a_model_has_one_id_by_name_by_folder_and_once_prepared(encoder):
-    original = Path(huggingface_hub.try_to_load_from_cache(DEFAULT_MODEL, TOKENIZER)).parent
+    original = _cached(DEFAULT_MODEL)
+    assert original.name == "d6cffd338414d6a1c1f5decfad5fec62eebc90d5"
     prepared = prepare_model(DEFAULT_MODEL)
     assert prepare_model(str(original)) == prepare_model(str(prepared)) == prepared
     assert prepared.name == encoder.id
@@ -51,6 +51,32 @@ def other_architecture(folder):
     (folder / "config.json").write_text(json.dumps(config | {"model_type": "mpnet"}))
 
 
+def writing(name, content):
+    return lambda folder: (folder / name).write_text(json.dumps(content))
+
+
+def zero_the_middle(weights):
+    with weights.open("r+b") as file:
+        file.seek(weights.stat().st_size // 2)
+        file.write(bytes(512))
+
+
+def test_damaged_weights_are_prepared_again_or_else_refused(tmp_path):
+    write_tiny_model(tmp_path / "model")
+    writing("1_Pooling/config.json", {"pooling_mode": "cls", "id": str(tmp_path)})(
+        tmp_path / "model"
+    )
+    model = str(tmp_path / "model")
+    prepared, meaning = prepare_model(model), Encoder(model).encode(["cheap flights"])
+    assert describe_model(prepared).pooling == "first"
+    zero_the_middle(prepared / "model.bin")
+    copy = shutil.copytree(prepared, tmp_path / "copy")
+    assert not is_prepared(model)
+    assert Encoder(model).encode(["cheap flights"]) == meaning
+    with pytest.raises(ValueError, match="damaged; make it again"):
+        Encoder(str(copy))
+
+
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
@@ -58,6 +84,11 @@ def other_architecture(folder):
         (lambda f: (f / "model.safetensors").write_bytes(b"\x80\x04pickle"), "header"),
         (lambda f: save_file({"w": np.ones(2)}, f / "model.safetensors"), "word_embeddings"),
         (other_architecture, "mpnet model"),
+        (writing("1_Pooling/config.json", {"pooling_mode": "max"}), "pooling is max"),
+        (writing("1_Pooling/config.json", {"pooling_mode_lasttoken": True}), "is lasttoken"),
+        (writing("1_Pooling/config.json", {"pooling_mode": ["cls", "mean"]}), "cls and mean,"),
+        (writing("modules.json", [{"type": "sentence_transformers.models.Dense"}]), "a Dense"),
+        (writing(PROMPTS, {"prompts": {"a": "Say: "}, "default_prompt_name": "a"}), "'Say: '"),
         (shutil.rmtree, "no such folder"),
     ],
 )
