@@ -6,13 +6,12 @@ import socket
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from aiohttp import web
-
 from formgrove.daemon.api.app import build_app
 from formgrove.daemon.engine import Engine, running_engine
 from formgrove.daemon.errors import UserError
 from formgrove.daemon.inlets.folders import start_watching
 from formgrove.daemon.inlets.kafka import start_change_topic, start_kafka
+from formgrove.daemon.processes.connections import serving_http
 from formgrove.daemon.processes.listening import listen, resolve, url_of
 from formgrove.daemon.settings import Settings
 
@@ -33,10 +32,7 @@ async def serving(settings: Settings) -> AsyncIterator[tuple[Engine, str]]:
             await start_kafka(stack, engine)
         if settings.changes_topic:
             await start_change_topic(stack, engine, settings.changes_topic)
-        runner = web.AppRunner(build_app(engine), access_log=None, shutdown_timeout=_DRAIN_SECONDS)
-        await runner.setup()
-        stack.push_async_callback(runner.cleanup)
-        await web.SockSite(runner, listener).start()
+        await stack.enter_async_context(serving_http(build_app(engine), listener, _DRAIN_SECONDS))
         url = url_of(listener)
         logger.info("serving %s at %s", settings.data, url)
         yield engine, url

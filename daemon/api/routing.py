@@ -62,6 +62,12 @@ class Route:
         return " ".join((self.handler.__doc__ or "").split())
 
     async def respond(self, request: web.Request) -> web.StreamResponse:
+        known = [parameter.name for parameter in self.parameters if not parameter.in_path]
+        if self.path.startswith("/v1/") and (unknown := request.query.keys() - known):
+            raise UserError(
+                f"there is no query parameter {without_credentials(min(unknown))[:100]!a}; "
+                f"this route takes {', '.join(known) or 'none'}"
+            )
         arguments: dict[str, object] = {"request": request} if self.takes_request else {}
         for parameter in self.parameters:
             given = request.match_info if parameter.in_path else request.query

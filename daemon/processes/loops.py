@@ -27,7 +27,7 @@ async def in_background(run: Loop) -> AsyncIterator[None]:
             except Unavailable:  # The part that is unavailable has said so.
                 pass
             except Exception:
-                logger.exception("%s failed, and will start again", run.__qualname__)
+                logger.exception("%s failed, and will start again", run)
             await asyncio.sleep(_RESTART_AFTER_SECONDS)
 
     task = asyncio.create_task(keep_running())

@@ -13,6 +13,7 @@ from prometheus_client import (
 )
 
 from formgrove.daemon.metrics.registry import Metrics
+from formgrove.daemon.processes.connections import serving_http
 
 _SHOWN = [
     f"formgrove_{name}"
@@ -51,10 +52,5 @@ async def answering(
     app.add_routes(
         [web.get("/healthz", health), web.get("/readyz", readiness), web.get("/metrics", report)]
     )
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
-    await runner.setup()
-    try:
-        await web.SockSite(runner, listener).start()
+    async with serving_http(app, listener, drain_seconds=1):
         yield
-    finally:
-        await runner.cleanup()

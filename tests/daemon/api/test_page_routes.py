@@ -121,3 +121,17 @@ def test_a_body_over_the_limit_is_refused_before_it_is_sent(served):
     connection.request("POST", "/v1/pages", headers={"Content-Length": str(MAX_REQUEST_BYTES + 1)})
     assert connection.getresponse().status == 413
     connection.close()
+
+
+def test_an_unknown_parameter_is_refused_with_the_known_ones(daemon):
+    status, _, answer = daemon.request("GET", "/v1/sources", sight="x")
+    assert status == 400 and "'sight'" in answer["error"] and " site, " in answer["error"]
+
+
+@pytest.mark.parametrize(("field", "most"), [("redirected_from", 100), ("backlinks", 10_000)])
+def test_a_list_of_urls_has_a_limit(daemon, field, most):
+    urls = [f"https://b.example/{number}" for number in range(most + 1)]
+    record = {"url": "https://a.example/", "html": "<p>"}
+    within, past = daemon.post([record | {field: urls[1:]}, record | {field: urls}])
+    assert within["status"] == "stored"
+    assert past["reason"] == f'"{field}" has more than the limit of {most:,} URLs'

@@ -51,9 +51,15 @@ def test_a_page_past_a_limit_is_refused_with_the_reason(piece, limit, reason):
     assert f"{limit:,}" in str(refusal.value)
 
 
-def test_a_page_with_very_many_end_tags_may_nest_less_deeply():
-    with pytest.raises(ValueError, match="nested"):
-        extract(URL, "<div>" * 20_000 + "</b>" * 200_000)
+@pytest.mark.parametrize("stray", ["</span>", "<br></i>", "<!--<b>--></b>", "<BODY>"])
+def test_many_stray_tags_deep_in_a_page_are_refused(stray):
+    with pytest.raises(ValueError, match="stray tags"):
+        extract(URL, "<span>" + "<div>" * 49_990 + stray * 59_000)
+
+
+def test_end_tags_that_close_something_may_be_as_deep_and_as_many():
+    html = "<div>" * 40_000 + "<b>x</b>" * 60_000 + "</div>" * 40_000 + "<p>last"
+    assert "last" in extract(URL, html).words["body"]
 
 
 def test_a_long_page_keeps_its_commonest_words():
