@@ -1,5 +1,6 @@
 """What can be checked with no container engine: the files agree, and their commands run."""
 
+import asyncio
 import configparser
 import json
 import re
@@ -12,8 +13,10 @@ import pytest
 import yaml
 
 from formgrove.daemon.demo import SAMPLE_SITE, sample_crawl, sample_topics
+from formgrove.streams.kafka import KafkaConnection
 from tests.daemon_process import WITH_MODEL, Daemon, environment, formgrove, wait_for
 from tests.dask_cluster import Cluster
+from tests.kafka_broker import LOCAL_KAFKA, free_ports
 from tests.prometheus_server import OPS
 from tests.worker_process import Worker
 
@@ -104,7 +107,8 @@ def test_a_service_is_pinned_on_loopback_and_has_what_it_reads(service):
 
 def test_the_services_find_each_other():
     def address(name):
-        return f"{name}:{SERVICES[name]['ports'][0].rpartition(':')[2]}"
+        [port] = SERVICES[name].get("ports") or SERVICES[name]["expose"]
+        return f"{name}:{port.rpartition(':')[2]}"
 
     def load(path):
         return yaml.safe_load((OPS / path).read_text())
@@ -121,8 +125,55 @@ def test_the_services_find_each_other():
     )
     flags = dict(word.split("=") for word in SERVICES["formgrove"]["command"][1:])
     assert flags["--kafka"] in SERVICES["kafka"]["environment"]["KAFKA_ADVERTISED_LISTENERS"]
-    assert f"--topic={flags['--topic']}" in SERVICES["create-topic"]["command"]
-    assert f"--topic={flags['--features-topic']}" in SERVICES["create-features-topic"]["command"]
+    topics = re.search("for topic in (.*);", script_of("create-topics"))[1]
+    assert re.findall(r"(\w+):", topics) == ["pages", flags["--features-topic"]]
+    assert SERVICES["formgrove"]["environment"]["FORMGROVE_TOPIC"] == "${CRAWL_TOPIC-pages}"
+
+
+def script_of(service):
+    return SERVICES[service]["command"][-1].replace("$$", "$")
+
+
+def test_compose_s_kafka_takes_only_the_login_that_its_services_have(tmp_path, kafka_broker):
+    """The scripts and settings run on a local node, which stands in for the image."""
+    (tmp_path / "kafka-password").write_text("a1b2c3\n")
+    ports = dict(zip(("19092", "9092", "9093"), map(str, free_ports(3)), strict=True))
+
+    def local(text):
+        text = re.sub(
+            r"(?:kafka|(?<=/)|127.0.0.1):(\d+)", lambda m: f"127.0.0.1:{ports[m[1]]}", text
+        )
+        return text.replace("/run/secrets", str(tmp_path))
+
+    def run(service, image_s_program, ours):
+        variables = {k: local(str(v)) for k, v in SERVICES[service]["environment"].items()}
+        script = local(script_of(service)).replace(image_s_program, ours)
+        return subprocess.check_output(["bash", "-ec", script], env=environment(**variables))
+
+    variables = run("kafka", "/etc/kafka/docker/run", "env").decode()
+    settings = re.findall(r"^KAFKA_(?!LOG_DIRS)(\w+)(=.*)", variables, re.MULTILINE)
+    lines = [name.lower().replace("_", ".") + value for name, value in settings]
+    (tmp_path / "properties").write_text("\n".join(lines))
+    flags = ["--port", ports["9092"], "--controller-port", ports["9093"], "--data", tmp_path]
+    command = [LOCAL_KAFKA, "run", *flags, "--properties", tmp_path / "properties"]
+    jars = subprocess.check_output([LOCAL_KAFKA, "jars"], text=True).strip()
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as node:
+        try:
+            assert b"is listening" in node.stdout.readline()
+            tool = f"java -cp '{jars}/*' org.apache.kafka.tools.TopicCommand"
+            assert (
+                run("create-topics", "/opt/kafka/bin/kafka-topics.sh", tool).count(b"Created") == 2
+            )
+            for port in ports["9092"], ports["19092"]:
+                assert "a SASL login" in asyncio.run(
+                    KafkaConnection(f"127.0.0.1:{port}").diagnose()
+                )
+            login = {k: local(v) for k, v in SERVICES["worker"]["environment"].items()}
+            flags = "--kafka", f"127.0.0.1:{ports['19092']}", "--topic", "pages", "--workers", 1
+            with Daemon(tmp_path / "store", *flags, env=login) as daemon:
+                wait_for(lambda: daemon.request("GET", "/readyz")[0] == 200)
+        finally:
+            node.terminate()
 
 
 def test_compose_s_commands_carry_a_crawl_through_kafka_a_worker_and_dask(kafka_broker, tmp_path):
