@@ -11,3 +11,4 @@ Cause: TypeAlias = Literal[
 Withheld: TypeAlias = Literal["bot_check", "refused", "truncated", "post_reply"]
 """Why a fetch of a page gave something other than the page."""
 DomainChange: TypeAlias = Literal["born", "ended", "split", "merged"]
+Level: TypeAlias = Literal["broad", "domain", "narrow"]

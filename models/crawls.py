@@ -1,7 +1,7 @@
 """From a crawl's records to its sources."""
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any, NamedTuple, Protocol
@@ -12,7 +12,7 @@ from formgrove.models.forms.identity import source_keys_of
 from formgrove.models.forms.source_key import MOST_SOURCES_OF_A_SITE, preference_of
 from formgrove.models.pages.extraction import extract
 from formgrove.models.pages.features import Form, PageFeatures
-from formgrove.models.source import Source
+from formgrove.models.source import OTHER_PAGES, Source
 from formgrove.models.urls import site_of
 
 _PAGES_PER_SOURCE = 20
@@ -34,6 +34,7 @@ class _Fetch(NamedTuple):
     """Compressed, and empty for a page without forms."""
     forms: list[Form]
     """Without their fields and words."""
+    title: str
 
 
 def sources_of(records: Iterable[Record | Mapping[str, Any]]) -> list[Source]:
@@ -72,10 +73,16 @@ def sources_of(records: Iterable[Record | Mapping[str, Any]]) -> list[Source]:
         if key in forms_by_key and len(forms_by_key[key]) < _PAGES_PER_SOURCE:
             forms_by_key[key].setdefault(url, rank)
 
+    shortest: dict[str, list[str]] = defaultdict(list)
+    for url in sorted(fetches, key=lambda url: (len(url), url)):
+        shortest[site_of(url)].append(url)
+
     sources = []
     for forms in forms_by_key.values():
         pages = [PageFeatures.from_bytes(fetches[url].features) for url in forms]
-        sources.append(Source.of(pages[0].forms[forms[pages[0].url]], pages))
+        source = Source.of(pages[0].forms[forms[pages[0].url]], pages)
+        titles = (fetches[url].title for url in shortest[site_of(source.url)][:OTHER_PAGES])
+        sources.append(source.with_titles(titles))
     return sorted(sources, key=lambda source: source.url)
 
 
@@ -102,6 +109,7 @@ def _read(record: Record | Mapping[str, Any]) -> tuple[str, _Fetch] | None:
         date if isinstance(date, int | float) else 0,
         page.to_bytes() if page.forms else b"",
         [replace(form, fields=[], words={}) for form in page.forms],
+        page.title,
     )
 
 

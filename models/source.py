@@ -1,15 +1,17 @@
 """A source as the models take it: the words of one form, and of the pages that carry it."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from operator import itemgetter
 from typing import TypeAlias
 
 import msgspec
 
-from formgrove.models.pages.features import Field, Form, Location, PageFeatures, PageText
+from formgrove.models.pages.features import Field, Form, Link, Location, PageFeatures, PageText
 from formgrove.models.pages.languages import language_of_page, stop_words_of
 from formgrove.models.pages.words import count_words, one_line
+from formgrove.models.urls import site_of
 
 Words: TypeAlias = dict[str, float]
 
@@ -17,9 +19,13 @@ Words: TypeAlias = dict[str, float]
 _MOST_WORDS = 400
 _MOST_FIELDS = 30
 _LONGEST_LABEL = 40
-_MOST_LINKS = 100
+_MOST_LINKS = 40
+_MOST_FOLDER_WORDS = 20
 # A longer link is a headline, and not an item of a menu.
 _LONGEST_LINK = 22
+_FOLDER_NAME = re.compile("[A-Za-z][A-Za-z_-]{2,20}")
+OTHER_PAGES = 8
+"""How many of a site's pages, those with the shortest URLs, lend its sources their titles."""
 
 
 class Source(msgspec.Struct, array_like=True):
@@ -33,8 +39,13 @@ class Source(msgspec.Struct, array_like=True):
     field_labels: list[str] = []
     title: str = ""
     link_texts: list[str] = []
+    """Of the first short links within the site, which are mostly its menu."""
     meaning: bytes = b""
     """What an `Encoder` made of the rest, if one has been asked."""
+    folder_words: list[str] = []
+    """The names of the top two levels of folders that those links lead to."""
+    other_titles: list[str] = []
+    """Of the site's other pages."""
 
     @classmethod
     def of(cls, form: Form, pages: Sequence[PageText]) -> "Source":
@@ -47,6 +58,7 @@ class Source(msgspec.Struct, array_like=True):
         totals = _total_words(pages).items()
         asked = [field for field in form.fields if field.asks][:_MOST_FIELDS]
         labels = [field.label for field in asked if field.label]
+        links = _links_within_site(front) if isinstance(front, PageFeatures) else []
         return cls(
             url=pages[0].url,
             language=language,
@@ -56,7 +68,8 @@ class Source(msgspec.Struct, array_like=True):
             option_lists=[words for field in asked if (words := _option_words(field, language))],
             field_labels=[one_line(label) for label in labels if len(label) <= _LONGEST_LABEL],
             title=front.title,
-            link_texts=_link_texts(front) if isinstance(front, PageFeatures) else [],
+            link_texts=_link_texts(links),
+            folder_words=_folder_words(links),
         )
 
     @classmethod
@@ -65,15 +78,31 @@ class Source(msgspec.Struct, array_like=True):
         words = _topic_words(count_words(text), "en")
         return cls("", page={"title": words}, form=words, title=text, meaning=meaning)
 
+    def with_titles(self, titles: Iterable[str]) -> "Source":
+        """Return the source with the titles of its site's pages, less its own and repeats."""
+        others = [title for title in dict.fromkeys(titles) if title not in ("", self.title)]
+        return msgspec.structs.replace(self, other_titles=others)
+
     @property
     def host(self) -> str:
         return self.url.partition("//")[2].partition("/")[0]
 
 
-def _link_texts(page: PageFeatures) -> list[str]:
-    short = dict.fromkeys(link.anchor for link in page.links if len(link.anchor) <= _LONGEST_LINK)
+def _links_within_site(page: PageFeatures) -> list[Link]:
+    site = site_of(page.url)
+    return [link for link in page.links if site_of(link.url) == site]
+
+
+def _link_texts(links: list[Link]) -> list[str]:
+    short = dict.fromkeys(k.anchor.lower() for k in links if len(k.anchor) <= _LONGEST_LINK)
     texts = [text for text in short if sum(map(str.isalpha, text)) > 2 - (not text.isascii())]
-    return texts[:: 1 + len(texts) // _MOST_LINKS]
+    return texts[:_MOST_LINKS]
+
+
+def _folder_words(links: list[Link]) -> list[str]:
+    names = (name for link in links for name in link.url.partition("?")[0].split("/", 5)[3:5])
+    counts = Counter(name.lower() for name in names if _FOLDER_NAME.fullmatch(name))
+    return [re.sub("[-_]+", " ", name) for name, _ in counts.most_common(_MOST_FOLDER_WORDS)]
 
 
 def _total_words(pages: Sequence[PageText]) -> Mapping[Location, Mapping[str, int]]:

@@ -22,6 +22,7 @@ class SourceAssignment(Struct, kw_only=True):
     terms: list[str] = []
     nearest_members: list[int] = []
     provisional: bool = False
+    topics: list[int] = []
 
 
 class Assignment(Struct, kw_only=True):
@@ -66,6 +67,9 @@ class Assignment(Struct, kw_only=True):
     opensearch: Annotated[
         str | None, Meta(description="The OpenSearch description that the page links to.")
     ] = None
+    topics: Annotated[
+        list[int], Meta(description="The main source's topics, broadest first. `domain` is one.")
+    ] = []
 
 
 class AssignmentList(Struct):

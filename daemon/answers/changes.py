@@ -14,6 +14,7 @@ class ChangedSource(Struct):
     domain: int | None
     score: float | None
     provisional: bool = False
+    topics: list[int] = []
 
 
 class Change(Struct, kw_only=True):
@@ -30,6 +31,7 @@ class Change(Struct, kw_only=True):
     domain_label: str | None = None
     score: float | None = None
     provisional: bool = False
+    topics: list[int] = []
     sections: list[int] = []
     generation: int
     at: str
@@ -57,6 +59,7 @@ class SourceChange(Struct, kw_only=True):
     domain_label: str | None = None
     score: float | None = None
     provisional: bool = False
+    topics: list[int] = []
     kind: Kind | None = None
     language: str | None = None
     access: Access | None = None

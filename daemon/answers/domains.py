@@ -2,12 +2,13 @@
 
 from msgspec import Struct
 
-from formgrove.daemon.answers.sources import (
-    SourceSummary,
-)
+from formgrove.daemon.answers.sources import SourceSummary
+from formgrove.daemon.kinds import Level
 
 
 class DomainSummary(Struct, kw_only=True):
+    """A topic: a domain, or a broader or narrower one. Its size takes in those within it."""
+
     id: int
     label: str
     name: str | None
@@ -17,6 +18,10 @@ class DomainSummary(Struct, kw_only=True):
     languages: dict[str, int] = {}
     """How many of its sources are in each language, the commonest first."""
     declared: bool = False
+    level: Level = "domain"
+    parent: int | None = None
+    children: list[int] = []
+    """The topics directly within it, the largest first."""
 
 
 class DomainDetail(DomainSummary, kw_only=True):
@@ -26,6 +31,14 @@ class DomainDetail(DomainSummary, kw_only=True):
 
 class DomainList(Struct):
     domains: list[DomainSummary]
+    unassigned: int
+    generation: int
+
+
+class TopicList(Struct):
+    """Each topic is followed by those within it."""
+
+    topics: list[DomainSummary]
     unassigned: int
     generation: int
 

@@ -9,6 +9,8 @@ class Filters(TypedDict, total=False):
 
     domain: int | None
     """A merged domain's id stands for its successor."""
+    topic: int | None
+    """In this topic, or in one within it."""
     site: str | None
     kind: str | None
     """`keyword` or `structured`."""

@@ -48,16 +48,19 @@ class SourceHistory(Struct):
 class Name(Struct):
     domain: int
     name: str
+    dormant: bool = False
 
 
 class Pin(Struct):
     source: int
     domain: int
+    dormant: bool = False
 
 
 class Merge(Struct):
     domain: int
     into: int
+    dormant: bool = False
 
 
 class Declaration(Struct):
@@ -68,7 +71,14 @@ class Declaration(Struct):
 
 
 class Edits(Struct):
+    """An edit is `dormant` while its sources are gone or scattered, and applies again later."""
+
     names: list[Name]
     pins: list[Pin]
     merges: list[Merge]
     declared: list[Declaration]
+
+    @property
+    def n_dormant(self) -> int:
+        edits: list[Name | Pin | Merge] = [*self.names, *self.pins, *self.merges]
+        return sum(edit.dormant for edit in edits)

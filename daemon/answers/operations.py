@@ -113,6 +113,7 @@ class StoreStatus(Struct, kw_only=True):
     traps: list[str] = []
     withheld: list[WithheldPages] = []
     reextraction: Reextraction = field(default_factory=Reextraction)
+    dormant_edits: int = 0
 
 
 class Health(Struct):

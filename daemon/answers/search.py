@@ -45,3 +45,5 @@ class SearchResults(Struct):
     sections: list[FoundSection] = []
     pages: list[FoundPage] = []
     unstored: UnstoredPage | None = None
+    topics: list[DomainSummary] = []
+    """Those that are broader or narrower than a domain."""

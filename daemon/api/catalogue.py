@@ -3,7 +3,7 @@
 from typing import Any
 
 from formgrove.daemon.answers.assignments import Role
-from formgrove.daemon.answers.domains import DomainDetail, DomainList, DomainMap
+from formgrove.daemon.answers.domains import DomainDetail, DomainList, DomainMap, TopicList
 from formgrove.daemon.answers.search import SearchBy, SearchResults
 from formgrove.daemon.answers.sites import SectionDetail, SiteList, SiteTree
 from formgrove.daemon.answers.sources import Order, SimilarSources, SourceDetail, SourceList
@@ -31,6 +31,18 @@ async def list_domains(engine: Engine) -> DomainList:
     return await engine.store.read(domains.list_domains)
 
 
+@routes.add("GET", "/v1/topics")
+async def list_topics(engine: Engine) -> TopicList:
+    """The tree of topics. Each is followed by those within it, the largest first."""
+    return await engine.store.read(domains.list_topics)
+
+
+@routes.add("GET", "/v1/topics/{id}")
+async def get_topic(engine: Engine, id: Id) -> DomainDetail:
+    """One topic, with its typical sources. A merged or ended id gives its successor."""
+    return await engine.store.read(domains.domain_detail, id)
+
+
 @routes.add("GET", "/v1/domains/map")
 async def get_domain_map(engine: Engine) -> DomainMap:
     """Every domain, with its nearest neighbours and a position on a plane."""
@@ -39,7 +51,7 @@ async def get_domain_map(engine: Engine) -> DomainMap:
 
 @routes.add("GET", "/v1/domains/{id}")
 async def get_domain(engine: Engine, id: Id) -> DomainDetail:
-    """One domain, with its typical sources. A merged id gives its successor."""
+    """One domain, with its typical sources. A merged or ended id gives its successor."""
     return await engine.store.read(domains.domain_detail, id)
 
 

@@ -14,6 +14,7 @@ _Time = Annotated[str, Meta(description="When first seen, as in 2025-01-31T09:30
 # The queries check text, in any letter case, so the choices here only document it.
 _PARAMETERS = {
     "domain": Id,
+    "topic": Id,
     "site": str,
     "kind": Annotated[str, Meta(extra_json_schema={"enum": list(get_args(Kind))})],
     "access": Annotated[str, Meta(extra_json_schema={"enum": list(get_args(Access))})],

@@ -14,7 +14,7 @@ from formgrove.daemon.errors import Conflict
 from formgrove.daemon.queries import history
 from formgrove.daemon.queries.domains import domain_detail
 from formgrove.daemon.queries.review import review_queue
-from formgrove.daemon.store.topics import read_topics
+from formgrove.daemon.store.topics import parents_of, read_topics
 
 MOST_PINS_AT_ONCE = 1000
 
@@ -133,6 +133,9 @@ async def undeclare_domain(engine: Engine, id: Id, wait: bool = False) -> Edits:
         raise Conflict(
             f"domain {id} is a topic of the taxonomy; remove it from {path.name} instead"
         )
+    parents = parents_of(await engine.store.read(read_topics))
+    if within := [child for child, parent in parents.items() if parent == id]:
+        raise Conflict(f"topic {within[0]} lies within {id}; undeclare that first")
     await engine.store.write(edits.undeclare_domain, id)
     await engine.rebuilder.rebuild_domains(wait=wait)
     return await list_edits(engine)
@@ -140,7 +143,7 @@ async def undeclare_domain(engine: Engine, id: Id, wait: bool = False) -> Edits:
 
 @routes.add("GET", "/v1/edits")
 async def list_edits(engine: Engine) -> Edits:
-    """Every name, pin, merge and declared domain that is in force."""
+    """Every name, pin, merge and declared domain. One that can't apply now is `dormant`."""
     return await engine.store.read(history.list_edits)
 
 

@@ -23,7 +23,7 @@ def evidence_for_domains(
     successors = dict(db.execute("SELECT domain_id, final_id FROM merges"))
     parts: dict[int, list[int]] = defaultdict(list)
     scores = model.scores(source).tolist() if ids else []
-    for at in sorted(range(len(ids)), key=lambda at: -scores[at]):
+    for at in sorted(range(model.n_domains), key=lambda at: -scores[at]):
         if shown := successors.get(ids[at], ids[at]):
             parts[shown].append(at)
     for rank, (domain_id, positions) in enumerate(parts.items()):
@@ -42,5 +42,5 @@ def restate_evidence(db: Database, models: StoredModels, domain_set: int, source
     db.execute(
         """UPDATE assignments SET (score, runner_up, runner_up_score, terms, members)
         = (?, ?, ?, ?, ?) WHERE domain_set = ? AND source_id = ?""",
-        [*match[1:], *key],
+        [*match[1:6], *key],
     )

@@ -21,18 +21,20 @@ from formgrove.daemon.store.meanings import (
 )
 from formgrove.daemon.store.state import read_state
 from formgrove.daemon.store.steering import steered
-from formgrove.models.domains import Match
+from formgrove.models.domains import Match, tuning
 
-_ASSIGN = f"""REPLACE INTO assignments SELECT :set, :source, {steered(":source", ":domain_id")},
-    :domain_id, :score, :runner_up, :runner_up_score, :terms, TRUE,
+# A source that stays in the domain where a rebuild found it is not `live`, which means parked.
+_ASSIGN = f"""REPLACE INTO assignments SELECT :set, :source, domain_id, pinned,
+    :domain_id, :score, :runner_up, :runner_up_score, :terms,
+    NOT EXISTS (SELECT 1 FROM assignments
+        WHERE domain_set = :set AND source_id = :source AND found = :domain_id AND NOT live),
     (SELECT id FROM meanings WHERE source_id = :source), :members,
-    (SELECT language FROM sources WHERE id = :source)"""
+    (SELECT language FROM sources WHERE id = :source), :matched_topic, :natural_topic, topic_id
+    FROM ({steered(":set", ":source", ":matched_topic", ":natural_topic")})"""
 _RECORD = """INSERT INTO source_events (generation, source_id, domain_id, pinned, score, cause)
     SELECT generation, source_id, domain_id, pinned, score, :cause
     FROM state JOIN assignments USING (domain_set)
     WHERE domain_set = :set AND source_id = :source"""
-# A source stays in its domain while it scores this share of what it did, and of the nearest.
-_CLOSE_CALL = 0.8
 
 
 class LiveAssigner:
@@ -127,14 +129,16 @@ class LiveAssigner:
             given,
         )
         model, ids = self.models.domain_model(db, domain_set)
-        match = model.match(read_with_meaning(db, domain_set, source_id))
+        source = read_with_meaning(db, domain_set, source_id)
+        match = model.match(source)
         domain_match = DomainMatch.of(match, ids)
         touch_source(db, source_id)
         if is_awaited and model.has_meaning and domain_match.domain_id in (None, domain_id):
             # Words alone are too weak to take a domain away. The meaning decides, when it comes.
             return domain_match
-        if domain_id in ids and _is_close_call(match, ids.index(domain_id), score):
-            domain_match = domain_match._replace(domain_id=domain_id)
+        is_leaving = domain_id in ids and domain_match.domain_id != domain_id
+        if is_leaving and _is_close_call(match, ids.index(domain_id), score):
+            domain_match = DomainMatch.of(model.match(source, ids.index(domain_id)), ids)
         cause: Cause | None = None if domain_match.domain_id == domain_id else "recrawl"
         return self.store_assignment(db, domain_set, source_id, domain_match, cause)
 
@@ -154,4 +158,4 @@ class LiveAssigner:
 def _is_close_call(match: Match, domain: int, score_before: float) -> bool:
     """Whether the source's present domain still scores nearly as well as before, and as any."""
     score = {match.nearest: match.score, match.runner_up: match.runner_up_score}.get(domain) or 0
-    return score >= _CLOSE_CALL * max(score_before, match.score)
+    return score >= tuning.CLOSE_CALL_SHARE * max(score_before, match.score)

@@ -22,6 +22,8 @@ class DomainMatch(NamedTuple):
     runner_up_score: float | None
     terms: str
     members: str = "[]"
+    matched_topic: int | None = None
+    natural_topic: int | None = None
 
     @classmethod
     def of(cls, match: "Match", ids: Sequence[int]) -> "DomainMatch":
@@ -32,6 +34,8 @@ class DomainMatch(NamedTuple):
             None if match.runner_up_score is None else round(match.runner_up_score, 4),
             json.dumps(match.terms, ensure_ascii=False),
             json.dumps(match.members),
+            ids[match.topics[-1]] if match.topics else None,
+            None if match.found is None else ids[match.found],
         )
 
 

@@ -36,6 +36,7 @@ def _site(text: str) -> str:
 
 filters = options(
     click.option("--domain", type=ID, metavar="ID", help="Only this domain's."),
+    click.option("--topic", type=ID, metavar="ID", help="Only this topic's, at any level."),
     click.option("--site", type=_site, metavar="SITE", help="Only this site's."),
     click.option(
         "--kind",

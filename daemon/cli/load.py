@@ -45,7 +45,8 @@ class Load:
             if isinstance(record, CrawlRecord) and record.warning:
                 self.activity.say(f"{record.position}: warning: {record.warning}")
         share = f"{min(self._read_bytes / self._total_bytes, 1):.0%}, " if self._total_bytes else ""
-        self.activity.detail = f"({share}{self._statuses.total():,} records)"
+        done = f"{share}{self._statuses.total():,} records"
+        self.activity.report(self._read_bytes, self._total_bytes, done)
 
     @property
     def counts(self) -> dict[str, int]:

@@ -9,7 +9,7 @@ import click
 import msgspec
 
 from formgrove.daemon.answers.assignments import Assignment, SourceAssignment
-from formgrove.daemon.answers.domains import DomainList
+from formgrove.daemon.answers.domains import DomainList, TopicList
 from formgrove.daemon.answers.operations import (
     MeaningStatus,
     Reextraction,
@@ -89,6 +89,8 @@ def print_status(status: StoreStatus) -> None:
             ("generation", built + "; a rebuild is running" * status.rebuilding),
             ("meaning", _meaning_in_words(status.meaning)),
             *_reextraction_rows(status.reextraction),
+            *[("edits", f"{status.dormant_edits:,} dormant; `formgrove edits` says which")]
+            * bool(status.dormant_edits),
             *(("trap", f"{site}: its further forms are not sources") for site in status.traps),
             *map(_withheld_row, status.withheld[:_WITHHELD_SHOWN]),
             *(("problem", problem) for problem in status.problems),
@@ -137,6 +139,27 @@ def print_domains(answer: DomainList) -> None:
         click.echo(f"{answer.unassigned:,} source(s) fit no domain.")
 
 
+def print_topics(answer: TopicList) -> None:
+    """Draw the tree. Domains are bold, and marked."""
+    by_id = {topic.id: topic for topic in answer.topics}
+
+    def draw(ids: list[int], indent: str) -> None:
+        for topic in map(by_id.__getitem__, ids):
+            twig, stem = ("└── ", "    ") if topic.id == ids[-1] else ("├── ", "│   ")
+            kind = "domain" if topic.level == "domain" else "topic"
+            label = click.style(printable(topic.label), bold=kind == "domain")
+            details = click.style(f"({topic.size:,} sources, {kind} {topic.id})", dim=True)
+            click.echo(f"{indent}{twig}{label} {details}")
+            draw(topic.children, indent + stem)
+
+    if not by_id:
+        print_domains(DomainList([], answer.unassigned, answer.generation))
+        return
+    draw([topic.id for topic in answer.topics if topic.parent is None], "")
+    if answer.unassigned:
+        click.echo(f"{answer.unassigned:,} source(s) fit no domain.")
+
+
 def where_it_belongs(source: SourceAssignment) -> str:
     text = f"domain {source.domain} ({source.domain_label})" if source.domain else source.state
     if source.state == "pinned":
@@ -155,6 +178,8 @@ def nearness(domain: NearDomain) -> str:
 def print_assignment(page: Assignment, section_labels: Sequence[str]) -> None:
     rows: list[tuple[str, object]] = [("url", page.url), ("site", page.site), ("state", page.state)]
     rows += [(f"source {source.id}", where_it_belongs(source)) for source in page.sources]
+    if page.topics:
+        rows.append(("topics", " > ".join(map(str, page.topics))))
     if page.terms:
         rows.append(("terms", ", ".join(page.terms)))
     if page.nearest_members:

@@ -8,7 +8,7 @@ import msgspec
 
 from formgrove.daemon.answers.assignments import Assignment, AssignmentList
 from formgrove.daemon.answers.changes import ChangeList, SourceChangeList
-from formgrove.daemon.answers.domains import DomainList
+from formgrove.daemon.answers.domains import DomainList, TopicList
 from formgrove.daemon.answers.filters import Filters
 from formgrove.daemon.answers.search import SearchBy, SearchResults
 from formgrove.daemon.answers.sources import SourceDetail, SourceList
@@ -51,6 +51,10 @@ class Client:
     def domains(self) -> list[rows.DomainSummary]:
         """Return every domain, the largest first."""
         return _plain(self._get("/v1/domains", DomainList).domains)
+
+    def topics(self) -> list[rows.DomainSummary]:
+        """Return every topic of the tree, each followed by those within it."""
+        return _plain(self._get("/v1/topics", TopicList).topics)
 
     def pages(self, **filters: Unpack[Filters]) -> Iterator[rows.Assignment]:
         """Yield the assignment of each page whose main source passes every filter, by URL."""

@@ -7,13 +7,14 @@ what each key means. A test keeps the two alike.
 from typing import Literal, NotRequired, TypedDict
 
 from formgrove.daemon.answers.assignments import Role, State, Status
-from formgrove.daemon.kinds import Access, Kind, Origin
+from formgrove.daemon.kinds import Access, Kind, Level, Origin
 
 
 class _Standing(TypedDict):
     domain: int | None
     score: float | None
     provisional: bool
+    topics: list[int]
 
 
 class _Match(_Standing):
@@ -122,6 +123,9 @@ class DomainSummary(TypedDict):
     field_labels: list[str]
     languages: dict[str, int]
     declared: bool
+    level: Level
+    parent: int | None
+    children: list[int]
 
 
 class ChangedSource(_Standing):

@@ -10,12 +10,19 @@ from formgrove.daemon.assign.evidence import restate_evidence
 from formgrove.daemon.assign.stored_models import StoredModels
 from formgrove.daemon.errors import Conflict, NotFound, UserError
 from formgrove.daemon.queries.assignments import lookup
-from formgrove.daemon.queries.domains import successor_of
+from formgrove.daemon.queries.domains import domain_of, successor_of
 from formgrove.daemon.store.history import record_domain_event
 from formgrove.daemon.store.source_lookup import current_id
 from formgrove.daemon.store.state import read_state
-from formgrove.daemon.store.steering import apply_edits
-from formgrove.daemon.store.topics import LONGEST_DESCRIPTION, LONGEST_NAME, MOST_TOPICS, Topic
+from formgrove.daemon.store.steering import anchor, apply_edits
+from formgrove.daemon.store.topics import (
+    LONGEST_DESCRIPTION,
+    LONGEST_NAME,
+    MOST_TOPICS,
+    Topic,
+    read_topics,
+    tidy_name,
+)
 
 
 def name_domain(
@@ -30,19 +37,24 @@ def name_domain(
             f"named domain {domain_id} {now!r}" if now else f"removed domain {domain_id}'s name"
         )
         raise Conflict(f"someone has {change} since you looked")
-    return _set_name(db, domain_id, name)
+    _set_name(db, domain_id, name)
+    anchor(db, domain_id)
+    return domain_id
 
 
-def _set_name(db: Database, domain_id: int, name: str) -> int:
+def _set_name(db: Database, domain_id: int, name: str, is_unique: bool = True) -> None:
     name = " ".join(name.split())
     if not 0 < len(name) <= LONGEST_NAME:
         raise UserError(f"a name has 1 to {LONGEST_NAME} characters, not {len(name)}")
-    if other := _other_named(db, domain_id, name):
+    if is_unique and (other := _other_named(db, domain_id, name)):
         raise Conflict(
             f"domain {other[0]} is already named {other[1]!r}; merge the two, or rename it"
         )
-    db.execute("REPLACE INTO domain_names VALUES (?, ?)", [domain_id, name])
-    return domain_id
+    db.execute("DELETE FROM domain_names WHERE domain_id = ?", [domain_id])
+    # If a merged part lends it this very name, the name stays that part's.
+    db.execute(
+        "INSERT INTO domain_names SELECT ?1, ?2 EXCEPT SELECT * FROM shown_names", [domain_id, name]
+    )
 
 
 def _other_named(db: Database, domain_id: int, name: str) -> tuple[int, str] | None:
@@ -56,10 +68,12 @@ def _other_named(db: Database, domain_id: int, name: str) -> tuple[int, str] | N
 
 
 def unname_domain(db: Database, domain_id: int) -> int:
-    """Remove the name that the domain shows, and any that a merged part would show instead."""
-    names = """DELETE FROM domain_names WHERE domain_id = ?1
-        OR domain_id IN (SELECT domain_id FROM merges WHERE final_id = ?1)"""
-    if not db.execute(names, [domain_id]).rowcount:
+    """Remove the name that the domain shows: its own, or else that of a merged part."""
+    shown = """DELETE FROM domain_names WHERE domain_id = (
+        SELECT domain_id FROM domain_names WHERE domain_id = ?1
+            OR domain_id IN (SELECT domain_id FROM merges WHERE final_id = ?1)
+        ORDER BY domain_id != ?1, domain_id)"""
+    if not db.execute(shown, [domain_id]).rowcount:
         raise NotFound(f"domain {domain_id} has no name to remove")
     return domain_id
 
@@ -89,9 +103,11 @@ def set_pins(
         if domain_id is None:
             db.execute("DELETE FROM pins WHERE source_id = ?", [source_id])
         elif db.execute("SELECT 1 FROM sources WHERE id = ? AND pages", [source_id]).fetchone():
-            db.execute("REPLACE INTO pins VALUES (?, ?)", [source_id, successor_of(db, domain_id)])
+            db.execute("REPLACE INTO pins VALUES (?, ?)", [source_id, domain_of(db, domain_id)])
         else:
             raise NotFound(f"there is no source {source_id}")
+    for domain_id in {domain_of(db, id_) for id_ in set(pins.values()) if id_}:
+        anchor(db, domain_id)
     _take_effect(db, pins)
     if domain_set := read_state(db).domain_set:
         for source_id in pins:
@@ -105,13 +121,15 @@ def unpin_source(db: Database, models: StoredModels, source_id: int) -> None:
 
 
 def merge_domain(db: Database, domain_id: int, into: int) -> int:
-    into, successor = successor_of(db, into), successor_of(db, domain_id)
+    into, successor = domain_of(db, into), domain_of(db, domain_id)
     if into == domain_id:
         raise Conflict(f"domain {domain_id} can't be merged into itself, or into a part of itself")
     if successor not in (domain_id, into):
-        raise Conflict(f"domain {domain_id} has already been merged into {successor}")
+        raise Conflict(f"domain {domain_id} is already a part of {successor}")
     if successor == domain_id:
         db.execute("INSERT INTO merges VALUES (?, ?, ?)", [domain_id, into, into])
+        anchor(db, domain_id)
+        anchor(db, into)
         record_domain_event(db, "merged", domain_id, into, "operator")
         _take_effect(db)
     return into
@@ -125,9 +143,6 @@ def unmerge_domain(db: Database, domain_id: int) -> int:
         raise NotFound(f"no merge of domain {domain_id} was asked for, so there is none to undo")
     record_domain_event(db, "split", domain_id, undone[0][0], "operator")
     _take_effect(db)
-    for (name,) in db.execute("SELECT name FROM domain_names WHERE domain_id = ?", [domain_id]):
-        if _other_named(db, domain_id, name):  # It was given to another meanwhile.
-            db.execute("DELETE FROM domain_names WHERE domain_id = ?", [domain_id])
     return domain_id
 
 
@@ -156,15 +171,20 @@ def declare_topic(
     """Have a domain gather its sources by a name. Without `domain_id`, the domain is a new one."""
     if len(topic.description) > LONGEST_DESCRIPTION:
         raise UserError(f"a description has at most {LONGEST_DESCRIPTION:,} characters")
-    is_new, name = domain_id is None, " ".join(topic.name.split())
+    is_new, topic = domain_id is None, topic._replace(name=tidy_name(topic.name))
+    declared = {other.name.casefold(): id_ for id_, other in read_topics(db).items()}
+    if not from_file and topic.parent_name and topic.name.casefold() in declared:
+        raise Conflict(f"topic {declared[topic.name.casefold()]} is already {topic.name!r}")
+    if topic.parent_name and topic.parent_name.casefold() not in declared:
+        declare_topic(db, Topic(topic.parent_name), from_file=from_file)
     if is_new and db.table("topics").count >= MOST_TOPICS:
         raise UserError(f"there can be at most {MOST_TOPICS:,} topics")
     domain_id = domain_id or _new_domain_id(db)
-    row = [domain_id, name, topic.description, from_file]
+    row = [domain_id, topic.name, topic.description, from_file]
     db.execute("REPLACE INTO topics VALUES (?, ?, ?, ?, NULL)", row)
     examples = json.dumps(topic.examples)
     db.execute("REPLACE INTO declared_domains VALUES (?, ?)", [domain_id, examples])
-    _set_name(db, domain_id, name)
+    _set_name(db, domain_id, topic.own_name, is_unique=not topic.parent_name)
     if is_new:
         record_domain_event(db, "born", domain_id, None, "operator")
     _take_effect(db)
@@ -177,7 +197,7 @@ def _declare_from_examples(db: Database, examples: Sequence[str], name: str | No
         raise Conflict("there are no domains yet; run `formgrove rebuild` first")
     domain_id, sources = _new_domain_id(db), [_main_source(db, url) for url in examples]
     db.execute(
-        "INSERT INTO domains VALUES (?, ?, ?, '[]', '[]', ?)",
+        "INSERT INTO domains VALUES (?1, ?2, ?3, '[]', '[]', ?4, 'domain', json_array(?2), ?2)",
         [domain_set, domain_id, f"declared domain {domain_id}", json.dumps(sources)],
     )
     db.execute("INSERT INTO declared_domains VALUES (?, ?)", [domain_id, json.dumps(examples)])
@@ -195,18 +215,34 @@ def _new_domain_id(db: Database) -> int:
 
 
 def undeclare_domain(db: Database, domain_id: int) -> None:
-    """Undo a domain's declaration. Its name, its pins and the merges into it go too."""
+    """Undo a declaration. Its name, its pins and the merges into it go too.
+
+    A domain that had been found and named before it was declared goes back to being just that.
+    """
     if not db.execute("DELETE FROM declared_domains WHERE domain_id = ?", [domain_id]).rowcount:
         raise NotFound(f"domain {domain_id} is not a declared domain")
+    is_found = db.table("anchors").count_where("topic_id = ?", [domain_id])
+    if not is_found:
+        _end_declared(db, domain_id)
+    db.execute("DELETE FROM topics WHERE domain_id = ?", [domain_id])
+    _take_effect(db)
+
+
+def _end_declared(db: Database, domain_id: int) -> None:
     parts = db.execute("SELECT domain_id FROM merges WHERE into_id = ?", [domain_id]).fetchall()
     for (part,) in parts:
         unmerge_domain(db, part)
     record_domain_event(db, "ended", domain_id, None, "operator")
+    db.execute(
+        """REPLACE INTO successors SELECT ?1, within_domain
+        FROM assignments JOIN state USING (domain_set) JOIN domains USING (domain_set)
+        WHERE domain_id = ?1 AND id = natural_topic AND id != ?1
+        GROUP BY 2 ORDER BY count(*) DESC LIMIT 1""",
+        [domain_id],
+    )
     db.execute("DELETE FROM domain_names WHERE domain_id = ?", [domain_id])
-    db.execute("DELETE FROM topics WHERE domain_id = ?", [domain_id])
     db.execute("DELETE FROM pins WHERE domain_id = ?", [domain_id])
     db.execute("REPLACE INTO merges VALUES (?, NULL, NULL)", [domain_id])
-    _take_effect(db)
 
 
 def _main_source(db: Database, url: str) -> int:

@@ -69,7 +69,8 @@ def apply_taxonomy(db: Database, topics: list[Topic]) -> None:
     edited = [topic for topic in topics if topic != stored.get(ids.get(topic, 0))]
     for topic in edited:  # One topic may be taking the name that another gives up.
         db.execute("DELETE FROM domain_names WHERE domain_id = ?", [ids.get(topic)])
-    named = {name.casefold(): id_ for id_, name in db.execute("SELECT * FROM domain_names")}
+    shown = db.execute("SELECT * FROM domain_names")
+    named = {name.casefold(): id_ for id_, name in shown if id_ not in ids.values()}
     for topic in edited:
         carried = ids.get(topic) or named.get(topic.name.casefold())
         declare_topic(db, topic, from_file=True, domain_id=carried)
@@ -81,7 +82,7 @@ def _carried_ids(stored: dict[int, Topic], topics: list[Topic]) -> dict[Topic, i
         lambda old, new: old.name.casefold() == new.name.casefold(),
         lambda old, new: old.description == new.description != "",
         lambda old, new: not set(old.examples).isdisjoint(new.examples),
-        lambda old, new: _is_reworded(old.name.casefold(), new.name.casefold()),
+        lambda old, new: _is_reworded(old.own_name.casefold(), new.own_name.casefold()),
     )
     ids: dict[Topic, int] = {}
     free = dict(stored)

@@ -3,11 +3,18 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 from pathlib import Path
 
 from formgrove.daemon.errors import UserError
-from formgrove.daemon.store.topics import LONGEST_DESCRIPTION, LONGEST_NAME, MOST_TOPICS, Topic
+from formgrove.daemon.store.topics import (
+    LONGEST_DESCRIPTION,
+    LONGEST_NAME,
+    MOST_TOPICS,
+    NESTING,
+    Topic,
+    tidy_name,
+)
 from formgrove.models.urls import normalise_url
 
 _MOST_BYTES = 1 << 20
@@ -106,11 +113,11 @@ def _table_rows(lines: list[str], header_at: int, separator: str, header: list[s
 def _checked(numbered: Iterable[tuple[int, Topic]]) -> list[Topic]:
     """Validate the topics and tidy their spacing.
 
-    Rows that repeat a name add their examples to it.
+    Rows that repeat a name add their examples to it. A nested name implies those above it.
     """
     topics: dict[str, Topic] = {}
     for number, topic in numbered:
-        name, description = " ".join(topic.name.split()), " ".join(topic.description.split())
+        name, description = tidy_name(topic.name), " ".join(topic.description.split())
         if "\0" in name:
             raise UserError(f"line {number} holds a NUL; save the file as UTF-8 text")
         if not 0 < len(name) <= LONGEST_NAME:
@@ -119,6 +126,8 @@ def _checked(numbered: Iterable[tuple[int, Topic]]) -> list[Topic]:
             raise UserError(
                 f"line {number} has a description over {LONGEST_DESCRIPTION:,} characters"
             )
+        for above in accumulate(name.split(NESTING)[:-1], lambda *parts: NESTING.join(parts)):
+            topics.setdefault(above.casefold(), Topic(above))
         earlier = topics.get(name.casefold(), Topic(name))
         if description and earlier.description not in ("", description):
             raise UserError(f"line {number} gives {name!r} a second description")

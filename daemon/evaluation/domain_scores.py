@@ -1,5 +1,6 @@
 """How well a store's domains agree with known classes."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -7,6 +8,9 @@ from msgspec import Struct
 
 from formgrove.daemon.evaluation.matching import AnsweredPage
 from formgrove.models.scores import entropy, f_measure
+from formgrove.models.sections.scores import hierarchical_f
+
+_SMALLEST_IN_TREE = 10
 
 
 class ClassScore(Struct):
@@ -35,12 +39,16 @@ class DomainScores(Struct, kw_only=True):
     unassigned: int
     classes: list[ClassScore]
     missing_urls: list[str]
+    tree_f: float
+    """As `f`, between the classes of 10 or more, at every level, and all topics."""
+    topics: int
 
 
-def score_domains(pages: Sequence[AnsweredPage]) -> DomainScores:
+def score_domains(pages: Sequence[AnsweredPage], n_topics: int) -> DomainScores:
     """Score the pages' domains against their known classes.
 
-    A missing page is scored as an unassigned one, so that it stays in its class's size.
+    A missing page is scored as an unassigned one, so that it stays in its class's size. A label
+    such as `food/recipes` or `Food > Recipes` names a class within a broader one.
     """
     labels = [page.answer.label for page in pages]
     domains = [page.assignment.domain if page.assignment else None for page in pages]
@@ -54,6 +62,12 @@ def score_domains(pages: Sequence[AnsweredPage]) -> DomainScores:
         unassigned=domains.count(None) - len(missing),
         classes=_class_scores(pages),
         missing_urls=missing,
+        tree_f=hierarchical_f(
+            (re.split(" *[/>] *", str(label)) for label in labels),
+            (page.assignment.topics if page.assignment else () for page in pages),
+            smallest=_SMALLEST_IN_TREE,
+        ),
+        topics=n_topics,
     )
 
 

@@ -14,7 +14,7 @@ from formgrove.daemon.evaluation.section_scores import (
     SectionScores,
     score_sections,
 )
-from formgrove.daemon.queries.domains import list_domains
+from formgrove.daemon.queries.domains import list_topics
 from formgrove.daemon.queries.sites import count_sections
 
 
@@ -32,8 +32,8 @@ def score_store(db: Database, pages: Sequence[AnsweredPage]) -> Report:
     domains = sections = None
     warnings = []
     if labelled := [page for page in pages if page.answer.label]:
-        if list_domains(db).domains:
-            domains = score_domains(labelled)
+        if topics := list_topics(db).topics:
+            domains = score_domains(labelled, len(topics))
         else:
             warnings.append("the store has no domains yet; they come with a rebuild")
     if placed := [page for page in pages if page.answer.path is not None]:

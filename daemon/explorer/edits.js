@@ -72,13 +72,13 @@ export async function unname(domain) {
   return { said: "The name is removed.", undo: () => setName(domain.id, domain.name, null) };
 }
 
-/** Takes sources as `{id, state, domain}`. The domains nearest to the first are offered first. */
-export async function pin(sources) {
+/** Takes sources as `{id, state, domain}`. The domains nearest to the first are offered first, after any `chosen`. */
+export async function pin(sources, chosen) {
   const { nearest_domains } = await get(`sources/${sources[0].id}`);
   const undo = await ask({
     title: sources.length > 1 ? `Pin ${count(sources.length, "source")}` : "Pin this source",
     about: "A pinned source stays in the domain that you choose. At the next rebuild, sources very like it may follow.",
-    fields: await domainChooser({ nearest: nearest_domains.map(({ id }) => id) }),
+    fields: await domainChooser({ nearest: [chosen, ...nearest_domains.map(({ id }) => id)].filter(Boolean) }),
     verb: "Pin",
     act: (form) => setPins(sources, Number(form.domain.value)),
   });

@@ -11,6 +11,7 @@ export function domainLink(id, label) {
 }
 
 export const siteLink = (site) => h("a", { href: `#/sites/${encodeURIComponent(site)}` }, site);
+export const topicLink = ({ id, label }) => h("a", { href: `#/topics/${id}` }, h("bdi", label));
 export const sectionLink = ({ id, label }) => h("a", { href: `#/sections/${id}` }, h("bdi", label));
 export const sourceLink = (id, text) => h("a", { href: `#/sources/${id}` }, h("bdi", text));
 

@@ -4,6 +4,7 @@ import { go, startRouter } from "./router.js";
 import { startSelection } from "./selection.js";
 import { domain } from "./views/domain.js";
 import { domains } from "./views/domains.js";
+import { edits } from "./views/edits.js";
 import { overview } from "./views/overview.js";
 import { review } from "./views/review.js";
 import { search } from "./views/search.js";
@@ -12,6 +13,7 @@ import { site } from "./views/site.js";
 import { sites } from "./views/sites.js";
 import { source } from "./views/source.js";
 import { sources } from "./views/sources.js";
+import { topics } from "./views/topics.js";
 import { unassigned } from "./views/unassigned.js";
 
 const searchForm = document.getElementById("search");
@@ -36,6 +38,8 @@ document.getElementById("skip").addEventListener("click", () => document.querySe
 startSelection();
 startRouter([
   [/^\/$/, overview, "#/"],
+  [/^\/topics(?:\/(\d+))?$/, topics, "#/topics"],
+  [/^\/edits$/, edits, "#/domains"],
   [/^\/domains$/, domains, "#/domains"],
   [/^\/domains\/(\d+)$/, domain, "#/domains"],
   [/^\/sources$/, sources, "#/sources"],

@@ -9,14 +9,15 @@ const picks = new Map();
 /** Pin `{id, state, domain}` sources to a domain, or unpin them with null. Resolves to the undo. */
 export async function setPins(sources, domain) {
   const before = sources.map(({ id }) => picks.get(id));
-  await send("POST", "pins", { pins: sources.map(({ id }) => ({ source: id, domain })) });
+  await send("POST", "pins", { pins: sources.map((source) => ({ source: source.id, domain, was: pinOf(source) })) });
   sources.forEach((source, at) => record(source.id, domain && { from: before[at] ? before[at].from : source.domain, to: domain }));
   return async () => {
-    await send("POST", "pins", { pins: sources.map(({ id, state, domain: old }) => ({ source: id, domain: state === "pinned" ? old : null, was: domain })) });
+    await send("POST", "pins", { pins: sources.map((source) => ({ source: source.id, domain: pinOf(source), was: domain })) });
     sources.forEach(({ id }, at) => record(id, before[at]));
   };
 }
 
+const pinOf = ({ state, domain }) => (state === "pinned" ? domain : null);
 const record = (id, pick) => (pick ? picks.set(id, pick) : picks.delete(id));
 
 export function tally() {

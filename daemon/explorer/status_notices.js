@@ -17,6 +17,7 @@ export function statusNotices(status) {
     status.problems.map((problem) => h("p.warning", sentence(problem))),
     (method || waiting) && h("p.notice", method, waiting),
     blockNotice(status.withheld.filter(({ bot_check, refused }) => bot_check + refused > 0)),
+    status.dormant_edits > 0 && h("p.notice", h("a", { href: "#/edits" }, count(status.dormant_edits, "edit")), " can't apply now, and will again when its sources are back."),
     trapNotice(status.traps),
     reextractionNotice(status.reextraction),
   ];

@@ -75,7 +75,10 @@ def _entry_of(
         (same_form.form_digest, same_form.method) if same_form else _form(db, source_id)
     )
     return SourceEntry(
-        Standing(source_id, source.domain, int(is_pinned), source.score, int(source.provisional)),
+        Standing(
+            *(source_id, source.domain, int(is_pinned), source.score),
+            *(int(source.provisional), json.dumps(source.topics)),
+        ),
         *(digest, method, source.domain_label, source.kind, source.language, source.access),
         *(source.origin, source.action, source.url_template, source.url, source.title),
     )

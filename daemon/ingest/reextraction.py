@@ -13,6 +13,7 @@ from formgrove.daemon.assign.live import LiveAssigner
 from formgrove.daemon.errors import Unavailable
 from formgrove.daemon.ingest.parser import ParseRequest
 from formgrove.daemon.ingest.parsers import ParserPool
+from formgrove.daemon.ingest.pinned_forms import with_pinned_forms
 from formgrove.daemon.store.access import Store, is_store_fault
 from formgrove.daemon.store.fetches import Extracted, Fetch
 from formgrove.daemon.store.outdated import count_outdated, rekey_site
@@ -87,6 +88,7 @@ class Reextractor:
                 continue
             if isinstance(outcome, Extracted):
                 outcome.html = stored.html
+                outcome = with_pinned_forms(db, found[0], outcome)
                 outcome.versions = (found[2], *outcome.versions[1:])  # Its URL stays as it is.
                 outcome = self._replace(db, outcome, *found[:2])
             if outcome:

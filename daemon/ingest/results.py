@@ -10,6 +10,7 @@ from sqlite_utils import Database
 from formgrove.daemon.answers.assignments import Assignment, Result, Status
 from formgrove.daemon.assign.live import LiveAssigner
 from formgrove.daemon.assign.matches import DomainMatch
+from formgrove.daemon.ingest.pinned_forms import with_pinned_forms
 from formgrove.daemon.ingest.triage import Arrival
 from formgrove.daemon.ingest.unchanged import parse_if_no_longer_stored
 from formgrove.daemon.queries.assignments import assignment_of
@@ -67,6 +68,7 @@ def _store_or_reject(
     try:
         if arrival.spared_parse:
             parse_if_no_longer_stored(db, arrival, arrival.spared_parse)
+        fetch.page = fetch.page and with_pinned_forms(db, fetch.url, fetch.page)
         changed = write_fetch(db, fetch)
         if changed and fetch.page:
             matches = live.assign_page(db, fetch.url, arrival.precomputed, fetch.has_new_text)

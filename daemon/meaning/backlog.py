@@ -21,11 +21,13 @@ from formgrove.daemon.store.fetches import Extracted
 from formgrove.daemon.store.meanings import AwaitedSource
 from formgrove.daemon.store.source_lookup import find_source
 from formgrove.daemon.store.state import read_state
+from formgrove.models.meaning.vectors import with_site
 from formgrove.models.pages.features import PageFeatures
 
 logger = logging.getLogger(__name__)
 
-_SOURCES_PER_TRANSACTION = 8
+_SOURCES_IN_A_BATCH = 4
+_BATCHES_FOR_A_WAITER = 48, 12
 _IDLE_SECONDS = 0.25
 # The encoder gives way to ingestion, but the backlog must move under any load.
 _LONGEST_PAUSE_SECONDS = 5
@@ -131,7 +133,14 @@ class MeaningBacklog:
         return encoded
 
     async def store(self, encoded: Sequence[tuple[AwaitedSource, bytes | None]]) -> None:
-        """Store meanings and assign their sources again. None is a meaning that has not changed."""
+        """Store the meanings of sources' own pages, with their sites', and assign them again.
+
+        None is a meaning that has not changed.
+        """
+        if any(source.site_passages for source, meaning in encoded if meaning):
+            sites = await self.encoder.encode_each([source.site_passages for source, _ in encoded])
+            pairs = zip(encoded, sites, strict=True)
+            encoded = [(source, own and with_site(own, site)) for (source, own), site in pairs]
         for match in await self._store.write(self._store_meanings, encoded):
             self._metrics.count_assignment(match.domain_id, match.score)
         self._metrics.encoded.inc(sum(meaning is not None for _, meaning in encoded))
@@ -145,19 +154,28 @@ class MeaningBacklog:
 
     async def _step(self) -> bool:
         least_age = 0 if self._waiters else self._least_age
-        awaited = await self._store.read(meanings.read_backlog, _SOURCES_PER_TRANSACTION, least_age)
-        # Until the domains use meanings, a rebuild is waiting for these.
-        may_pause = bool(awaited) and await self._store.read(meanings.uses_stored_meanings)
-        encoded: list[tuple[AwaitedSource, bytes | None]] = []
-        for source in awaited:  # One at a time, so that a search waits for no more than one.
-            meaning = None if source.is_encoded else await self.encoder.encode(source.passages)
-            encoded.append((source, meaning))
-            if meaning and may_pause and self._gives_way():
-                break
-        if encoded:
-            await self.store(encoded)
+        # A search waits for a whole batch, so those are large only while a rebuild waits too.
+        size, n_batches = _BATCHES_FOR_A_WAITER if self._waiters else (_SOURCES_IN_A_BATCH, 1)
+        encoding: list[asyncio.Task[None]] = []
+        after = 0
+        try:
+            while len(encoding) < n_batches and (
+                awaited := await self._store.read(meanings.read_backlog, size, least_age, after)
+            ):
+                after = awaited[-1].backlog_id
+                encoding.append(asyncio.create_task(self._encode(awaited)))
+                await asyncio.gather(*encoding[:-2])  # The next is read while these are encoded.
+            await asyncio.gather(*encoding)
+        finally:
+            for task in encoding:
+                task.cancel()
         self._stepped_at = time.monotonic()
-        return bool(encoded)
+        return bool(encoding)
+
+    async def _encode(self, awaited: list[AwaitedSource]) -> None:
+        own = await self.encoder.encode_each([s.passages * (not s.is_encoded) for s in awaited])
+        pairs = zip(awaited, own, strict=True)
+        await self.store([(source, None if source.is_encoded else m) for source, m in pairs])
 
     def _store_meanings(
         self, db: Database, encoded: Sequence[tuple[AwaitedSource, bytes | None]]

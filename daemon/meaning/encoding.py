@@ -1,5 +1,6 @@
 """The encoding process: it loads a model, then turns passages into meanings."""
 
+import os
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
 
 # Against a busy process this gets a tenth of a core, so a search is answered under any load.
 _NICENESS = 10
+# One thread prepares the texts, and it can't keep more busy.
+_MOST_CORES = 8
 
 
 class Load(Struct, tag=True):
@@ -38,14 +41,14 @@ class _Encoding:
     def answer(self, request: Load | Encode) -> Reply:
         if isinstance(request, Encode):
             assert self._encoder
-            return Reply(self._encoder.id, [*map(self._encoder.encode, request.passages)])
+            return Reply(self._encoder.id, self._encoder.encode_each(request.passages))
         # The daemon imports this module for its types, and must not load the engine.
         from formgrove.models.meaning.encoder import Encoder
         from formgrove.models.meaning.model_files import is_prepared
 
         if not (request.may_fetch or is_prepared(request.model)):
             return Reply(None)
-        self._encoder = Encoder(request.model)
+        self._encoder = Encoder(request.model, cores=min(os.cpu_count() or 1, _MOST_CORES))
         return Reply(self._encoder.id)
 
 

@@ -10,13 +10,14 @@ from formgrove.daemon.errors import NotFound, UserError
 from formgrove.daemon.store.aliases import find_page
 from formgrove.daemon.store.meanings import is_provisional
 from formgrove.daemon.store.state import StoreState, read_state
+from formgrove.daemon.store.steering import path_of
 from formgrove.models.urls import normalise_url
 
 ASSIGNMENT_COLUMNS = f"""a.domain_id, a.pinned, a.score, iif(m.domain_id, m.final_id, a.runner_up),
     a.runner_up_score, a.terms, coalesce(n.name, d.label),
     (SELECT json_group_array(value) FROM json_each(a.members)
         WHERE (SELECT member.pages FROM sources AS member WHERE member.id = value)),
-    {is_provisional("a.source_id")}"""
+    {is_provisional("a.source_id")}, {path_of(":domain_set", "a.topic_id")}"""
 LABEL_JOINS = """
     LEFT JOIN domains AS d ON d.domain_set = :domain_set AND d.id = a.domain_id
     LEFT JOIN shown_names AS n ON n.domain_id = a.domain_id
@@ -79,6 +80,7 @@ def assignment_fields(
     label: str | None = None,
     members: str | None = None,
     provisional: bool = False,
+    path: str | None = None,
 ) -> dict[str, Any]:
     """Turn `ASSIGNMENT_COLUMNS` into fields of a `SourceAssignment`."""
     if runner_up in (domain, None):  # A merge or a pin has made the two one.
@@ -93,6 +95,7 @@ def assignment_fields(
         "terms": json.loads(terms) if terms else [],
         "nearest_members": json.loads(members) if members else [],
         "provisional": bool(provisional),
+        "topics": json.loads(path) if path else [],
     }
 
 
@@ -123,6 +126,7 @@ def build_assignment(
         terms=main.terms,
         nearest_members=main.nearest_members,
         provisional=main.provisional,
+        topics=main.topics,
         sections=json.loads(section_path) if section_path else [],
         section_score=section_score,
         role=role,

@@ -5,7 +5,7 @@ from collections import defaultdict
 from sqlite_utils import Database
 
 from formgrove.daemon.answers.attributes import AttributeList, AttributeSummary
-from formgrove.daemon.queries.domains import successor_of
+from formgrove.daemon.queries.domains import domain_of
 from formgrove.daemon.store.attributes import language_of_fields, read_schema, read_weights
 from formgrove.daemon.store.features import read_form
 from formgrove.daemon.store.state import read_state
@@ -15,7 +15,7 @@ _MOST_NEWCOMERS_READ = 500
 
 def domain_attributes(db: Database, domain_id: int) -> AttributeList:
     """List the attributes. Sources that came or went since the rebuild are counted as they are."""
-    state, domain_id = read_state(db), successor_of(db, domain_id)
+    state, domain_id = read_state(db), domain_of(db, domain_id)
     schema, weights = read_schema(db, domain_id), read_weights(db, domain_id)
     query = "SELECT source_id FROM assignments WHERE domain_set = ? AND domain_id = ?"
     members = {source_id for (source_id,) in db.execute(query, [state.domain_set, domain_id])}

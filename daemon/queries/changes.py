@@ -111,13 +111,16 @@ def _change(cursor: str, url: str, at: float, generation: int, stored: bytes | N
         entry = decode_entry(stored)
         change.state, change.sections = "not_searchable", entry.sections
         change.sources = [
-            ChangedSource(id_, state_of(domain, bool(pinned), score), domain, score, bool(awaited))
-            for id_, domain, pinned, score, awaited in entry.sources
+            ChangedSource(
+                *(s.id, state_of(s.domain, bool(s.pinned), s.score), s.domain, s.score),
+                *(bool(s.provisional), s.topics),
+            )
+            for s in entry.sources
         ]
         if change.sources:
             main = change.sources[0]
             change.searchable, change.state, change.source = True, main.state, main.id
             change.domain, change.score = main.domain, main.score
-            change.provisional = main.provisional
+            change.provisional, change.topics = main.provisional, main.topics
             change.domain_label = entry.domain_label
     return change

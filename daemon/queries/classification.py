@@ -26,9 +26,10 @@ from formgrove.models.urls import site_of
 _STORED = f"""SELECT {ASSIGNMENT_COLUMNS} FROM assignments AS a {LABEL_JOINS}
     WHERE a.domain_set = :domain_set AND source_id = :source"""
 _MATCHED = f"""SELECT {ASSIGNMENT_COLUMNS} FROM (
-        SELECT {steered(":source", ":domain_id")}, :score AS score, :runner_up AS runner_up,
+        SELECT *, :score AS score, :runner_up AS runner_up,
             :runner_up_score AS runner_up_score, :terms AS terms, :members AS members,
             NULL AS source_id
+        FROM ({steered(":domain_set", ":source", ":matched_topic", ":natural_topic")})
     ) AS a {LABEL_JOINS}"""
 
 

@@ -9,9 +9,10 @@ from sqlite_utils import Database
 from formgrove.daemon.answers.domains import DomainMap, MappedDomain, Neighbour
 from formgrove.daemon.queries.domains import list_domains
 from formgrove.daemon.store.state import read_state
-from formgrove.models.arrays import TINY, Floats
+from formgrove.models.arrays import Floats
 from formgrove.models.domains import DomainModel
-from formgrove.models.domains.descriptions.layout import lay_out
+from formgrove.models.domains.layout import lay_out
+from formgrove.models.meaning.vectors import unit
 
 _NEIGHBOURS = 5
 
@@ -50,14 +51,12 @@ def _geometry(model: bytes, parts: tuple[tuple[int, ...], ...]) -> tuple[Floats,
 
     Merged domains count as the sum of their centroids. One just declared has none yet.
     """
-    # Nothing else in the daemon's own process needs SciPy, which would slow every start.
-    from scipy import sparse
-
-    from formgrove.models.domains.vectors.centroids import group_sums
-
-    centroids = sparse.csr_array(DomainModel.from_bytes(model).centroids)
-    sums = group_sums(centroids, [np.array(rows, int) for rows in parts])
-    products = (sums @ sums.T).toarray().astype(float)
-    lengths = np.sqrt(products.diagonal()) + TINY
-    similarities = (products / np.outer(lengths, lengths)).clip(0, 1)
+    directions = DomainModel.from_bytes(model).centroids
+    centroids = unit(
+        np.array(
+            [directions[[r for r in rows if r < len(directions)]].sum(axis=0) for rows in parts],
+            float,
+        )
+    )
+    similarities = (centroids @ centroids.T).clip(0, 1)
     return similarities.round(4), lay_out(similarities).round(4)

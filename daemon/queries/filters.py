@@ -7,14 +7,16 @@ from sqlite_utils import Database
 from formgrove.daemon.answers.filters import Filters, language_code
 from formgrove.daemon.errors import NotFound, UserError
 from formgrove.daemon.kinds import Access, Kind
-from formgrove.daemon.queries.domains import successor_of
+from formgrove.daemon.queries.domains import domain_of, successor_of
 from formgrove.daemon.queries.sites import site_name
 from formgrove.daemon.queries.sources import KIND
+from formgrove.daemon.store.steering import topics_under
 from formgrove.streams.decoding.dates import parse_date
 from formgrove.streams.errors import Unreadable
 
 CONDITIONS = {
     "domain": "a.domain_id = :domain",
+    "topic": f"a.topic_id IN ({topics_under(':topic')})",
     "site": "sites.name = :site",
     "kind": f"{KIND} = :kind",
     "access": "shown.access = :access",
@@ -45,6 +47,8 @@ def filter_values(db: Database, filters: Filters) -> dict[str, Any]:
 def _stored_form(db: Database, name: str, value: Any) -> object:
     match name:
         case "domain":
+            return domain_of(db, value)
+        case "topic":
             return successor_of(db, value)
         case "site":
             return site_name(value)

@@ -20,7 +20,17 @@ from formgrove.daemon.errors import NotFound
 from formgrove.daemon.queries.assignments import state_of
 from formgrove.daemon.queries.cursors import id_after
 from formgrove.daemon.store.source_lookup import current_id
+from formgrove.daemon.store.steering import UNDECLARED_TOPICS
 from formgrove.daemon.store.topics import read_topics
+
+# The topics that are declared, or that have sources before merges are applied.
+_IN_USE = f"""SELECT above.value
+    FROM domains JOIN state USING (domain_set), json_each(domains.path) AS above
+    WHERE domains.id IN (
+        SELECT iif(matched_topic IN ({UNDECLARED_TOPICS}), natural_topic, matched_topic)
+        FROM assignments JOIN state USING (domain_set) WHERE NOT pinned
+        UNION SELECT domain_id FROM pins JOIN sources ON sources.id = source_id WHERE sources.pages)
+    UNION SELECT domain_id FROM declared_domains"""
 
 
 def domain_history(
@@ -33,7 +43,7 @@ def domain_history(
         ORDER BY id LIMIT :limit""",
         {"after": id_after(cursor), "domain": domain, "limit": limit + 1},
     ).fetchall()
-    if domain and not rows and not cursor:
+    if domain and domain > db.execute("SELECT last_domain_id FROM state").fetchone()[0]:
         raise NotFound(f"there has never been a domain {domain}")
     events = [DomainEvent(iso_time(at), *rest) for _, at, *rest in rows[:limit]]
     return DomainHistory(events, str(rows[limit - 1][0]) if len(rows) > limit else None)
@@ -57,12 +67,14 @@ def source_history(db: Database, source_id: int) -> SourceHistory:
 
 def list_edits(db: Database) -> Edits:
     topics = {domain_id: topic.text for domain_id, topic in read_topics(db).items()}
+    names = db.execute("SELECT * FROM domain_names").fetchall()
+    merges = db.execute("SELECT domain_id, into_id FROM merges WHERE into_id").fetchall()
+    pins = db.execute("SELECT pins.*, NOT pages FROM pins JOIN sources ON id = source_id")
+    in_use = {id_ for (id_,) in db.execute(_IN_USE)} if names or merges else set()
     return Edits(
-        names=[Name(*row) for row in db.execute("SELECT * FROM domain_names")],
-        pins=[Pin(*row) for row in db.execute("SELECT * FROM pins")],
-        merges=[
-            Merge(*row) for row in db.execute("SELECT domain_id, into_id FROM merges WHERE into_id")
-        ],
+        names=[Name(id_, name, id_ not in in_use) for id_, name in names],
+        pins=[Pin(source, domain, bool(is_gone)) for source, domain, is_gone in pins],
+        merges=[Merge(id_, into, not {id_, into} <= in_use) for id_, into in merges],
         declared=[
             Declaration(domain_id, json.loads(examples), topics.get(domain_id))
             for domain_id, examples in db.execute("SELECT * FROM declared_domains")

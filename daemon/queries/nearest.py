@@ -8,7 +8,7 @@ from sqlite_utils import Database
 from formgrove.daemon.answers.search import SearchResults
 from formgrove.daemon.answers.sources import NearSource, SimilarSources
 from formgrove.daemon.errors import NotFound, UserError
-from formgrove.daemon.queries.domains import domain_summary
+from formgrove.daemon.queries.domains import read_tree
 from formgrove.daemon.queries.meaning_index import MeaningIndex
 from formgrove.daemon.queries.sources import summaries_in_order
 from formgrove.daemon.store.source_lookup import current_id
@@ -31,9 +31,9 @@ def nearest_to_query(
     """Return the sources nearest to a meaning, and their domains, the commonest first."""
     sources = _summaries(db, index.nearest(db, meaning, limit, widen=_WIDENED_BY))
     found = Counter(source.domain for source in sources if source.domain)
-    state = read_state(db)
-    domains = [domain_summary(db, state.domain_set, id_) for id_, _ in found.most_common()]
-    return SearchResults(None, domains, [], sources, state.generation)
+    tree = read_tree(db)
+    domains = [tree[id_] for id_, _ in found.most_common()]
+    return SearchResults(None, domains, [], sources, read_state(db).generation)
 
 
 def search_by_meaning(db: Database, q: str, by: str, limit: int) -> SearchResults:

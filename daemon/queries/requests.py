@@ -6,7 +6,7 @@ from sqlite_utils import Database
 
 from formgrove.daemon.answers.attributes import QueryRequests, SkippedSource, SourceRequest
 from formgrove.daemon.errors import Conflict, UserError
-from formgrove.daemon.queries.domains import successor_of
+from formgrove.daemon.queries.domains import domain_of
 from formgrove.daemon.queries.source_lists import list_sources
 from formgrove.daemon.store.attributes import language_of_fields, read_schema
 from formgrove.daemon.store.features import read_form
@@ -29,7 +29,7 @@ def domain_requests(
     limit: int = 100,
 ) -> QueryRequests:
     """Answer for the next `limit` sources. `values` has a list for each attribute's key."""
-    domain_id = successor_of(db, domain_id)
+    domain_id = domain_of(db, domain_id)
     _check(values)
     schema = read_schema(db, domain_id)
     found = _attributes_by_key(schema, [*values], domain_id)

@@ -12,7 +12,7 @@ from formgrove.daemon.answers.sites import SiteSummary
 from formgrove.daemon.answers.sources import NearSource
 from formgrove.daemon.errors import UserError
 from formgrove.daemon.queries.assignments import assignment_of
-from formgrove.daemon.queries.domains import list_domains
+from formgrove.daemon.queries.domains import list_topics
 from formgrove.daemon.queries.sites import site_summaries
 from formgrove.daemon.queries.sources import summaries_in_order
 from formgrove.daemon.store.aliases import find_page
@@ -41,9 +41,11 @@ def search(db: Database, q: str, limit: int = 20) -> SearchResults:
         raise UserError(f"a search has at most {_MOST_WORDS} words")
     on_page = [source.id for source in page.sources if source.id] if page else []
     ids = list(dict.fromkeys(on_page + _matching_ids(db, "source_words", words, limit)))[:limit]
+    topics = _matching_topics(db, words)
     return SearchResults(
         page=page,
-        domains=_matching_domains(db, words)[:limit],
+        domains=[topic for topic in topics if topic.level == "domain"][:limit],
+        topics=[topic for topic in topics if topic.level != "domain"][:limit],
         sites=_matching_sites(db, words, limit),
         sources=[NearSource(**asdict(source)) for source in summaries_in_order(db, ids)],
         generation=state.generation,
@@ -110,17 +112,17 @@ def _is_prefix(word: str) -> bool:
     return not word.isascii() or (len(ending) == _SHORTEST_PREFIX and ending.isalnum())
 
 
-def _matching_domains(db: Database, words: list[str]) -> list[DomainSummary]:
-    """Return the domains with all these words. Those that match by their label come first."""
+def _matching_topics(db: Database, words: list[str]) -> list[DomainSummary]:
+    """Return the topics with all these words. Those that match by their label come first."""
     wanted = _words_of(" ".join(words))
 
     def has_all(*texts: str) -> bool:
         held = _words_of(" ".join(texts))
         return all(any(w.startswith(word) or f"{w}s" == word for w in held) for word in wanted)
 
-    domains = list_domains(db).domains if wanted else []
-    found = [d for d in domains if has_all(d.label, *d.terms, *d.field_labels)]
-    return sorted(found, key=lambda domain: not has_all(domain.label))
+    topics = list_topics(db).topics if wanted else []
+    found = [topic for topic in topics if has_all(topic.label, *topic.terms, *topic.field_labels)]
+    return sorted(found, key=lambda topic: (not has_all(topic.label), -topic.size))
 
 
 def _words_of(text: str) -> list[str]:

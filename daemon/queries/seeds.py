@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from sqlite_utils import Database
 
 from formgrove.daemon.answers.domains import SeedHub, SeedLink, Seeds
-from formgrove.daemon.queries.domains import successor_of
+from formgrove.daemon.queries.domains import domain_of
 from formgrove.daemon.queries.seed_filters import is_variant_of_crawled, owners_linked_everywhere
 from formgrove.daemon.store.aliases import find_linked_page
 from formgrove.daemon.store.features import read_features
@@ -31,7 +31,7 @@ _ASSET = re.compile(
 
 
 def find_seeds(db: Database, domain_id: int, hubs: int = 20, limit: int = 1000) -> Seeds:
-    domain_id, state = successor_of(db, domain_id), read_state(db)
+    domain_id, state = domain_of(db, domain_id), read_state(db)
     members: dict[int, str] = dict(
         db.execute(
             """SELECT source_id, name FROM assignments JOIN sources ON sources.id = source_id

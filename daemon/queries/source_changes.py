@@ -50,9 +50,9 @@ def _change(
     if stored:
         held = msgspec.structs.asdict(decode_source_entry(stored))
         del held["form_digest"]
-        _, domain, pinned, score, provisional = held.pop("standing")
+        _, domain, pinned, score, provisional, _ = standing = held.pop("standing")
         held |= {"state": state_of(domain, pinned, score), "provisional": bool(provisional)}
-        held |= {"domain": domain, "score": score}
+        held |= {"domain": domain, "score": score, "topics": standing.topics}
     return SourceChange(
         id=source_id,
         removed=stored is None,

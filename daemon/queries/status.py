@@ -15,6 +15,7 @@ from formgrove.daemon.answers.operations import (
 from formgrove.daemon.answers.times import iso_time
 from formgrove.daemon.kinds import Withheld
 from formgrove.daemon.queries.domains import list_domains
+from formgrove.daemon.queries.history import list_edits
 from formgrove.daemon.store.meanings import uses_stored_meanings
 from formgrove.daemon.store.outdated import count_outdated
 from formgrove.daemon.store.state import StoreState, read_state
@@ -43,6 +44,7 @@ def store_status(db: Database, domains: DomainList | None = None) -> StoreStatus
         withheld=_most_withheld(db),
         traps=[name for (name,) in db.execute(_TRAPS)],
         reextraction=Reextraction(*count_outdated(db)),
+        dormant_edits=list_edits(db).n_dormant,
     )
 
 

@@ -1,7 +1,7 @@
 """Rebuilding the domains."""
 
 import json
-from collections.abc import Sequence
+from itertools import chain
 
 import msgspec
 import zstandard
@@ -14,11 +14,13 @@ from formgrove.daemon.store.attributes import language_of_fields
 from formgrove.daemon.store.features import read_form, read_source
 from formgrove.daemon.store.hubs import find_hubs
 from formgrove.daemon.store.state import StoreState, read_state
-from formgrove.daemon.store.steering import LASTING_DOMAINS
-from formgrove.daemon.store.topics import read_topics
+from formgrove.daemon.store.steering import EDITED_TOPICS, UNDECLARED_TOPICS
+from formgrove.daemon.store.topics import parents_of, read_topics
 from formgrove.models.attributes.grouping import SourceFields, find_wordings
 from formgrove.models.attributes.profiles import asked_fields
-from formgrove.models.domains import CAFC, DomainModel, Source
+from formgrove.models.domains import CAFC, Source
+from formgrove.models.domains.guidance import Guidance
+from formgrove.models.domains.sample import pack_source, unpack_source
 
 
 class DomainSnapshot(Struct):
@@ -29,20 +31,14 @@ class DomainSnapshot(Struct):
     """The sources to cluster come first, and then those that have no meaning yet."""
     sources: list[bytes]
     sites: list[int]
-    """This and the next three are of the sources to cluster."""
-    old_domains: list[int | None]
+    """This and the next two are of the sources to cluster."""
     hubs: list[list[int]]
-    pins: dict[int, int]
-    examples: dict[int, int]
-    """Like pins, but the store won't hold these sources in their topics."""
-    kept: list[int]
-    named: list[int]
+    guidance: Guidance
     topics: dict[int, Source]
+    edited: set[int]
     meaning_ids: dict[int, int]
     fields: list[bytes]
     merges: dict[int, int]
-    old_model: tuple[bytes, str] | None = None
-    """With its domains' ids, as JSON."""
 
 
 def read_domain_snapshot(
@@ -52,9 +48,7 @@ def read_domain_snapshot(
     chosen = "AND sources.id IN (SELECT value FROM json_each(:only))" if only else ""
     # Keys, unlike ids, don't depend on the order of arrival.
     rows = db.execute(
-        f"""SELECT sources.id, m.id, site_id, pins.domain_id,
-            iif(found IN (SELECT domain_id FROM merges WHERE into_id IS NULL), NULL, found)
-        FROM sources LEFT JOIN pins ON pins.source_id = sources.id
+        f"""SELECT sources.id, m.id, site_id, iif(live, NULL, natural_topic) FROM sources
         LEFT JOIN assignments AS a ON domain_set = :set AND a.source_id = sources.id
         LEFT JOIN meanings AS m ON :by_meaning AND m.source_id = sources.id
         WHERE pages > 0 {chosen} ORDER BY m.id IS NULL, key""",
@@ -72,27 +66,49 @@ def read_domain_snapshot(
         source_ids=[row[0] for row in rows],
         sources=[_pack(db, row[0], meaning_ids.get(row[0])) for row in rows],
         sites=[row[2] for row in clustered],
-        old_domains=[found for *_, found in clustered],
         hubs=[list(hub) for hub in sorted(hubs)],
-        pins={at: pin for at, (*_, pin, _) in enumerate(clustered) if pin},
-        examples={
-            position[source_id]: domain_id
-            for domain_id, topic in topics.items()
-            for url in topic.examples
-            if (source_id := _main_source(db, url)) in position
-        },
-        kept=[domain_id for (domain_id,) in db.execute(LASTING_DOMAINS)],
-        named=[domain_id for (domain_id,) in db.execute("SELECT domain_id FROM domain_names")],
+        guidance=_read_guidance(db, position, [topic for *_, topic in clustered]),
         topics={
-            domain_id: Source.of_topic(topic.text, topic_meanings.get(domain_id) or b"")
-            for domain_id, topic in topics.items()
+            id_: Source.of_topic(topics[id_].text, topic_meanings.get(id_) or b"")
+            if id_ in topics
+            else Source("")
+            for (id_,) in db.execute("SELECT domain_id FROM declared_domains")
         },
+        edited={id_ for (id_,) in db.execute(EDITED_TOPICS)},
         meaning_ids=meaning_ids,
         fields=[_pack_fields(db, row[0]) for row in rows],
         merges=dict(db.execute("SELECT domain_id, final_id FROM merges WHERE final_id")),
-        old_model=db.execute(
-            "SELECT model, domain_ids FROM domain_sets WHERE id = ?", [state.domain_set]
-        ).fetchone(),
+    )
+
+
+def _read_guidance(db: Database, position: dict[int, int], leaves: list[int | None]) -> Guidance:
+    """Read the edits, for the sources at these positions, whose narrowest topics were `leaves`."""
+    examples = dict(db.execute("SELECT * FROM declared_domains"))
+    not_found = {*examples, *(id_ for (id_,) in db.execute(UNDECLARED_TOPICS))}
+    rows = db.execute(
+        "SELECT id, level, path FROM domains JOIN state USING (domain_set)"
+    ).fetchall()
+    paths = {id_: [t for t in json.loads(path) if t not in not_found] for id_, _, path in rows}
+    anchors: dict[int, list[int]] = {
+        id_: [] for (id_,) in db.execute(EDITED_TOPICS) if id_ not in not_found
+    }
+    for id_, source_id in db.execute("SELECT * FROM anchors"):
+        if id_ in anchors and source_id in position:
+            anchors[id_].append(position[source_id])
+    merges = db.execute("SELECT domain_id, into_id FROM merges WHERE into_id")
+    return Guidance(
+        previous=[paths.get(leaf, []) for leaf in leaves],
+        domains={*paths, *anchors} - {id_ for id_, level, _ in rows if level != "domain"},
+        anchors=anchors,
+        merged={*chain(*merges)},
+        pins={position[s]: id_ for s, id_ in db.execute("SELECT * FROM pins") if s in position},
+        examples={
+            id_: [
+                position[s] for url in json.loads(urls) if (s := _main_source(db, url)) in position
+            ]
+            for id_, urls in examples.items()
+        },
+        parents=parents_of(read_topics(db)),
     )
 
 
@@ -103,39 +119,30 @@ def build_domains(job: DomainJob, snapshot: DomainSnapshot) -> BuiltDomains:
     if n_clustered < (job.recipe.n_domains or 1):
         return built
     fitted = CAFC(**msgspec.structs.asdict(job.recipe)).fit(
-        map(_unpack, snapshot.sources[:n_clustered]),
+        map(unpack_source, snapshot.sources[:n_clustered]),
         hubs=snapshot.hubs,
-        previous=snapshot.old_domains,
-        pins=snapshot.examples | snapshot.pins,
-        kept=snapshot.kept,
-        named=snapshot.named,
+        guidance=snapshot.guidance,
         sites=snapshot.sites,
         topics=snapshot.topics,
     )
     model = fitted.model_
     built.matches = fitted.matches_ + [
-        model.match(_unpack(source)) for source in snapshot.sources[n_clustered:]
+        model.match(unpack_source(source)) for source in snapshot.sources[n_clustered:]
     ]
-    for at in snapshot.pins:  # The store applies pins itself, so that they can be undone.
-        built.matches[at].domain = built.matches[at].without_pin
     # From here on, members are known by their ids and not their positions.
     for match in built.matches:
         match.members = [ids[at] for at in match.members]
-    model.examples = [examples.renumbered(ids) for examples in model.examples]
+    for node, topic in zip(model.nodes, fitted.topics_, strict=True):
+        node.examples = node.examples and node.examples.renumbered(ids)
+        topic.typical = [ids[at] for at in topic.typical]
     built.model = model.to_bytes()
     built.encoder_id = snapshot.state.encoder_id if job.by_meaning else None
     built.meaning_ids = snapshot.meaning_ids
-    built.domains = [
-        BuiltDomain(
-            old_id, d.label, d.terms, d.field_labels, [ids[at] for at in d.typical], d.label_options
-        )
-        for old_id, d in zip(fitted.ids_, fitted.domains_, strict=True)
-    ]
+    built.movements, built.edited = fitted.movements_, snapshot.edited
+    built.domains = [*map(BuiltDomain, fitted.ids_, fitted.topics_)]
     for domain, members in zip(built.domains, _members(built, snapshot), strict=True):
         records = (zstandard.decompress(snapshot.fields[at]) for at in members)
         domain.fields = find_wordings(msgspec.msgpack.decode(r, type=SourceFields) for r in records)
-    if snapshot.old_model:
-        built.movements = _movements(model, fitted.ids_, *snapshot.old_model)
     return built
 
 
@@ -147,7 +154,7 @@ def _members(built: BuiltDomains, snapshot: DomainSnapshot) -> list[list[int]]:
     position = {d.carried_id: at for at, d in enumerate(built.domains) if d.carried_id}
     members: list[list[int]] = [[] for _ in built.domains]
     for at, match in enumerate(built.matches):
-        own = position.get(snapshot.pins.get(at, 0), match.domain)
+        own = position.get(snapshot.guidance.pins.get(at, 0), match.domain)
         if own is not None:
             successor = snapshot.merges.get(built.domains[own].carried_id or 0, 0)
             for domain in {own, position.get(successor, own)}:
@@ -162,27 +169,14 @@ def _main_source(db: Database, url: str) -> int:
     return int(found[0]) if found else 0
 
 
-def _movements(
-    model: DomainModel, ids: Sequence[int | None], old_model: bytes, old_ids: str
-) -> dict[int, float]:
-    """Return how far each surviving domain's centroid has moved, by its id."""
-    position = {domain_id: at for at, domain_id in enumerate(json.loads(old_ids))}
-    moved = model.movement(DomainModel.from_bytes(old_model), [position.get(d) for d in ids])
-    return {d: far for d, far in zip(ids, moved, strict=True) if d and d in position}
-
-
 def _pack(db: Database, source_id: int, meaning_id: int | None) -> bytes:
     source = read_source(db, source_id)
     if meaning_id:
         [(source.meaning,)] = db.execute("SELECT meaning FROM meanings WHERE id = ?", [meaning_id])
-    return zstandard.compress(msgspec.msgpack.encode(source), 1)
+    return pack_source(source)
 
 
 def _pack_fields(db: Database, source_id: int) -> bytes:
     asked = asked_fields(read_form(db, source_id).fields)
     fields = SourceFields(source_id, language_of_fields(db, source_id), [*asked.values()])
     return zstandard.compress(msgspec.msgpack.encode(fields), 1)
-
-
-def _unpack(record: bytes) -> Source:
-    return msgspec.msgpack.decode(zstandard.decompress(record), type=Source)

@@ -6,8 +6,7 @@ from formgrove.daemon.answers.assignments import Role
 from formgrove.daemon.settings import DEFAULT_SECTION_METHOD, SectionMethod, Settings
 from formgrove.daemon.store.state import StoreState
 from formgrove.models.attributes.wordings import Wordings
-from formgrove.models.domains import Match
-from formgrove.models.domains.results import LabelOption
+from formgrove.models.domains import Domain, Match
 
 
 class Recipe(Struct, frozen=True):
@@ -46,14 +45,11 @@ class SiteJob(Struct, tag=True):
 
 
 class BuiltDomain(Struct):
-    """One new domain. `carried_id` is that of the old domain which it continues, if any."""
+    """One new topic. `carried_id` is that of the old one which it continues, if any."""
 
     carried_id: int | None
-    label: str
-    terms: list[str]
-    field_labels: list[str]
-    typical_sources: list[int]
-    label_options: list[LabelOption] = []
+    topic: Domain
+    """Its typical sources are known by their ids."""
     fields: Wordings = field(default_factory=Wordings)
 
 
@@ -71,6 +67,8 @@ class BuiltDomains(Struct):
     encoder_id: str | None = None
     meaning_ids: dict[int, int] = {}
     """The meaning that each source had, by the source's id."""
+    edited: set[int] = set()
+    """The ids that had been edited when the store was read."""
     n_clustered: int = 0
     """The other sources had no meaning yet, and were matched by their words."""
 

@@ -106,7 +106,7 @@ def _swap_domains(db: Database, part: StagedDomains) -> None:
         "AND source_id IN (SELECT id FROM sources WHERE pages = 0)",
         [domain_set],
     )
-    carry_edits(db, domain_set)
+    carry_edits(db, domain_set, part.edited)
     churn = record_rebuild(db, read_state(db).domain_set, domain_set)
     db.execute("UPDATE state SET domain_set = ?", [domain_set])
     record_generation(db, part.last_source, churn, part.movements)

@@ -25,6 +25,7 @@ class StagedDomains:
     domain_set: int
     last_source: int
     movements: dict[int, float]
+    edited: set[int]
 
 
 @dataclass(frozen=True)
@@ -48,16 +49,17 @@ async def stage_domains(
     """Write new domains, their attributes and assignments, as a set that is not yet serving."""
     domain_set, ids = await store.write(_add_domain_set, built)
     for domain_id, domain in zip(ids, built.domains, strict=True):
-        schema = await asyncio.to_thread(find_attributes, domain.fields, label_meanings)
-        await store.write(_add_attributes, domain_set, domain_id, schema, domain.fields.weights)
+        if domain.topic.level == "domain":
+            schema = await asyncio.to_thread(find_attributes, domain.fields, label_meanings)
+            await store.write(_add_attributes, domain_set, domain_id, schema, domain.fields.weights)
     rows = (
         (domain_set, source_id, *DomainMatch.of(match, ids), built.meaning_ids.get(source_id))
         for source_id, match in zip(built.source_ids, built.matches, strict=True)
     )
-    sql = """INSERT INTO assignments VALUES (?1, ?2, ?3, FALSE, ?3, ?4, ?5, ?6, ?7, FALSE, ?9, ?8,
-        (SELECT language FROM sources WHERE id = ?2))"""
+    sql = """INSERT INTO assignments VALUES (?1, ?2, ?3, FALSE, ?3, ?4, ?5, ?6, ?7, FALSE, ?11, ?8,
+        (SELECT language FROM sources WHERE id = ?2), ?9, ?10, ?9)"""
     await _insert(store, sql, rows)
-    return StagedDomains(domain_set, max(built.source_ids), built.movements)
+    return StagedDomains(domain_set, max(built.source_ids), built.movements, built.edited)
 
 
 async def stage_tree(
@@ -89,16 +91,26 @@ def _add_domain_set(db: Database, built: BuiltDomains) -> tuple[int, list[int]]:
     }
     domain_set = db.table("domain_sets").insert(row).last_rowid
     assert domain_set is not None
+    topics = [domain.topic for domain in built.domains]
+
+    def path_to(at: int | None) -> list[int]:
+        return [] if at is None else [*path_to(topics[at].parent), at]
+
     db.table("domains").insert_all(
         {
             "domain_set": domain_set,
-            "id": domain_id,
-            "label": domain.label,
-            "terms": domain.terms,
-            "field_labels": domain.field_labels,
-            "typical_sources": domain.typical_sources,
+            "id": ids[at],
+            "label": topic.label,
+            "terms": topic.terms,
+            "field_labels": topic.field_labels,
+            "typical_sources": topic.typical,
+            "level": topic.level,
+            "path": [ids[above] for above in path_to(at)],
+            "within_domain": next(
+                (ids[a] for a in path_to(at) if topics[a].level == "domain"), None
+            ),
         }
-        for domain_id, domain in zip(ids, built.domains, strict=True)
+        for at, topic in enumerate(topics)
     )
     return domain_set, ids
 

@@ -17,6 +17,7 @@ from formgrove.daemon.store.feeds import (
 )
 from formgrove.daemon.store.meanings import is_provisional
 from formgrove.daemon.store.state import read_state
+from formgrove.daemon.store.steering import path_of
 
 _PAGES_PER_STEP = 500
 _MEMBERS_OF = {
@@ -105,7 +106,7 @@ def _sources_on(
     labels: dict[int, str | None] = {}
     for page_id, label, *standing in db.execute(
         f"""SELECT page_id, coalesce(name, label), s.source_id, a.domain_id, pinned, score,
-            {is_provisional("a.source_id")}
+            {is_provisional("a.source_id")}, {path_of(":set", "a.topic_id")}
         FROM source_pages AS s
         LEFT JOIN assignments AS a ON a.domain_set = :set AND a.source_id = s.source_id
         LEFT JOIN domains AS d ON d.domain_set = :set AND d.id = a.domain_id

@@ -5,6 +5,7 @@ writer one row however much it touches. Short transactions then compare those wi
 entries, and enter what differs.
 """
 
+import json
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -44,11 +45,21 @@ class Standing(NamedTuple):
     pinned: int | None
     score: float | None
     provisional: int = False
+    path: str = ""
+    """Its topics, as JSON. An entry of an older release has none."""
+
+    @property
+    def topics(self) -> list[int]:
+        return [*json.loads(self.path)] if self.path else [*filter(None, [self.domain])]
 
     def agrees_with(self, other: "Standing") -> bool:
         is_near = abs((self.score or 0) - (other.score or 0)) < _SCORE_TOLERANCE
         is_scored_alike = is_near and (self.score is None) == (other.score is None)
-        return is_scored_alike and self._replace(score=0) == other._replace(score=0)
+        return (
+            is_scored_alike
+            and self.topics == other.topics
+            and (self._replace(score=0, path="") == other._replace(score=0, path=""))
+        )
 
 
 def is_behind(db: Database, feed: Feed = PAGES) -> bool:

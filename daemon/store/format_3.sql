@@ -17,3 +17,61 @@ ALTER TABLE state ADD COLUMN holds_deleted_text INTEGER NOT NULL DEFAULT FALSE;
 -- When the crawler last found the page unchanged, by a 304, a revisit or an undated copy.
 -- It keeps the page from ageing out, and has no say in which of two fetches wins.
 ALTER TABLE pages ADD COLUMN confirmed_at REAL NOT NULL DEFAULT 0;
+
+-- `domains` now holds every topic of the tree.
+ALTER TABLE domains ADD COLUMN level TEXT NOT NULL DEFAULT 'domain'; -- or 'broad' or 'narrow'
+ALTER TABLE domains ADD COLUMN path TEXT NOT NULL DEFAULT '[]'; -- JSON ids, the broadest first
+ALTER TABLE domains ADD COLUMN within_domain INTEGER; -- itself, or the one above; null if broad
+UPDATE domains SET path = json_array(id), within_domain = id;
+
+-- The narrowest topic of a source: by the model, without declared topics, and after all edits.
+ALTER TABLE assignments ADD COLUMN matched_topic INTEGER;
+ALTER TABLE assignments ADD COLUMN natural_topic INTEGER;
+ALTER TABLE assignments ADD COLUMN topic_id INTEGER;
+UPDATE assignments SET matched_topic = found, natural_topic = found, topic_id = domain_id;
+DROP INDEX assignments_by_language;
+CREATE INDEX assignments_by_topic ON assignments (domain_set, topic_id, language);
+
+-- The sources that a topic had when it was edited. Its id, and so the edit, follows them.
+CREATE TABLE anchors (
+    topic_id INTEGER NOT NULL,
+    source_id INTEGER NOT NULL,
+    PRIMARY KEY (topic_id, source_id)
+) WITHOUT ROWID;
+CREATE INDEX anchors_by_source ON anchors (source_id);
+INSERT INTO anchors SELECT found, source_id FROM assignments JOIN state USING (domain_set)
+    WHERE NOT live AND found NOT IN (SELECT domain_id FROM declared_domains) AND found IN (
+        SELECT domain_id FROM domain_names UNION SELECT domain_id FROM pins
+        UNION SELECT domain_id FROM merges WHERE into_id UNION SELECT into_id FROM merges);
+
+-- For an id that has ended, the domain that then had most of its sources.
+CREATE TABLE successors (topic_id INTEGER PRIMARY KEY, successor INTEGER NOT NULL);
+REPLACE INTO successors SELECT domain_id, other_id FROM domain_events
+    WHERE change = 'merged' AND cause = 'rebuild' ORDER BY id;
+
+-- A source's meaning takes in the titles of its site's 8 shortest URLs, and follows them.
+CREATE INDEX pages_by_shortness ON pages (site_id, length(url), url);
+CREATE VIEW retitled_pages (site_id, url) AS SELECT NULL, NULL;
+CREATE TRIGGER site_retitled INSTEAD OF INSERT ON retitled_pages
+WHEN (SELECT sources FROM sites WHERE id = new.site_id) AND NOT EXISTS (
+    SELECT 1 FROM (SELECT url FROM pages WHERE site_id = new.site_id
+        ORDER BY length(url), url LIMIT 1 OFFSET 7)
+    WHERE (length(url), url) < (length(new.url), new.url)
+) BEGIN
+    DELETE FROM meaning_backlog
+        WHERE source_id IN (SELECT id FROM sources WHERE site_id = new.site_id);
+    INSERT INTO meaning_backlog (source_id)
+        SELECT id FROM sources WHERE site_id = new.site_id AND pages;
+END;
+
+CREATE TRIGGER site_title_added AFTER INSERT ON pages BEGIN
+    INSERT INTO retitled_pages VALUES (new.site_id, new.url);
+END;
+
+CREATE TRIGGER site_title_changed AFTER UPDATE OF title ON pages WHEN new.title != old.title BEGIN
+    INSERT INTO retitled_pages VALUES (new.site_id, new.url);
+END;
+
+CREATE TRIGGER site_title_removed AFTER DELETE ON pages BEGIN
+    INSERT INTO retitled_pages VALUES (old.site_id, old.url);
+END;

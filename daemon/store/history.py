@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from sqlite_utils import Database
 
 from formgrove.daemon.kinds import Cause, DomainChange
+from formgrove.daemon.store.steering import UNDECLARED_TOPICS
 
 
 def record_domain_event(
@@ -54,18 +55,46 @@ def record_rebuild(db: Database, old_set: int | None, new_set: int) -> float:
     for domain_id in sorted(after - before - declared):
         parent = _majority(came_from[domain_id], before)
         record_domain_event(db, "split" if parent else "born", domain_id, parent, "rebuild")
-    for domain_id in sorted(before - after):
-        heir = _majority(went_to[domain_id], after)
+    heirs = _record_successors(db, old_set, new_set)
+    for domain_id in sorted((before - after) & heirs.keys()):
+        heir = heirs[domain_id]
         record_domain_event(db, "merged" if heir else "ended", domain_id, heir, "rebuild")
-        db.execute("DELETE FROM domain_names WHERE domain_id = ?", [domain_id])
     members = sum(went_to[domain_id].total() for domain_id in before)
     return 1 - sum(went_to[d][d] for d in before) / members if members else 0
 
 
+def _record_successors(db: Database, old_set: int | None, new_set: int) -> dict[int, int | None]:
+    """Let each ended id lead to the domain that has most of its sources.
+
+    Return that domain, or None, for each old topic but those that are now broad.
+    """
+    went_to: dict[int, Counter[int]] = defaultdict(Counter)
+    for old_id, new_id, count in db.execute(
+        """SELECT above.value, new.domain_id, sum(n) FROM (
+            SELECT old.natural_topic, new.domain_id, count(*) AS n FROM assignments AS old
+            JOIN assignments AS new ON new.domain_set = :new AND new.source_id = old.source_id
+            WHERE old.domain_set = :old AND new.domain_id GROUP BY 1, 2
+        ) AS new JOIN domains ON domain_set = :old AND domains.id = natural_topic,
+            json_each(domains.path) AS above
+        GROUP BY 1, 2""",
+        {"old": old_set, "new": new_set},
+    ):
+        went_to[old_id][new_id] = count
+    levels = dict(db.execute("SELECT id, level FROM domains WHERE domain_set = ?", [new_set]))
+    heirs = {
+        old_id: max(went_to[old_id], key=went_to[old_id].__getitem__, default=None)
+        for (old_id,) in db.execute("SELECT id FROM domains WHERE domain_set = ?", [old_set])
+        if levels.get(old_id) != "broad"
+    }
+    ended = [pair for pair in heirs.items() if pair[1] and pair[0] not in levels]
+    db.conn.executemany("REPLACE INTO successors VALUES (?, ?)", ended)
+    return heirs
+
+
 def _domain_ids(db: Database, domain_set: int | None) -> set[int]:
     rows = db.execute(
-        "SELECT id FROM domains WHERE domain_set = ? "
-        "AND id NOT IN (SELECT domain_id FROM merges WHERE into_id IS NULL)",
+        f"""SELECT id FROM domains
+        WHERE domain_set = ? AND level = 'domain' AND id NOT IN ({UNDECLARED_TOPICS})""",
         [domain_set],
     )
     return {domain_id for (domain_id,) in rows}

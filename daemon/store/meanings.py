@@ -8,10 +8,10 @@ from sqlite_utils import Database
 from formgrove.daemon.store.features import read_features, read_source
 from formgrove.daemon.store.fetches import digest_of
 from formgrove.daemon.store.state import read_state
-from formgrove.models.meaning.passages import passages_of
+from formgrove.models.meaning.passages import passages_of, site_passages_of
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.pages.languages import language_of_page
-from formgrove.models.source import Source
+from formgrove.models.source import OTHER_PAGES, Source
 
 
 class AwaitedSource(NamedTuple):
@@ -22,6 +22,7 @@ class AwaitedSource(NamedTuple):
     front_page: int
     language: str | None
     passages: list[str]
+    site_passages: list[str]
     is_new: bool
     """Whether it has no meaning yet."""
     is_encoded: bool
@@ -82,10 +83,13 @@ def adopt_encoder(db: Database, encoder_id: str, name: str) -> int:
     return state.meanings
 
 
-def read_backlog(db: Database, limit: int, least_age: float = 0) -> list[AwaitedSource]:
+def read_backlog(
+    db: Database, limit: int, least_age: float = 0, after: int = 0
+) -> list[AwaitedSource]:
     """Return the sources that have waited longest, and for at least `least_age` seconds."""
     rows = db.execute(
-        "SELECT id, source_id, queued_at FROM meaning_backlog ORDER BY id LIMIT ?", [limit]
+        "SELECT id, source_id, queued_at FROM meaning_backlog WHERE id > ? ORDER BY id LIMIT ?",
+        [after, limit],
     ).fetchall()
     return [
         read_awaited(db, backlog_id, source_id)
@@ -104,11 +108,17 @@ def read_awaited(db: Database, backlog_id: int, source_id: int) -> AwaitedSource
         {"id": source_id},
     )
     page = read_features(db, page_id)
-    passages = passages_on(page, rank)
-    is_encoded = digest == digest_of_passages(passages)
+    titles = db.execute(
+        """SELECT title FROM pages WHERE site_id = (SELECT site_id FROM sources WHERE id = ?)
+        ORDER BY length(url), url LIMIT ?""",
+        [source_id, OTHER_PAGES],
+    )
+    source = Source.of(page.forms[rank], [page]).with_titles(title for (title,) in titles)
+    own, of_site = passages_of(source), site_passages_of(source)
+    is_encoded = digest == digest_of_passages(own + of_site)
     language = language_of_page(page)
     return AwaitedSource(
-        backlog_id, source_id, page_id, language, passages, digest is None, is_encoded
+        backlog_id, source_id, page_id, language, own, of_site, digest is None, is_encoded
     )
 
 
@@ -127,7 +137,7 @@ def store_meaning(db: Database, source: AwaitedSource, meaning: bytes | None) ->
     db.execute("DELETE FROM meaning_backlog WHERE source_id = ?", [source_id])
     if meaning is not None:
         db.execute("DELETE FROM meanings WHERE source_id = ?", [source_id])
-        row = [source_id, digest_of_passages(source.passages), meaning]
+        row = [source_id, digest_of_passages(source.passages + source.site_passages), meaning]
         db.execute("INSERT INTO meanings VALUES (NULL, ?, ?, ?)", row)
     touch_source(db, source_id)
     return True

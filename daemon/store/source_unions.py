@@ -62,6 +62,7 @@ def _absorb(db: Database, kept: int, other: int) -> None:
         db.execute("UPDATE state SET guidance = guidance + 1")
         apply_edits(db, read_state(db).domain_set)
     db.execute("DELETE FROM pins WHERE source_id = :other", ids)
+    db.execute("UPDATE OR REPLACE anchors SET source_id = :kept WHERE source_id = :other", ids)
 
 
 def note_changing_names(db: Database, source_id: int, fields: Sequence[Field]) -> None:

@@ -1,4 +1,4 @@
-"""Applying the operator's pins and merges on top of the domains that a model found."""
+"""Applying the operator's edits on top of the topics that a model found."""
 
 import json
 from collections.abc import Collection
@@ -7,58 +7,88 @@ from sqlite_utils import Database
 
 from formgrove.daemon.store.state import read_state
 
-LASTING_DOMAINS = """
+EDITED_TOPICS = """
     SELECT domain_id FROM pins UNION SELECT domain_id FROM declared_domains
+    UNION SELECT domain_id FROM domain_names
     UNION SELECT domain_id FROM merges WHERE into_id UNION SELECT into_id FROM merges WHERE into_id
 """
-"""The ids that no rebuild ends. A domain that only has a name ends if its members scatter."""
+"""The ids that no rebuild ends. One whose sources are gone or scattered is kept, empty."""
+UNDECLARED_TOPICS = "SELECT domain_id FROM merges WHERE into_id IS NULL"
 
 
-def steered(source: str, found: str) -> str:
-    """Return SQL for the columns `domain_id` and `pinned`, with pins and merges applied.
+def topics_under(topic: str) -> str:
+    """Return SQL for the ids of a serving topic, and of all those that lie within it."""
+    return f"""SELECT {topic} UNION SELECT under.id
+        FROM domains AS under JOIN state USING (domain_set), json_each(under.path) AS above
+        WHERE above.value = {topic}"""
 
-    `source` is SQL for the source's id, and `found` for the domain that the model gave it.
+
+def path_of(domain_set: str, topic: str) -> str:
+    """Return SQL for a topic's ids from the broadest, as JSON. One just declared has no row yet."""
+    return f"""coalesce(
+        (SELECT path FROM domains AS own WHERE own.domain_set = {domain_set} AND own.id = {topic}),
+        iif({topic}, json_array({topic}), '[]'))"""
+
+
+def steered(domain_set: str, source: str, matched: str, natural: str) -> str:
+    """Return SQL for a row of `domain_id`, `topic_id` and `pinned`, with the edits applied.
+
+    Each argument is SQL. `matched` is the narrowest topic that the model gave the source, and
+    `natural` the one that it gave beneath any declared topic.
     """
-    pin = f"(SELECT domain_id FROM pins WHERE pins.source_id = {source})"
-    return f"""(
-        SELECT iif(merges.domain_id IS NULL, chosen, final_id)
-        FROM (SELECT coalesce({pin}, {found}) AS chosen)
-        LEFT JOIN merges ON merges.domain_id = chosen
-    ) AS domain_id, {pin} IS NOT NULL AS pinned"""
+    return f"""SELECT iif(m.domain_id IS NULL, chosen, m.final_id) AS domain_id,
+            iif(m.domain_id IS NULL, iif(chosen = home, topic, chosen), m.final_id) AS topic_id,
+            pin IS NOT NULL AS pinned
+        FROM (SELECT pin, topic, within_domain AS home, coalesce(pin, within_domain) AS chosen
+            FROM (SELECT (SELECT domain_id FROM pins WHERE pins.source_id = {source}) AS pin,
+                iif({matched} IN ({UNDECLARED_TOPICS}), {natural}, {matched}) AS topic)
+            LEFT JOIN domains ON domains.domain_set = {domain_set} AND id = topic)
+        LEFT JOIN merges AS m ON m.domain_id = chosen"""
 
 
 def apply_edits(db: Database, domain_set: int | None, sources: Collection[int] = ()) -> None:
-    """Apply pins and merges to a set's assignments, or only to those of `sources`."""
+    """Apply the edits to a set's assignments, or only to those of `sources`."""
     which = (
         "source_id IN (SELECT value FROM json_each(:sources))"
         if sources
         else """a.pinned OR a.domain_id IS NOT found OR found IN (SELECT domain_id FROM merges)
+            OR matched_topic IN (SELECT domain_id FROM merges)
             OR source_id IN (SELECT source_id FROM pins)"""
     )
+    due = steered(":set", "a.source_id", "a.matched_topic", "a.natural_topic")
     db.execute(
-        f"""UPDATE assignments SET domain_id = due.domain_id, pinned = due.pinned
-        FROM (
-            SELECT source_id, {steered("a.source_id", "a.found")} FROM assignments AS a
-            WHERE domain_set = :set AND ({which})
-        ) AS due
-        WHERE domain_set = :set AND assignments.source_id = due.source_id
-            AND (assignments.domain_id, assignments.pinned) IS NOT (due.domain_id, due.pinned)""",
+        f"""UPDATE assignments AS a SET (domain_id, topic_id, pinned) = ({due})
+        WHERE domain_set = :set AND ({which}) AND (domain_id, topic_id, pinned) IS NOT ({due})""",
         {"set": domain_set, "sources": json.dumps([*sources])},
     )
 
 
-def carry_edits(db: Database, new_set: int) -> None:
-    """Apply the edits to a new set of domains, even those made while it was being built."""
+def anchor(db: Database, topic_id: int) -> None:
+    """Tie an edited topic to the sources that the last rebuild found in it."""
     db.execute(
+        f"""INSERT OR IGNORE INTO anchors SELECT :id, source_id
+        FROM assignments JOIN state USING (domain_set)
+        WHERE NOT live AND natural_topic IN ({topics_under(":id")})
+            AND :id NOT IN (SELECT domain_id FROM declared_domains)""",
+        {"id": topic_id},
+    )
+
+
+def carry_edits(db: Database, new_set: int, known: Collection[int]) -> None:
+    """Apply the edits to a new set of topics, whose rebuild knew of the edited ids in `known`.
+
+    An edited topic that the set lacks is kept, empty. If it was edited too late for this rebuild,
+    another is made due.
+    """
+    kept = db.execute(
         f"""INSERT OR IGNORE INTO domains
-        SELECT ?, id, label, terms, field_labels, '[]' FROM domains
-        WHERE domain_set = ? AND id IN ({LASTING_DOMAINS})""",
+        SELECT ?, domain_id, coalesce(label, 'topic ' || domain_id),
+            '[]', '[]', '[]', coalesce(level, 'domain'), json_array(domain_id), domain_id
+        FROM ({EDITED_TOPICS}) LEFT JOIN domains ON domain_set = ? AND id = domain_id
+        RETURNING id""",
         [new_set, read_state(db).domain_set],
-    )
-    db.execute(  # A recovered store may have lost the old set.
-        """INSERT OR IGNORE INTO domains
-        SELECT ?, domain_id, 'declared domain ' || domain_id, '[]', '[]', '[]'
-        FROM declared_domains""",
-        [new_set],
-    )
+    ).fetchall()
+    if any(topic_id not in known for (topic_id,) in kept):
+        db.execute("UPDATE state SET guidance = guidance + 1")
+    db.execute(f"DELETE FROM anchors WHERE topic_id NOT IN ({EDITED_TOPICS})")
     apply_edits(db, new_set)

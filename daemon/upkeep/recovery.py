@@ -29,6 +29,7 @@ _CONTENTS = {
     "domains": "the domains, until a rebuild",
     "pins": "the pins",
     "merges": "the merges",
+    "anchors": "the sources that edits were made on",
     "domain_names": "the domains' names",
     "declared_domains": "the declared domains",
     "topics": "the declared domains",

@@ -25,7 +25,7 @@ _NO_FORM = "source_id NOT IN (SELECT source_id FROM source_pages)"
 _ORPHANS = {
     "sources": "site_id NOT IN (SELECT id FROM sites) OR successor NOT IN (SELECT id FROM sources)",
     "source_pages": f"{_NO_PAGE} OR {_NO_SOURCE}",
-    **dict.fromkeys(("source_families", "pins"), _NO_SOURCE),
+    **dict.fromkeys(("source_families", "pins", "anchors"), _NO_SOURCE),
     **dict.fromkeys(("page_contents", "outside_links", "placements", "outdated_pages"), _NO_PAGE),
     **dict.fromkeys(("assignments", "meanings", "meaning_backlog"), _NO_FORM),
     "tombstones": "url IN (SELECT url FROM pages)",
@@ -34,7 +34,8 @@ _ORPHANS = {
 _LINKS = {"pages", "sites", "sources", "source_pages", "source_families", "outside_links"}
 _LAST_IDS = {
     "generation": "SELECT max(generation) FROM source_events",
-    "last_domain_id": "SELECT max(domain_id) FROM domain_events",
+    "last_domain_id": """SELECT max(id)
+        FROM (SELECT id FROM domains UNION SELECT domain_id FROM domain_events)""",
     "last_section_id": "SELECT max(id) FROM sections",
     "domain_set": "SELECT min(id) FROM domain_sets",
 }

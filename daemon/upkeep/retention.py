@@ -52,7 +52,8 @@ _SWEEPS = (
     _Sweep(
         "sources",
         "id",
-        """pages = 0 AND successor IS NULL AND id NOT IN (SELECT source_id FROM pins) AND NOT EXISTS
+        """pages = 0 AND successor IS NULL AND id NOT IN (SELECT source_id FROM pins)
+        AND NOT EXISTS (SELECT 1 FROM anchors WHERE source_id = sources.id) AND NOT EXISTS
         (SELECT 1 FROM source_events WHERE source_id = sources.id AND at >= :id_horizon)""",
     ),
     _Sweep(

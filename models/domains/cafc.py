@@ -4,25 +4,28 @@ from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, Self, TypeAlias, get_args
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
 from formgrove.models.arrays import UNASSIGNED, Integers
 from formgrove.models.domains import tuning
-from formgrove.models.domains.assignment import domains_of, match_rows
-from formgrove.models.domains.descriptions.domains import describe_domains, relabel_by_meaning
-from formgrove.models.domains.discovery.hub_evidence import hubs_among
-from formgrove.models.domains.discovery.steps import count_domains, discover_domains
-from formgrove.models.domains.guidance.steering import Guidance
+from formgrove.models.domains.declared import build_model
+from formgrove.models.domains.descriptions import describe_topics
+from formgrove.models.domains.grouping import find_so_many_groups, renumber
+from formgrove.models.domains.guidance import (
+    Guidance,
+    carry_topic_ids,
+    keep_edited_domains,
+    movements,
+)
+from formgrove.models.domains.labels import label_by_meaning, passages_for_labels
 from formgrove.models.domains.model import DomainModel
-from formgrove.models.domains.paper.hac import hac
-from formgrove.models.domains.paper.steps import cafc_ch
+from formgrove.models.domains.paper import FormPages, cafc_ch, generate_hubs, hac
 from formgrove.models.domains.results import Domain, Match
-from formgrove.models.domains.serving import build_serving_model, complete_for_meaning
-from formgrove.models.domains.vectors.centroids import renumber
-from formgrove.models.domains.vectors.corpus import Corpus, read_corpus
-from formgrove.models.domains.vectors.voters import with_further_voters, without_groups_of_one_site
-from formgrove.models.domains.vectors.weighting import Text, Weighting
+from formgrove.models.domains.sample import PackedSources, Sample, choose_sample
+from formgrove.models.domains.tree import find_domains
+from formgrove.models.domains.weighting import Text, Weighting
 from formgrove.models.source import Source
 
 if TYPE_CHECKING:
@@ -32,38 +35,42 @@ Method: TypeAlias = Literal["cafc-ch", "cafc-c", "hac"]
 
 
 class CAFC(ClusterMixin, BaseEstimator):  # type: ignore[misc]
-    """Group sources into domains (Barbosa, Freire and Silva, ICDE 2007).
+    """Group sources into a tree of topics (after Barbosa, Freire and Silva, ICDE 2007).
 
-    - `n_domains`: make exactly this many, and assign every source. With None the number is
-      found, and a source that fits no domain is labelled -1.
-    - `method`: k-means from hubs (`cafc-ch`) or from random seeds (`cafc-c`), or `hac`.
-    - `text`: which of the two feature spaces to use.
+    - `n_domains`: make exactly this many domains, and assign every source. With None the number
+      is found, and a source that fits no domain is labelled -1.
+    - `method`: the default (`cafc-ch`), k-means from random seeds (`cafc-c`), or `hac`.
+    - `text`: which of the two spaces of words to use.
     - `uniform_weights`: ignore where a word stands.
     - `paper`: weigh terms and choose seeds just as the paper does. docs/methods/domains.md lists
       what the default does instead.
     - `min_hub_size`: ignore hubs that cite fewer sources.
-    - `encoder`: compare sources by their meaning too, which groups them across languages. It is
-      not needed if every source has its `meaning` already.
-    - `label_language`: label domains in this language, where their members use it.
+    - `encoder`: compare sources by their meaning too, which groups them across languages, and
+      label topics with names. Only the labels need it if every source has its `meaning` already.
+    - `label_language`: label topics in this language, where the sources use it.
 
-    Memory grows with the sources' distinct terms, and with sources × domains. The same sources
-    in the same order give the same result.
+    Up to 5,000 sources are clustered, and the rest are assigned. The same sources in the same
+    order give the same result.
 
     >>> texts = ["flights airline", "flight airline", "books author", "book author"]
     >>> sources = [Source(text, form=dict.fromkeys(text.split(), 1)) for text in texts]
     >>> cafc = CAFC().fit(sources)
     >>> sorted(domain.label for domain in cafc.domains_)
-    ['book, author', 'flight, airline']
+    ['flight, airline', 'book, author']
     >>> cafc.model_.match(Source("new", form={"recipes": 1})).domain is None
     True
     """
 
     labels_: Integers
     matches_: list[Match]
+    topics_: list[Domain]
+    """Every node of the tree. The domains come first, so each has the same position in both."""
     domains_: list[Domain]
     model_: DomainModel
     ids_: list[int | None]
-    """For each domain, the earlier id that it carries on, or None if it is new."""
+    """For each topic, the earlier or declared id that it carries, or None if it is new."""
+    movements_: dict[int, float]
+    """For each domain that carries on, by its id, 1 less the cosine of its old and new members."""
 
     def __init__(
         self,
@@ -102,114 +109,126 @@ class CAFC(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         y: object = None,
         *,
         hubs: Iterable[Collection[int]] = (),
-        previous: Sequence[int | None] = (),
-        pins: Mapping[int, int] | None = None,
-        kept: Collection[int] = (),
-        named: Collection[int] = (),
         sites: Sequence[Hashable] = (),
         topics: Mapping[int, str | Source] | None = None,
+        guidance: Guidance | None = None,
     ) -> Self:
         """Cluster `sources`. They are read once, before the other arguments. `y` is ignored.
 
         - `hubs`: for each hub, the positions of the sources that it cites.
-        - `previous`: the id of each source's domain so far, or None. `ids_` carries these on.
-        - `pins`: the id of the domain that the source at a position must end in. An id that no
-          cluster carries declares a domain, which grows from its pinned sources.
-        - `kept`: ids that must be carried on, for as long as they have previous members.
-        - `named`: ids that are kept while their members keep together, and end if those scatter.
         - `sites`: the site of each source. No site can then make or break a domain.
-        - `topics`: the name or description of a domain to declare, by its id. It may stay empty.
+        - `topics`: the name or description of a topic to declare, by its id. It may stay empty.
+        - `guidance`: the ids to carry on from an earlier fit, and the operator's edits.
 
-        Declared and kept domains may come on top of `n_domains`.
+        Declared and edited domains may come on top of `n_domains`.
         """
         self._check_parameters()
-        weighting = Weighting(self.text, self.uniform_weights, self.paper)
-        whole = read_corpus(self._with_meaning(sources), weighting, () if self.paper else sites)
-        n_sources = whole.vectors.shape[0]
-        if self.n_domains is not None and n_sources < self.n_domains:
-            raise ValueError(f"cannot make {self.n_domains} domains from {n_sources} sources")
-        guidance = Guidance.of(n_sources, previous, pins or {}, kept, named)
-        # Only the voters are clustered: a few sources of each site.
-        voters = (
-            whole.voters if len(whole.voters) >= (self.n_domains or 1) else np.arange(n_sources)
-        )
-        corpus = whole.take(voters)
-        labels = self._cluster(corpus, hubs_among(voters, hubs, n_sources, self.min_hub_size))
-        if sites and self.n_domains is None and not self.paper and n_sources >= tuning.TINY_CRAWL:
-            labels = without_groups_of_one_site(labels, [sites[at] for at in voters])
-
-        # Pinned sources join only now, since one more voter can change clusters far from its own.
-        pinned = np.flatnonzero(guidance.pins != UNASSIGNED)
-        if len(np.setdiff1d(pinned, voters)):
-            voters, labels = with_further_voters(whole.vectors, voters, renumber(labels), pinned)
-            corpus = whole.take(voters)
-        guidance = guidance.take(voters)
+        everything, guidance = PackedSources(self._with_meaning(sources)), guidance or Guidance()
+        sample = self._sample(everything, sites, guidance)
+        hubs = generate_hubs(hubs, len(everything), max(2, self.min_hub_size))
+        labels = self._cluster(sample, [*map(sample.rows_of, hubs)])
+        labels, ids = keep_edited_domains(sample, labels, guidance)
         declared = {id_: self._as_source(topic) for id_, topic in (topics or {}).items()}
-        self.model_, matches, self.ids_ = build_serving_model(
-            corpus, renumber(labels), guidance, declared, fixed=self.n_domains is not None
-        )
-        self._topics = {at for at, id_ in enumerate(self.ids_) if id_ in declared}
-        labels = domains_of(matches)
-        self.domains_ = describe_domains(corpus, labels, matches, self.label_language)
-        for domain in self.domains_:
-            domain.typical = voters[domain.typical].tolist()
-        empty = self.ids_[len(self.domains_) :]
-        self.domains_ += [
-            Domain(declared[id_].title, [], [], []) for id_ in empty if id_ is not None
-        ]
-        if corpus.meanings:
-            complete_for_meaning(self.model_, corpus, labels, voters.tolist())
-            if self.encoder:
-                relabel_by_meaning(
-                    self.domains_[: labels.max() + 1], self.model_, self.encoder.encode
-                )
+        self.model_, positions = build_model(everything, sample, labels, declared, guidance, ids)
 
-        self.matches_ = self._match_all(whole, dict(zip(voters.tolist(), matches, strict=True)))
-        self.labels_ = domains_of(self.matches_)
-        for at in pins or ():  # Without its pin, it would go back to a domain that has lasted.
-            if previous and previous[at] is not None and previous[at] in self.ids_:
-                self.matches_[at].without_pin = self.ids_.index(previous[at])
+        # With a number of domains, none may be left empty, so the sample stays as it was clustered.
+        found = dict(zip(sample.positions, labels.tolist(), strict=True)) if self.n_domains else {}
+        held = {id_: at for at, id_ in ids.items() if id_ in guidance.merged}
+        found |= {at: held[id_] for id_ in held for at in guidance.anchors[id_]}
+        self.matches_ = [self._match(each, found.get(at)) for at, each in enumerate(everything)]
+        paths = [self.model_.path_to(match.found) for match in self.matches_]
+        ids = carry_topic_ids(sample, paths, guidance, ids)
+        for at in _close_calls(self.matches_, guidance, ids):
+            if not any(at in guidance.anchors[id_] for id_ in held):
+                self.matches_[at] = self._match(everything[at], self.matches_[at].runner_up)
+        ids |= {at: id_ for id_, at in positions.items()}
+        self.ids_ = [*map(ids.get, range(len(self.model_.nodes)))]
+        self.movements_ = movements(sample, paths, guidance, ids)
+        self.labels_ = _domains_of(self.matches_)
+        self._describe(sample, {positions[id_]: name.title for id_, name in declared.items()})
         return self
 
     def predict(self, sources: Iterable[Source]) -> Integers:
         """Return each source's domain, or -1. With `n_domains`, none is left out."""
         check_is_fitted(self)
-        matches = map(self.model_.match, self._with_meaning(sources))
-        return domains_of([*map(self._placed, matches)])
+        return _domains_of([*map(self._match, self._with_meaning(sources))])
 
     def _with_meaning(self, sources: Iterable[Source]) -> Iterable[Source]:
-        if self.encoder is None or self.paper:
-            return sources
-        return map(self.encoder.with_meaning, sources)
+        return (
+            sources if self.encoder is None or self.paper else self.encoder.with_meanings(sources)
+        )
 
     def _as_source(self, topic: str | Source) -> Source:
         if isinstance(topic, Source):
             return topic
         return Source.of_topic(topic, self.encoder.encode([topic]) if self.encoder else b"")
 
-    def _match_all(self, corpus: Corpus, known: dict[int, Match]) -> list[Match]:
-        """Return a match for every source. Those left out of clustering are matched as new ones."""
-        rest = np.setdiff1d(np.arange(corpus.vectors.shape[0]), [*known])
-        late = map(self._placed, match_rows(self.model_, corpus.vectors[rest]))
-        known = known | dict(zip(rest.tolist(), late, strict=True))
-        matches = [known[at] for at in range(len(known))]
-        return [*map(self.model_.explained, matches, corpus.meanings)] or matches
+    def _sample(self, sources: PackedSources, sites: Sequence[Hashable], given: Guidance) -> Sample:
+        if not len(sources):
+            raise ValueError("there are no sources to cluster")
+        if len(sources) < (self.n_domains or 1):
+            raise ValueError(f"cannot make {self.n_domains} domains from {len(sources)} sources")
+        if len(sites) not in (0, len(sources)):
+            raise ValueError(f"sites has {len(sites)} entries for {len(sources)} sources")
+        sites = range(len(sources)) if self.paper or not sites else sites
+        domains = [*map(given.domain_of, range(len(sources)))]
+        positions = choose_sample(sources.ranks, sites, domains, self.n_domains or 1)
+        weighting = Weighting(self.text, self.uniform_weights, self.paper)
+        return Sample.of(sources, positions, sites, weighting)
 
-    def _placed(self, match: Match) -> Match:
-        """With `n_domains`, put a source in its nearest domain, unless that is a named topic."""
-        if self.n_domains is not None and match.nearest not in self._topics:
-            match.domain = match.nearest
+    def _cluster(self, sample: Sample, hubs: list[Integers]) -> Integers:
+        """Return a domain for each sampled source, by the default method or one of the paper's."""
+        hubs = [hub for hub in hubs if len(hub) > 1 and self.method == "cafc-ch"]
+        is_default, smallest = self.method == "cafc-ch" and not self.paper, sample.smallest_domain
+        n_domains = self.n_domains
+        if n_domains is None:
+            labels = find_domains(sample, hubs)
+            n_domains = labels.max() + 1  # The paper's methods have to be told.
+            if is_default or not n_domains:
+                return labels
+        if is_default:
+            return find_so_many_groups(sample.vectors, n_domains, smallest, hubs)
+        pages = FormPages(sparse.csr_array(sample.vectors))
+        if self.paper:
+            n_page_terms = sample.space.vocabulary.n_page_terms
+            pages = FormPages(sample.terms, n_page_terms if self.text == "both" else None)
+        if self.method == "hac":
+            return renumber(hac(pages, n_domains))
+        return renumber(cafc_ch(pages, hubs, n_domains, np.random.default_rng(self.random_state)))
+
+    def _match(self, source: Source, found: int | None = None) -> Match:
+        match = self.model_.match(source, found)
+        if self.n_domains is not None and match.domain is None:
+            scores = self.model_.scores(source)
+            scores[[node.is_declared for node in self.model_.nodes[: len(scores)]]] = -1
+            return self.model_.match(source, int(scores.argmax()))
         return match
 
-    def _cluster(self, corpus: Corpus, hubs: list[Integers]) -> Integers:
-        """Return a cluster for each source, by the default method or one of the paper's."""
-        random = np.random.default_rng(self.random_state)
-        if self.method != "cafc-ch":
-            hubs = []
-        elif not self.paper:
-            return discover_domains(corpus, hubs, self.n_domains, random)
-        # The paper's methods have to be told how many domains to make.
-        n_domains = self.n_domains or count_domains(corpus, hubs, random)
-        if self.method == "hac":
-            return hac(corpus, n_domains, random)
-        return cafc_ch(corpus, hubs, n_domains, random)
+    def _describe(self, sample: Sample, names: Mapping[int, str]) -> None:
+        self.topics_ = describe_topics(sample, self.model_, self.matches_, self.label_language)
+        self.domains_ = self.topics_[: self.model_.n_domains]
+        for at, name in names.items():
+            self.topics_[at].label = name or self.topics_[at].label
+        if self.encoder and self.model_.has_meaning:
+            passages = passages_for_labels(self.topics_)
+            meanings = dict(
+                zip(passages, self.encoder.encode_each([*passages.values()]), strict=True)
+            )
+            label_by_meaning(self.topics_, self.model_, meanings, self.label_language)
+
+
+def _close_calls(matches: Sequence[Match], guidance: Guidance, ids: Mapping[int, int]) -> list[int]:
+    """Return the sources that would only just leave their domain, for another that carries on."""
+    return [
+        at
+        for at, match in enumerate(matches)
+        if match.domain in ids
+        and match.found in match.topics
+        and match.runner_up is not None
+        and ids.get(match.runner_up, UNASSIGNED) == guidance.domain_of(at)
+        and (match.runner_up_score or 0) >= tuning.CLOSE_CALL_SHARE * match.score
+    ]
+
+
+def _domains_of(matches: list[Match]) -> Integers:
+    return np.array([UNASSIGNED if m.domain is None else m.domain for m in matches], int)

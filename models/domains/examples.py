@@ -1,6 +1,6 @@
 """Example members of each domain, which explain a match that rests on meaning and not words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -8,8 +8,9 @@ from msgspec import Struct
 
 from formgrove.models.arrays import Floats
 from formgrove.models.meaning.vectors import unpack
+from formgrove.models.source import Source
 
-MOST_EXAMPLES = 64
+_MOST_EXAMPLES = 64
 _SHOWN = 3
 
 
@@ -18,6 +19,13 @@ class Examples(Struct, dict=True):
 
     numbers: list[int]
     meanings: list[bytes]
+
+    @classmethod
+    def of(cls, members: Mapping[int, Source]) -> "Examples":
+        """Take an even spread of those that have a meaning."""
+        numbers = [number for number, source in members.items() if source.meaning]
+        spread = numbers[:: 1 + len(numbers) // _MOST_EXAMPLES]
+        return cls(spread, [members[number].meaning for number in spread])
 
     def nearest_to(self, meaning: bytes) -> list[int]:
         """Return up to three, the nearest first. A source is no example for itself."""

@@ -1,22 +1,14 @@
-"""What clustering says about a domain, and about a source."""
+"""What clustering says about a topic, and about a source."""
+
+from typing import Literal, TypeAlias
 
 import msgspec
 
-
-class LabelOption(msgspec.Struct, array_like=True):
-    """A word that could label a domain."""
-
-    word: str
-    phrase: str
-    """The word, with the one that it nearly always stands beside."""
-    merit: float
-    """How well it tells the domain from the others."""
-    use: float
-    """How far members use it to name themselves and their fields."""
+Level: TypeAlias = Literal["broad", "domain", "narrow"]
 
 
 class Domain(msgspec.Struct):
-    """A cluster of sources, described for people."""
+    """A topic, described for people. It is a domain, or lies above or below some."""
 
     label: str
     terms: list[str]
@@ -25,8 +17,12 @@ class Domain(msgspec.Struct):
     """Positions of the sources nearest to its centroid."""
     field_labels: list[str]
     """What its forms most often ask for."""
-    label_options: list[LabelOption] = []
-    """What the label was chosen from."""
+    size: int = 0
+    level: Level = "domain"
+    parent: int | None = None
+    """The position of the topic that it lies in."""
+    label_options: dict[str, float] = {}
+    """Subjects and telling words that could label it, with how much more its members use each."""
 
 
 class Match(msgspec.Struct):
@@ -44,5 +40,7 @@ class Match(msgspec.Struct):
     """The words that most favour the nearest domain over the runner-up."""
     members: list[int] = []
     """Positions of up to three members of its domain, or of the nearest, like it in meaning."""
-    without_pin: int | None = None
-    """For a pinned source, the domain that it would be in otherwise."""
+    topics: list[int] = []
+    """From the broadest to the narrowest. `domain` is one of them."""
+    found: int | None = None
+    """The narrowest topic that it would be in with no declared topics or pins."""

@@ -1,7 +1,7 @@
 """Which of a page's forms are sources."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
@@ -20,13 +20,20 @@ def find_sources(
     resolve: Callable[[str], str | None],
     searchable: bool | None,
     charset: str | None,
+    vouched_for: Sequence[Form] = (),
 ) -> list[Form]:
-    """Return the page's distinct searches, the one that says most first."""
+    """Return the page's distinct searches, the one that says most first.
+
+    A form that sends the same request as one in `vouched_for` counts, whatever the filter says.
+    """
     if searchable is False:
         return []
     declared = find_search_actions(markup, url, resolve)
-    passed = _searchable(find_candidates(markup), must_have_one=bool(searchable and not declared))
+    candidates = find_candidates(markup)
+    passed = _searchable(candidates, must_have_one=bool(searchable and not declared))
     sender = FormSender(markup, url, resolve, charset)
+    if requests := {*map(_request_of, vouched_for)}:
+        passed += [c for c in candidates if _request_of(sender.complete(c)) in requests]
     distinct: dict[str, Form] = {}
     for candidate in sorted(passed, key=_how_much_it_says, reverse=True):
         form = sender.complete(candidate)
@@ -38,6 +45,10 @@ def find_sources(
     for action in declared:
         _add_search_action(distinct, action)
     return list(distinct.values())
+
+
+def _request_of(form: Form) -> tuple[str, ...]:
+    return form.action, *sorted(field.name for field in form.fields if field.asks)
 
 
 def _add_search_action(forms: dict[str, Form], action: Form) -> None:

@@ -184,5 +184,5 @@ def _baselines(network: Network, vocabulary: list[str]) -> list[list[float]]:
     words = [word for word in spellings if len(word) >= _SHORTEST_BASELINE_WORD and word.isalpha()]
     chosen = words[::_BASELINE_STRIDE][: _BASELINE_TEXTS * _BASELINE_WORDS]
     lists = [", ".join(chosen[at::_BASELINE_TEXTS]) for at in range(_BASELINE_TEXTS)]
-    means = [np.mean([*map(network.run, texts)], axis=0) for texts in (lists, chosen[::4])]
+    means = [np.mean(network.run(texts), axis=0) for texts in (lists, chosen[::4])]
     return [[*map(float, row)] for row in np.linalg.qr(np.transpose(means)).Q.T]

@@ -1,51 +1,57 @@
-"""The few short texts from which a source's meaning is computed."""
+"""The few short texts, or *passages*, from which a source's meaning is computed."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from formgrove.models.pages.features import Location
-from formgrove.models.pages.words import join_words
+from formgrove.models.pages.words import join_words, one_line
 from formgrove.models.source import Source
 
 Item = TypeVar("Item")
 
-_WEIGHTS: dict[Location, float] = {
-    "title": 3,
-    "summary": 2,
-    "heading": 2,
-    "body": 1,
-    "link": 1,
-    "margin": 0.5,
-}
 _HEADING_WORDS = 10
-_COMMONEST_WORDS = 24
-_LINKS = 20
-# A form with fewer fields is a site's search box, which names no topic.
-_FEWEST_FIELDS = 3
+# How often each passage counts.
+FRONT_PAGE_WEIGHT, ARTICLE_WEIGHT, MENU_WEIGHT, FOLDERS_WEIGHT = 3, 2, 3, 2
+# A form counts once for each field, within these bounds. A bare search box names no topic.
+FEWEST_FIELDS, MOST_FIELDS = 3, 9
+# A page with a longer address is an article, and says less about its site.
+_LONGEST_FRONT_PATH = 25
 _OPTION_WORDS = 2
 # More than an encoder reads.
-_LONGEST_PASSAGE = 600
+_LONGEST_LINE = 600
 
 
 def passages_of(source: Source) -> list[str]:
-    """Return how a source's page introduces itself, its commonest words, its menu and its form.
+    """Return how a source's page introduces itself, its menu, its site's folders, and its form.
 
-    The menu says what the site is about, where the rest may be about one article.
-    Those that a source lacks are left out.
+    The menu and the folders say what the site is about, where the rest may be about one article.
+    A form weighs more with each field, so that a portal's car search is about cars. A passage is
+    given its weight by being repeated.
     """
-    has_form = len(source.field_labels) >= _FEWEST_FIELDS or not source.link_texts
+    is_article = len("".join(source.url.split("/", 3)[3:])) > _LONGEST_FRONT_PATH
+    n_fields = min(len(source.field_labels), MOST_FIELDS)
+    if not source.link_texts:  # The form is half of all that there is to go by.
+        is_article, n_fields = False, FRONT_PAGE_WEIGHT
     passages = (
-        _introduction(source),
-        ", ".join(_commonest_words(source)),
-        ", ".join(_spread(source.link_texts, _LINKS)),
-        ", ".join(_form_texts(source)) if has_form else "",
+        *[_passage([_introduction(source)])]
+        * (ARTICLE_WEIGHT if is_article else FRONT_PAGE_WEIGHT),
+        *[_passage(source.link_texts)] * MENU_WEIGHT,
+        *[_passage(source.folder_words)] * FOLDERS_WEIGHT,
+        *[_passage([", ".join(_form_texts(source))])] * n_fields * (n_fields >= FEWEST_FIELDS),
     )
-    return [passage[:_LONGEST_PASSAGE] for passage in passages if passage]
+    return [*filter(None, passages)]
+
+
+def site_passages_of(source: Source) -> list[str]:
+    """Return a passage of the titles of the site's other pages, if any are known."""
+    return [*filter(None, [_passage(source.other_titles)])]
+
+
+def _passage(lines: Iterable[str]) -> str:
+    return "\n".join(one_line(line, _LONGEST_LINE) for line in lines if line)
 
 
 def _introduction(source: Source) -> str:
-    """Return a passage of the source's title, summary and headings.
+    """Return the source's title, summary and headings.
 
     Words are stored in the order of their first use, so they still read much as they did.
     """
@@ -53,14 +59,6 @@ def _introduction(source: Source) -> str:
     headings = [word for word in source.page.get("heading", ()) if word not in summary]
     title = source.title or join_words(source.page.get("title", ()))
     return ". ".join(filter(None, [title, join_words([*summary, *headings[:_HEADING_WORDS]])]))
-
-
-def _commonest_words(source: Source) -> list[str]:
-    weights: dict[str, float] = {}
-    for location, weight in _WEIGHTS.items():
-        for word, count in source.page.get(location, {}).items():
-            weights[word] = weights.get(word, 0) + weight * count
-    return [word for word, _ in Counter(weights).most_common(_COMMONEST_WORDS)]
 
 
 def _form_texts(source: Source) -> Iterable[str]:

@@ -13,6 +13,8 @@ _MOST_COMPARED = 1000
 _SHARPNESS = 4
 # With this many distinct sources, half of what they have in common is removed.
 _SOURCES_FOR_HALF = 20
+# The weight of a site's other pages, where a source's own page weighs 1.
+_SITE_WEIGHT = 0.7
 
 
 def pack(vector: Floats) -> bytes:
@@ -31,6 +33,11 @@ def unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12))
 
 
+def with_site(page: bytes, site: bytes) -> bytes:
+    """Join the meaning of a source's own page with that of its site's other pages, if any."""
+    return pack(np.array([1, _SITE_WEIGHT]) @ unpack([page, site])) if any(site) else page
+
+
 class Centre(Struct, frozen=True):
     """The direction that all of a crawl's sources share, which hides how their topics differ.
 
@@ -45,11 +52,8 @@ class Centre(Struct, frozen=True):
     @classmethod
     def of(cls, vectors: Floats) -> Self:
         sample = vectors[:: 1 + len(vectors) // _MOST_COMPARED]
-        # Each source shares one vote with the sources like it.
-        votes = 1 / ((sample @ sample.T).clip(0) ** _SHARPNESS).sum(axis=1).clip(1)
-        n_distinct = float(votes.sum())
-        share = n_distinct**2 / (n_distinct**2 + _SOURCES_FOR_HALF**2)
-        return cls(unit(votes @ sample).tolist(), share)
+        weights = distinctness(sample)
+        return cls(unit(weights @ sample).tolist(), share_removed(float(weights.sum())))
 
     def remove_from(self, vectors: Floats) -> Floats:
         """Return what is left of each row, at length 1."""
@@ -58,3 +62,13 @@ class Centre(Struct, frozen=True):
     def subtract_from(self, vectors: Floats) -> Floats:
         direction = np.array(self.direction, np.float32)
         return vectors - np.multiply.outer(self.share * (vectors @ direction), direction)
+
+
+def distinctness(vectors: Floats) -> Floats:
+    """Return 1 over the number of rows that are like each, so that copies together count once."""
+    return np.asarray(1 / ((vectors @ vectors.T).clip(0) ** _SHARPNESS).sum(axis=1).clip(1))
+
+
+def share_removed(n_distinct: float) -> float:
+    """Return how much of what they share is removed from this many distinct sources."""
+    return n_distinct**2 / (n_distinct**2 + _SOURCES_FOR_HALF**2)

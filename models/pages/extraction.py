@@ -1,10 +1,10 @@
 """From a URL and its HTML to the page's features."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from formgrove.models.forms.sources import find_sources
 from formgrove.models.pages.bot_checks import bot_check_in
-from formgrove.models.pages.features import PageFeatures
+from formgrove.models.pages.features import Form, PageFeatures
 from formgrove.models.pages.languages import language_of, running_text
 from formgrove.models.pages.links import distinct_links, link_groups
 from formgrove.models.pages.markup import Markup
@@ -33,7 +33,11 @@ def extract(
 
 
 def extract_from_utf8(
-    url: str, html: bytes, searchable: bool | None, charset: str | None = None
+    url: str,
+    html: bytes,
+    searchable: bool | None,
+    charset: str | None = None,
+    vouched_for: Sequence[Form] = (),
 ) -> PageFeatures:
     """`extract`, for a URL that is normalised and HTML that is valid UTF-8."""
     markup = read_markup(html)
@@ -46,7 +50,9 @@ def extract_from_utf8(
         title=one_line(markup.text_of(title)) if title else "",
         language=language_of(running_text(words), markup.language),
         words=words,
-        forms=find_sources(markup, url.partition("#")[0], resolve, searchable, charset),
+        forms=find_sources(
+            markup, url.partition("#")[0], resolve, searchable, charset, vouched_for
+        ),
         links=links,
         link_groups=link_groups(markup, link_order),
         opensearch=resolve(markup.opensearch) if markup.opensearch else None,

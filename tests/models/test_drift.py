@@ -6,6 +6,7 @@ import pytest
 from scipy.stats import hypergeom, mannwhitneyu
 
 from formgrove.models.domains import CAFC, Source
+from formgrove.models.domains.guidance import Guidance
 from formgrove.models.drift import Arrival, DriftDetector
 from formgrove.models.drift.evidence import surprise_of_fall, surprise_of_rise
 from formgrove.models.meaning.vectors import pack
@@ -133,14 +134,9 @@ def test_memory_is_bounded_and_a_stored_detector_reads_the_same(detector):
 
 
 def test_only_a_centroid_whose_words_changed_has_moved():
-    def model(*topics):
-        words = [dict.fromkeys(topic.split(), 1) for topic in topics for _ in range(6)]
-        sources = [Source(f"http://{at}.test/", form=form) for at, form in enumerate(words)]
-        fitted = CAFC(n_domains=2).fit(sources)
-        return fitted.model_, fitted.labels_[0], fitted.labels_[-1]
-
-    old, old_books, old_cars = model("author isbn", "sedan mileage")
-    new, books, cars = model("author isbn", "sedan tractor")
-    was = {books: old_books, cars: old_cars}
-    moved = new.movement(old, [was[0], was[1]])
-    assert (moved[books], moved[cars]) == pytest.approx((0, 0.5), abs=0.01)
+    topics = "author isbn", "sedan mileage", "sedan tractor"
+    words = [dict.fromkeys(topic.split(), 1) for topic in topics for _ in range(6)]
+    sources = [Source(f"http://{at}.test/", form=form) for at, form in enumerate(words)]
+    guidance = Guidance([[1]] * 6 + [[2]] * 6 + [[]] * 6, {1, 2})
+    moved = CAFC(n_domains=2).fit(sources, guidance=guidance).movements_
+    assert moved[1] == pytest.approx(0, abs=0.001) and 0.1 < moved[2] < 0.3

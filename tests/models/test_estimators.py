@@ -36,7 +36,9 @@ def test_parameters_are_checked_again_in_fit(cls, data):
 
 def test_a_pipeline_passes_on_parameters_and_arguments():
     pipeline = make_pipeline(CAFC()).set_params(cafc__n_domains=3)
-    assert groups(pipeline.fit_predict(three_topics(), cafc__pins={0: 7})) == THREE_GROUPS
+    assert (
+        groups(pipeline.fit_predict(three_topics(), cafc__topics={7: "volcanoes"})) == THREE_GROUPS
+    )
     assert 7 in pipeline[-1].ids_
 
 

@@ -7,15 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from formgrove.daemon.answers.domains import DomainList
+from formgrove.daemon.answers.domains import TopicList
 from formgrove.daemon.cli import options, output
-from formgrove.daemon.cli.progress import Activity
+from formgrove.daemon.cli.progress import Activity, RebuildProgress
 from formgrove.daemon.errors import UserError
 from formgrove.daemon.settings import Settings
 
 if TYPE_CHECKING:
     from formgrove.daemon.cli.load import Load
-    from formgrove.daemon.engine import Engine
 
 
 @click.command()
@@ -25,7 +24,7 @@ if TYPE_CHECKING:
 @options.engine
 @options.as_json
 def cluster(files: Sequence[Path], as_json: bool, **given: Any) -> None:
-    """Take in files and rebuild once, with no daemon.
+    """Take in files and rebuild once, with no daemon, and draw the tree of topics.
 
     Example: formgrove cluster crawl.jsonl.gz --data crawl-store --domains 8
     """
@@ -37,16 +36,22 @@ def cluster(files: Sequence[Path], as_json: bool, **given: Any) -> None:
     load = Load(files, given["fields"])
     found = asyncio.run(_cluster(Settings(**given, auto_rebuild=False), load, quiet=as_json))
     if as_json:
-        output.print_json(load.counts | {"domains": found.domains, "generation": found.generation})
-    elif found.domains:
-        output.print_domains(found)
+        domains = sorted(
+            (topic for topic in found.topics if topic.level == "domain"),
+            key=lambda domain: (-domain.size, domain.id),
+        )
+        tree = {"domains": domains, "topics": found.topics, "generation": found.generation}
+        output.print_json(load.counts | tree)
+    elif found.topics:
+        output.print_topics(found)
 
 
-async def _cluster(settings: Settings, load: "Load", quiet: bool) -> DomainList:
+async def _cluster(settings: Settings, load: "Load", quiet: bool) -> TopicList:
     import asyncio
 
     from formgrove.daemon.engine import running_engine
-    from formgrove.daemon.queries.domains import list_domains
+    from formgrove.daemon.queries.domains import list_topics
+    from formgrove.daemon.queries.status import store_status
 
     async with running_engine(settings) as engine:
         with load.activity:
@@ -58,28 +63,18 @@ async def _cluster(settings: Settings, load: "Load", quiet: bool) -> DomainList:
         load.require_a_readable_record()
         with Activity("Extracting stored pages again"):
             await engine.reextractor.catch_up()
-        if engine.encoder.model:
-            await _wait_for_meanings(engine)
-        with Activity("Rebuilding") as activity:
-            notes = await (await engine.rebuilder.rebuild(afresh=True))
+        with RebuildProgress() as progress:
+            rebuild = await engine.rebuilder.rebuild(afresh=True)
+            while not (await asyncio.wait([rebuild], timeout=0.5))[0]:
+                status = await engine.store.read(store_status)
+                status.meaning.encoder, status.meaning.model = (
+                    engine.encoder.state,
+                    engine.encoder.model,
+                )
+                progress.show(status)
+            notes = rebuild.result()
             for remark in notes.remarks:
-                activity.say(remark)
+                progress.say(remark)
         if notes.failures:
             raise UserError("; ".join(notes.failures))
-        return await engine.store.read(list_domains)
-
-
-async def _wait_for_meanings(engine: "Engine") -> None:
-    import asyncio
-
-    from formgrove.daemon.store.state import read_state
-
-    waiting = asyncio.create_task(engine.backlog.wait_until_encoded())
-    with Activity("Encoding") as activity:
-        while not (await asyncio.wait([waiting], timeout=0.2))[0]:
-            if engine.encoder.state == "fetching":
-                activity.detail = f"(fetching and preparing the model {engine.encoder.model})"
-            else:
-                left = (await engine.store.read(read_state)).meaning_backlog
-                activity.detail = f"({left:,} sources to go)"
-    await waiting
+        return await engine.store.read(list_topics)

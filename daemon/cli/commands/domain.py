@@ -12,7 +12,7 @@ from formgrove.daemon.cli.output import print_json, print_table
 @click.argument("domain_id", type=options.ID, metavar="ID")
 @with_asker
 def domain(asker: Asker, domain_id: int, as_json: bool) -> None:
-    """Show a domain's terms, common fields and typical sources.
+    """Show a domain's or other topic's terms, common fields and typical sources.
 
     Example: formgrove domain 3
     """
@@ -26,6 +26,8 @@ def domain(asker: Asker, domain_id: int, as_json: bool) -> None:
         [
             ("domain", f"{found.id}" + f" (successor of {domain_id})" * (found.id != domain_id)),
             ("label", found.label),
+            ("within", found.parent),
+            ("holds", ", ".join(map(str, found.children)) or None),
             ("sources", f"{found.size:,}"),
             (
                 "languages",

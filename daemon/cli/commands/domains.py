@@ -2,17 +2,22 @@
 
 import click
 
-from formgrove.daemon.answers.domains import DomainList
+from formgrove.daemon.answers.domains import DomainList, TopicList
 from formgrove.daemon.cli import output
 from formgrove.daemon.cli.asker import Asker, with_asker
 
 
 @click.command()
+@click.option("--tree", is_flag=True, help="Draw every topic, above and below the domains too.")
 @with_asker
-def domains(asker: Asker, as_json: bool) -> None:
+def domains(asker: Asker, tree: bool, as_json: bool) -> None:
     """List the domains, the largest first.
 
-    Example: formgrove domains --data crawl-store
+    Example: formgrove domains --tree --data crawl-store
     """
+    if tree:
+        topics = asker.ask("/v1/topics", "domains:list_topics", TopicList)
+        (output.print_json if as_json else output.print_topics)(topics)
+        return
     answer = asker.ask("/v1/domains", "domains:list_domains", DomainList)
     (output.print_json if as_json else output.print_domains)(answer)

@@ -1,8 +1,8 @@
-"""`formgrove edits`: list the names, pins, merges and declared domains that are in force."""
+"""`formgrove edits`: list the names, pins, merges and declared domains."""
 
 import click
 
-from formgrove.daemon.answers.history import Declaration, Edits
+from formgrove.daemon.answers.history import Declaration, Edits, Merge, Name, Pin
 from formgrove.daemon.cli.asker import Asker, with_asker
 from formgrove.daemon.cli.output import print_json, print_table
 
@@ -10,15 +10,15 @@ from formgrove.daemon.cli.output import print_json, print_table
 @click.command()
 @with_asker
 def edits(asker: Asker, as_json: bool) -> None:
-    """List the names, pins, merges and declared domains that are in force.
+    """List the names, pins, merges and declared domains, and say which are dormant.
 
     Example: formgrove edits
     """
     found = asker.ask("/v1/edits", "history:list_edits", Edits)
     rows = [
-        *(("name", f"domain {e.domain} is {e.name}") for e in found.names),
-        *(("pin", f"source {e.source} to domain {e.domain}") for e in found.pins),
-        *(("merge", f"domain {e.domain} into {e.into}") for e in found.merges),
+        *(("name", f"domain {e.domain} is {e.name}{_state(e)}") for e in found.names),
+        *(("pin", f"source {e.source} to domain {e.domain}{_state(e)}") for e in found.pins),
+        *(("merge", f"domain {e.domain} into {e.into}{_state(e)}") for e in found.merges),
         *(("declare", f"domain {e.domain} from {_declared_from(e)}") for e in found.declared),
     ]
     if as_json:
@@ -27,6 +27,10 @@ def edits(asker: Asker, as_json: bool) -> None:
         print_table(rows)
     else:
         click.echo("No edits.")
+
+
+def _state(edit: Name | Pin | Merge) -> str:
+    return " (dormant, until its sources are back or together again)" if edit.dormant else ""
 
 
 def _declared_from(declared: Declaration) -> str:

@@ -97,6 +97,7 @@ def _print_domain_scores(scores: "DomainScores") -> None:
         [
             ("F", f"{scores.f:.3f}"),
             ("entropy", f"{scores.entropy:.3f}"),
+            ("tree F", f"{scores.tree_f:.3f}, with {scores.topics:,} topics"),
             ("answers", f"{scores.answers:,}"),
             ("matched", f"{scores.matched:,}, of which {scores.unassigned:,} unassigned"),
             ("missing", f"{scores.missing:,}"),

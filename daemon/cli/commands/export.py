@@ -71,6 +71,6 @@ def export(
         columns = Assignment.__struct_fields__
     rows = chain(next(parts), chain.from_iterable(parts))  # A refusal comes before any header.
     if file_format == "csv":
-        print_csv(rows, sorted(columns, key=_LAST_COLUMNS.__contains__))
+        print_csv(rows, sorted(columns, key=lambda name: (name == "topics", name in _LAST_COLUMNS)))
     else:
         print_json_lines(rows)

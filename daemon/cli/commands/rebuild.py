@@ -1,11 +1,15 @@
 """`formgrove rebuild`: have the daemon rebuild now, and wait until the result is serving."""
 
+import threading
+import time
+from contextlib import suppress
+
 import click
 
-from formgrove.daemon.answers.operations import RebuildAnswer
+from formgrove.daemon.answers.operations import RebuildAnswer, StoreStatus
 from formgrove.daemon.cli import options, output
-from formgrove.daemon.cli.progress import Activity
-from formgrove.daemon.client.http import Client
+from formgrove.daemon.cli.progress import RebuildProgress
+from formgrove.daemon.client.http import Client, ClientError
 
 
 @click.command()
@@ -17,8 +21,9 @@ def rebuild(client: Client, afresh: bool, as_json: bool) -> None:
 
     Example: formgrove rebuild
     """
-    with Activity("Rebuilding"):
-        query = {"wait": "true"} | ({"afresh": "true"} if afresh else {})
+    query = {"wait": "true"} | ({"afresh": "true"} if afresh else {})
+    with RebuildProgress() as progress:
+        threading.Thread(target=_follow, args=(client, progress), daemon=True).start()
         answer = client.call("POST", "/v1/rebuild", RebuildAnswer, query)
     if as_json:
         output.print_json(answer)
@@ -31,3 +36,10 @@ def rebuild(client: Client, afresh: bool, as_json: bool) -> None:
                 ]
             )
         )
+
+
+def _follow(client: Client, progress: RebuildProgress) -> None:
+    with suppress(ClientError):  # The request for the rebuild says what is wrong.
+        while True:
+            time.sleep(1)
+            progress.show(client.call("GET", "/v1/status", StoreStatus))

@@ -39,6 +39,7 @@ def search(asker: Asker, words: tuple[str, ...], by: str, limit: int, as_json: b
     rows = [
         *([("page", found.page.url, found.page.state)] if found.page else []),
         *((f"domain {d.id}", d.label, f"{d.size:,} source(s)") for d in found.domains),
+        *((f"topic {t.id}", t.label, f"{t.size:,} source(s)") for t in found.topics),
         *(("site", s.site, f"{s.pages:,} page(s)") for s in found.sites),
         *((f"source {s.id}", s.url, _about(s)) for s in found.sources),
         *((f"section {s.id}", s.label, s.site) for s in found.sections),

@@ -3,11 +3,12 @@ import { h } from "../dom.js";
 import { editButton, merge, name, undeclare, unmerge, unname } from "../edits.js";
 import { count, number } from "../format.js";
 import { languageMix } from "../languages.js";
-import { domainLink, tag } from "../links.js";
+import { domainLink, tag, topicLink } from "../links.js";
 import {
   card, columns, command, heading, listCard, note, PAGE_SIZE, pager, similarityBars, sourceList, table, tabs, timeline, titled, words,
 } from "../parts.js";
 import { rebuildNotice } from "../rebuild_notice.js";
+import { above, topics } from "./topics.js";
 
 const ATTRIBUTES_SHOWN = 6;
 const EMPTY_TOPIC = "A declared domain takes only sources that are about its topic, and stays listed while it has none. You can also pin one here.";
@@ -16,8 +17,10 @@ export async function domain(route, asked) {
   const { kind, cursor } = route.query;
   // The status comes first, so that "not rebuilding" never goes with the sources from before.
   const status = await get("status");
-  const [found, members, map, edits, fields] = await Promise.all([
-    get(`domains/${asked}`), get(`domains/${asked}/sources`, { kind, cursor, limit: PAGE_SIZE }),
+  const found = await get(`domains/${asked}`);
+  if (found.level !== "domain") return topics(route, asked);
+  const [tree, members, map, edits, fields] = await Promise.all([
+    get("topics"), get(`domains/${asked}/sources`, { kind, cursor, limit: PAGE_SIZE }),
     get("domains/map"), get("edits"), get(`domains/${asked}/fields`),
   ]);
   const { id } = found;
@@ -26,6 +29,7 @@ export async function domain(route, asked) {
     ...events.map((event) => [event.domain, event.label]),
     ...map.domains.map(({ id, label }) => [id, label]),
   ]);
+  const byId = new Map(tree.topics.map((topic) => [topic.id, topic]));
   const near = map.domains.find((other) => other.id === id)?.neighbours.filter(isWorthShowing) ?? [];
   const parts = edits.merges.filter(({ into }) => into === id);
   const typical = found.typical_sources.slice(0, 3);
@@ -33,7 +37,7 @@ export async function domain(route, asked) {
   return [
     heading(found.label, {
       domain: id,
-      trail: [h("a", { href: "#/domains" }, "Domains"), `Domain ${id}`],
+      trail: [h("a", { href: "#/domains" }, "Domains"), ...above(found, byId).map(topicLink), `Domain ${id}`],
       about: [
         found.declared && [tag("declared"), " "],
         `${count(found.size, "source")}.`,
@@ -53,15 +57,17 @@ export async function domain(route, asked) {
     columns(
       [
         typical.length > 0 && card("Most typical", sourceList(typical, { withDomain: false })),
-        !found.size && card("No sources", h("p", found.declared ? EMPTY_TOPIC : "They have all been moved or removed.")),
+        !found.size && card("No sources", h("p", found.declared ? EMPTY_TOPIC : "They are gone or scattered. Its edits are kept, and apply again when they are back.")),
         found.size > 0 && listCard("Sources",
           tabs(route, "kind", { "": "All", structured: "Structured", keyword: "Keyword" }),
           members.sources.length ? sourceList(members.sources, { withDomain: false }) : note("It has no such source."),
           pager(route, members.next_cursor)),
       ],
       [
+        found.children.length > 0 && card("Narrower topics", h("ul.lines", found.children.map((child) =>
+          byId.has(child) && h("li", topicLink(byId.get(child)), ` (${number(byId.get(child).size)})`)))),
         parts.length > 0 && card("Merged into it", parts.map((part) =>
-          h("div.card-top", h("bdi", labels.get(part.domain) ?? `domain ${part.domain}`), editButton("Separate", () => unmerge(part))))),
+          h("div.card-top", h("bdi", labels.get(part.domain) ?? `domain ${part.domain}`), part.dormant && tag("dormant"), editButton("Separate", () => unmerge(part))))),
         Object.keys(found.languages).length > 0 && card("Languages", languageMix(found)),
         near.length > 0 && card("Nearest domains", similarityBars(near.map(({ id, similarity }) => [id, similarity]), labels)),
         card("History", timeline(events, (event) => describe(event, id, labels))),

@@ -20,7 +20,7 @@ export async function domains(route) {
   return [
     heading("Domains", {
       about: domains.length > 0 && `${count(assigned, "source")} in ${count(domains.length, "domain")}.`,
-      actions: editButton("Declare a topic…", declare),
+      actions: [h("a.button", { href: "#/edits" }, "Edits"), editButton("Declare a topic…", declare)],
     }),
     statusNotices(status),
     status.rebuilding && rebuildNotice(route.signal, "A rebuild is running, and may change these."),

@@ -36,9 +36,9 @@ export async function review({ signal }) {
   }
 
   function question(source, undo) {
-    const pickFromList = async () => undos.push((await pin([source])).undo);
+    const pickFromList = async (chosen) => undos.push((await pin([source], chosen)).undo);
     // The dialog can ask for a token that allows edits.
-    const pick = (id) => setPins([source], id).then((undo) => undos.push(undo), (error) => (needsToken(error) ? pickFromList() : Promise.reject(error)));
+    const pick = (id) => setPins([source], id).then((undo) => undos.push(undo), (error) => (needsToken(error) ? pickFromList(id) : Promise.reject(error)));
     return [
       describe(source),
       h("h3", "Pin it to"),

@@ -17,8 +17,8 @@ export async function search({ path, query: { q, by } }) {
 }
 
 async function byWords(q) {
-  const { page, unstored, sources, domains, sites, sections, pages } = await get("search", { q, limit: PAGE_SIZE });
-  if (!page && !unstored && ![sources, domains, sites, sections, pages].some((found) => found.length)) {
+  const { page, unstored, sources, domains, topics, sites, sections, pages } = await get("search", { q, limit: PAGE_SIZE });
+  if (!page && !unstored && ![sources, domains, topics, sites, sections, pages].some((found) => found.length)) {
     return card("Nothing matches", h("p", HOW), await offerMeaning(q));
   }
   return columns(
@@ -32,6 +32,7 @@ async function byWords(q) {
         h("li", titled(h("a", { href: `#/search${queryString({ q: url })}` }, h("bdi", title)), url))))),
     ],
     [
+      topics.length > 0 && card("Topics", domainBars(topics.map(({ id, label, size }) => ({ id, label, value: size })))),
       domains.length > 0 && card("Domains", domainBars(domains.map(({ id, label, size }) => ({ id, label, value: size })))),
       sites.length > 0 && card("Sites", h("ul.lines", sites.map(({ site, pages }) =>
         h("li", titled(h("span", siteLink(site)), count(pages, "page")))))),

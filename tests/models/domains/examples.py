@@ -10,9 +10,9 @@ BOOKS = "books author publisher isbn binding"
 JOBS = "jobs salary employer career industry"
 
 
-def source(page="", form=""):
+def source(page="", form="", url="https://example.org/"):
     return Source(
-        "https://example.org/",
+        url,
         page={"body": dict(Counter(page.split()))},
         form=dict(Counter(form.split())),
         field_labels=[f"{word.title()}:" for word in form.split()],

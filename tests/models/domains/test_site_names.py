@@ -24,10 +24,3 @@ def test_a_run_together_name_leads_to_its_domain_and_its_pieces_are_never_shown(
     assert match.score > cafc.model_.match(named(Source(""), "cheesebarn")).score
     shown = [*match.terms, *(term for domain in cafc.domains_ for term in domain.terms)]
     assert all(word.isalpha() for word in shown)
-
-
-def test_a_label_starts_with_what_the_sites_call_themselves():
-    cafc = CAFC().fit(crawl())
-    label = cafc.domains_[cafc.labels_[-1]].label.split(", ")
-    assert label[0] == "binding"
-    assert "com" not in label

@@ -7,6 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from formgrove.models import CAFC, DomainModel
+from formgrove.models.domains.guidance import Guidance
 from tests.models.domains.examples import groups
 from tests.multilingual import crawl, page, source_of
 
@@ -67,6 +68,13 @@ def test_a_crawl_of_one_topic_keeps_it(encoder, sources):
     assert cafc.predict([source_of(page("cars", "en"))]).tolist() == [-1]
 
 
+def test_near_copies_show_nothing_narrower(encoder):
+    cafc = CAFC(encoder=encoder).fit(
+        source_of(page("recipes", "en", 0) | {"url": f"https://{n}.example/"}) for n in range(100)
+    )
+    assert [topic.size for topic in cafc.topics_] == [100]
+
+
 def test_sources_with_no_common_topic_make_no_domain(encoder, sources):
     html = "<title>{0}</title><p>{0}</p><input type=search name=q>"
     records = [
@@ -80,10 +88,9 @@ def test_sources_with_no_common_topic_make_no_domain(encoder, sources):
 
 def test_labels_are_in_the_language_asked_for_and_never_boilerplate(encoder, fitted, sources):
     german = CAFC(encoder=encoder, label_language="de").fit(sources)
-    assert "university" in fitted.domains_[fitted.labels_[24]].label
-    assert {"rezepte", "kochen"} & set(german.domains_[german.labels_[0]].label.split(", "))
-    words = {w for domain in fitted.domains_ + german.domains_ for w in domain.label.split(", ")}
-    assert words.isdisjoint({"contact", "privacy", "newsletter", "impressum", "kontakt", "hilfe"})
+    labels = [fitted.domains_[label].label for label in fitted.labels_[::12]]
+    assert labels == ["Cooking recipes", "Cars", "Universities"]
+    assert german.domains_[german.labels_[0]].label in {"Rezepte", "Kochen", "Kuchen"}
 
 
 def test_a_new_language_finds_its_topic_and_is_explained_by_members(encoder, sources):
@@ -122,17 +129,51 @@ def test_a_name_gathers_its_topic_and_an_absent_one_stays_empty(encoder, sources
 
 
 def test_examples_gather_a_topic_whose_name_says_nothing(encoder, sources):
-    cafc = CAFC(encoder=encoder).fit(sources, topics={7: "B-17/x"}, pins={12: 7, 16: 7, 20: 7})
+    cafc = CAFC(encoder=encoder).fit(
+        sources, topics={7: "B-17/x"}, guidance=Guidance(examples={7: [12, 16, 20]})
+    )
     assert ids_of(cafc) == [None] * 12 + [7] * 12 + [None] * 12
 
 
-def test_a_topic_takes_over_from_a_named_domain(encoder, sources):
-    previous = [1] * 12 + [2] * 12 + [3] * 12
-    cafc = CAFC(encoder=encoder).fit(sources, previous=previous, named=[1], topics={7: "Cooking"})
-    assert ids_of(cafc) == [7] * 12 + previous[12:]
+def test_a_nested_topic_takes_only_its_own_part(encoder, sources):
+    def site(dishes, number):
+        record = page("recipes", "en", url=f"https://{dishes[0][:3]}{number}.example/")
+        links = "".join(f'<a href="/{dish}">{dish}</a>' for dish in dishes)
+        html = f"<title>{dishes[number % 3]} recipe</title>{links}<a href=/all>Recipes</a>"
+        return source_of(record | {"html": html + "<input type=search name=q>"})
+
+    sweet, fish = ["Cheesecake", "Brownies", "Ice cream"], ["Halibut", "Baked salmon", "Cod"]
+    kitchens = [site(dishes, number) for dishes in (sweet, fish) for number in range(6)]
+    topics, guidance = {7: "Food", 8: "Desserts"}, Guidance(parents={8: 7})
+    cafc = CAFC(encoder=encoder).fit(kitchens + sources, topics=topics, guidance=guidance)
+    paths = [[cafc.ids_[topic] for topic in match.topics] for match in cafc.matches_]
+    assert paths[:12] == [[7, 8]] * 6 + [[7]] * 6
 
 
-def test_a_named_domain_of_one_language_ends_and_leaves_its_name_on_no_topic(sources):
-    previous = [5 if source.language == "de" else None for source in sources]
-    cafc = CAFC().fit(sources, previous=previous, named=[5])
-    assert (groups(cafc.labels_), cafc.ids_) == (BY_TOPIC, [None] * 3)
+def test_a_source_is_filed_by_its_site_unless_its_form_says_much(encoder, fitted):
+    def domain_of(record, **changes):
+        return fitted.model_.match(
+            encoder.with_meaning(replace(source_of(record), **changes))
+        ).nearest
+
+    article = page(
+        "universities", "en", url="https://uni.example/news/2020/our-new-electric-car-fleet"
+    )
+    assert domain_of(article, title="A new fleet of cars") == fitted.labels_[24]
+    fields = (
+        "Make",
+        "Model",
+        "Mileage",
+        "Fuel type",
+        "Gearbox",
+        "Body style",
+        "Engine size",
+        "Doors",
+    )
+    form = "".join(f"<label>{text} <input name=f{at}></label>" for at, text in enumerate(fields))
+    portal = page("universities", "en", form=f"<form action=/cars>{form}<button>Search</form>")
+    assert domain_of(portal, title="Car search") == fitted.labels_[12]
+    bare = {"url": "https://x.example/", "html": "<title>Welcome</title><input type=search name=q>"}
+    titles = ["Apple pie recipe", "Chicken soup", "How to bake bread"]
+    assert domain_of(bare, other_titles=titles) == fitted.labels_[0]
+    assert domain_of(bare, other_titles=["Used cars", "Winter tyres"]) == fitted.labels_[12]

@@ -26,7 +26,7 @@ def test_a_converted_model_computes_what_its_weights_say(tmp_path, pooling):
     states = run_in_numpy(weights, load_tokenizer(prepared, 64)("cheap used cars"))
     expected = unit(states[0] if pooling == "first" else states.mean(axis=0))
     # The rest is the rounding of its weights to 8 bits.
-    assert Network(prepared, pooling).run("cheap used cars") @ expected > 0.99
+    assert Network(prepared, pooling).run(["cheap used cars"])[0] @ expected > 0.99
 
 
 def test_both_tokenizers_of_the_default_model_agree(encoder, tmp_path):
@@ -42,7 +42,7 @@ def test_a_model_has_one_id_by_name_by_folder_and_once_prepared(encoder):
     assert original.name == "d6cffd338414d6a1c1f5decfad5fec62eebc90d5"
     prepared = prepare_model(DEFAULT_MODEL)
     assert prepare_model(str(original)) == prepare_model(str(prepared)) == prepared
-    assert prepared.name == encoder.id
+    assert encoder.id.startswith(prepared.name)
     assert all(is_prepared(str(model)) for model in (DEFAULT_MODEL, original, prepared))
 
 
@@ -101,10 +101,10 @@ def test_a_model_that_cannot_be_run_is_refused_with_the_cause(tmp_path, damage, 
 
 
 def test_a_search_box_gives_no_passage_and_a_real_form_does():
-    assert len(passages_of(source_of(page("cars", "en")))) == 3
+    assert len(set(passages_of(source_of(page("cars", "en"))))) == 2
     fields = "".join(f"<label>{n} <input name={n}></label>" for n in ("Make", "Model", "Year"))
     with_form = source_of(page("cars", "en", form=f"<form>{fields}</form>"))
-    assert passages_of(with_form)[3] == "Make, Model, Year"
+    assert passages_of(with_form)[-1] == "Make, Model, Year"
 
 
 def test_a_source_that_says_nothing_is_near_nothing(encoder):

@@ -1,14 +1,17 @@
+from collections import Counter
+
 import pytest
 
 from formgrove.models import Source, extract
-from formgrove.models.domains.vectors.weighting import Weighting
+from formgrove.models.pages.languages import stemmer_of
 
 BOX = "<input type=search name=q>"
 
 
 def terms(html):
     page = extract("https://a.example/", html + BOX)
-    return Weighting().term_frequencies(Source.of(page.forms[0], [page]))[0]
+    source = Source.of(page.forms[0], [page])
+    return Counter(map(stemmer_of(source.language), Counter(source.page["body"]).elements()))
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,0 @@
-"""Domains described for people: labels, telling words, and positions on a map."""

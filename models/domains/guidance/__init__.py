@@ -1,1 +1,0 @@
-"""Adjusting fresh clusters to the earlier domains, and to the operator's pins and topics."""

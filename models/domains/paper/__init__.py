@@ -1,1 +1,0 @@
-"""The CAFC paper's methods, as published. Start reading at `steps.py`."""

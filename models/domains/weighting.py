@@ -1,0 +1,96 @@
+"""The form-page model: a source as weighted stems, in a page space and a form space."""
+
+import math
+from collections.abc import Iterator
+from typing import Literal, TypeAlias
+
+import msgspec
+import numpy as np
+
+from formgrove.models.arrays import TINY, Floats, Integers
+from formgrove.models.domains import tuning
+from formgrove.models.pages.features import Location
+from formgrove.models.source import Source, Words
+
+Text: TypeAlias = Literal["both", "form", "page"]
+Passage: TypeAlias = tuple[Words, float]
+"""Words, and the weight of where they stand."""
+FRAGMENT_MARK = "#"
+
+
+class Weighting(msgspec.Struct, frozen=True):
+    """How words become vectors. Fitting and live assignment share it, and so agree."""
+
+    text: Text = "both"
+    uniform: bool = False
+    paper: bool = False
+
+    def passages(self, source: Source) -> tuple[list[Passage], list[Passage]]:
+        """Return the words of the page space and of the form space. None has a weight of 0."""
+        page = [p for p in self._page_passages(source) if all(p)] if self.text != "form" else []
+        if page and not self.paper:
+            page.append((_name_fragments(source), 1))
+        return page, [*self._form_passages(source)] if self.text != "page" else []
+
+    def inverse_document_frequencies(self, frequencies: Integers, n_sources: int) -> Floats:
+        if self.paper:
+            return np.log(n_sources / frequencies).astype(np.float32)
+        # The extra source keeps a word that all of a tiny crawl shares from weighing nothing.
+        rarity = np.log((n_sources + 1) / frequencies)
+        # A word that hardly any sources share says little about which belong together.
+        return np.asarray(rarity * np.sqrt(np.log1p(frequencies)), np.float32)
+
+    def weigh(self, frequencies: Floats, idf: Floats, n_page_terms: int, rarest: float) -> Floats:
+        """Apply the paper's Equation 1, and scale so that a dot product is its Equation 3.
+
+        The page's terms come first, and the form's after them. `rarest` is the IDF of a word that
+        only one source has.
+        """
+        weights = (frequencies if self.paper else np.log1p(frequencies)) * idf
+        page, form = weights[:n_page_terms], weights[n_page_terms:]
+        squares = np.array([page @ page, form @ form], float)
+        if self.paper:
+            shares = np.full(2, 0.5 if self.text == "both" else 1.0)
+        else:
+            half = tuning.WORDS_FOR_HALF_WEIGHT * (math.log(2) * rarest) ** 2
+            say = squares / (squares + half + TINY)
+            shares = say / (say.sum() + TINY)
+        scales = np.sqrt(shares / (squares + TINY))
+        page *= scales[0]
+        form *= scales[1]
+        return weights
+
+    def _page_passages(self, source: Source) -> Iterator[Passage]:
+        for location, words in source.page.items():
+            # The form's own options count in its space. Others choose a language or a month.
+            if location != "option" or self.paper or self.text == "page":
+                yield words, self._location_weight(location, words)
+
+    def _form_passages(self, source: Source) -> Iterator[Passage]:
+        yield source.form, 1
+        for words in source.option_lists:
+            yield words, self._location_weight("option", words)
+
+    def _location_weight(self, location: Location, words: Words) -> float:
+        if self.uniform:
+            return 1
+        if self.paper:
+            return tuning.PAPER_LOCATION_WEIGHTS.get(location, 1)
+        if location == "option":
+            # However long, a list then has the length of a single word.
+            return 1 / math.sqrt(len(words) or 1)
+        return tuning.LOCATION_WEIGHTS.get(location, 1)
+
+
+def _name_fragments(source: Source) -> Words:
+    """Return overlapping pieces of the title's words that occur in the host's name.
+
+    A site's name runs words together, so "moviegallery" and "moviemars" share only pieces.
+    """
+    host = source.host
+    return {
+        FRAGMENT_MARK + word[at : at + tuning.SITE_NAME_FRAGMENT_LETTERS]: 1
+        for word in source.page.get("title", ())
+        if word in host
+        for at in range(len(word) - tuning.SITE_NAME_FRAGMENT_LETTERS + 1)
+    }
