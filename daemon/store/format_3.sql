@@ -50,6 +50,8 @@ REPLACE INTO successors SELECT domain_id, other_id FROM domain_events
     WHERE change = 'merged' AND cause = 'rebuild' ORDER BY id;
 
 -- A source's meaning takes in the titles of its site's 8 shortest URLs, and follows them.
+-- While only those have changed, the meaning that it has still serves.
+ALTER TABLE meaning_backlog ADD COLUMN only_titles INTEGER NOT NULL DEFAULT FALSE;
 CREATE INDEX pages_by_shortness ON pages (site_id, length(url), url);
 CREATE VIEW retitled_pages (site_id, url) AS SELECT NULL, NULL;
 CREATE TRIGGER site_retitled INSTEAD OF INSERT ON retitled_pages
@@ -58,10 +60,9 @@ WHEN (SELECT sources FROM sites WHERE id = new.site_id) AND NOT EXISTS (
         ORDER BY length(url), url LIMIT 1 OFFSET 7)
     WHERE (length(url), url) < (length(new.url), new.url)
 ) BEGIN
-    DELETE FROM meaning_backlog
-        WHERE source_id IN (SELECT id FROM sources WHERE site_id = new.site_id);
-    INSERT INTO meaning_backlog (source_id)
-        SELECT id FROM sources WHERE site_id = new.site_id AND pages;
+    INSERT INTO meaning_backlog (source_id, only_titles) SELECT id, TRUE FROM sources
+        WHERE site_id = new.site_id AND pages
+        AND NOT EXISTS (SELECT 1 FROM meaning_backlog WHERE source_id = sources.id);
 END;
 
 CREATE TRIGGER site_title_added AFTER INSERT ON pages BEGIN

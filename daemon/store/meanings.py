@@ -23,6 +23,7 @@ class AwaitedSource(NamedTuple):
     language: str | None
     passages: list[str]
     site_passages: list[str]
+    site_titles: list[str]
     is_new: bool
     """Whether it has no meaning yet."""
     is_encoded: bool
@@ -32,7 +33,7 @@ class AwaitedSource(NamedTuple):
 def is_provisional(source: str) -> str:
     """SQL for whether the meaning of the source with the id `source` is awaited."""
     return f"""EXISTS (SELECT 1 FROM state, meaning_backlog AS b
-        WHERE awaits_meaning AND b.source_id = {source})"""
+        WHERE awaits_meaning AND b.source_id = {source} AND NOT only_titles)"""
 
 
 def uses_stored_meanings(db: Database) -> bool:
@@ -77,6 +78,7 @@ def adopt_encoder(db: Database, encoder_id: str, name: str) -> int:
     if state.encoder_id == encoder_id:
         return 0
     db.execute("INSERT OR IGNORE INTO meaning_backlog (source_id) SELECT source_id FROM meanings")
+    db.execute("UPDATE meaning_backlog SET only_titles = FALSE WHERE only_titles")
     db.execute("DELETE FROM meanings")
     if state.meanings:
         _touch(db, "searchable", 0)
@@ -108,18 +110,23 @@ def read_awaited(db: Database, backlog_id: int, source_id: int) -> AwaitedSource
         {"id": source_id},
     )
     page = read_features(db, page_id)
-    titles = db.execute(
-        """SELECT title FROM pages WHERE site_id = (SELECT site_id FROM sources WHERE id = ?)
-        ORDER BY length(url), url LIMIT ?""",
-        [source_id, OTHER_PAGES],
-    )
-    source = Source.of(page.forms[rank], [page]).with_titles(title for (title,) in titles)
+    titles = _site_titles(db, source_id)
+    source = Source.of(page.forms[rank], [page]).with_titles(titles)
     own, of_site = passages_of(source), site_passages_of(source)
     is_encoded = digest == digest_of_passages(own + of_site)
     language = language_of_page(page)
     return AwaitedSource(
-        backlog_id, source_id, page_id, language, own, of_site, digest is None, is_encoded
+        backlog_id, source_id, page_id, language, own, of_site, titles, digest is None, is_encoded
     )
+
+
+def _site_titles(db: Database, source_id: int) -> list[str]:
+    rows = db.execute(
+        """SELECT title FROM pages WHERE site_id = (SELECT site_id FROM sources WHERE id = ?)
+        ORDER BY length(url), url LIMIT ?""",
+        [source_id, OTHER_PAGES],
+    )
+    return [title for (title,) in rows]
 
 
 def store_meaning(db: Database, source: AwaitedSource, meaning: bytes | None) -> bool:
@@ -129,6 +136,8 @@ def store_meaning(db: Database, source: AwaitedSource, meaning: bytes | None) ->
     """
     source_id = source.source_id
     if not db.execute("SELECT 1 FROM meaning_backlog WHERE id = ?", [source.backlog_id]).fetchone():
+        return False
+    if _site_titles(db, source_id) != source.site_titles:
         return False
     db.execute(
         "UPDATE sources SET front_page = ?, language = ? WHERE id = ? AND front_page IS NULL",
@@ -167,10 +176,8 @@ def read_with_meaning(db: Database, domain_set: int, source_id: int) -> Source:
     """Read a source, with its meaning if that is current and these domains can use it."""
     source = read_source(db, source_id)
     usable = db.execute(
-        """SELECT meaning FROM meanings, domain_sets JOIN state USING (encoder_id)
-        WHERE source_id = :source AND domain_sets.id = :set
-        AND NOT EXISTS (
-            SELECT 1 FROM meaning_backlog WHERE awaits_meaning AND source_id = :source)""",
+        f"""SELECT meaning FROM meanings, domain_sets JOIN state USING (encoder_id)
+        WHERE source_id = :source AND domain_sets.id = :set AND NOT {is_provisional(":source")}""",
         {"set": domain_set, "source": source_id},
     ).fetchone()
     source.meaning = usable[0] if usable else b""

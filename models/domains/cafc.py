@@ -56,7 +56,7 @@ class CAFC(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     >>> sources = [Source(text, form=dict.fromkeys(text.split(), 1)) for text in texts]
     >>> cafc = CAFC().fit(sources)
     >>> sorted(domain.label for domain in cafc.domains_)
-    ['flight, airline', 'book, author']
+    ['book, author', 'flight, airline']
     >>> cafc.model_.match(Source("new", form={"recipes": 1})).domain is None
     True
     """

@@ -97,7 +97,7 @@ def decode_model(record: bytes) -> DomainModel:
 
 
 def _upgraded(stored: _StoredByTerm) -> DomainModel:
-    """Return a model of words alone, with a dimension for each domain.
+    """Return a model of words alone, in the space that its centroids span.
 
     The meanings that those releases compared can't be compared with today's.
     """
@@ -109,10 +109,13 @@ def _upgraded(stored: _StoredByTerm) -> DomainModel:
     by_term[terms, domains[: len(terms)]] = _floats(stored.weights)[: len(terms)]
     idf = _floats(stored.idf) * _floats(stored.focus)
     vocabulary = _vocabulary(stored, np.append(idf, stored.rarest * stored.unknown_focus))
-    axes = np.eye(len(thresholds), dtype=np.float32)
+    axes, centroids = np.linalg.qr(unit(by_term.T).T)
     return DomainModel(
-        Space(vocabulary, *in_bytes(unit(by_term.T).T), {}, 1),
-        [Node("domain", axis, float(least)) for axis, least in zip(axes, thresholds, strict=True)],
+        Space(vocabulary, *in_bytes(axes), {}, 1),
+        [
+            Node("domain", c, float(least))
+            for c, least in zip(centroids.T, thresholds, strict=False)
+        ],
     )
 
 

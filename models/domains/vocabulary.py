@@ -18,7 +18,7 @@ from formgrove.models.pages.languages import stemmer_of
 from formgrove.models.source import Source
 
 _MOST_TERMS = 40_000
-_REMEMBERED_WORDS = 100_000
+_REMEMBERED_WORDS = 250_000
 _PAGE, _FORM = 0, 1
 
 

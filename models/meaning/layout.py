@@ -24,7 +24,7 @@ def read_pooling(folder: Path) -> Pooling:
     steps = {module["type"].rpartition(".")[2] for module in _read(folder / MODULES)}
     if others := steps - _STEPS_RUN:
         raise ValueError(f"it has a {min(others)} module, which can't be run")
-    settings = _read(folder / PROMPTS) or {}
+    settings = _read(folder / PROMPTS)
     # A prompt for queries alone is no part of a page's meaning.
     for name in settings.get("default_prompt_name"), "document", "passage":
         if prompt := (settings.get("prompts") or {}).get(name):
@@ -40,4 +40,4 @@ def read_pooling(folder: Path) -> Pooling:
 
 
 def _read(path: Path) -> Any:
-    return msgspec.json.decode(path.read_bytes()) if path.is_file() else []
+    return msgspec.json.decode(path.read_bytes()) if path.is_file() else {}

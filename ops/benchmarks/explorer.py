@@ -51,9 +51,10 @@ INSERT INTO source_pages (source_id, url_hash, page_id, rank, action)
     SELECT n, n, n, 0, 'https://' || host || '/search' FROM copies;
 INSERT INTO source_words (rowid, site, title, labels)
     SELECT n, host, title, labels FROM copies JOIN source_words ON source_words.rowid = original;
-INSERT INTO assignments (domain_set, source_id, domain_id, pinned, found, score, terms, live)
+INSERT INTO assignments (domain_set, source_id, domain_id, pinned, found, score, terms, live,
+        topic_id)
     SELECT domain_set, n, iif(n % 100, domain_id, NULL), 0, iif(n % 100, found, NULL),
-        score, terms, 0
+        score, terms, 0, iif(n % 100, topic_id, NULL)
     FROM copies JOIN assignments ON source_id = original;
 INSERT INTO meanings (source_id, digest, meaning)
     SELECT n, digest, meaning FROM copies JOIN meanings ON source_id = original;

@@ -1,21 +1,22 @@
 """Whether domain ids last, and whether a domain can be declared from a few examples."""
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 from statistics import mean
 
 import numpy as np
 
-from formgrove.models.domains import CAFC
+from formgrove.models.domains import CAFC, Source
+from formgrove.models.domains.guidance import Guidance
 from formgrove.models.scores import f_measure
 from ops.benchmarks.domains.crawls import Crawl, read_crawl_with_meaning
 from ops.benchmarks.tables import print_table
 
-_SPLITS = 20
-_GROWTHS = 3
-_DRAWS = 3
+_SPLITS = 5
+_GROWTHS = 1
+_DRAWS = 1
 _EXAMPLES = 3
 _RARE = 8
 _DECLARED = -1
@@ -29,7 +30,9 @@ class Rebuilds:
         self.cafc = CAFC(n_domains=n_domains)
         self.domains: dict[int, int | None] = {}
         self._ids: list[int] = []
-        self._unused = count()
+        self._n_domains = 0
+        self._paths: dict[int, list[int]] = {}
+        self._unused = count(1)
 
     def arrive(self, positions: list[int]) -> None:
         """Assign live, once there is a model."""
@@ -37,16 +40,22 @@ class Rebuilds:
             domain = self.cafc.model_.match(self.crawl.sources[at]).domain if self._ids else None
             self.domains[at] = None if domain is None else self._ids[domain]
 
-    def rebuild(self, pins: Mapping[int, int] | None = None) -> dict[int, int | None]:
+    def rebuild(self, examples: Sequence[int] = ()) -> dict[int, int | None]:
+        """With `examples`, a topic is declared from those sources."""
         held = sorted(self.domains)
-        self.cafc.fit(
-            self.crawl.take(held).sources,
-            previous=[self.domains[at] for at in held],
-            pins={held.index(at): domain for at, domain in (pins or {}).items()},
+        previous = [self._paths.get(at, []) for at in held]
+        guidance = Guidance(
+            previous,
+            {*self._ids[: self._n_domains]},
+            examples={_DECLARED: [*map(held.index, examples)]},
         )
+        topics = {_DECLARED: Source("")} if examples else {}
+        self.cafc.fit(self.crawl.take(held).sources, topics=topics, guidance=guidance)
+        self._n_domains = len(self.cafc.domains_)
         self._ids = [next(self._unused) if old is None else old for old in self.cafc.ids_]
         for at, match in zip(held, self.cafc.matches_, strict=True):
             self.domains[at] = None if match.domain is None else self._ids[match.domain]
+            self._paths[at] = [self._ids[t] for t in self.cafc.model_.path_to(match.found)]
         return dict(self.domains)
 
     def score(self) -> float:
@@ -152,10 +161,10 @@ def declarations(
             store.arrive(others if absent else others + own)
             store.rebuild()
             store.arrive(own if absent else [])
-            pins = dict.fromkeys(own[:_EXAMPLES], _DECLARED)
-            domains = store.rebuild(pins)
-            moved += _moves(domains, store.rebuild(pins))
-            drawn = {at: domain for at, domain in domains.items() if at not in pins}
+            examples = own[:_EXAMPLES]
+            domains = store.rebuild(examples)
+            moved += _moves(domains, store.rebuild(examples))
+            drawn = {at: domain for at, domain in domains.items() if at not in examples}
             found.append(_quality(drawn, _DECLARED, own[_EXAMPLES:]))
     precision, recall = np.mean(found, axis=0).tolist()
     return precision, recall, min(map(_harmonic_mean, found)), moved

@@ -25,6 +25,7 @@ def test_deleted_text_leaves_the_files_and_later_backups_which_are_private(daemo
 
     daemon.post([page("a", "Zyxqolder"), page("b", "Zyxqsite"), page("c", "Zyxqkept")])
     daemon.post([page("a", "Zyxqnewer"), page("a", "Zyxqletter") | {"status": "odd"}])
+    daemon.rebuild()
     assert b"zyxq" in contents(daemon.data)
     assert daemon.run("delete", "https://a.example/", "--site", "b.example").returncode == 0
     assert daemon.get("/v1/dead-letters")["total"] == 0

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from formgrove.daemon.demo import sample_topics
+from tests.daemon.edits.test_edits import PAGES
 from tests.daemon.store.soundness import sound_urls
 from tests.daemon_process import WITH_MODEL, Daemon, wait_for
 
@@ -35,13 +36,20 @@ def cut_to(answer, old):
 
 
 def without_merged_descriptions(old, merged):
-    """Format 1 described a merged domain by its target alone, which has been corrected."""
+    """Format 1 described a merged domain by its target alone, which has been corrected.
+
+    Nearness to other domains is not stored, and is now worked out by words alone.
+    """
     if isinstance(old, list):
         return [without_merged_descriptions(item, merged) for item in old]
     if not isinstance(old, dict):
         return old
     is_merged = "size" in old and "terms" in old and old["id"] in merged
-    dropped = ("terms", "field_labels", "typical_sources") if is_merged else ()
+    dropped = (
+        ("terms", "field_labels", "typical_sources")
+        if is_merged
+        else ("nearest_domains", "neighbours", "x", "y")
+    )
     return {k: without_merged_descriptions(v, merged) for k, v in old.items() if k not in dropped}
 
 
@@ -52,6 +60,11 @@ def test_it_gives_the_answers_that_its_release_gave(released):
         for route, old in without_merged_descriptions(answers, merged).items():
             assert cut_to(daemon.get(route), old) == old, route
         assert daemon.get("/v1/sources/1")["language"] == "en"
+        flights = next(url for url, topic in [*sample_topics().items()][::-1] if topic == "flights")
+        [new] = daemon.call(
+            "POST", "/v1/classify", PAGES[flights] | {"url": "https://new.example/"}
+        )["results"]
+        assert (new["domain_label"], new["topics"]) == ("Flying", [new["domain"]])
     assert len(sound_urls(store)) == answers["/v1/status"]["pages"]
 
 

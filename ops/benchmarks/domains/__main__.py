@@ -6,13 +6,13 @@ from pathlib import Path
 
 _PARTS = {
     "commands": "domains.through_commands",
-    "unseen-topics": "domains.unseen_topics",
+    "wide": "domains.wide",
+    "constants": "domains.constants",
     "hubs": "domains.hubs_and_new_topics",
     "comparisons": "domains.comparisons",
     "form-filter": "form_filter",
     "kinds": "kinds",
     "steering": "steering",
-    "pins": "pins",
 }
 
 parser = argparse.ArgumentParser(prog="python -m ops.benchmarks.domains", description=__doc__)

@@ -1,12 +1,14 @@
 """Sources with known topics, samples of them, and simulated hubs."""
 
+import os
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from formgrove.models import Encoder, Source
+from formgrove.models import Encoder, Source, f_measure
 from formgrove.models.pages.extraction import extract
 from ops.benchmarks.datasets import read_dataset
 
@@ -26,6 +28,11 @@ class Crawl:
     @property
     def n_topics(self) -> int:
         return len(set(self.topics))
+
+    def score(self, domains: Sequence[Hashable]) -> float:
+        """Return F, over the sources that have a known topic."""
+        pairs = [pair for pair in zip(self.topics, domains, strict=True) if pair[0]]
+        return f_measure(*zip(*pairs, strict=True))
 
     def take(self, positions: list[int]) -> "Crawl":
         return Crawl([self.sources[at] for at in positions], [self.topics[at] for at in positions])
@@ -60,12 +67,12 @@ def read_crawl(folder: Path, name: str) -> Crawl:
     records = read_dataset(folder, f"forms/{name}")
     pages = [extract(record["url"], record["html"], searchable=True) for record in records]
     return Crawl(
-        [Source.of(page.forms[0], [page]) for page in pages],
-        [record["label"] for record in records],
+        [Source.of(page.forms[0], [page]) for page in pages if page.forms],
+        [record["label"] for record, page in zip(records, pages, strict=True) if page.forms],
     )
 
 
 @cache
 def read_crawl_with_meaning(folder: Path, name: str) -> Crawl:
     crawl = read_crawl(folder, name)
-    return Crawl([*map(Encoder().with_meaning, crawl.sources)], crawl.topics)
+    return Crawl([*Encoder(cores=os.cpu_count() or 1).with_meanings(crawl.sources)], crawl.topics)

@@ -29,7 +29,6 @@ WORLD_TOPICS = {
     "motors": ("Cars and motorcycles", "Autos und Motorräder"),
     "classifieds": ("Classified ads", "Petites annonces"),
 }
-_SAMPLES, _LIVE_SPLITS = 5, 3
 _FEWEST_PAGES_SEARCHED = 15
 _BATCH = 20
 
@@ -41,7 +40,8 @@ def report(folder: Path) -> None:
     header = "Crawl", "F", "Entropy", "Domains", "F with --model none"
     print_table("Domains, by `formgrove cluster`", header, _domains(crawls))
     header = "Crawl", "F of the replies", "F after a rebuild"
-    print_table("Built on 60%, the rest posted one at a time", header, _live(crawls))
+    live = live_rows({"world": world, "tel8": tel8})
+    print_table("Built on 60%, the rest posted one at a time", header, live)
     print_table("world, with a taxonomy of its topics' names", ("Pages", "Share"), _named(world))
     print_table("world, by a daemon", ("Measure", "Result"), _by_daemon(world))
 
@@ -54,16 +54,12 @@ def _domains(crawls: dict[str, list[Record]]) -> Rows:
         by_words = _score(records, _cluster(records, *flags, "--model", "none"))
         n_domains = len({page["domain"] for page in found} - {None})
         yield name, _score(records, found), _score(records, found, entropy), n_domains, by_words
-    for seed in range(_SAMPLES):
-        sample, _ = _split(crawls["world"], 0.9, seed)
-        found = _cluster(sample)
-        yield f"90% of world, {seed}", _score(sample, found), _score(sample, found, entropy), "", ""
 
 
-def _live(crawls: dict[str, list[Record]]) -> Rows:
-    for name in "world", "tel8":
-        for seed in range(_LIVE_SPLITS):
-            early, late = _split(crawls[name], 0.6, seed)
+def live_rows(crawls: dict[str, list[Record]], splits: int = 1) -> Rows:
+    for name, records in crawls.items():
+        for seed in range(splits):
+            early, late = _split(records, 0.6, seed)
             with _fed(early, "--no-auto-rebuild") as daemon:
                 replies = [daemon.ask("/v1/pages", [record])["results"][0] for record in late]
                 daemon.ask("/v1/rebuild?wait=true", {})

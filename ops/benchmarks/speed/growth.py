@@ -37,8 +37,10 @@ INSERT INTO pages (id, url, match_key, site_id, title, fetched_at, digest, norma
     FROM added;
 INSERT INTO source_pages (source_id, url_hash, page_id, rank, action)
     SELECT site, n, n, 0, '' FROM added;
-INSERT INTO assignments (domain_set, source_id, domain_id, pinned, found, score, terms, live)
-    SELECT DISTINCT domain_set, site, 2 + site % 4, 0, 2 + site % 4, 0.5, '[]', 0 FROM added, state;
+INSERT INTO assignments (domain_set, source_id, domain_id, pinned, found, score, terms, live,
+        topic_id)
+    SELECT DISTINCT domain_set, site, 2 + site % 4, 0, 2 + site % 4, 0.5, '[]', 0, 2 + site % 4
+    FROM added, state;
 DELETE FROM touched_pages; DELETE FROM touched_sources; DELETE FROM unindexed_sources;
 """
 # Each has a change, but too few for a rebuild, so the daemon has nothing to do but look at them.

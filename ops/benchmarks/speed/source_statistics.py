@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from formgrove.models.domains.vectors.corpus import read_corpus
-from formgrove.models.domains.vectors.weighting import Weighting
+from formgrove.models.domains.sample import PackedSources, Sample
+from formgrove.models.domains.weighting import Weighting
 from formgrove.models.source import Source
 from ops.benchmarks.domains.crawls import Crawl, read_crawl
 from ops.benchmarks.speed.generated_sources import GeneratedCrawl
@@ -45,7 +45,8 @@ def _generated_like(real: Crawl, *, whole_pages: bool) -> Crawl:
 def _statistics(crawl: Crawl) -> dict[str, object]:
     words = [_words(crawl.sources[at]) for at in crawl.shuffled(0)]
     in_all, in_quarter = (len(set().union(*islice(words, len(words) // n))) for n in (1, 4))
-    vectors = read_corpus(crawl.sources, Weighting()).vectors
+    rows = [*range(len(crawl.sources))]
+    vectors = Sample.of(PackedSources(crawl.sources), rows, rows, Weighting()).terms
     similarities = (vectors @ vectors.T).toarray().astype(float)
     np.fill_diagonal(similarities, np.nan)
     topics = np.array(crawl.topics)

@@ -121,7 +121,15 @@ def test_fields_are_added_after_the_other_columns_and_keep_their_values(both, cl
         csv.DictReader(both(*flags, "--format=csv", *more).splitlines())
         for more in ([], ["--fields"])
     )
-    assert list(full) == [*plain, "method", "enctype", "charset", "opensearch", "fields"]
+    assert list(full) == [
+        *[*plain][:-1],
+        "method",
+        "enctype",
+        "charset",
+        "opensearch",
+        "fields",
+        "topics",
+    ]
     assert json.loads(full["fields"]) == detail["fields"] and ";=" not in full["fields"]
 
 

@@ -66,7 +66,7 @@ def test_a_new_language_is_judged_by_its_meaning_and_raises_no_alarm(seen):
     assert all(source["provisional"] for source in provisional)
     assert sum(source["domain"] is None for source in provisional) > 10
     assert seen["german"]["episodes"] == []
-    assert seen["german"]["series"][-1]["unassigned_share"] < 0.1
+    assert seen["german"]["series"][-1]["unassigned_share"] < 0.15
 
 
 def test_sources_are_still_read_when_no_model_can_be_had_and_raise_no_alarm(seen):

@@ -243,7 +243,7 @@ def test_a_merge_keeps_both_descriptions_and_a_name_that_is_not_shown_is_free(da
     run(daemon, "name", third["id"], "Kept")
     run(daemon, "merge", one["id"], "--undo")
     names = {name["domain"]: name["name"] for name in daemon.get("/v1/edits")["names"]}
-    assert names == {other["id"]: "Renamed", third["id"]: "Kept"}
+    assert names == {one["id"]: "Kept", other["id"]: "Renamed", third["id"]: "Kept"}
 
 
 def test_several_pins_are_set_together_or_not_at_all(daemon):

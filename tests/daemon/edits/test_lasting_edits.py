@@ -97,7 +97,8 @@ def test_a_pinned_source_stays_though_the_filter_no_longer_takes_its_form(daemon
 
 
 def test_a_nested_declaration_implies_its_parent_and_lies_within_it(daemon):
-    daemon.post([ferry(n) for n in range(8)])
+    extras = ["<h1>Channel freight, lorry and trailer</h1>", "<h1>Island hopping, beach deck</h1>"]
+    daemon.post([ferry(n) | {"html": ferry(n)["html"] + extras[n % 2]} for n in range(8)])
     child = daemon.call("POST", "/v1/domains", {"name": "Ferry crossings>Island deck"}, wait="true")
     parent = daemon.get(f"/v1/topics/{child['parent']}")
     assert (child["label"], parent["label"], parent["size"]) == (

@@ -13,10 +13,15 @@ def scores(labels, domains):
         [
             AnsweredPage(
                 KnownAnswer(n, f"url {n}", label),
-                None if domain == MISSING else Assignment(url=f"url {n}", domain=domain),
+                None
+                if domain == MISSING
+                else Assignment(
+                    url=f"url {n}", domain=domain, topics=[9, domain] if domain else []
+                ),
             )
             for n, (label, domain) in enumerate(zip(labels, domains, strict=True))
-        ]
+        ],
+        n_topics=2,
     )
 
 
@@ -36,3 +41,8 @@ def test_a_missing_page_costs_recall():
     found = scores("aabb", [1, 1, 2, MISSING])
     assert (found.f, found.classes[1].recall) == (approx(5 / 6), 0.5)
     assert found.missing_urls == ["url 3"]
+
+
+def test_the_tree_is_scored_at_every_level_of_the_labels():
+    found = scores(["food/cakes"] * 10 + ["food > fish"] * 10, [1] * 10 + [2] * 5 + [3] * 5)
+    assert found.tree_f == approx((20 * 1 + 10 * 1 + 10 * 2 / 3) / 40)

@@ -40,7 +40,7 @@ def test_domains_are_topics_with_a_mix_of_languages(served):
     assert mixes == [{"de": 3, "en": 3, "es": 3, "ru": 3}] * 3
     assert len(set(served.domain_of.values())) == 3
     labels = {domain["id"]: domain["label"] for domain in served.first_domains}
-    assert "university" in labels[served.domain_of["universities"]]
+    assert labels[served.domain_of["universities"]] == "Universities"
     source = served.get(f"/v1/sources/{look_up(served, page('cars', 'ru'))['source']}")
     assert (source["language"], source["provisional"]) == ("ru", False)
 
@@ -90,8 +90,11 @@ def test_a_page_that_changes_no_source_costs_no_encoding(served):
     home = page("recipes", "de", 50)
     served.post([home])
     settle(served)
-    before = metric(served, ENCODED)
     inner = [page("recipes", "de", url=f"{home['url']}rezept/{n}") for n in range(30)]
+    # The first few lend their titles, and the source keeps its meaning until those are encoded.
+    assert {result["provisional"] for result in served.post(inner[:7])} == {False}
+    settle(served)
+    before, inner = metric(served, ENCODED), inner[7:]
     results = served.post([*inner, home | {"html": home["html"] + "<!-- again -->"}])
     assert {(result["status"], result["provisional"]) for result in results} == {("stored", False)}
     settle(served)
@@ -178,11 +181,11 @@ def test_one_sites_many_forms_do_not_fill_a_search(served):
 def test_a_topic_is_declared_by_name_and_only_such_a_domain_is_listed_empty(served):
     assert "Cooking, has" in served.run("declare", "--name", "Cooking").stdout
     assert look_up(served, page("recipes", "ru"))["domain_label"] == "Cooking"
-    old = served.get(f"/v1/domains/{served.domain_of['recipes']}")
-    assert old["label"] == "Cooking", "the old id leads to its successor"
+    assert served.get(f"/v1/domains/{served.domain_of['recipes']}")["size"] == 0
+    cooking = look_up(served, page("recipes", "ru"))["domain"]
     empty = served.call("POST", "/v1/domains", {"name": "Astronomy"}, wait="true")
     assert (empty["size"], empty["declared"]) == (0, True)
     for source in served.get(f"/v1/domains/{served.domain_of['universities']}/sources")["sources"]:
         served.call("DELETE", f"/v1/sites/{source['site']}")
     listed = {domain["id"]: domain["size"] for domain in served.get("/v1/domains")["domains"]}
-    assert listed.keys() == {old["id"], empty["id"], served.domain_of["cars"]}
+    assert listed.keys() == {cooking, empty["id"], served.domain_of["cars"]}

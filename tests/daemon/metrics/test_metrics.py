@@ -36,9 +36,11 @@ def fill(db, sources, domains):
         {each_source} INSERT INTO sources (key, key_version, site_id, kind, first_seen, pages)
             SELECT i, 1, i, 'keyword', 0, 1 FROM n;
         {each_domain} INSERT INTO domains (domain_set, id, label, terms, field_labels,
-            typical_sources) SELECT 1, i, 'topic ' || i, '[]', '[]', '[]' FROM n;
+            typical_sources, path)
+            SELECT 1, i, 'topic ' || i, '[]', '[]', '[]', json_array(i) FROM n;
         {each_source} INSERT INTO assignments (domain_set, source_id, domain_id, pinned, score,
-            terms, live) SELECT 1, i, 1 + i % {domains}, 0, 1, '[]', 0 FROM n;
+            terms, live, topic_id)
+            SELECT 1, i, 1 + i % {domains}, 0, 1, '[]', 0, 1 + i % {domains} FROM n;
         UPDATE state SET domain_set = 1, sources = {sources}, sites = {sources};
         COMMIT""")
 

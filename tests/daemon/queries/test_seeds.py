@@ -66,7 +66,10 @@ def store(tmp_path_factory):
         )
         db.execute("UPDATE state SET domain_set = 1")
         for domain, name in [(BOOKS, "books%"), (CARS, "cars%"), (LONELY, "lonely%")]:
-            db.execute("INSERT INTO domains VALUES (1, ?, '', '[]', '[]', '[]')", [domain])
+            db.execute(
+                "INSERT INTO domains VALUES (1, ?1, '', '[]', '[]', '[]', 'domain', '[]', ?1)",
+                [domain],
+            )
             db.execute(
                 """INSERT INTO assignments (domain_set, source_id, domain_id, pinned, found,
                     score, terms, live) SELECT 1, sources.id, ?1, 0, ?1, 1, '[]', 0
@@ -109,7 +112,7 @@ def test_links_on_every_site_and_variants_of_crawled_pages_are_no_seeds(tmp_path
             hub(post, [*shops("books", 4), *junk[1:], *good], junk[:1]),
         )
         db.execute("UPDATE state SET domain_set = 1")
-        db.execute("INSERT INTO domains VALUES (1, 1, '', '[]', '[]', '[]')")
+        db.execute("INSERT INTO domains VALUES (1, 1, '', '[]', '[]', '[]', 'domain', '[1]', 1)")
         db.execute(
             """INSERT INTO assignments (domain_set, source_id, domain_id, pinned, found, score,
                 terms, live) SELECT 1, id, 1, 0, 1, 1, '[]', 0 FROM sources"""

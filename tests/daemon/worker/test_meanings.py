@@ -64,13 +64,14 @@ def test_a_worker_encodes_each_new_or_changed_source_once(kafka_broker, tmp_path
         wait_for(lambda: total(daemon, "worker_meanings_stored_total") == 2)
         before = stored_meanings(daemon.data)
 
-        unchanging = [page(cakes + "lemon", "Lemon cake"), page(cakes, "Cake recipes", "<br>")]
+        unchanging = [page(cakes + "lemon", "Cake recipes"), page(cakes, "Cake recipes", "<br>")]
         kafka_broker.produce(crawl, unchanging)
         wait_for(lambda: worker.published() == 4)
         kafka_broker.produce(crawl, [page(tyres, "Cheap flights")])
         wait_for(lambda: total(daemon, "worker_meanings_stored_total") == 3)
         assert total(worker, "encoded_sources_total") == total(daemon, "encoded_sources_total") == 3
-        assert total(daemon, "dead_letters") == daemon.get("/v1/status")["meaning"]["backlog"] == 0
+        assert total(daemon, "dead_letters") == 0
+        assert not daemon.get("/v1/pages", url=cakes)["provisional"]
         after = stored_meanings(daemon.data)
         assert after[cakes] == before[cakes] and after[tyres] != before[tyres]
         assert worker.stop() == 0

@@ -144,8 +144,8 @@ def test_a_nested_topic_takes_only_its_own_part(encoder, sources):
 
     sweet, fish = ["Cheesecake", "Brownies", "Ice cream"], ["Halibut", "Baked salmon", "Cod"]
     kitchens = [site(dishes, number) for dishes in (sweet, fish) for number in range(6)]
-    topics, guidance = {7: "Food", 8: "Desserts"}, Guidance(parents={8: 7})
-    cafc = CAFC(encoder=encoder).fit(kitchens + sources, topics=topics, guidance=guidance)
+    topics, guidance = {7: "Recipes", 8: "Desserts"}, Guidance(parents={8: 7})
+    cafc = CAFC(encoder=encoder).fit(kitchens + sources[12:], topics=topics, guidance=guidance)
     paths = [[cafc.ids_[topic] for topic in match.topics] for match in cafc.matches_]
     assert paths[:12] == [[7, 8]] * 6 + [[7]] * 6
 
