@@ -138,7 +138,10 @@ class LiveAssigner:
             return domain_match
         is_leaving = domain_id in ids and domain_match.domain_id != domain_id
         if is_leaving and _is_close_call(match, ids.index(domain_id), score):
-            domain_match = DomainMatch.of(model.match(source, ids.index(domain_id)), ids)
+            staying = DomainMatch.of(model.match(source, ids.index(domain_id)), ids)
+            is_declared = model.nodes[ids.index(domain_id)].is_declared
+            natural = (domain_match if is_declared else staying).natural_topic
+            domain_match = staying._replace(natural_topic=natural)
         cause: Cause | None = None if domain_match.domain_id == domain_id else "recrawl"
         return self.store_assignment(db, domain_set, source_id, domain_match, cause)
 

@@ -14,7 +14,7 @@ from formgrove.daemon.queries.domains import domain_of, successor_of
 from formgrove.daemon.store.history import record_domain_event
 from formgrove.daemon.store.source_lookup import current_id
 from formgrove.daemon.store.state import read_state
-from formgrove.daemon.store.steering import anchor, apply_edits
+from formgrove.daemon.store.steering import anchor, apply_edits, drop_strayed_anchors
 from formgrove.daemon.store.topics import (
     LONGEST_DESCRIPTION,
     LONGEST_NAME,
@@ -91,7 +91,7 @@ def set_pins(
     for source_id, expected in (was or {}).items():
         query = "SELECT max(domain_id) FROM pins WHERE source_id = ?"
         [(now,)] = db.execute(query, [current_id(db, source_id)])
-        if now != expected and not (now and expected and now == successor_of(db, expected)):
+        if now != expected and not (now and expected and successor_of(db, now) == expected):
             change = (
                 f"pinned source {source_id} to domain {now}"
                 if now
@@ -128,8 +128,9 @@ def merge_domain(db: Database, domain_id: int, into: int) -> int:
         raise Conflict(f"domain {domain_id} is already a part of {successor}")
     if successor == domain_id:
         db.execute("INSERT INTO merges VALUES (?, ?, ?)", [domain_id, into, into])
-        anchor(db, domain_id)
-        anchor(db, into)
+        for part in domain_id, into:
+            drop_strayed_anchors(db, part)  # The merge would pull them back.
+            anchor(db, part)
         record_domain_event(db, "merged", domain_id, into, "operator")
         _take_effect(db)
     return into
@@ -151,16 +152,18 @@ def declare_domain(
 ) -> int:
     """Make a domain, whose other sources the next rebuild gathers.
 
-    Each example's main source is pinned to it. With a description or no examples, it is a topic.
+    Each example's main source is pinned to it, unless it has a pin, which undeclaring would then
+    lose. With a description, a nested name or no examples, it gathers sources by its name too.
     """
-    if description or not examples:
+    if description or not examples or ">" in (name or ""):
         if name is None:
             raise UserError('give a "name" for the topic, or "examples" and no description')
         domain_id = declare_topic(db, Topic(name, description, tuple(examples)), from_file=False)
     else:
         domain_id = _declare_from_examples(db, examples, name)
     pins = [(_main_source(db, url), domain_id) for url in examples]
-    db.conn.executemany("REPLACE INTO pins VALUES (?, ?)", pins)
+    if not Topic(tidy_name(name or "")).parent_name:  # Only a domain takes pins.
+        db.conn.executemany("INSERT OR IGNORE INTO pins VALUES (?, ?)", pins)
     _take_effect(db)
     return domain_id
 
@@ -238,6 +241,14 @@ def _end_declared(db: Database, domain_id: int) -> None:
         FROM assignments JOIN state USING (domain_set) JOIN domains USING (domain_set)
         WHERE domain_id = ?1 AND id = natural_topic AND id != ?1
         GROUP BY 2 ORDER BY count(*) DESC LIMIT 1""",
+        [domain_id],
+    )
+    db.execute(  # The sources of a nested topic stay in its parent.
+        """UPDATE assignments
+        SET matched_topic = parent, topic_id = iif(topic_id = ?1, parent, topic_id)
+        FROM (SELECT json_extract(path, '$[#-2]') AS parent
+            FROM domains JOIN state USING (domain_set) WHERE id = ?1)
+        WHERE matched_topic = ?1 AND parent""",
         [domain_id],
     )
     db.execute("DELETE FROM domain_names WHERE domain_id = ?", [domain_id])

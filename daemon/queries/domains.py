@@ -20,7 +20,7 @@ from formgrove.daemon.store.topics import NESTING
 _TOPICS = f"""SELECT id, label, level, path, terms, field_labels, typical_sources, within_domain
     FROM domains JOIN state USING (domain_set)
     UNION ALL SELECT domain_id, name, iif(instr(name, '{NESTING}'), 'narrow', 'domain'),
-        json_array(domain_id), '[]', '[]', '[]', domain_id
+        json_array(domain_id), '[]', '[]', '[]', iif(instr(name, '{NESTING}'), NULL, domain_id)
     FROM topics WHERE domain_id NOT IN (SELECT id FROM domains JOIN state USING (domain_set))"""
 _SERVING = f"SELECT within_domain FROM ({_TOPICS}) WHERE id = ?"
 
@@ -124,7 +124,7 @@ def domain_of(db: Database, topic_id: int) -> int:
     """Return the domain that an id leads to. A narrow topic leads to the one that it lies in."""
     [(domain_id,)] = db.execute(_SERVING, [successor_of(db, topic_id)])
     if domain_id is None:
-        raise UserError(f"topic {topic_id} is broader than a domain; choose one within it")
+        raise UserError(f"topic {topic_id} is not a domain; `formgrove domains` lists those")
     return successor_of(db, domain_id)
 
 

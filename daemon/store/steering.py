@@ -74,6 +74,17 @@ def anchor(db: Database, topic_id: int) -> None:
     )
 
 
+def drop_strayed_anchors(db: Database, domain_id: int) -> None:
+    """Untie a domain from those of its anchors that a rebuild has since put elsewhere."""
+    db.execute(
+        f"""DELETE FROM anchors WHERE topic_id = :id AND EXISTS (
+            SELECT 1 FROM assignments AS a JOIN state USING (domain_set)
+            WHERE a.source_id = anchors.source_id AND NOT live
+                AND coalesce(natural_topic, 0) NOT IN ({topics_under(":id")}))""",
+        {"id": domain_id},
+    )
+
+
 def carry_edits(db: Database, new_set: int, known: Collection[int]) -> None:
     """Apply the edits to a new set of topics, whose rebuild knew of the edited ids in `known`.
 
@@ -83,7 +94,8 @@ def carry_edits(db: Database, new_set: int, known: Collection[int]) -> None:
     kept = db.execute(
         f"""INSERT OR IGNORE INTO domains
         SELECT ?, domain_id, coalesce(label, 'topic ' || domain_id),
-            '[]', '[]', '[]', coalesce(level, 'domain'), json_array(domain_id), domain_id
+            '[]', '[]', '[]', coalesce(level, 'domain'), json_array(domain_id),
+            iif(level != 'domain', NULL, domain_id)
         FROM ({EDITED_TOPICS}) LEFT JOIN domains ON domain_set = ? AND id = domain_id
         RETURNING id""",
         [new_set, read_state(db).domain_set],

@@ -170,7 +170,7 @@ class CAFC(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError(f"cannot make {self.n_domains} domains from {len(sources)} sources")
         if len(sites) not in (0, len(sources)):
             raise ValueError(f"sites has {len(sites)} entries for {len(sources)} sources")
-        sites = range(len(sources)) if self.paper or not sites else sites
+        sites = range(len(sources)) if self.paper or not len(sites) else sites
         domains = [*map(given.domain_of, range(len(sources)))]
         positions = choose_sample(sources.ranks, sites, domains, self.n_domains or 1)
         weighting = Weighting(self.text, self.uniform_weights, self.paper)
@@ -209,7 +209,7 @@ class CAFC(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.domains_ = self.topics_[: self.model_.n_domains]
         for at, name in names.items():
             self.topics_[at].label = name or self.topics_[at].label
-        if self.encoder and self.model_.has_meaning:
+        if self.encoder and self.topics_ and self.model_.has_meaning:
             passages = passages_for_labels(self.topics_)
             meanings = dict(
                 zip(passages, self.encoder.encode_each([*passages.values()]), strict=True)

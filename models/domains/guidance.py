@@ -60,7 +60,7 @@ def keep_edited_domains(
 
     It takes the group that has most of its sources. If that group is mostly about something else,
     or is taken, its sources are split off with those like them. If they have scattered it gets
-    none, unless it is merged.
+    none, unless a merge or a pin needs it.
     """
     labels, vectors = labels.copy(), sample.vectors
     ids: dict[int, int] = {}
@@ -73,7 +73,7 @@ def keep_edited_domains(
             continue
         [(host, n_together)] = Counter(labels[rows].tolist()).most_common(1)
         if id_ not in guidance.merged:
-            if 2 * n_together <= len(claims[id_]):
+            if 2 * n_together <= len(claims[id_]) and id_ not in guidance.pins.values():
                 continue
             rows = rows[labels[rows] == host]
         rest = (
@@ -102,12 +102,15 @@ def carry_topic_ids(
     hold most of its sources. Any other needs a fair share of sources in common, and its subject.
     """
     ids = dict(given)
-    sizes = Counter(topic for path in paths for topic in path)
+    has_say = [at for at, old in enumerate(guidance.previous) if old]
+    sizes = Counter(topic for at in has_say for topic in paths[at])
+    done = {*given.values(), *guidance.merged, *guidance.pins.values()}
     for id_, own in guidance.claims(range(len(paths))).items():
         shared = Counter(topic for at in own for topic in paths[at] if topic not in ids)
-        homes = [topic for topic, n in shared.items() if 2 * n > len(own)]
+        # Each home has most of these sources, and few that a fit had put elsewhere.
+        homes = [topic for topic, n in shared.items() if 2 * n > max(len(own), sizes[topic])]
         best = max(homes, key=lambda topic: shared[topic] / (sizes[topic] + len(own)), default=None)
-        if best is not None and id_ not in ids.values() and _is_heir(sample, paths, best, own):
+        if best is not None and id_ not in done and _is_heir(sample, paths, best, own):
             ids[best] = id_
     taken = {*ids.values(), *guidance.anchors}
     memberships = (

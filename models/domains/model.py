@@ -125,11 +125,12 @@ class DomainModel:
 
         # A name is a weak guide to one source, and a good one to a group. So a declared domain is
         # compared with the source and its found domain together.
-        declared = slice(self._n_found, None)
-        in_company = vector if found is None else unit(vector + self.centroids[found])
-        scores[declared] = self.centroids[declared] @ in_company
-        fitting = [at for at in _ranked(scores) if at >= self._n_found]
-        drawn = next((at for at in fitting if scores[at] >= self._thresholds[at]), None)
+        drawn = None
+        if self._n_found < self.n_domains:
+            in_company = vector if found is None else unit(vector + self.centroids[found])
+            scores[self._n_found :] = self.centroids[self._n_found :] @ in_company
+            declared = (at for at in _ranked(scores) if at >= self._n_found)
+            drawn = next((at for at in declared if scores[at] >= self._thresholds[at]), None)
 
         # One pin draws a source that has no domain. It takes two to draw one that has, so that
         # putting one source right never moves its neighbour.
@@ -164,7 +165,7 @@ class DomainModel:
         towards = self.centroids[nearest] - (0 if runner_up is None else self.centroids[runner_up])
         columns, weights, directions = terms
         favour = weights * (directions @ towards[: self.space.n_word_dimensions])
-        deciding = np.argsort(-favour, kind="stable")[: 6 * _DECIDING_TERMS]
+        deciding = np.argsort(-favour)[: 6 * _DECIDING_TERMS]
         words = (self.space.vocabulary.words[at] for at in columns[deciding[favour[deciding] > 0]])
         examples = self.nodes[nearest].examples
         return Match(
@@ -179,4 +180,4 @@ class DomainModel:
 
 
 def _ranked(scores: Floats) -> list[int]:
-    return [*map(int, np.argsort(-scores, kind="stable"))]
+    return [*np.argsort(-scores, kind="stable").tolist()]

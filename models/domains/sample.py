@@ -23,10 +23,11 @@ MOST_CLUSTERED = 5000
 """All pairs of them are compared. The rest are assigned afterwards."""
 # A site with 50 search forms would otherwise be a domain by itself.
 _MOST_OF_A_SITE = 3
+_QUICKEST = -1
 
 
 class PackedSources:
-    """Sources kept compressed, which takes a twentieth of the memory."""
+    """Sources kept compressed, which takes a tenth of the memory."""
 
     def __init__(self, sources: Iterable[Source]) -> None:
         self._records: list[bytes] = []
@@ -47,7 +48,7 @@ class PackedSources:
 
 
 def pack_source(source: Source) -> bytes:
-    return zstandard.compress(msgspec.msgpack.encode(source), 1)
+    return zstandard.compress(msgspec.msgpack.encode(source), _QUICKEST)
 
 
 def unpack_source(record: bytes) -> Source:

@@ -43,7 +43,7 @@ JOINING_SIMILARITY_BY_WORDS = 0.4
 BROAD_SIMILARITY = 0.3
 # A source fits a domain with this share of the square of its median member's score, or else
 # with the second figure.
-FIT_SHARE, MOST_THRESHOLD = 0.8, 0.38
+FIT_SHARE, MOST_THRESHOLD = 0.6, 0.38
 # A group whose median member scores less has no topic.
 LEAST_MEMBER_SCORE = 0.25
 # A source joins a narrower topic if it leans this far that way from the broader one's centroid.

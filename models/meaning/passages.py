@@ -42,8 +42,12 @@ def passages_of(source: Source) -> list[str]:
 
 
 def site_passages_of(source: Source) -> list[str]:
-    """Return a passage of the titles of the site's other pages, if any are known."""
-    return [*filter(None, [_passage(source.other_titles)])]
+    """Return a passage of the titles of the site's other pages, if any are known.
+
+    A form with several fields gets none. On a portal, those pages are about other things.
+    """
+    titles = source.other_titles if len(source.field_labels) < FEWEST_FIELDS else []
+    return [*filter(None, [_passage(titles)])]
 
 
 def _passage(lines: Iterable[str]) -> str:

@@ -111,6 +111,8 @@ def test_a_nested_declaration_implies_its_parent_and_lies_within_it(daemon):
     assert len(daemon.get("/v1/sources", topic=child["id"])["sources"]) == child["size"] < 8
     assert daemon.request("DELETE", f"/v1/domains/{parent['id']}")[0] == 409
     assert "└── Island deck" in run(daemon, "domains", "--tree")
+    daemon.call("DELETE", f"/v1/domains/{child['id']}")
+    assert page(daemon, ferry(3)["url"])["topics"] == [parent["id"]]
 
 
 def random_run(daemon, records, chance, steps):
@@ -167,3 +169,15 @@ def test_a_random_run_with_the_real_encoder_loses_no_edit(tmp_path):
         daemon.post(records)
         daemon.rebuild()
         random_run(daemon, {r["url"]: (r["label"], r) for r in records}, random.Random(3), steps=8)
+
+
+def test_a_pin_outlasts_a_declaration_and_can_be_moved_after_a_merge(daemon):
+    url, part, whole = urls_of(FIRST)[0], domain_of(daemon, SECOND), domain_of(daemon, THIRD)
+    run(daemon, "pin", url, part)
+    declared = daemon.call("POST", "/v1/domains", {"examples": urls_of(FIRST)[:2]})
+    daemon.call("DELETE", f"/v1/domains/{declared['id']}")
+    run(daemon, "merge", part, whole)
+    found = page(daemon, url)
+    assert (found["state"], found["domain"]) == ("pinned", whole)
+    unpin = {"source": found["source"], "domain": None, "was": whole}
+    assert daemon.call("POST", "/v1/pins", {"pins": [unpin]})["pins"] == []

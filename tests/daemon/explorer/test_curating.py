@@ -8,8 +8,16 @@ from playwright.sync_api import expect
 
 from formgrove.daemon.demo import later_arrivals, sample_crawl, sample_topics
 from tests.daemon.api.access import READ_TOKEN, TOKEN, bearer
-from tests.daemon.explorer.browsing import card, forgive, press, shows, unreachable, visit
-from tests.daemon_process import Daemon, formgrove, json_lines
+from tests.daemon.explorer.browsing import (
+    card,
+    check_drawing,
+    forgive,
+    press,
+    shows,
+    unreachable,
+    visit,
+)
+from tests.daemon_process import Daemon, formgrove, json_lines, wait_for
 
 FLAGS = "--no-auto-rebuild", "--workers", 1
 
@@ -201,3 +209,50 @@ def test_a_mistyped_token_leaves_the_working_one(page, built, tmp_path):
         shows(page, domain["label"])
     for cause in "401", "403":
         forgive(page, cause)
+
+
+def test_the_key_pressed_before_a_token_is_asked_for_is_the_one_that_pins(page, built, tmp_path):
+    tokens = "--token", TOKEN, "--read-token", READ_TOKEN
+    with Daemon(shutil.copytree(built, tmp_path / "store"), *FLAGS, *tokens) as daemon:
+        daemon.headers = bearer(TOKEN)
+        source, *_ = unassigned(daemon)
+        visit(page, daemon, "/review", "needs a token")
+        page.keyboard.type(f"{READ_TOKEN}\n")
+        expect(page.locator(".choices button")).to_have_count(3)
+        page.keyboard.press("3")
+        press(page, "Pin")
+        page.get_by_label("Token").press_sequentially(f"{TOKEN}\n")
+        [pin] = wait_for(lambda: daemon.get("/v1/edits")["pins"])
+        assert (pin["source"], pin["domain"]) == (source["id"], source["nearest_domains"][2]["id"])
+    for cause in "401", "403":
+        forgive(page, cause)
+
+
+def test_a_pin_from_a_page_that_is_out_of_date_is_refused(page, daemon):
+    home, theirs, *_ = domains(daemon)
+    source = members(daemon, home)[0]
+    visit(page, daemon, f"/sources/{source}", daemon.get(f"/v1/sources/{source}")["title"])
+    daemon.call("PUT", f"/v1/sources/{source}/pin", {"domain": theirs["id"]})
+    press(page, "Pin to a domain…")
+    press(page, "Pin")
+    expect(page.get_by_role("dialog")).to_contain_text("since you looked")
+    assert daemon.get(f"/v1/sources/{source}")["domain"] == theirs["id"]
+    forgive(page, "409")
+
+
+def test_the_tree_is_walked_and_zoomed_and_a_dormant_name_is_shown(page, daemon):
+    largest, smallest = domains(daemon)[0], domains(daemon)[-1]
+    daemon.call("PUT", f"/v1/domains/{smallest['id']}/name", {"name": "<b class=planted>Gone"})
+    for source in daemon.get("/v1/sources", topic=smallest["id"])["sources"]:
+        daemon.call("DELETE", f"/v1/sites/{source['site']}")
+    visit(page, daemon, "/topics", "Topics")
+    check_drawing(page)
+    page.locator(".box > a", has_text=largest["label"]).click()
+    shows(page, largest["label"])
+    expect(card(page, "Sources").get_by_role("checkbox")).to_have_count(largest["size"])
+    visit(page, daemon, "/domains", "Domains")
+    page.get_by_role("link", name="1 edit").click()
+    expect(page.get_by_role("row").last).to_contain_text("Gonedormant")
+    check_drawing(page)
+    press(page, "Take back")
+    expect(page.locator("main")).to_contain_text("There are none yet.")

@@ -115,3 +115,14 @@ def test_a_named_id_stays_with_most_of_its_sources_or_with_none(seed):
     for id_ in {1, 2, 3}.intersection(cafc.ids_):
         inside = [cafc.ids_.index(id_) in cafc.matches_[at].topics for at in anchors[id_]]
         assert 2 * sum(inside) >= len(inside)
+
+
+def test_a_named_narrow_topic_that_is_not_found_again_takes_no_domain_s_id():
+    previous = [[7, 6]] * 4 + [[old] for old in EARLIER[4:]]
+    cafc = CAFC().fit(three_topics(), guidance=Guidance(previous, {7, 8, 9}, {6: [0, 1, 2, 3]}))
+    assert ids_of(cafc) == EARLIER
+
+
+def test_a_domain_that_has_a_pin_stays_a_domain_when_it_splits_evenly():
+    ids = ids_of(fit(three_topics(), [7] * 20 + [9] * 10, pins={25: 7}))
+    assert ids.count(7) == 10
