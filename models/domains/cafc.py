@@ -179,7 +179,7 @@ class CAFC(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def _cluster(self, sample: Sample, hubs: list[Integers]) -> Integers:
         """Return a domain for each sampled source, by the default method or one of the paper's."""
         hubs = [hub for hub in hubs if len(hub) > 1 and self.method == "cafc-ch"]
-        is_default, smallest = self.method == "cafc-ch" and not self.paper, sample.smallest_domain
+        is_default = self.method == "cafc-ch" and not self.paper
         n_domains = self.n_domains
         if n_domains is None:
             labels = find_domains(sample, hubs)
@@ -187,7 +187,7 @@ class CAFC(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             if is_default or not n_domains:
                 return labels
         if is_default:
-            return find_so_many_groups(sample.vectors, n_domains, smallest, hubs)
+            return find_so_many_groups(sample.vectors, n_domains, sample.n_neighbours, hubs)
         pages = FormPages(sparse.csr_array(sample.vectors))
         if self.paper:
             n_page_terms = sample.space.vocabulary.n_page_terms

@@ -23,6 +23,7 @@ MOST_CLUSTERED = 5000
 """All pairs of them are compared. The rest are assigned afterwards."""
 # A site with 50 search forms would otherwise be a domain by itself.
 _MOST_OF_A_SITE = 3
+_FEWEST_IN_A_DOMAIN = 5
 _QUICKEST = -1
 
 
@@ -123,9 +124,14 @@ class Sample:
         return cls(positions, sources, np.array(own_sites), terms, space, vectors, word_vectors)
 
     @property
+    def n_neighbours(self) -> int:
+        """3 in a crawl of 27 sites, and 10 in one of 1,000."""
+        return round(math.pow(self.sites.max() + 1, tuning.NEIGHBOURS_POWER))
+
+    @property
     def smallest_domain(self) -> int:
-        """The fewest sites in a domain: 3 in a crawl of 27 sites, and 10 in one of 1,000."""
-        return round(math.pow(self.sites.max() + 1, tuning.SMALLEST_DOMAIN_POWER))
+        """The fewest sites in a domain: half the neighbours, or 5, unless the crawl is tiny."""
+        return max(round(self.n_neighbours / 2), min(self.n_neighbours, _FEWEST_IN_A_DOMAIN))
 
     def rows_of(self, positions: Collection[int]) -> Integers:
         """Return the rows of those of these sources that are in the sample."""

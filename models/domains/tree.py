@@ -33,7 +33,7 @@ def find_domains(sample: Sample, hubs: Sequence[Integers] = ()) -> Integers:
     since a topic's languages have no words in common.
     """
     space, smallest = sample.space, sample.smallest_domain
-    averaged = unit(smoothed(sample.vectors, smallest, hubs)[:, space.across_languages])
+    averaged = unit(smoothed(sample.vectors, sample.n_neighbours, hubs)[:, space.across_languages])
     least = tuning.JOINING_SIMILARITY if space.has_meaning else tuning.JOINING_SIMILARITY_BY_WORDS
     groups = join_similar(averaged, least)
     return refined(sample.vectors, groups, sample.sites, smallest, tuning.LEAST_MEMBER_SCORE)
@@ -89,7 +89,7 @@ def _narrow_groups(sample: Sample, rest: Floats, sites: Integers) -> Iterator[In
     Chance or a shared template makes a group in only one of the two. Near-copies make none, since
     little is left of them to lean with.
     """
-    smallest = max(sample.smallest_domain, _FEWEST_IN_NARROW)
+    smallest = max(sample.n_neighbours, _FEWEST_IN_NARROW)
     if len(rest) < _NARROW_TOPICS_IN_PARENT * smallest:
         return
     groups = join_similar(smoothed(rest, 2 * smallest // 3), tuning.JOINING_SIMILARITY_BY_WORDS)

@@ -29,8 +29,8 @@ SOURCES_FOR_OWN_CENTRE = 10
 
 # --- The tree
 
-# The fewest sites in a domain is the number of all sites to this power.
-SMALLEST_DOMAIN_POWER = 1 / 3
+# A source has as many neighbours as the number of sites to this power.
+NEIGHBOURS_POWER = 1 / 3
 # How often each source is averaged with its neighbours.
 SMOOTHING_ROUNDS = 2
 # What being cited by the same hubs adds to two sources' similarity, in choosing neighbours.
@@ -43,7 +43,7 @@ JOINING_SIMILARITY_BY_WORDS = 0.4
 BROAD_SIMILARITY = 0.3
 # A source fits a domain with this share of the square of its median member's score, or else
 # with the second figure.
-FIT_SHARE, MOST_THRESHOLD = 0.6, 0.38
+FIT_SHARE, MOST_THRESHOLD = 0.6, 0.33
 # A group whose median member scores less has no topic.
 LEAST_MEMBER_SCORE = 0.25
 # A source joins a narrower topic if it leans this far that way from the broader one's centroid.

@@ -1,5 +1,6 @@
 """The few short texts, or *passages*, from which a source's meaning is computed."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
@@ -8,7 +9,7 @@ from formgrove.models.source import Source
 
 Item = TypeVar("Item")
 
-_HEADING_WORDS = 10
+_HEADING_WORDS, _BODY_WORDS = 10, 24
 # How often each passage counts.
 FRONT_PAGE_WEIGHT, ARTICLE_WEIGHT, MENU_WEIGHT, FOLDERS_WEIGHT = 3, 2, 3, 2
 # A form counts once for each field, within these bounds. A bare search box names no topic.
@@ -29,14 +30,18 @@ def passages_of(source: Source) -> list[str]:
     """
     is_article = len("".join(source.url.split("/", 3)[3:])) > _LONGEST_FRONT_PATH
     n_fields = min(len(source.field_labels), MOST_FIELDS)
-    if not source.link_texts:  # The form is half of all that there is to go by.
-        is_article, n_fields = False, FRONT_PAGE_WEIGHT
+    form_weight = n_fields if n_fields >= FEWEST_FIELDS else 0
+    menu = source.link_texts
+    if not menu:  # The form is then much of what there is to go by, or else the text.
+        body = Counter(source.page.get("body", {})).most_common(_BODY_WORDS)
+        menu = [] if form_weight else [word for word, _ in body]
+        is_article, form_weight = False, min(n_fields + 1, FRONT_PAGE_WEIGHT)
     passages = (
         *[_passage([_introduction(source)])]
         * (ARTICLE_WEIGHT if is_article else FRONT_PAGE_WEIGHT),
-        *[_passage(source.link_texts)] * MENU_WEIGHT,
+        *[_passage(menu)] * MENU_WEIGHT,
         *[_passage(source.folder_words)] * FOLDERS_WEIGHT,
-        *[_passage([", ".join(_form_texts(source))])] * n_fields * (n_fields >= FEWEST_FIELDS),
+        *[_passage([", ".join(_form_texts(source))])] * form_weight,
     )
     return [*filter(None, passages)]
 

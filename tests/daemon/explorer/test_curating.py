@@ -79,6 +79,8 @@ def test_sources_pinned_together_return_at_once_when_unpinned_after_a_rebuild(pa
     press(page, "Select all")
     press(page, "Unpin selected")
     expect(page.get_by_role("status")).to_contain_text("Unpinned")
+    assert set(members(daemon, home)) >= set(moved)
+    daemon.rebuild()  # Those that the pins drew along return now.
     assert members(daemon, home) == before
 
 
@@ -126,7 +128,7 @@ def test_the_review_queue_is_worked_by_key_and_counts_what_changed(page, daemon)
     page.keyboard.press("u")
     expect(counts.locator("dd")).to_have_text(["1", "0", "0", "1"])
     pin = {"source": first["id"], "domain": first["nearest_domains"][1]["id"]}
-    assert daemon.get("/v1/edits")["pins"] == [pin]
+    assert daemon.get("/v1/edits")["pins"] == [pin | {"dormant": False}]
 
 
 def test_the_review_queue_keeps_its_place_and_respects_another_s_pins(page, daemon):
@@ -154,7 +156,7 @@ def test_the_review_queue_keeps_its_place_and_respects_another_s_pins(page, daem
         expect(card(page, "What your picks changed").locator("dd").last).to_have_text(skipped)
     page.keyboard.press("u")
     expect(page.get_by_role("status")).to_contain_text(f"Someone has pinned source {first['id']}")
-    assert {"source": first["id"], **theirs} in daemon.get("/v1/edits")["pins"]
+    assert {"source": first["id"], **theirs, "dormant": False} in daemon.get("/v1/edits")["pins"]
     forgive(page, "409")
 
 

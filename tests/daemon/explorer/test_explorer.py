@@ -140,7 +140,7 @@ def test_naming_pinning_and_merging_can_each_be_undone(page, stocked):
 
     def made_then_undone(kind, edit):
         expect(page.get_by_role("button", name="Undo")).to_be_focused()
-        assert stocked.get("/v1/edits")[kind] == [edit]
+        assert stocked.get("/v1/edits")[kind] == [edit | {"dormant": False}]
         page.keyboard.press("Enter")
         expect(page.get_by_role("status")).to_contain_text("Undone")
         assert not any(stocked.get("/v1/edits").values())
