@@ -14,15 +14,15 @@ from formgrove.models.meaning.vectors import unit, unpack
 _PARTS_OF_A_LABEL = 3
 _SHORTEST_ROOT = 4
 # A broad subject is right for more of a topic's members than a narrow one that is as near.
-_BROAD_BONUS = 0.05
+_BROAD_BONUS = 0.1
 # Taken from a word of the crawl, which may be a brand or a place, and from a narrow subject that
 # no member mentions.
 _DOUBT_PENALTY = 0.3
 # A word with this cosine with a subject is as good as its name.
 _TRANSLATION = 0.4
 _LEAST_AS_A_SUBJECT = 0.55
-# A broad topic is named for the subject that has this share of its sources, if one has.
-_ONE_SUBJECT_SHARE = 0.75
+# A broad topic's label lists the subjects that have this share of its sources.
+_NAMED_SHARE = 0.14
 
 
 def label_by_words(topics: Sequence[Domain]) -> None:
@@ -48,8 +48,8 @@ def label_by_meaning(
     """Label the found topics again, in place, each with the best name that no other has.
 
     A name is a general subject, or one of the topic's telling words. Its merit is its cosine with
-    the topic, and up to twice that if the members use it. The subjects are in English, so in
-    another language the best of them gives way to a word that translates it.
+    the topic, and up to half as much again if the members use it. The subjects are in English, so
+    in another language the best of them gives way to a word that translates it.
     """
     names = [*passages_for_labels(topics)]
     families = np.array([_family_of(name) for name in names])
@@ -58,7 +58,7 @@ def label_by_meaning(
     directions = np.array([node.direction[model.space.across_languages] for node in model.nodes])
     uses = np.array([[topic.label_options.get(name, 0) for name in names] for topic in topics])
     cosines = unit(directions) @ vectors.T
-    merits = cosines * (1 + uses) + _BROAD_BONUS * is_broad
+    merits = cosines * (1 + uses / 2) + _BROAD_BONUS * is_broad
     merits[is_word & (uses == 0)] = -np.inf
     if language == "en":  # A word that is near no subject is most often a name, or boilerplate.
         merits[:, (vectors @ vectors[~is_word].T).max(axis=1) < _LEAST_AS_A_SUBJECT] = -np.inf
@@ -88,16 +88,15 @@ def _family_of(name: str) -> str:
 
 
 def _names_over(domains: Sequence[Domain]) -> list[str]:
-    """Return names that cover these domains: their broad subject, and a list of the largest."""
-    if not domains:
-        return []
+    """Return names that cover these domains: a list of their broad subjects, and one of them."""
     sizes = Counter[str]()
-    for domain in domains:
-        sizes[_family_of(domain.label)] += domain.size
-    [(subject, size)] = sizes.most_common(1)
-    *first, last = [d.label for d in sorted(domains, key=lambda d: -d.size)][:_PARTS_OF_A_LABEL]
-    is_one = subject and size >= _ONE_SUBJECT_SHARE * sizes.total()
-    return [*[subject] * bool(is_one), f"{', '.join(first)} & {last}"]
+    for domain in sorted(domains, key=lambda domain: -domain.size):
+        sizes[_family_of(domain.label) or domain.label] += domain.size
+    main = [name for name, size in sizes.most_common() if size >= _NAMED_SHARE * sizes.total()]
+    lists = main, [*dict.fromkeys([*main[:1], *(domain.label for domain in domains)])]
+    return [
+        " & ".join(", ".join(names[:_PARTS_OF_A_LABEL]).rsplit(", ", 1)) for names in lists if names
+    ]
 
 
 def _first_free(names: Iterable[str], taken: set[str]) -> str:

@@ -23,7 +23,7 @@ MOST_CLUSTERED = 5000
 """All pairs of them are compared. The rest are assigned afterwards."""
 # A site with 50 search forms would otherwise be a domain by itself.
 _MOST_OF_A_SITE = 3
-_FEWEST_IN_A_DOMAIN = 5
+_FEWEST_IN_A_DOMAIN = 6
 _QUICKEST = -1
 
 
@@ -130,7 +130,7 @@ class Sample:
 
     @property
     def smallest_domain(self) -> int:
-        """The fewest sites in a domain: half the neighbours, or 5, unless the crawl is tiny."""
+        """The fewest sites in a domain: half the neighbours, or 6, unless the crawl is tiny."""
         return max(round(self.n_neighbours / 2), min(self.n_neighbours, _FEWEST_IN_A_DOMAIN))
 
     def rows_of(self, positions: Collection[int]) -> Integers:
