@@ -1,6 +1,5 @@
-"""Builds the compiled twins in `models/pages/native/`. Without a compiler, the install goes on."""
+"""Gathers the source folders into one package, and builds the compiled twins if it can."""
 
-import shutil
 from pathlib import Path
 
 import lxml
@@ -8,30 +7,21 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
-FOLDER = Path("models/pages/native")
+PACKAGE = Path("src/formgrove")
+
+# With these links, setuptools finds every package, and an editable install sees each new file.
+for folder in ("daemon", "models", "streams"):
+    if not (PACKAGE / folder).exists():
+        (PACKAGE / folder).symlink_to(f"../../{folder}")
 
 
-class BuildWhatChanged(build_ext):
-    """Reuses an editable install's last build, since uv installs again after any edit."""
+class BuildAfresh(build_ext):
+    """If compiling fails, the Python must run, and not an editable install's outdated twin."""
 
-    def build_extensions(self) -> None:
-        super().build_extensions()
-        # An editable install would fail to link a file that was not built.
-        built = [e for e in self.extensions if Path(self.get_ext_fullpath(e.name)).exists()]
-        self.extensions[:] = built
-
-    def build_extension(self, extension: Extension) -> None:
-        target = Path(self.get_ext_fullpath(extension.name))
-        last = FOLDER / target.name
-        if self.editable_mode and last.exists():
-            if last.stat().st_mtime > Path(extension.sources[0]).stat().st_mtime:
-                target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(last, target)
-                return
-            last.unlink()
-        # If compiling fails now, the Python must run, and not an outdated twin.
-        target.unlink(missing_ok=True)
-        super().build_extension(extension)
+    def run(self) -> None:
+        for outdated in PACKAGE.glob("models/**/*.so") if self.editable_mode else ():
+            outdated.unlink()
+        super().run()
 
 
 twins = [
@@ -42,7 +32,7 @@ twins = [
         include_dirs=lxml.get_include(),
         extra_compile_args=["-O3", "-g0"],
     )
-    for source in sorted(FOLDER.glob("*.pyx"))
+    for source in sorted(PACKAGE.glob("models/pages/native/*.pyx"))
 ]
 extensions = cythonize(
     twins,
@@ -54,6 +44,6 @@ for extension in extensions:
     extension.optional = True  # `cythonize` would drop this.
 setup(
     ext_modules=extensions,
-    cmdclass={"build_ext": BuildWhatChanged},
+    cmdclass={"build_ext": BuildAfresh},
     options={"build_ext": {"parallel": True}},
 )
