@@ -8,7 +8,8 @@ from functools import cache
 from itertools import count
 from pathlib import Path
 
-from formgrove.models.domains import CAFC, Source
+from formgrove.models import CAFC, Source
+from formgrove.models.domains.guidance import Guidance
 from formgrove.models.meaning.encoder import Encoder
 from formgrove.models.urls import site_of
 from ops.benchmarks.domains.crawls import Crawl, read_crawl
@@ -78,7 +79,9 @@ def new_language_order(crawl: Crawl, seed: int) -> Order:
 
 
 def rebuild(sources: Sequence[Source], previous: Sequence[int | None] = ()) -> CAFC:
-    return CAFC().fit(sources, previous=previous, sites=[site_of(s.url) for s in sources])
+    paths = [[domain] if domain else [] for domain in previous]
+    guidance = Guidance(previous=paths, domains={*filter(None, previous)})
+    return CAFC().fit(sources, guidance=guidance, sites=[site_of(s.url) for s in sources])
 
 
 def assign(crawl: Crawl, order: Order, *, grows: bool = True) -> Iterator[Step]:
