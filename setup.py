@@ -26,13 +26,13 @@ class BuildAfresh(build_ext):
 
 twins = [
     Extension(
-        f"formgrove.models.pages.native.{source.stem}",
+        f"formgrove.models.native.{source.stem}",
         [str(source)],
         language="c++",
         include_dirs=lxml.get_include(),
         extra_compile_args=["-O3", "-g0"],
     )
-    for source in sorted(PACKAGE.glob("models/pages/native/*.pyx"))
+    for source in sorted(PACKAGE.glob("models/native/*.pyx"))
 ]
 extensions = cythonize(
     twins,

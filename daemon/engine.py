@@ -1,8 +1,10 @@
-"""The store, the pipeline and the rebuilder, running together. Inlets and the API sit on top."""
+"""The store, the pipeline and the jobs, running together. Inlets and the API sit on top."""
 
-from collections.abc import AsyncIterator, Callable
+import time
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
+from formgrove.daemon.answers.operations import StoreStatus
 from formgrove.daemon.assign.live import LiveAssigner
 from formgrove.daemon.drift.monitor import DriftMonitor
 from formgrove.daemon.edits.taxonomy import TaxonomyWatcher
@@ -10,16 +12,25 @@ from formgrove.daemon.errors import Unavailable
 from formgrove.daemon.feed.changes import ChangeFeed
 from formgrove.daemon.ingest.pipeline import Pipeline
 from formgrove.daemon.ingest.reextraction import Reextractor
+from formgrove.daemon.jobs.due import Due, Facts, due
+from formgrove.daemon.jobs.runner import JobRunner, Run
+from formgrove.daemon.jobs.stored_facts import StoredFacts, read_facts, sites_due
+from formgrove.daemon.jobs.table import Job
 from formgrove.daemon.meaning.backlog import MeaningBacklog
 from formgrove.daemon.metrics.registry import Metrics
-from formgrove.daemon.processes.loops import Loop, in_background
-from formgrove.daemon.queries.meaning_index import MeaningIndex
+from formgrove.daemon.processes.loops import in_background
+from formgrove.daemon.queries.sources.meaning_index import MeaningIndex
+from formgrove.daemon.queries.status import store_status
+from formgrove.daemon.rebuild.publishing import clear_unserved
 from formgrove.daemon.rebuild.rebuilder import Rebuilder
 from formgrove.daemon.settings import Settings
-from formgrove.daemon.store.access import Store
-from formgrove.daemon.store.meanings import set_awaiting
-from formgrove.daemon.store.outdated import queue_outdated
-from formgrove.daemon.upkeep.retention import keep_ageing_out
+from formgrove.daemon.store.file.access import Store
+from formgrove.daemon.store.pages.outdated import queue_outdated
+from formgrove.daemon.store.sources.meanings import set_awaiting
+from formgrove.daemon.store.state import StoreState, read_state, record_problems
+from formgrove.daemon.upkeep.retention import age_out
+
+_LOOK_FOR_DAMAGE_SECONDS = 10
 
 
 class Engine:
@@ -30,21 +41,40 @@ class Engine:
         self.store = store
         self.metrics = Metrics()
         self.live = LiveAssigner()
-        self.backlog = MeaningBacklog(
-            settings, store, self.live, self.metrics, lambda: self.pipeline.is_behind
-        )
+        self.jobs = JobRunner(self._find_due_jobs)
+        self.backlog = MeaningBacklog(settings, store, self.live, self.metrics, self.jobs)
         self.encoder = self.backlog.encoder
         self.meaning_index = MeaningIndex()
         self.taxonomy = TaxonomyWatcher(store, settings.taxonomy) if settings.taxonomy else None
-        self.pipeline: Pipeline = Pipeline(settings, store, self.live, self.metrics, self.backlog)
-        self.reextractor = Reextractor(store, self.pipeline.parsers, self.live)
+        self.pipeline = Pipeline(settings, store, self.live, self.metrics, self.backlog)
         self.rebuilder = Rebuilder(
-            settings, store, self.live, self.metrics, self.backlog, lambda: self.pipeline.is_behind
-        )
-        self.drift = DriftMonitor(
-            store, lambda: self.rebuilder.asked_through, lambda: self.encoder.is_working
+            settings, store, self.live, self.metrics, self.backlog, self.jobs
         )
         self.changes = ChangeFeed(store, settings.changes_topic)
+        drift = DriftMonitor(
+            store, lambda: self.rebuilder.asked_through, lambda: self.encoder.is_working
+        )
+        self.jobs.steps = {
+            "topics": self.rebuilder.rebuild_part,
+            "sections": self.rebuilder.rebuild_part,
+            "publish": self.rebuilder.publish,
+            "sweep": self._rebuild_changed_sites,
+            "encode": self.backlog.encode_some,
+            "index": lambda _: store.read(self.meaning_index.refresh),
+            "extract": Reextractor(store, self.pipeline.parsers, self.live).renew_some,
+            "drift": drift.step,
+            "changes": self.changes.enter_some,
+            "forget": self.changes.forget_removals,
+            "erase": lambda _: store.erase_deleted_text(),
+            "check": lambda _: store.look_for_damage(_LOOK_FOR_DAMAGE_SECONDS),
+            "log": lambda _: store.watch_log(),
+            "probe": lambda _: store.probe(),
+            "note": lambda _: store.write(record_problems, *self._problems_to_record()),
+        }
+        if self.taxonomy:
+            self.jobs.steps["taxonomy"] = self.taxonomy.follow
+        if retain := settings.retain:
+            self.jobs.steps["retain"] = lambda _: age_out(store, retain, time.time())
         self.checks: list[Callable[[], str | None]] = [lambda: store.problem]
         """Readiness checks. Each says why the daemon is not ready, or gives None."""
         self.cautions: list[Callable[[], str | None]] = [
@@ -56,55 +86,69 @@ class Engine:
         """As `checks`, for what is wrong but leaves the daemon ready."""
         self.metrics.ready.set_function(lambda: not self.problems())
         self.metrics.watch_store(store)
+        self._started_at = time.monotonic()
+        self._stored = StoredFacts(StoreState())
 
     def problems(self) -> list[str]:
         """Return the reasons why the daemon is not ready, if any."""
         return [problem for check in self.checks if (problem := check())]
 
-    def warnings(self) -> list[str]:
-        """What is wrong, but leaves the daemon ready."""
-        return [warning for caution in self.cautions if (warning := caution())]
+    async def status(self) -> StoreStatus:
+        # Asked first, so that "not rebuilding" never comes with counts from before the swap.
+        was_rebuilding = self.rebuilder.is_running
+        status = await self.store.read(store_status)
+        status.rebuilding = was_rebuilding or self.rebuilder.is_running
+        status.problems = [text for look in (*self.checks, *self.cautions) if (text := look())]
+        status.meaning.encoder, status.meaning.model = self.encoder.state, self.encoder.model
+        status.jobs = self.jobs.report()
+        return status
 
-    def loops(self) -> list[Loop]:
-        """Return the background loops that must run for as long as the engine does."""
-        loops: list[Loop] = [
-            self.pipeline.parsers.run,
-            self.reextractor.run,
-            self.rebuilder.run,
-            self.drift.run,
-            self.store.probe_while_failing,
-            self.store.watch_log,
-            self.store.keep_erasing,
-            self.store.keep_looking_for_damage,
-            self.changes.keep_up,
-            self.changes.keep_forgetting,
-        ]
-        if self.encoder.model:
-            loops += [self.encoder.run, self.backlog.run, self._keep_index_loaded]
-        if self.taxonomy:
-            loops.append(self.taxonomy.run)
-        if retain := self.settings.retain:
-            loops.append(lambda: keep_ageing_out(self.store, retain))
-        return loops
+    async def _find_due_jobs(self) -> Iterable[Due]:
+        self.jobs.slots["sections"] = self.rebuilder.sites_at_once()
+        with suppress(Unavailable):  # Even on a damaged store, a rebuild must come to its end.
+            self._stored = await self.store.read(read_facts, self.settings, self._stored)
+        recorded = self._stored.state.encoder_problem, self._stored.state.rebuild_problem
+        facts = Facts(
+            self.settings,
+            self._stored,
+            started_at=self._started_at,
+            last_ended=self.jobs.last_ended,
+            failed=[*self.jobs.failures],
+            encoder=self.encoder.state,
+            is_flooded=self.pipeline.is_flooded,
+            is_building=self.jobs.is_working("topics", "sections"),
+            has_unpublished=self.rebuilder.has_unpublished,
+            has_unrecorded_problem=recorded != self._problems_to_record(),
+            is_writable=not self.store.problem,
+            drift_rebuilds=self.rebuilder.drift_rebuilds,
+        )
+        return due(facts, time.monotonic())
 
-    async def _keep_index_loaded(self) -> None:
-        """Load new meanings into the search index ahead of searches. It is run repeatedly."""
-        await self.store.read(self.meaning_index.refresh)
+    def _problems_to_record(self) -> tuple[str | None, str | None]:
+        return self.encoder.problem, self.rebuilder.problem
+
+    async def _rebuild_changed_sites(self, run: Run) -> None:
+        for site in await self.store.read(sites_due, 0, self.settings.section_method):
+            self.jobs.ask(Job("sections", site), run.due.reason)
 
 
 @asynccontextmanager
 async def running_engine(settings: Settings) -> AsyncIterator[Engine]:
-    """Open the store, clear what a crash left, and run the engine's loops during the block."""
+    """Open the store, clear what a crash left, and run the engine's jobs during the block."""
     with Store.open(settings.data) as store:
         engine = Engine(settings, store)
         await store.look_for_damage()
         with suppress(Unavailable):  # On a full or damaged disk, queries can still be answered.
+            engine.rebuilder.earlier_problem = (await store.read(read_state)).rebuild_problem
             await store.write(queue_outdated)
-            await engine.rebuilder.recover()
+            await clear_unserved(store)
             await store.write(set_awaiting, engine.encoder.is_working)
             if engine.taxonomy:
                 await engine.taxonomy.apply()
         async with AsyncExitStack() as stack:
-            for loop in engine.loops():
-                await stack.enter_async_context(in_background(loop))
+            stack.push_async_callback(engine.rebuilder.close)
+            await stack.enter_async_context(in_background(engine.pipeline.parsers.run))
+            if engine.encoder.model:
+                await stack.enter_async_context(in_background(engine.encoder.run))
+            await stack.enter_async_context(in_background(engine.jobs.run))
             yield engine

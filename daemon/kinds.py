@@ -12,3 +12,7 @@ Withheld: TypeAlias = Literal["bot_check", "refused", "truncated", "post_reply"]
 """Why a fetch of a page gave something other than the page."""
 DomainChange: TypeAlias = Literal["born", "ended", "split", "merged"]
 Level: TypeAlias = Literal["broad", "domain", "narrow"]
+JobKind: TypeAlias = Literal[
+    "topics", "sections", "publish", "sweep", "encode", "receive", "index", "extract", "drift",
+    "changes", "forget", "taxonomy", "retain", "erase", "check", "log", "probe", "note",
+]  # fmt: skip

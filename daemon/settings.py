@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from msgspec import Struct
+
 from formgrove.models.meaning import DEFAULT_MODEL
 
 DEFAULT_PORT = 8420
@@ -61,3 +63,20 @@ class Settings:
         """The model to run, if any. Meaning is no part of the paper's method, nor of one text."""
         is_wanted = self.model.lower() != "none" and not self.paper and self.domain_text == "both"
         return self.model if is_wanted else None
+
+
+class Recipe(Struct, frozen=True):
+    """The settings that shape the domains, under `CAFC`'s names for them."""
+
+    n_domains: int | None = None
+    method: str = "cafc-ch"
+    text: str = "both"
+    uniform_weights: bool = False
+    paper: bool = False
+    label_language: str = "en"
+
+    @classmethod
+    def of(cls, s: Settings) -> "Recipe":
+        return cls(
+            s.domains, s.domain_method, s.domain_text, s.uniform_weights, s.paper, s.label_language
+        )

@@ -8,14 +8,17 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from formgrove.models.crawls import sources_of
-    from formgrove.models.domains import CAFC, Domain, DomainModel, Match, Source
+    from formgrove.models.domains import CAFC, Domain, DomainModel, Match
+    from formgrove.models.forms.field import Field
+    from formgrove.models.forms.form import Form
     from formgrove.models.forms.training import FormFilter
     from formgrove.models.meaning.encoder import Encoder
     from formgrove.models.pages.extraction import extract
-    from formgrove.models.pages.features import Field, Form, Link, LinkGroup, PageFeatures
+    from formgrove.models.pages.features import Link, LinkGroup, PageFeatures
     from formgrove.models.scores import entropy, f_measure
     from formgrove.models.sections import HSClus, Placement, Section, SectionModel
     from formgrove.models.sections.scores import hierarchical_f
+    from formgrove.models.source import Source
 
 __all__ = [
     "CAFC",
@@ -43,11 +46,14 @@ __all__ = [
 
 _NAMES_BY_MODULE = {
     "crawls": ("sources_of",),
-    "domains": ("CAFC", "Domain", "DomainModel", "Match", "Source"),
+    "domains": ("CAFC", "Domain", "DomainModel", "Match"),
+    "source": ("Source",),
     "forms.training": ("FormFilter",),
     "meaning.encoder": ("Encoder",),
     "pages.extraction": ("extract",),
-    "pages.features": ("Field", "Form", "Link", "LinkGroup", "PageFeatures"),
+    "forms.field": ("Field",),
+    "forms.form": ("Form",),
+    "pages.features": ("Link", "LinkGroup", "PageFeatures"),
     "scores": ("entropy", "f_measure"),
     "sections": ("HSClus", "Placement", "Section", "SectionModel"),
     "sections.scores": ("hierarchical_f",),
@@ -59,3 +65,7 @@ def __getattr__(name: str) -> object:
         if name in names:
             return getattr(importlib.import_module(f"{__name__}.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+if __name__ == "models":  # In a checkout, that would load a second copy.
+    raise ImportError("import this as formgrove.models")

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple, Protocol
 
 from msgspec.structs import replace
 
+from formgrove.models.forms.form import Form
 from formgrove.models.forms.identity import source_keys_of
 from formgrove.models.forms.source_key import MOST_SOURCES_OF_A_SITE, preference_of
 from formgrove.models.pages.extraction import extract
-from formgrove.models.pages.features import Form, PageFeatures
+from formgrove.models.pages.features import PageFeatures
 from formgrove.models.source import OTHER_PAGES, Source
 from formgrove.models.urls import site_of
 

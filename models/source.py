@@ -8,9 +8,11 @@ from typing import TypeAlias
 
 import msgspec
 
-from formgrove.models.pages.features import Field, Form, Link, Location, PageFeatures, PageText
+from formgrove.models.forms.field import Field
+from formgrove.models.forms.form import Form
+from formgrove.models.html.words import Location, count_words, one_line
+from formgrove.models.pages.features import Link, PageFeatures, PageText
 from formgrove.models.pages.languages import language_of_page, stop_words_of
-from formgrove.models.pages.words import count_words, one_line
 from formgrove.models.urls import site_of
 
 Words: TypeAlias = dict[str, float]

@@ -84,13 +84,6 @@ def route_of(url: str) -> str:
     return route[0] if route else ""
 
 
-def as_first_normalised(url: str) -> str:
-    """Return a normalised URL as version 1 had it, with no route and no `session_id` or `cfid`."""
-    address, _, query = url.partition("#")[0].partition("?")
-    query = "&".join(part for part in query.split("&") if not _MAYBE_VISITOR.fullmatch(part))
-    return f"{address}?{query}" if query else address
-
-
 def resolver(base: str) -> Callable[[str], str | None]:
     """Return a function from an href to its normalised URL, less any route, or else to None."""
     base = base.partition("#")[0]

@@ -25,3 +25,7 @@ __all__ = [
     "read_stream",
     "to_native",
 ]
+
+
+if __name__ == "streams":  # In a checkout, that would load a second copy.
+    raise ImportError("import this as formgrove.streams")

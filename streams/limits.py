@@ -20,6 +20,9 @@ MAX_REDIRECTS = 100
 MAX_BACKLINKS = 10_000
 """The URLs in one record's `backlinks`. Crawlers send one, and search engines up to 1,000."""
 
+FEW_RECORDS = 4
+"""A request of no more records waits for their meanings, and is let in when larger ones are not."""
+
 MAX_RAW_BYTES = MAX_PAGE_BYTES
 """The largest input that a BadRecord keeps."""
 

@@ -3,6 +3,7 @@ from contextlib import suppress
 
 import pytest
 
+_SLOW_FIXTURES = {"kafka_broker", "browser"}
 pytest_plugins = ["tests.browser", "tests.daemon_process", "tests.kafka_broker"]
 
 # Each core runs tests of its own, so a numerical library's threads would only wait for each other.
@@ -28,9 +29,14 @@ def pytest_sessionstart(session):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Keep tests that share servers in one process: each file's, and all files that use Kafka."""
+    """Keep tests that share servers in one process: each file's, and all files that use Kafka.
+
+    Any test that needs a broker or a browser is slow.
+    """
     with_kafka = {item.path for item in items if "kafka_broker" in item.fixturenames}
     items.sort(key=lambda item: item.path not in with_kafka)  # The longest group starts first.
     for item in items:
+        if _SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
         group = "kafka" if item.path in with_kafka else f"{item.path.parent.name}.{item.path.stem}"
         item.add_marker(pytest.mark.xdist_group(group))

@@ -4,6 +4,8 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct, field
 
+from formgrove.daemon.kinds import JobKind
+
 EncoderState: TypeAlias = Literal["off", "starting", "fetching", "ready", "unavailable"]
 
 
@@ -94,10 +96,25 @@ class WithheldPages(Struct):
     post_reply: int = 0
 
 
+class JobStatus(Struct):
+    """A background job that is running, or else `waits_for` something. `reason` says why it is due.
+
+    `seconds` counts from its start, or until then from when it fell due.
+    """
+
+    kind: JobKind
+    subject: str
+    description: str
+    reason: str
+    waits_for: str | None
+    seconds: float
+
+
 class StoreStatus(Struct, kw_only=True):
     """`traps` names up to 100 sites that have more forms than a site may have sources.
 
     `withheld` has the 20 sites with most URLs for each cause, those that block the crawler first.
+    `jobs` has up to 20 of each kind.
     """
 
     pages: int
@@ -114,6 +131,7 @@ class StoreStatus(Struct, kw_only=True):
     withheld: list[WithheldPages] = []
     reextraction: Reextraction = field(default_factory=Reextraction)
     dormant_edits: int = 0
+    jobs: list[JobStatus] = []
 
 
 class Health(Struct):

@@ -25,7 +25,6 @@ from formgrove.daemon.api.openapi import openapi_document
 from formgrove.daemon.api.routing import ENGINE, Routes, json_response
 from formgrove.daemon.engine import Engine
 from formgrove.daemon.errors import UserError
-from formgrove.daemon.processes.switching import QuickSwitching
 from formgrove.models.urls import without_credentials
 
 logger = logging.getLogger(__name__)
@@ -64,21 +63,15 @@ def build_app(engine: Engine) -> web.Application:
     logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
     # A percent-encoded URL of the longest length must fit in the request line.
     app = web.Application(
-        middlewares=[_errors_as_json, _guarded, _quick_unless_bulk],
+        middlewares=[_errors_as_json, _guarded],
         handler_args={"max_line_size": 1 << 15},
     )
     app.on_response_prepare.append(add_protective_headers)
     app.on_shutdown.append(engine.changes.release_readers)
-    app.on_cleanup.append(_restore_switching)
     app[ENGINE] = engine
-    app[pages.SWITCHING] = QuickSwitching()
     app[pages.INTAKE] = Intake(engine.settings.fields)
     app.add_routes(web.route(route.method, route.pattern, route.respond) for route in _SERVED)
     return app
-
-
-async def _restore_switching(app: web.Application) -> None:
-    app[pages.SWITCHING].restore()
 
 
 def _is_our_fault(entry: logging.LogRecord) -> bool:
@@ -95,14 +88,6 @@ async def _guarded(request: web.Request, handler: Handler) -> web.StreamResponse
     needed: Access = next((route.access for route in _SERVED if route.respond == matched), "read")
     admit(request, needed, request.app[ENGINE].settings)
     return await handler(request)
-
-
-@web.middleware
-async def _quick_unless_bulk(request: web.Request, handler: Handler) -> web.StreamResponse:
-    if (request.method, request.path) == ("POST", "/v1/pages"):  # It knows which it is.
-        return await handler(request)
-    with request.app[pages.SWITCHING].needed():
-        return await handler(request)
 
 
 @web.middleware

@@ -6,8 +6,8 @@ from formgrove.daemon.answers.attributes import AttributeList, QueryRequests
 from formgrove.daemon.api.routing import Id, Limit, Routes
 from formgrove.daemon.engine import Engine
 from formgrove.daemon.errors import UserError
-from formgrove.daemon.queries.attributes import domain_attributes
-from formgrove.daemon.queries.requests import domain_requests
+from formgrove.daemon.queries.topics.attributes import domain_attributes
+from formgrove.daemon.queries.topics.requests import domain_requests
 
 Scalar: TypeAlias = str | bool | int | float
 Value: TypeAlias = Scalar | list[Scalar]

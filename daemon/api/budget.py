@@ -6,13 +6,13 @@ from contextlib import contextmanager
 
 from formgrove.daemon.errors import Busy
 from formgrove.streams import CrawlRecord, Record
+from formgrove.streams.limits import FEW_RECORDS
 
 MIB = 1024 * 1024
 BULK_BYTES = 256 * MIB
 # Kept for small requests, so that a person gets an answer while a crawler fills the rest.
 RESERVE_BYTES = 16 * MIB
 SMALL_BYTES = MIB
-SMALL_RECORDS = 4
 # Roughly what Python spends on each beyond its text, a record's result included.
 _REQUEST_COST = 64 * 1024
 _RECORD_COST = 2048
@@ -53,7 +53,7 @@ class Claim:
     def check(self, size: int, records: int = 0) -> int:
         """Give the bytes that the claim would grow by, or raise Busy if there is no room."""
         more = max(0, _REQUEST_COST + size + records * _RECORD_COST - self._held)
-        is_small = size <= SMALL_BYTES and records <= SMALL_RECORDS
+        is_small = size <= SMALL_BYTES and records <= FEW_RECORDS
         if self._is_released or self._budget.held + more > BULK_BYTES + RESERVE_BYTES * is_small:
             raise Busy(
                 f"requests in progress fill the limit of {BULK_BYTES // MIB} MiB; "

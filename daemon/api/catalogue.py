@@ -10,17 +10,9 @@ from formgrove.daemon.answers.sources import Order, SimilarSources, SourceDetail
 from formgrove.daemon.api.filters import takes_filters
 from formgrove.daemon.api.routing import Id, Limit, Routes
 from formgrove.daemon.engine import Engine
-from formgrove.daemon.queries import (
-    domain_map,
-    domains,
-    nearest,
-    search,
-    sections,
-    sites,
-    source_lists,
-    sources,
-    trees,
-)
+from formgrove.daemon.queries.sites import listing, sections, trees
+from formgrove.daemon.queries.sources import nearest, search, source_lists, summaries
+from formgrove.daemon.queries.topics import domain_map, domains
 
 routes = Routes()
 
@@ -100,7 +92,7 @@ async def list_sources(
 @routes.add("GET", "/v1/sources/{id}")
 async def get_source(engine: Engine, id: Id) -> SourceDetail:
     """What one needs to query a database: its action URL, method, fields and options."""
-    return await engine.store.read(sources.source_detail, id, engine.live.models)
+    return await engine.store.read(summaries.source_detail, id, engine.live.models)
 
 
 @routes.add("GET", "/v1/sources/{id}/similar")
@@ -112,7 +104,7 @@ async def list_similar_sources(engine: Engine, id: Id, limit: Limit = 10) -> Sim
 @routes.add("GET", "/v1/sites")
 async def list_sites(engine: Engine, cursor: str | None = None, limit: Limit = 1000) -> SiteList:
     """Sites by name, paged by cursor."""
-    return await engine.store.read(sites.list_sites, cursor=cursor, limit=limit)
+    return await engine.store.read(listing.list_sites, cursor=cursor, limit=limit)
 
 
 @routes.add("GET", "/v1/sites/{site}/tree")

@@ -1,9 +1,12 @@
 """The route for drift."""
 
+import asyncio
+from contextlib import suppress
+
 from formgrove.daemon.answers.drift import Drift
 from formgrove.daemon.api.routing import Routes
 from formgrove.daemon.engine import Engine
-from formgrove.daemon.queries.drift import drift_report
+from formgrove.daemon.queries.topics.drift import drift_report
 
 _PATIENCE_SECONDS = 0.5
 
@@ -13,5 +16,6 @@ routes = Routes()
 @routes.add("GET", "/v1/drift")
 async def get_drift(engine: Engine) -> Drift:
     """Whether the crawl is drifting and why, past alarms, and what the last rebuild changed."""
-    await engine.drift.catch_up(_PATIENCE_SECONDS)
+    with suppress(TimeoutError):
+        await asyncio.wait_for(engine.jobs.finish("drift"), _PATIENCE_SECONDS)
     return await engine.store.read(drift_report)

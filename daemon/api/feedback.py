@@ -8,7 +8,7 @@ from formgrove.daemon.answers.changes import ChangeList, SourceChangeList
 from formgrove.daemon.answers.domains import Seeds
 from formgrove.daemon.api.routing import Id, Limit, Routes
 from formgrove.daemon.engine import Engine
-from formgrove.daemon.queries.seeds import find_seeds
+from formgrove.daemon.queries.topics.seeds import find_seeds
 
 _Wait = Annotated[float, Meta(ge=0, le=60)]
 

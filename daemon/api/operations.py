@@ -11,8 +11,7 @@ from formgrove.daemon.api.guard import access_of
 from formgrove.daemon.api.routing import Routes, json_response
 from formgrove.daemon.engine import Engine
 from formgrove.daemon.errors import Unavailable
-from formgrove.daemon.queries.status import store_status
-from formgrove.daemon.rebuild.queues import RebuildReport
+from formgrove.daemon.rebuild.rebuilder import RebuildReport
 from formgrove.daemon.store.state import read_state
 
 routes = Routes()
@@ -21,10 +20,9 @@ routes = Routes()
 @routes.add("POST", "/v1/rebuild")
 async def start_rebuild(engine: Engine, wait: bool = False, afresh: bool = False) -> RebuildAnswer:
     """Rebuild the domains and every changed site. With `wait=true`, answer once the result is
-    serving, or with 503 if any part failed. `afresh=true` clusters all sources, even if a
-    large store has changed so little that its domains could stay."""
-    rebuild = await engine.rebuilder.rebuild(afresh=afresh)
-    notes = await asyncio.shield(rebuild) if wait else RebuildReport()
+    serving, or with 503 if any part failed. `afresh` has no effect."""
+    rebuild = await engine.rebuilder.rebuild()
+    notes = await asyncio.shield(rebuild) if wait else RebuildReport([], [])
     if notes.failures:
         raise Unavailable("; ".join(notes.failures[:10]))
     state = await engine.store.read(read_state)
@@ -33,14 +31,8 @@ async def start_rebuild(engine: Engine, wait: bool = False, afresh: bool = False
 
 @routes.add("GET", "/v1/status")
 async def get_status(engine: Engine) -> StoreStatus:
-    """Counts, the serving generation, and anything that is wrong."""
-    # Asked first, so that "not rebuilding" never comes with counts from before the swap.
-    was_rebuilding = engine.rebuilder.is_running
-    status = await engine.store.read(store_status)
-    status.rebuilding = was_rebuilding or engine.rebuilder.is_running
-    status.problems = engine.problems() + engine.warnings()
-    status.meaning.encoder, status.meaning.model = engine.encoder.state, engine.encoder.model
-    return status
+    """Counts, the serving generation, what runs or waits, and anything that is wrong."""
+    return await engine.status()
 
 
 @routes.add("GET", "/metrics", answer=str)

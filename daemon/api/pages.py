@@ -1,6 +1,5 @@
 """Routes for sending pages, and asking about them."""
 
-from contextlib import nullcontext
 from typing import Any
 
 from aiohttp import web
@@ -10,13 +9,10 @@ from formgrove.daemon.api.bodies import Intake
 from formgrove.daemon.api.filters import takes_filters
 from formgrove.daemon.api.routing import Limit, Routes
 from formgrove.daemon.engine import Engine
-from formgrove.daemon.ingest.parsers import SMALL_REQUEST_PAGES
-from formgrove.daemon.processes.switching import QuickSwitching
-from formgrove.daemon.queries import exports
-from formgrove.daemon.queries.assignments import lookup
+from formgrove.daemon.queries.pages import exports
+from formgrove.daemon.queries.pages.assignments import lookup
 
 INTAKE = web.AppKey("intake", Intake)
-SWITCHING = web.AppKey("switching", QuickSwitching)
 
 routes = Routes()
 
@@ -26,9 +22,7 @@ async def post_pages(engine: Engine, request: web.Request) -> Results:
     """Store one record, an array or JSON lines. Answers once they are on disk, with a result for
     each, in order."""
     async with request.app[INTAKE].records_of(request) as records:
-        is_small = len(records) <= SMALL_REQUEST_PAGES
-        with request.app[SWITCHING].needed() if is_small else nullcontext():
-            return Results(await engine.pipeline.ingest(records, "http"))
+        return Results(await engine.pipeline.ingest(records, "http"))
 
 
 @routes.add("POST", "/v1/classify", access="read")

@@ -1,5 +1,6 @@
 """Routes for the operator's edits, and for the history of domains and sources."""
 
+import asyncio
 from typing import Annotated
 
 from msgspec import UNSET, Meta, Struct, UnsetType
@@ -11,10 +12,10 @@ from formgrove.daemon.api.routing import Id, Limit, Routes
 from formgrove.daemon.edits import domains as edits
 from formgrove.daemon.engine import Engine
 from formgrove.daemon.errors import Conflict
-from formgrove.daemon.queries import history
-from formgrove.daemon.queries.domains import domain_detail
-from formgrove.daemon.queries.review import review_queue
-from formgrove.daemon.store.topics import parents_of, read_topics
+from formgrove.daemon.queries.sources.review import review_queue
+from formgrove.daemon.queries.topics import history
+from formgrove.daemon.queries.topics.domains import domain_detail
+from formgrove.daemon.store.topics.declared import parents_of, read_topics
 
 MOST_PINS_AT_ONCE = 1000
 
@@ -120,7 +121,7 @@ async def declare_domain(engine: Engine, body: DeclareRequest, wait: bool = Fals
     declared = await engine.store.write(
         edits.declare_domain, body.examples, body.name, body.description
     )
-    await engine.rebuilder.rebuild_domains(wait=wait)
+    await _rebuild_topics(engine, wait)
     return await engine.store.read(domain_detail, declared)
 
 
@@ -137,7 +138,7 @@ async def undeclare_domain(engine: Engine, id: Id, wait: bool = False) -> Edits:
     if within := [child for child, parent in parents.items() if parent == id]:
         raise Conflict(f"topic {within[0]} lies within {id}; undeclare that first")
     await engine.store.write(edits.undeclare_domain, id)
-    await engine.rebuilder.rebuild_domains(wait=wait)
+    await _rebuild_topics(engine, wait)
     return await list_edits(engine)
 
 
@@ -161,3 +162,10 @@ async def get_history(
 async def get_source_history(engine: Engine, id: Id) -> SourceHistory:
     """Each domain that the source has been in, with when and why."""
     return await engine.store.read(history.source_history, id)
+
+
+async def _rebuild_topics(engine: Engine, wait: bool) -> None:
+    """Start on the topics alone. A failure is logged, and tried again later."""
+    rebuild = await engine.rebuilder.rebuild(with_sites=False)
+    if wait:
+        await asyncio.shield(rebuild)

@@ -9,11 +9,11 @@ from formgrove.daemon.answers.operations import (
 )
 from formgrove.daemon.api.routing import Id, Limit, Routes
 from formgrove.daemon.engine import Engine
-from formgrove.daemon.queries import dead_letters
-from formgrove.daemon.queries.assignments import checked_url
-from formgrove.daemon.queries.sites import site_name
-from formgrove.daemon.store.dead_letters import clear_letters
-from formgrove.daemon.store.outdated import count_outdated, queue_stored_html
+from formgrove.daemon.queries.pages import dead_letters
+from formgrove.daemon.queries.pages.assignments import checked_url
+from formgrove.daemon.queries.sites.listing import site_name
+from formgrove.daemon.store.pages.dead_letters import clear_letters
+from formgrove.daemon.store.pages.outdated import count_outdated, queue_stored_html
 from formgrove.daemon.upkeep import deleting
 from formgrove.daemon.upkeep.replay import replay_letters
 

@@ -7,7 +7,7 @@ from sqlite_utils import Database
 
 from formgrove.daemon.assign.matches import DomainMatch
 from formgrove.daemon.assign.stored_models import StoredModels
-from formgrove.daemon.store.meanings import read_with_meaning
+from formgrove.daemon.store.sources.meanings import read_with_meaning
 
 
 def evidence_for_domains(

@@ -8,19 +8,19 @@ meaning is its text's embedding, which comes later and may change its domain.
 from sqlite_utils import Database
 
 from formgrove.daemon.assign.evidence import restate_evidence
-from formgrove.daemon.assign.matches import DomainMatch, PrecomputedAssignment
+from formgrove.daemon.assign.matches import DomainMatch
 from formgrove.daemon.assign.stored_models import StoredModels
 from formgrove.daemon.kinds import Cause
-from formgrove.daemon.store.drift import record_page_fit
-from formgrove.daemon.store.features import is_among_read_pages, read_features
-from formgrove.daemon.store.meanings import (
+from formgrove.daemon.store.pages.features import is_among_read_pages, read_features
+from formgrove.daemon.store.sources.meanings import (
     is_provisional,
     read_with_meaning,
     touch_source,
     uses_stored_meanings,
 )
 from formgrove.daemon.store.state import read_state
-from formgrove.daemon.store.steering import steered
+from formgrove.daemon.store.topics.drift import record_page_fit
+from formgrove.daemon.store.topics.steering import steered
 from formgrove.models.domains import Match, tuning
 
 # A source that stays in the domain where a rebuild found it is not `live`, which means parked.
@@ -47,7 +47,6 @@ class LiveAssigner:
         self,
         db: Database,
         url: str,
-        precomputed: PrecomputedAssignment | None = None,
         has_new_text: bool = False,
     ) -> list[DomainMatch]:
         """Place a stored page in a section and assign its new sources. Return their matches.
@@ -65,24 +64,19 @@ class LiveAssigner:
             return []
         page_id, domain_set, tree, is_unplaced = page
         if tree and is_unplaced:
-            known = precomputed.placement if precomputed and precomputed.tree == tree else None
-            record_page_fit(db, tree, *self.store_placement(db, tree, page_id, known))
+            record_page_fit(db, tree, *self.store_placement(db, tree, page_id))
         if not domain_set:
             return []
         sources = db.execute(
-            """SELECT source_id, iif(pages = 1, rank, NULL), front_page = page_id, EXISTS
+            """SELECT source_id, front_page = page_id, EXISTS
                 (SELECT 1 FROM assignments WHERE domain_set = ? AND source_id = s.source_id)
             FROM source_pages AS s JOIN sources ON id = source_id WHERE page_id = ?""",
             [domain_set, page_id],
         ).fetchall()
-        by_rank = (
-            precomputed.by_rank if precomputed and precomputed.domain_set == domain_set else {}
-        )
         matches = []
-        for source_id, rank_if_only_page, is_front, is_assigned in sources:
+        for source_id, is_front, is_assigned in sources:
             if not is_assigned:
-                known_match = by_rank.get(rank_if_only_page)
-                matches.append(self.store_assignment(db, domain_set, source_id, known_match))
+                matches.append(self.store_assignment(db, domain_set, source_id))
             elif has_new_text and (is_front or is_among_read_pages(db, source_id, page_id)):
                 self._assign_recrawled(db, domain_set, source_id)
         return matches
@@ -148,11 +142,9 @@ class LiveAssigner:
     def _match_stored(self, db: Database, domain_set: int, source_id: int) -> DomainMatch:
         return self.models.match(db, domain_set, read_with_meaning(db, domain_set, source_id))
 
-    def store_placement(
-        self, db: Database, tree: int, page_id: int, known: tuple[int | None, float] | None = None
-    ) -> tuple[int | None, float]:
-        """Store a page's section, finding it first unless `known`. Return its id and score."""
-        section_id, score = known or self.models.place(db, tree, read_features(db, page_id))
+    def store_placement(self, db: Database, tree: int, page_id: int) -> tuple[int | None, float]:
+        """Find and store a page's section. Return its id and score."""
+        section_id, score = self.models.place(db, tree, read_features(db, page_id))
         row = [tree, page_id, section_id, score]
         db.execute("INSERT INTO placements VALUES (?, ?, ?, 'live', ?)", row)
         return section_id, score

@@ -1,10 +1,8 @@
-"""The results of matching a source to a domain, and a page to a section."""
+"""The result of matching a source to a domain."""
 
 import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
-
-from msgspec import Struct
 
 if TYPE_CHECKING:
     from formgrove.models.domains import Match
@@ -37,17 +35,3 @@ class DomainMatch(NamedTuple):
             ids[match.topics[-1]] if match.topics else None,
             None if match.found is None else ids[match.found],
         )
-
-
-class PrecomputedAssignment(Struct, array_like=True):
-    """A page's domains and section, computed before the write.
-
-    A part is discarded if a rebuild has replaced its model, `domain_set` or `tree`, meanwhile.
-    """
-
-    domain_set: int | None
-    by_rank: dict[int, DomainMatch]
-    """Each new source's match, by its form's position on the page. It holds only while the source
-    has no other page."""
-    tree: int | None
-    placement: tuple[int | None, float] | None

@@ -9,9 +9,10 @@ from typing import Generic, TypeVar
 from sqlite_utils import Database
 
 from formgrove.daemon.assign.matches import DomainMatch
-from formgrove.models.domains import DomainModel, Source
+from formgrove.models.domains import DomainModel
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.sections import SectionModel
+from formgrove.models.source import Source
 
 Model = TypeVar("Model")
 

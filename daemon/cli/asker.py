@@ -29,7 +29,7 @@ class Asker:
         except UnicodeEncodeError as error:
             raise UserError(f"{error.object!a} is not UTF-8; percent-encode it") from None
         if self.data:
-            from formgrove.daemon.store.opening import open_snapshot
+            from formgrove.daemon.store.file.opening import open_snapshot
 
             function = pkgutil.resolve_name(f"formgrove.daemon.queries.{query}")
             with open_snapshot(self.data) as db:

@@ -44,9 +44,8 @@ class Load:
                 self._reasons[result.status, result.reason.partition(": ")[0]] += 1
             if isinstance(record, CrawlRecord) and record.warning:
                 self.activity.say(f"{record.position}: warning: {record.warning}")
-        share = f"{min(self._read_bytes / self._total_bytes, 1):.0%}, " if self._total_bytes else ""
-        done = f"{share}{self._statuses.total():,} records"
-        self.activity.report(self._read_bytes, self._total_bytes, done)
+        done = f"{self._statuses.total():,} records"
+        self.activity.report(done, self._read_bytes, self._total_bytes)
 
     @property
     def counts(self) -> dict[str, int]:

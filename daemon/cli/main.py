@@ -94,7 +94,7 @@ def _one_line(error: Exception) -> str:
         return f"{error.filename}: {error.strerror}"
     if not isinstance(error, sqlite3.Error):
         return str(error)
-    from formgrove.daemon.store.damage import describe_damage, is_damage
+    from formgrove.daemon.store.file.damage import describe_damage, is_damage
 
     return describe_damage(error) if is_damage(error) else f"the store failed: {error}"
 

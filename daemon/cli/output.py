@@ -11,6 +11,7 @@ import msgspec
 from formgrove.daemon.answers.assignments import Assignment, SourceAssignment
 from formgrove.daemon.answers.domains import DomainList, TopicList
 from formgrove.daemon.answers.operations import (
+    JobStatus,
     MeaningStatus,
     Reextraction,
     StoreStatus,
@@ -93,9 +94,15 @@ def print_status(status: StoreStatus) -> None:
             * bool(status.dormant_edits),
             *(("trap", f"{site}: its further forms are not sources") for site in status.traps),
             *map(_withheld_row, status.withheld[:_WITHHELD_SHOWN]),
+            *map(_job_row, status.jobs),
             *(("problem", problem) for problem in status.problems),
         ]
     )
+
+
+def _job_row(job: JobStatus) -> tuple[str, str]:
+    what = f"{job.description} ({job.reason}), {job.seconds:,.0f} s"
+    return ("waiting", f"{what}, for {job.waits_for}") if job.waits_for else ("running", what)
 
 
 def _withheld_row(pages: WithheldPages) -> tuple[str, str]:

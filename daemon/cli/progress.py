@@ -1,65 +1,57 @@
 """Progress on standard error: a moving line on a terminal, and a line now and then in a log."""
 
+import io
 import sys
 import threading
 import time
 from typing import Self
 
 import click
+from tqdm import tqdm
 
 from formgrove.daemon.answers.operations import StoreStatus
 from formgrove.daemon.cli.output import printable
 
-_TERMINAL_SECONDS = 0.2
-_LOG_SECONDS = 5.0
-_CLEAR_LINE = "\r\x1b[K"
+_TERMINAL_SECONDS, _LOG_SECONDS = 0.2, 5.0
+_OPEN_ENDED = "{desc}, {elapsed}{postfix}"
+_MEASURED = "{desc}: {percentage:.0f}% |{bar:20}| {remaining} left{postfix}"
 # What a rebuild takes on an ordinary core. It reports no progress of its own.
 _SECONDS_TO_START, _SECONDS_TO_ASSIGN, _SECONDS_TO_CLUSTER = 3, 0.002, 0.005
 _MOST_CLUSTERED = 5000
 
 
 class Activity:
-    """Shows a title, the time taken and `detail` while its block runs."""
+    """Shows a title and what `report` was last told, while its block runs."""
 
     def __init__(self, title: str) -> None:
-        self.detail = ""
-        self._title = title
-        self._first_report: tuple[float, float] | None = None
         self._on_terminal = sys.stderr.isatty()
+        file = sys.stderr if self._on_terminal else io.StringIO()
+        self._bar = tqdm(desc=title, file=file, leave=False, smoothing=0, bar_format=_OPEN_ENDED)
         self._done = threading.Event()
-        self._ticker = threading.Thread(target=self._tick, daemon=True)
 
     def __enter__(self) -> Self:
-        self._ticker.start()
+        threading.Thread(target=self._tick, daemon=True).start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._done.set()
-        self._ticker.join()
-        click.echo(_CLEAR_LINE * self._on_terminal, err=True, nl=False)
+        self._bar.close()
 
     def say(self, message: str) -> None:
         """Print a line that stays."""
-        click.echo(_CLEAR_LINE * self._on_terminal + printable(message), err=True)
+        tqdm.write(printable(message), sys.stderr)
 
-    def report(self, done: float, total: float, what: str) -> None:
-        """Show what has been done, and the time left at the pace since the first report."""
-        now = time.monotonic()
-        started, done_then = self._first_report = self._first_report or (now, done)
-        self.detail = f"({what})"
-        if done_then < done < total:
-            seconds = (now - started) * (total - done) / (done - done_then)
-            self.detail = f"({what}, {time_left(seconds)})"
+    def report(self, what: str, done: float = 0, total: float = 0) -> None:
+        """Say what is going on. With a `total`, the time left is shown too."""
+        self._bar.n, self._bar.total, self._bar.postfix = done, total, what
+        self._bar.bar_format = _MEASURED if 0 < done < total else _OPEN_ENDED
 
     def _tick(self) -> None:
-        started = time.monotonic()
         while not self._done.wait(_TERMINAL_SECONDS if self._on_terminal else _LOG_SECONDS):
-            line = f"{self._title}, {time.monotonic() - started:.0f} s {self.detail}".rstrip()
-            click.echo(_CLEAR_LINE * self._on_terminal + line, err=True, nl=not self._on_terminal)
-
-
-def time_left(seconds: float) -> str:
-    return f"about {seconds:.0f} s left" if seconds < 120 else f"about {seconds / 60:.0f} min left"
+            if self._on_terminal:
+                self._bar.refresh()
+            else:
+                click.echo(str(self._bar), err=True)
 
 
 class RebuildProgress(Activity):
@@ -68,19 +60,19 @@ class RebuildProgress(Activity):
     def __init__(self) -> None:
         super().__init__("Rebuilding")
         self._most_awaited = 0
-        self._clustering_since = time.monotonic()
+        self._started = self._clustering_since = time.monotonic()
 
     def show(self, status: StoreStatus) -> None:
-        meaning = status.meaning
+        meaning, now = status.meaning, time.monotonic()
         if meaning.encoder == "fetching":
-            self.detail = f"(fetching and preparing the model {meaning.model})"
+            self.report(f"fetching and preparing the model {meaning.model}")
         elif meaning.backlog and meaning.encoder != "unavailable":
             most = self._most_awaited = max(self._most_awaited, meaning.backlog)
-            self.report(-meaning.backlog, 0, f"{meaning.backlog:,} of {most:,} sources to encode")
+            self.report(f"{meaning.backlog:,} sources to encode", most - meaning.backlog, most)
         else:
             usual = _SECONDS_TO_START + status.sources * _SECONDS_TO_ASSIGN
             usual += min(status.sources, _MOST_CLUSTERED) * _SECONDS_TO_CLUSTER
-            left = usual - (time.monotonic() - self._clustering_since)
-            self.detail = f"(clustering, {time_left(left)})" if left > 0 else "(finishing)"
+            ends_at = self._clustering_since + usual
+            self.report("clustering", now - self._started, ends_at - self._started)
             return
-        self._clustering_since = time.monotonic()
+        self._clustering_since = now

@@ -9,15 +9,14 @@ from pathlib import Path
 from formgrove.daemon.answers.assignments import Result
 from formgrove.daemon.assign.live import LiveAssigner
 from formgrove.daemon.client.http import Say
-from formgrove.daemon.ingest.parsers import ParserPool
-from formgrove.daemon.ingest.pipeline import parse_arrivals
-from formgrove.daemon.ingest.results import classify_arrivals
+from formgrove.daemon.ingest.parser_pool import ParserPool
 from formgrove.daemon.ingest.triage import triage
+from formgrove.daemon.ingest.writing import classify_arrivals
 from formgrove.daemon.metrics.registry import Metrics
-from formgrove.daemon.queries.classification import passages_to_encode
+from formgrove.daemon.queries.pages.classification import passages_to_encode
 from formgrove.daemon.settings import Settings
-from formgrove.daemon.store.meanings import digest_of_passages
-from formgrove.daemon.store.opening import open_snapshot, require_store
+from formgrove.daemon.store.file.opening import open_snapshot, require_store
+from formgrove.daemon.store.sources.meanings import digest_of_passages
 from formgrove.daemon.store.state import read_state
 from formgrove.models import Encoder
 from formgrove.streams import Record
@@ -46,7 +45,7 @@ def store_classifier(data: Path, say: Say) -> Iterator[Callable[[Sequence[Record
 
     def classify(records: Sequence[Record]) -> list[Result]:
         arrivals = [triage(record, 0) for record in records]
-        runner.run(parse_arrivals(parsers, arrivals, keep_html=False))
+        runner.run(parsers.parse_arrivals(arrivals, keep_html=False))
         pages = [arrival.fetch.page for arrival in arrivals if arrival.fetch and arrival.fetch.page]
         with open_snapshot(data) as db:
             state = read_state(db)

@@ -24,8 +24,8 @@ from formgrove.daemon.engine import Engine
 from formgrove.daemon.errors import UserError
 from formgrove.daemon.meaning.encoder_process import EncoderProcess
 from formgrove.daemon.processes.loops import in_background, stop_signal
-from formgrove.daemon.queries.domains import list_domains
-from formgrove.daemon.queries.trees import site_tree
+from formgrove.daemon.queries.sites.trees import site_tree
+from formgrove.daemon.queries.topics.domains import list_domains
 from formgrove.daemon.server import serving
 from formgrove.daemon.settings import DEFAULT_PORT, Settings
 from formgrove.streams import read_stream

@@ -1,16 +1,17 @@
 """Talking to a running daemon."""
 
-import http.client
 import json
 import logging
 import random
 import time
 from collections.abc import Callable, Mapping
-from contextlib import closing, suppress
+from http import HTTPStatus
+from io import BytesIO
 from typing import TypeAlias, TypeVar
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode
 
 import msgspec
+import urllib3
 
 from formgrove.daemon.answers.assignments import Result, Results
 from formgrove.daemon.answers.operations import Error
@@ -23,8 +24,7 @@ T = TypeVar("T")
 Say: TypeAlias = Callable[[str], None]
 
 DEFAULT_URL = f"http://127.0.0.1:{DEFAULT_PORT}"
-_CONNECT_SECONDS = 10.0
-_CONNECTIONS = {"http": http.client.HTTPConnection, "https": http.client.HTTPSConnection}
+_CONNECT_SECONDS = 30.0
 _PATIENCE_SECONDS = 60.0
 # 502 and 504 are a proxy's words for 503.
 _PASSING_FAULTS = (408, 502, 503, 504)
@@ -44,7 +44,7 @@ class Refused(ClientError):
 
 
 class Client:
-    """Makes requests, for the commands and for `formgrove.Client`."""
+    """Makes requests, for the commands and `formgrove.Client`. A crawler's proxy is not used."""
 
     def __init__(self, url: str, token: str | None = None) -> None:
         self._url = (url if "://" in url else f"http://{url}").rstrip("/")
@@ -68,7 +68,7 @@ class Client:
             try:
                 return self.call(method, path, answer, query, body)
             except Refused as refusal:
-                if refusal.http_status == http.client.TOO_MANY_REQUESTS:
+                if refusal.http_status == HTTPStatus.TOO_MANY_REQUESTS:
                     deadline = None
                 elif refusal.http_status not in _PASSING_FAULTS:
                     raise
@@ -95,38 +95,26 @@ class Client:
             )
         given = {name: value for name, value in (query or {}).items() if value is not None}
         path += f"?{urlencode(given, errors='surrogateescape')}" if given else ""
-        headers = {"Content-Type": "application/x-ndjson"} if body else {}
-        if isinstance(body, Mapping):
-            body, headers = json.dumps(body).encode(), {"Content-Type": "application/json"}
+        media_type = "application/json" if isinstance(body, Mapping) else "application/x-ndjson"
+        content = json.dumps(body).encode() if isinstance(body, Mapping) else body or b""
+        headers = {"Content-Type": media_type} if content else {}
+        headers |= {"Content-Length": str(len(content))} | self._authorization
+        # A rebuild takes as long as it takes. A stream gets the time limit anew for each block.
+        timeout = urllib3.Timeout(connect=_CONNECT_SECONDS, read=None)
         try:
-            response, reply = self._exchange(method, path, body, headers | self._authorization)
-        except (OSError, http.client.HTTPException, ValueError) as error:
+            with urllib3.PoolManager(retries=False, timeout=timeout) as pool:
+                response = pool.urlopen(
+                    method, self._url + path, False, body=BytesIO(content), headers=headers
+                )
+        except (urllib3.exceptions.HTTPError, ValueError) as error:
             raise ClientError(
-                f"no daemon answers at {self._url} ({error}); "
+                f"no daemon answers at {self._url} ({error.__cause__ or error}); "
                 "start one with `formgrove serve`, or give its address with --url"
             ) from error
-        if response.status != http.client.OK:
-            retry_after = response.getheader("Retry-After", "")
-            raise Refused(self._cause(response.status, reply), response.status, retry_after)
-        return self._decode(reply, answer)
-
-    def _exchange(
-        self, method: str, path: str, body: bytes | None, headers: dict[str, str]
-    ) -> tuple[http.client.HTTPResponse, bytes]:
-        """Send one request and read its response.
-
-        No proxy is used: one that is set on a crawler's machine is for the crawl.
-        """
-        url = urlsplit(self._url)
-        if url.scheme not in _CONNECTIONS or not url.hostname:
-            raise ValueError("it is not an HTTP address")
-        with closing(_CONNECTIONS[url.scheme](url.netloc, timeout=_CONNECT_SECONDS)) as connection:
-            connection.connect()
-            connection.sock.settimeout(None)  # A rebuild takes as long as it takes.
-            with suppress(ConnectionError):  # A refusal can come before the body is all sent.
-                connection.request(method, url.path + path, body, headers)
-            response = connection.getresponse()
-            return response, response.read()
+        if response.status != HTTPStatus.OK:
+            retry_after = response.headers.get("Retry-After", "")
+            raise Refused(self._cause(response.status, response.data), response.status, retry_after)
+        return self._decode(response.data, answer)
 
     def _cause(self, status: int, body: bytes) -> str:
         try:

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TypeAlias
 
 from formgrove.daemon.answers.assignments import Result
-from formgrove.daemon.api.budget import MIB, SMALL_RECORDS
+from formgrove.daemon.api.budget import MIB
 from formgrove.daemon.client.http import Client, Say
 from formgrove.streams import BadRecord, CrawlRecord, Record, to_native
+from formgrove.streams.limits import FEW_RECORDS
 
 AnyRecord: TypeAlias = Record | Mapping[str, object]
 
@@ -21,7 +22,7 @@ def store_records(client: Client, records: Iterable[AnyRecord], say: Say) -> Ite
 
 def classify_records(client: Client, records: Iterable[AnyRecord], say: Say) -> Iterator[Result]:
     """Ask about a few at a time, since the daemon encodes the sources of small requests only."""
-    return _send(client, "/v1/classify", records, SMALL_RECORDS, say)
+    return _send(client, "/v1/classify", records, FEW_RECORDS, say)
 
 
 def _send(

@@ -1,26 +1,19 @@
 """Showing new sources to the drift detector, after they are stored and acknowledged."""
 
-import asyncio
 import logging
 import time
 from collections.abc import Callable
-from contextlib import suppress
 
 from sqlite_utils import Database
 
-from formgrove.daemon.errors import Unavailable
-from formgrove.daemon.store import drift, drift_arrivals
-from formgrove.daemon.store.access import Store
+from formgrove.daemon.store.file.access import Store
 from formgrove.daemon.store.state import read_state
+from formgrove.daemon.store.topics import drift, drift_arrivals
 from formgrove.models.drift import DriftDetector
 
 logger = logging.getLogger(__name__)
 
-_CHECK_EVERY_SECONDS = 1
 _SOURCES_PER_STEP = 50
-# A burst is read at once. In a lasting flood the detector gets this share of a core, and samples.
-_SHARE_OF_A_CORE = 0.02
-_BURST_SECONDS = 1
 # The rebuild can come within seconds, and an alarm that short would reach nobody.
 _SHORTEST_ALARM_SECONDS = 900
 
@@ -41,33 +34,8 @@ class DriftMonitor:
         self._detector: DriftDetector | None = None
         self._last_source = 0
         self._domain_set: int | None = None
-        self._rested_at = 0.0
-        self._wanted = asyncio.Event()
-        self._next_round = asyncio.Event()
 
-    async def run(self) -> None:
-        while True:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_CHECK_EVERY_SECONDS):
-                    await self._wanted.wait()
-            self._wanted.clear()
-            this_round, self._next_round = self._next_round, asyncio.Event()
-            with suppress(Unavailable):  # The store reports that itself.
-                while self._has_time() and await self._step():
-                    pass
-            this_round.set()
-
-    async def catch_up(self, seconds: float) -> None:
-        """Wait for what is stored now to be read, but no longer than this."""
-        self._wanted.set()
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await self._next_round.wait()
-
-    def _has_time(self) -> bool:
-        return self._rested_at - time.monotonic() < _BURST_SECONDS / _SHARE_OF_A_CORE
-
-    async def _step(self) -> bool:
+    async def step(self, _: object) -> bool:
         """Return whether there was anything to do. After a failure, the store's state holds."""
         detector, self._detector = self._detector, None
         if detector is None:
@@ -84,7 +52,7 @@ class DriftMonitor:
         return has_news
 
     def _observe(self, db: Database, detector: DriftDetector) -> list[drift.Observation]:
-        started, observations = time.thread_time(), []
+        observations = []
         if (domain_set := read_state(db).domain_set) != self._domain_set:
             ids = [arrival.id for arrival in detector.arrivals]
             detector.relabel(drift_arrivals.domains_of(db, ids))
@@ -100,8 +68,6 @@ class DriftMonitor:
                 observations.append(
                     drift.Observation(reading, source_id, detector.counted, detector.alarm_at)
                 )
-        rest = (time.thread_time() - started) / _SHARE_OF_A_CORE
-        self._rested_at = max(self._rested_at, time.monotonic()) + rest
         return observations
 
     def _alarm_is_over(self, db: Database) -> bool:

@@ -9,13 +9,11 @@ from sqlite_utils import Database
 from formgrove.daemon.assign.evidence import restate_evidence
 from formgrove.daemon.assign.stored_models import StoredModels
 from formgrove.daemon.errors import Conflict, NotFound, UserError
-from formgrove.daemon.queries.assignments import lookup
-from formgrove.daemon.queries.domains import domain_of, successor_of
-from formgrove.daemon.store.history import record_domain_event
-from formgrove.daemon.store.source_lookup import current_id
+from formgrove.daemon.queries.pages.assignments import lookup
+from formgrove.daemon.queries.topics.domains import domain_of, successor_of
+from formgrove.daemon.store.sources.lookup import current_id
 from formgrove.daemon.store.state import read_state
-from formgrove.daemon.store.steering import anchor, apply_edits, drop_strayed_anchors
-from formgrove.daemon.store.topics import (
+from formgrove.daemon.store.topics.declared import (
     LONGEST_DESCRIPTION,
     LONGEST_NAME,
     MOST_TOPICS,
@@ -23,6 +21,8 @@ from formgrove.daemon.store.topics import (
     read_topics,
     tidy_name,
 )
+from formgrove.daemon.store.topics.history import record_domain_event
+from formgrove.daemon.store.topics.steering import anchor, apply_edits, drop_strayed_anchors
 
 
 def name_domain(

@@ -5,19 +5,17 @@ import logging
 from collections.abc import Callable
 from difflib import SequenceMatcher
 from pathlib import Path
-from typing import NoReturn
 
 from sqlite_utils import Database
 
 from formgrove.daemon.edits.domains import declare_topic, undeclare_domain
 from formgrove.daemon.edits.taxonomy_file import read_taxonomy
 from formgrove.daemon.errors import UserError
-from formgrove.daemon.store.access import Store
-from formgrove.daemon.store.topics import Topic, read_topics
+from formgrove.daemon.store.file.access import Store
+from formgrove.daemon.store.topics.declared import Topic, read_topics
 
 logger = logging.getLogger(__name__)
 
-_READ_EVERY_SECONDS = 2
 _RESPELT = 0.85
 
 
@@ -32,25 +30,23 @@ class TaxonomyWatcher:
         self._store = store
         self._path = path
         self._applied: list[Topic] = []
+        self._last_read: list[Topic] = []
 
     async def apply(self) -> None:
         await self._apply(await asyncio.to_thread(read_taxonomy, self._path))
 
-    async def run(self) -> NoReturn:
+    async def follow(self, _: object) -> None:
         """Apply an edit once two readings agree, since half a saved file would end topics."""
-        last = self._applied
-        while True:
-            await asyncio.sleep(_READ_EVERY_SECONDS)
-            try:
-                topics = await asyncio.to_thread(read_taxonomy, self._path)
-                if topics == last != self._applied:
-                    await self._apply(topics)
-                    logger.info("the taxonomy has changed, and now has %d topic(s)", len(topics))
-                last, self.problem = topics, None
-            except UserError as error:
-                if self.problem != str(error):
-                    logger.warning("%s", error)
-                self.problem = str(error)
+        try:
+            topics = await asyncio.to_thread(read_taxonomy, self._path)
+            if topics == self._last_read != self._applied:
+                await self._apply(topics)
+                logger.info("the taxonomy has changed, and now has %d topic(s)", len(topics))
+            self._last_read, self.problem = topics, None
+        except UserError as error:
+            if self.problem != str(error):
+                logger.warning("%s", error)
+            self.problem = str(error)
 
     async def _apply(self, topics: list[Topic]) -> None:
         await self._store.write(apply_taxonomy, topics)

@@ -7,7 +7,7 @@ from itertools import accumulate, zip_longest
 from pathlib import Path
 
 from formgrove.daemon.errors import UserError
-from formgrove.daemon.store.topics import (
+from formgrove.daemon.store.topics.declared import (
     LONGEST_DESCRIPTION,
     LONGEST_NAME,
     MOST_TOPICS,

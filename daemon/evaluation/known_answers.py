@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from formgrove.daemon.errors import UserError
 from formgrove.daemon.evaluation.answer_files import read_rows
-from formgrove.daemon.queries.assignments import checked_url
+from formgrove.daemon.queries.pages.assignments import checked_url
 from formgrove.streams.decoding.text import valid_unicode
 
 _SEPARATOR = ">"

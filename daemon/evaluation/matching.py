@@ -8,7 +8,7 @@ from sqlite_utils import Database
 from formgrove.daemon.answers.assignments import Assignment
 from formgrove.daemon.errors import NotFound, UserError
 from formgrove.daemon.evaluation.known_answers import KnownAnswer
-from formgrove.daemon.queries.assignments import lookup
+from formgrove.daemon.queries.pages.assignments import lookup
 from formgrove.models.urls import match_key
 
 

@@ -14,8 +14,8 @@ from formgrove.daemon.evaluation.section_scores import (
     SectionScores,
     score_sections,
 )
-from formgrove.daemon.queries.domains import list_topics
-from formgrove.daemon.queries.sites import count_sections
+from formgrove.daemon.queries.sites.listing import count_sections
+from formgrove.daemon.queries.topics.domains import list_topics
 
 
 class Report(NamedTuple):

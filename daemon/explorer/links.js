@@ -22,7 +22,7 @@ export function crawledLink(url) {
 }
 
 /** Where a source stands: its domain, or why it has none. */
-export function standing({ state, domain, domain_label, provisional }) {
+export function domainState({ state, domain, domain_label, provisional }) {
   const mark = provisional && provisionalTag();
   if (domain) return [domainLink(domain, domain_label), state === "pinned" ? tag("pinned") : mark];
   const reasons = { no_fit: "fits no domain", awaiting_rebuild: "awaits a rebuild" };

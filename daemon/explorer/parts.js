@@ -3,7 +3,7 @@
 import { queryString } from "./api.js";
 import { h } from "./dom.js";
 import { ago, number } from "./format.js";
-import { domainLink, hueOf, provisionalTag, sourceLink, standing, tag } from "./links.js";
+import { domainLink, hueOf, provisionalTag, sourceLink, domainState, tag } from "./links.js";
 
 export const PAGE_SIZE = 50;
 
@@ -82,7 +82,7 @@ export function sourceList(sources, { withDomain = true } = {}) {
       tickBox(source),
       titled(sourceLink(source.id, source.title || source.url), [source.site, " · ", ago(source.first_seen)]),
       !withDomain && (source.state === "pinned" ? tag("pinned") : source.provisional && provisionalTag()),
-      withDomain && h("div.standing", standing(source)),
+      withDomain && h("div.domain-state", domainState(source)),
       "similarity" in source ? score(source.similarity, null, "Likeness in meaning, up to 1") : score(source.score, source.domain))));
 }
 

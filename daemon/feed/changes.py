@@ -5,23 +5,26 @@ import secrets
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NoReturn
 
 from sqlite_utils import Database
 
 from formgrove.daemon.answers.changes import AnyChangeList, ChangeList, SourceChangeList
 from formgrove.daemon.errors import Unavailable
 from formgrove.daemon.feed.source_entries import enter_some_sources
-from formgrove.daemon.queries.changes import list_changes
-from formgrove.daemon.queries.source_changes import list_source_changes
-from formgrove.daemon.store.access import Store
-from formgrove.daemon.store.changes import enter_some
-from formgrove.daemon.store.feeds import PAGES, SOURCES, Feed, forget_some_removals, is_behind
+from formgrove.daemon.queries.pages.changes import list_changes
+from formgrove.daemon.queries.sources.source_changes import list_source_changes
+from formgrove.daemon.store.feeds.changes import enter_some
+from formgrove.daemon.store.feeds.tracking import (
+    PAGES,
+    SOURCES,
+    Feed,
+    forget_some_removals,
+    is_behind,
+)
+from formgrove.daemon.store.file.access import Store
 
 _ENTER_SOME = {PAGES: enter_some, SOURCES: enter_some_sources}
-_PAUSE_SECONDS = 1
 _POLL_SECONDS = 0.25
-_FORGET_EVERY_SECONDS = 3600
 _LONGEST_CATCH_UP_SECONDS = 10
 
 
@@ -35,19 +38,13 @@ class ChangeFeed:
         self._stepping = asyncio.Lock()
         self._stopping = False
 
-    async def keep_up(self) -> NoReturn:
-        while True:
-            await asyncio.sleep(_PAUSE_SECONDS)
-            while any([await self._step(PAGES), await self._step(SOURCES)]):
-                pass
+    async def enter_some(self, _: object) -> bool:
+        return any([await self._step(PAGES), await self._step(SOURCES)])
 
-    async def keep_forgetting(self) -> NoReturn:
-        while True:
-            with suppress(Unavailable):  # The store reports its own problem.
-                for feed, topic in (PAGES, self._topic), (SOURCES, None):
-                    while await self._store.write(forget_some_removals, time.time(), topic, feed):
-                        pass
-            await asyncio.sleep(_FORGET_EVERY_SECONDS)
+    async def forget_removals(self, _: object) -> None:
+        for feed, topic in (PAGES, self._topic), (SOURCES, None):
+            while await self._store.write(forget_some_removals, time.time(), topic, feed):
+                pass
 
     async def read(self, cursor: str | None, limit: int, wait: float) -> ChangeList:
         return await self._read(PAGES, list_changes, cursor, limit, wait)

@@ -1,4 +1,4 @@
-"""Writing the change feed of sources. `store/feeds.py` says how a feed works."""
+"""Writing the change feed of sources. `store/feeds/tracking.py` says how a feed works."""
 
 import json
 import time
@@ -8,17 +8,17 @@ from msgspec.structs import replace
 from sqlite_utils import Database
 
 from formgrove.daemon.answers.sources import SourceSummary
-from formgrove.daemon.queries.source_changes import SourceEntry, decode_source_entry
-from formgrove.daemon.queries.sources import source_summaries
-from formgrove.daemon.store.features import read_form
-from formgrove.daemon.store.feeds import (
+from formgrove.daemon.queries.sources.source_changes import SourceEntry, decode_source_entry
+from formgrove.daemon.queries.sources.summaries import source_summaries
+from formgrove.daemon.store.feeds.tracking import (
     SOURCES,
     SOURCES_OF_DOMAIN,
-    Standing,
+    StoredAssignment,
     note_run,
     take_from_groups,
 )
-from formgrove.daemon.store.fetches import digest_of
+from formgrove.daemon.store.pages.features import read_form
+from formgrove.daemon.store.pages.fetches import digest_of
 from formgrove.daemon.store.state import read_state
 
 # Fewer than a step of pages, since each may have its page's features decoded.
@@ -75,7 +75,7 @@ def _entry_of(
         (same_form.form_digest, same_form.method) if same_form else _form(db, source_id)
     )
     return SourceEntry(
-        Standing(
+        StoredAssignment(
             *(source_id, source.domain, int(is_pinned), source.score),
             *(int(source.provisional), json.dumps(source.topics)),
         ),
@@ -104,8 +104,8 @@ def _form(db: Database, source_id: int) -> tuple[int, str | None]:
 
 def _agree(last: SourceEntry, now: SourceEntry) -> bool:
     """Whether nothing is new but the page that shows it, or that it is to be encoded again."""
-    standing = now.standing._replace(
-        provisional=now.standing.provisional and last.standing.provisional
+    assignment = now.assignment._replace(
+        provisional=now.assignment.provisional and last.assignment.provisional
     )
-    rest = replace(now, standing=last.standing, url=last.url, title=last.title)
-    return rest == last and standing.agrees_with(last.standing)
+    rest = replace(now, assignment=last.assignment, url=last.url, title=last.title)
+    return rest == last and assignment.agrees_with(last.assignment)

@@ -16,9 +16,9 @@ from sqlite_utils import Database
 from formgrove.daemon.answers.changes import Change
 from formgrove.daemon.errors import Gone, Unavailable, UserError
 from formgrove.daemon.feed.changes import ChangeFeed
-from formgrove.daemon.queries.changes import Cursor
+from formgrove.daemon.queries.pages.changes import Cursor
 from formgrove.daemon.settings import Settings
-from formgrove.daemon.store.access import Store
+from formgrove.daemon.store.file.access import Store
 from formgrove.streams.kafka.connection import KafkaConnection
 from formgrove.streams.kafka.driver import never_create_topics, require_topic
 

@@ -1,14 +1,12 @@
 """The parsing process: HTML in, a page ready for the store out."""
 
 import gc
-from collections.abc import Sequence
 
 import zstandard
 from msgspec import Struct
 
-from formgrove.daemon.assign.matches import PrecomputedAssignment
 from formgrove.daemon.processes.children import answer_requests
-from formgrove.daemon.store.fetches import Extracted, digest_of, sighting_of
+from formgrove.daemon.store.pages.fetches import Extracted, digest_of, sighting_of
 from formgrove.models.forms.source_key import SOURCE_KEY_VERSION
 from formgrove.models.pages.extraction import extract_from_utf8
 from formgrove.models.pages.features import EXTRACTOR_VERSION, PageFeatures
@@ -28,37 +26,13 @@ class ParseRequest(Struct, array_like=True):
     searchable: bool | None
     keep_html: bool
     charset: str | None = None
-    store_folder: bytes | None = None
-    """If given, the page's assignment is computed too, from that store's serving models."""
 
 
-class Parsed(Struct, array_like=True):
-    page: Extracted
-    assignment: PrecomputedAssignment | None = None
-
-
-def parse(requests: Sequence[ParseRequest]) -> list[Parsed]:
-    """Extract each page's forms, links and features from its HTML.
-
-    Each step runs over all the pages before the next, while the processor's caches hold its data.
-    """
-    pages = [extract_from_utf8(r.url, r.html, r.searchable, r.charset) for r in requests]
-    extracted = [*map(_with_html, requests, pages)]
-    return [*map(Parsed, extracted, map(_precompute, requests, pages))]
-
-
-def _with_html(request: ParseRequest, page: PageFeatures) -> Extracted:
+def parse(request: ParseRequest) -> Extracted:
+    """Extract a page's forms, links and features from its HTML."""
+    page = extract_from_utf8(request.url, request.html, request.searchable, request.charset)
     html = _compress(request.html) if request.keep_html else None
     return ready_to_store(page, digest_of_page(request), html, request.searchable)
-
-
-def _precompute(request: ParseRequest, page: PageFeatures) -> PrecomputedAssignment | None:
-    if not request.store_folder or page.bot_check:
-        return None
-    # It loads NumPy, which a process that only parses can do without.
-    from formgrove.daemon.assign.precomputing import precomputer_for
-
-    return precomputer_for(request.store_folder).precompute(page)
 
 
 def digest_of_page(request: ParseRequest) -> int:
@@ -97,4 +71,4 @@ def _outside_links(page: PageFeatures) -> str:
 if __name__ == "__main__":
     gc.freeze()  # Collections then pass over all that the imports made.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    answer_requests(list[ParseRequest], parse)
+    answer_requests(list[ParseRequest], lambda requests: [*map(parse, requests)])

@@ -1,44 +1,50 @@
-"""The one path that every inlet's records take: triage, parse, write and assign, acknowledge."""
+"""The one path that every inlet's records take. `Pipeline.take` shows it from top to bottom."""
 
-import asyncio
 import logging
+import math
 import time
-from collections import deque
-from collections.abc import Iterator, Sequence
-from itertools import islice
-from pathlib import Path
+from collections import Counter
+from collections.abc import AsyncGenerator, Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeAlias
 
 from sqlite_utils import Database
 
 from formgrove.daemon.answers.assignments import Result
 from formgrove.daemon.assign.live import LiveAssigner
-from formgrove.daemon.ingest.parsers import SMALL_REQUEST_PAGES, ParserPool
-from formgrove.daemon.ingest.results import classify_arrivals, look_up_again
-from formgrove.daemon.ingest.triage import Arrival, check_date, triage
-from formgrove.daemon.ingest.unchanged import mark_unchanged
-from formgrove.daemon.ingest.writer import ArrivalWriter, MovePosition
+from formgrove.daemon.assign.matches import DomainMatch
+from formgrove.daemon.ingest.look_ahead import CLOCK_STEP, RECORDS_IN_A_PART, parsed_parts
+from formgrove.daemon.ingest.parser_pool import ParserPool, rank_of
+from formgrove.daemon.ingest.triage import Arrival, admit, triage
+from formgrove.daemon.ingest.writing import (
+    classify_arrivals,
+    look_up_again,
+    mark_unchanged,
+    store_arrivals,
+)
 from formgrove.daemon.meaning.backlog import MeaningBacklog
 from formgrove.daemon.metrics.registry import Metrics
+from formgrove.daemon.processes.pool import OrderedPool
 from formgrove.daemon.settings import Settings
-from formgrove.daemon.store.access import Store
-from formgrove.daemon.store.state import read_state
+from formgrove.daemon.store.file.access import Store
+from formgrove.daemon.store.pages.dead_letters import keep_letter
 from formgrove.streams import CrawlRecord, Record
+from formgrove.streams.inlet import Batch, Inlet
+from formgrove.streams.limits import FEW_RECORDS
 
 logger = logging.getLogger(__name__)
 
-# A large batch is written in parts while the rest is parsed, and other writers get their turn.
-_RECORDS_PER_TRANSACTION = 32
-_CLOCK_STEP = 1e-6
-# The queues of a pipeline that is behind still empty for moments.
-_BEHIND_FOR_SECONDS = 0.5
+REPLAY = "replay"
+"""The inlet of records that are dead letters already."""
+# Even in a flood of pages, the queues are empty for moments.
+_FLOOD_LASTS_SECONDS = 0.5
+
+MovePosition: TypeAlias = Callable[[Database, Any], None]
+"""Stores a batch's `position`."""
 
 
 class Pipeline:
-    """Takes crawl records, parses them in child processes, and stores and assigns their pages.
-
-    HTTP and files call `ingest`. Kafka calls its two halves, `prepare` and `store`. Nothing here
-    limits memory: the caller bounds the bytes that it has in flight.
-    """
+    """Takes crawl records, parses them in child processes, and stores and assigns their pages."""
 
     def __init__(
         self,
@@ -49,146 +55,130 @@ class Pipeline:
         backlog: MeaningBacklog,
     ) -> None:
         self.parsers = ParserPool(settings.workers, settings.page_timeout, metrics)
-        # Enough to keep the parsers busy. Starting all parts at once would stall the event loop.
-        self._parts_ahead = 2 + settings.workers // 4
-        self._keep_html = settings.keep_html
-        self._retain = settings.retain
+        self._settings = settings
+        self._writer = OrderedPool([store])
         self._store = store
         self._live = live
         self._metrics = metrics
         self._backlog = backlog
-        self._writer = ArrivalWriter(store, live, metrics)
-        self._clock = 0.0
+        self._in_hand = 0
+        self._flooded_at = -math.inf
 
-    @property
-    def is_behind(self) -> bool:
-        """Whether pages come faster than they are stored, so that other work should wait."""
-        waited_at = max(self.parsers.waited_at, self._writer.waited_at)
-        return time.monotonic() - waited_at < _BEHIND_FOR_SECONDS
+    async def take(self, inlet: Inlet, name: str, move: MovePosition | None) -> list[Result]:
+        """Parse, store and assign all that an inlet yields.
 
-    async def ingest(self, records: Sequence[Record], inlet: str) -> list[Result]:
-        """Parse, store and assign records, with a result for each.
-
-        Return once every record is on disk. After an exception, sending them again is safe.
+        An inlet with no position to `move` has a client waiting, which gets a result for each
+        record. The others' results are only counted, and their rejections logged.
         """
-        started = time.monotonic()
-        is_small = len(records) <= SMALL_REQUEST_PAGES
-        if is_small:
-            self.parsers.expect_small_requests()
-        write = self._writer.write_small if is_small else self._writer.write_bulk
-        parts = (
-            asyncio.create_task(self._prepare(part, received_at))
-            for part, received_at in self._in_parts(records)
-        )
-        parsing = deque(islice(parts, self._parts_ahead))
-        results = []
-        try:
-            while parsing:
-                arrivals = await parsing.popleft()
-                while (
-                    parsing and parsing[0].done()
-                ):  # The writer is behind, so they share a commit.
-                    arrivals += parsing.popleft().result()
-                parsing.extend(islice(parts, self._parts_ahead - len(parsing)))
-                results += await write(arrivals, inlet)
-        finally:
-            for task in parsing:
-                task.cancel()
-            await asyncio.gather(*parsing, return_exceptions=True)
-        self._metrics.ingest_seconds.observe(time.monotonic() - started)
+
+        def write(
+            db: Database, arrivals: list[Arrival], completed: Batch | None
+        ) -> tuple[list[Result], list[DomainMatch]]:
+            outcome = store_arrivals(db, self._live, arrivals, describe=not move)
+            for arrival in arrivals:
+                if not arrival.fetch and name != REPLAY:
+                    keep_letter(db, arrival.record, arrival.reason, name, arrival.received_at)
+            if move and completed:
+                move(db, completed.position)
+            return outcome
+
+        async def commit(arrivals: list[Arrival], completed: Batch | None) -> list[Result]:
+            with self._working_on(arrivals):
+                async with self._writer.lend(rank_of(len(arrivals))) as store:
+                    results, matches = await store.write(write, arrivals, completed)
+            self._count(name, arrivals, results, matches)
+            return results
+
+        answers = []
+        async with parsed_parts(inlet, self._parse, self._settings.workers) as parts:
+            async for arrivals, completed in parts:
+                for result in await inlet.retry(commit, arrivals, completed):
+                    if not move:
+                        answers.append(result)
+                    elif result.status == "rejected":
+                        logger.warning("rejected %s: %s", result.position, result.reason)
+                if completed:
+                    await inlet.acknowledge(completed)
+        return answers
+
+    async def ingest(self, records: Sequence[Record], name: str) -> list[Result]:
+        """Take a client's records, and return a result for each once all are on disk.
+
+        After an exception, sending them again is safe.
+        """
+        results = await self.take(_Request(records), name, None)
         is_provisional = any(source.provisional for result in results for source in result.sources)
-        if is_small and is_provisional and await self._backlog.wait_if_keeping_up():
+        is_few = len(records) <= FEW_RECORDS
+        if is_few and is_provisional and await self._backlog.wait_if_keeping_up():
             return await self._store.read(look_up_again, results)
-        return results
-
-    async def prepare(self, records: Sequence[Record]) -> list[Arrival]:
-        """Triage and parse records, storing nothing. This is the first half of `ingest`."""
-        return await self._prepare(records, self._next_receipt_time(len(records)))
-
-    def admit(self, arrival: Arrival) -> Arrival:
-        """Date a record that a worker has parsed, and apply this daemon's settings to it.
-
-        For the features topic, this replaces `prepare`.
-        """
-        arrival.received_at = self._next_receipt_time()
-        if fetch := arrival.fetch:
-            fetch.received_at = arrival.received_at
-            if fetch.page and not self._keep_html:
-                fetch.page.html = None
-        return check_date(arrival, self._retain)
-
-    async def store(
-        self, arrivals: Sequence[Arrival], inlet: str, move: MovePosition
-    ) -> list[Result]:
-        """Write and assign parsed records, and move their inlet's position with the last of them.
-
-        This is the second half of `ingest`.
-        """
-        results = await self._writer.write_bulk(arrivals, inlet, move)
-        if arrivals:
-            self._metrics.ingest_seconds.observe(time.time() - arrivals[0].received_at)
         return results
 
     async def classify(self, records: Sequence[Record]) -> list[Result]:
         """Return the assignments that these records would get, and store nothing."""
         arrivals = [triage(record, 0) for record in records]
-        if is_small := len(arrivals) <= SMALL_REQUEST_PAGES:
-            self.parsers.expect_small_requests()
-        await parse_arrivals(self.parsers, arrivals, keep_html=False)
+        await self.parsers.parse_arrivals(arrivals, keep_html=False)
         pages = [arrival.fetch.page for arrival in arrivals if arrival.fetch and arrival.fetch.page]
-        meanings = await self._backlog.encode_unstored(pages) if is_small else {}
+        meanings = await self._backlog.encode_unstored(pages) if len(records) <= FEW_RECORDS else {}
         return await self._store.read(classify_arrivals, self._live, arrivals, meanings)
 
-    def _next_receipt_time(self, records: int = 1) -> float:
-        """Return the time of the first of some records, each of which comes a step after the last.
+    @property
+    def is_flooded(self) -> bool:
+        """Whether more than a few pages wait to be parsed or stored, so that jobs should wait."""
+        is_recent = time.monotonic() - self._flooded_at < _FLOOD_LASTS_SECONDS
+        return is_recent or self._in_hand > FEW_RECORDS
 
-        It strictly increases, so that of two undated fetches the later wins.
-        """
-        first = max(time.time(), self._clock)
-        self._clock = first + records * _CLOCK_STEP
-        return first
+    @contextmanager
+    def _working_on(self, arrivals: list[Arrival]) -> Iterator[None]:
+        self._in_hand += len(arrivals)
+        try:
+            yield
+        finally:
+            if self._in_hand >= RECORDS_IN_A_PART:
+                self._flooded_at = time.monotonic()
+            self._in_hand -= len(arrivals)
 
-    def _in_parts(self, records: Sequence[Record]) -> Iterator[tuple[Sequence[Record], float]]:
-        """Yield a transaction's worth of records at a time, and when the first was received."""
-        received_at = self._next_receipt_time(len(records))
-        for at in range(0, len(records), _RECORDS_PER_TRANSACTION):
-            yield records[at : at + _RECORDS_PER_TRANSACTION], received_at + at * _CLOCK_STEP
-
-    async def _prepare(self, records: Sequence[Record], received_at: float) -> list[Arrival]:
+    async def _parse(
+        self, records: Sequence[Record | Arrival], received_at: float
+    ) -> list[Arrival]:
+        """Turn records into arrivals that are ready to store. A worker's are arrivals already."""
+        keep_html, retain = self._settings.keep_html, self._settings.retain
+        times = (received_at + at * CLOCK_STEP for at in range(len(records)))
         arrivals = [
-            triage(record, received_at + at * _CLOCK_STEP, self._retain)
-            for at, record in enumerate(records)
+            admit(r, at, retain, keep_html) if isinstance(r, Arrival) else triage(r, at, retain)
+            for r, at in zip(records, times, strict=True)
         ]
-        has_models = await self._store.read(self._look_up, arrivals)
-        # The one writer assigns whatever the parsers haven't, which is quickest for a few pages.
-        folder = self._store.folder if has_models and len(records) > SMALL_REQUEST_PAGES else None
-        await parse_arrivals(self.parsers, arrivals, self._keep_html, folder)
+        with self._working_on(arrivals):
+            await self._store.read(mark_unchanged, arrivals, keep_html)
+            await self.parsers.parse_arrivals(arrivals, keep_html)
         return arrivals
 
-    def _look_up(self, db: Database, arrivals: Sequence[Arrival]) -> bool:
-        """Mark the arrivals that are stored already. Return whether any model is serving."""
-        mark_unchanged(db, arrivals, self._keep_html)
-        return read_state(db).generation > 0
+    def _count(
+        self, name: str, arrivals: list[Arrival], results: list[Result], matches: list[DomainMatch]
+    ) -> None:
+        metrics = self._metrics
+        for status, count in Counter(result.status for result in results).items():
+            metrics.records.labels(name, status).inc(count)
+        metrics.html_bytes.labels(name).inc(
+            sum(len(a.record.html) for a in arrivals if isinstance(a.record, CrawlRecord))
+        )
+        if arrivals:
+            metrics.last_record.set_to_current_time()
+            metrics.ingest_seconds.observe(time.time() - arrivals[0].received_at)
+        for match in matches:
+            metrics.count_assignment(match.domain_id, match.score)
 
 
-async def parse_arrivals(
-    parsers: ParserPool, arrivals: Sequence[Arrival], keep_html: bool, store: Path | None = None
-) -> None:
-    """Give each arrival that needs it its page, or else reject or skip it.
+class _Request(Inlet):
+    """One client's records. The answer acknowledges them, and it is the client that retries."""
 
-    With a `store`, each page's assignment by its models is computed too.
-    """
-    for record in (arrival.record for arrival in arrivals):
-        if isinstance(record, CrawlRecord) and record.warning:
-            logger.warning("%s: %s", record.position, record.warning)
-    wanted = [(a, request) for a in arrivals if (request := a.parse_request(keep_html))]
-    for _, request in wanted:
-        request.store_folder = bytes(store) if store else None
-    outcomes = await parsers.parse([request for _, request in wanted])
-    for (arrival, _), outcome in zip(wanted, outcomes, strict=True):
-        if isinstance(outcome, str):
-            arrival.reject(outcome)
-        elif sign := outcome.page.bot_check:
-            arrival.withhold("bot_check", f"a bot check or block page: it has {sign}")
-        elif arrival.fetch:
-            arrival.fetch.page, arrival.precomputed = outcome.page, outcome.assignment
+    def __init__(self, records: Sequence[Record]) -> None:
+        self._records = records
+
+    async def batches(self) -> AsyncGenerator[Batch, None]:
+        yield Batch(self._records)
+
+    async def acknowledge(self, batch: Batch) -> None:
+        pass
+
+    def report(self, error: Exception) -> None:
+        raise error

@@ -1,33 +1,25 @@
 """Extracting stored HTML again, in the background. The queue is in the store, so it resumes."""
 
-import asyncio
 import logging
 import time
-from contextlib import suppress
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
 import zstandard
 from sqlite_utils import Database
 
 from formgrove.daemon.assign.live import LiveAssigner
-from formgrove.daemon.errors import Unavailable
 from formgrove.daemon.ingest.parser import ParseRequest
-from formgrove.daemon.ingest.parsers import ParserPool
-from formgrove.daemon.ingest.pinned_forms import with_pinned_forms
-from formgrove.daemon.store.access import Store, is_store_fault
-from formgrove.daemon.store.fetches import Extracted, Fetch
-from formgrove.daemon.store.outdated import count_outdated, rekey_site
-from formgrove.daemon.store.pages import store_page
-from formgrove.models.forms.source_key import SOURCE_KEY_VERSION
+from formgrove.daemon.ingest.parser_pool import ParserPool
+from formgrove.daemon.ingest.writing import with_pinned_forms
+from formgrove.daemon.store.file.access import Store, is_store_fault
+from formgrove.daemon.store.pages.fetches import Extracted, Fetch
+from formgrove.daemon.store.pages.writing import store_page
 from formgrove.models.pages.features import PageFeatures
 
 logger = logging.getLogger(__name__)
 
 # Few enough that arriving pages never wait long behind them.
 _PAGES_AT_ONCE = 16
-_SITES_AT_ONCE = 50
-_IDLE_SECONDS = 1
-_ALL_SITES_DONE = 2**62
 
 
 class _StoredPage(NamedTuple):
@@ -46,36 +38,16 @@ class Reextractor:
         self._store = store
         self._parsers = parsers
         self._live = live
-        self._last_site = 0
-        self._turn = asyncio.Lock()
 
-    async def run(self) -> NoReturn:
-        while True:
-            with suppress(Unavailable):  # The store reports its own problem.
-                await self.catch_up()
-            await asyncio.sleep(_IDLE_SECONDS)
-
-    async def catch_up(self) -> None:
-        """Return once every site has its new keys, and no page with HTML is outdated."""
-        async with self._turn:
-            while sites := await self._store.read(_next_sites, self._last_site):
-                await self._store.write(_rekey, sites)
-                self._last_site = sites[-1]
-            self._last_site = _ALL_SITES_DONE
-            if not (pages := await self._store.read(_next_pages)):
-                return
-            due = await self._store.read(count_outdated)
-            logger.info("extracting %d stored page(s) again", due.with_html)
-            while pages:
-                await self._renew(pages)
-                pages = await self._store.read(_next_pages)
-            logger.info("the stored pages have been extracted again")
-
-    async def _renew(self, pages: list[_StoredPage]) -> None:
+    async def renew_some(self, _: object) -> bool:
+        """Extract the next pages of the queue again. Return whether there were any."""
+        if not (pages := await self._store.read(_next_pages)):
+            return False
         requests = [page.request for page in pages if isinstance(page.request, ParseRequest)]
-        parsed = (p if isinstance(p, str) else p.page for p in await self._parsers.parse(requests))
+        parsed = iter(await self._parsers.parse(requests))
         outcomes = [p.request if isinstance(p.request, str) else next(parsed) for p in pages]
         await self._store.write(self._write, list(zip(pages, outcomes, strict=True)))
+        return True
 
     def _write(self, db: Database, outcomes: list[tuple[_StoredPage, Extracted | str]]) -> None:
         for stored, outcome in outcomes:
@@ -107,16 +79,6 @@ class Reextractor:
                 raise
             return f"internal error: {error!r}"
         return ""
-
-
-def _next_sites(db: Database, after: int) -> list[int]:
-    query = "SELECT id FROM sites WHERE id > ? AND key_version < ? ORDER BY id LIMIT ?"
-    return [id_ for (id_,) in db.execute(query, [after, SOURCE_KEY_VERSION, _SITES_AT_ONCE])]
-
-
-def _rekey(db: Database, site_ids: list[int]) -> None:
-    for site_id in site_ids:
-        rekey_site(db, site_id)
 
 
 def _next_pages(db: Database) -> list[_StoredPage]:

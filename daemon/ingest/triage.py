@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from formgrove.daemon.answers.times import iso_time
-from formgrove.daemon.assign.matches import PrecomputedAssignment
 from formgrove.daemon.ingest.parser import ParseRequest
 from formgrove.daemon.kinds import Withheld
-from formgrove.daemon.store.fetches import Fetch
-from formgrove.daemon.store.precedence import UNKNOWN_DATE, is_believable
+from formgrove.daemon.store.pages.fetches import Fetch
+from formgrove.daemon.store.pages.precedence import UNKNOWN_DATE, is_believable
 from formgrove.models.pages.bot_checks import is_check_address
 from formgrove.models.urls import normalise_url, resolver
 from formgrove.streams import BadRecord, CrawlRecord, Record
@@ -36,7 +35,6 @@ class Arrival:
     """None if the record is rejected."""
     reason: str = ""
     """Why it is rejected, or skipped."""
-    precomputed: PrecomputedAssignment | None = None
     spared_parse: ParseRequest | None = None
     """Set if the page is stored already, and so was not parsed."""
 
@@ -93,10 +91,20 @@ def triage(record: Record, received_at: float, retain: float | None = None) -> A
     arrival = Arrival(record, received_at, fetch, _reason_to_skip(record, fetch))
     if withheld := _why_withheld(record, fetch):
         arrival.withhold(*withheld)
-    return check_date(arrival, retain)
+    return _check_date(arrival, retain)
 
 
-def check_date(arrival: Arrival, retain: float | None) -> Arrival:
+def admit(arrival: Arrival, received_at: float, retain: float | None, keep_html: bool) -> Arrival:
+    """Date a record that a worker has parsed, and apply this daemon's settings to it."""
+    arrival.received_at = received_at
+    if fetch := arrival.fetch:
+        fetch.received_at = received_at
+        if fetch.page and not keep_html:
+            fetch.page.html = None
+    return _check_date(arrival, retain)
+
+
+def _check_date(arrival: Arrival, retain: float | None) -> Arrival:
     """Reject a fetch from the future, and skip one from over `retain` seconds before it came."""
     fetch, date = arrival.fetch, arrival.record.fetched_at
     if not fetch or date is None:

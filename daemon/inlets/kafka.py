@@ -1,22 +1,19 @@
 """Connecting Kafka to the engine: the crawl topic and features topic in, the change topic out."""
 
-import logging
-from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from formgrove.daemon.engine import Engine
 from formgrove.daemon.errors import UserError
-from formgrove.daemon.ingest.triage import Arrival
 from formgrove.daemon.processes.loops import in_background
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.store.positions import read_kafka_positions, write_kafka_positions
+from formgrove.streams.inlet import Inlet
 
 if TYPE_CHECKING:
-    from formgrove.streams.kafka import KafkaConnection, KafkaSettings
-
-logger = logging.getLogger(__name__)
+    from formgrove.streams.kafka.connection import KafkaConnection
+    from formgrove.streams.kafka.settings import KafkaSettings
 
 
 def kafka_connection(settings: Settings) -> "KafkaConnection":
@@ -57,60 +54,41 @@ def kafka_settings(settings: Settings, topic: str, group: str) -> "KafkaSettings
 
 
 async def start_kafka(stack: AsyncExitStack, engine: Engine) -> None:
-    """Start reading the crawl topic, the workers' features topic, or both.
-
-    A crawl message goes through `read_batches` (to records), `Pipeline.prepare` (parsed) and
-    `Pipeline.store` (written and assigned, with the topic's new position).
-    """
-    from formgrove.daemon.inlets.features.intake import FeaturesIntake, read_messages
+    """Start reading the crawl topic, the workers' features topic, or both."""
+    from formgrove.daemon.inlets.features.intake import FeaturesInlet, read_messages
     from formgrove.daemon.inlets.features.meaning_receiver import MeaningReceiver
-    from formgrove.daemon.inlets.features.messages import Encoded
-    from formgrove.streams.kafka import KafkaInlet, Stages
     from formgrove.streams.kafka.batches import read_batches
+    from formgrove.streams.kafka.inlet import KafkaInlet
     from formgrove.streams.kafka.positions import Position, Positions
+    from formgrove.streams.kafka.reader import Decode
 
-    settings, pipeline = engine.settings, engine.pipeline
-    inlets: list[KafkaInlet] = []
+    settings = engine.settings
 
-    def add_inlet(kafka: "KafkaSettings", stages: Stages[Any, Any]) -> None:
+    def inlet_for(
+        topic: str, group: str, decode: Decode, meanings: MeaningReceiver | None = None
+    ) -> KafkaInlet:
         async def stored(committed: Positions) -> Positions:
-            rows = await engine.store.read(
-                read_kafka_positions, kafka.group, kafka.topic, committed
-            )
+            rows = await engine.store.read(read_kafka_positions, group, topic, committed)
             return {number: Position(*row) for number, row in rows.items()}
 
-        inlets.append(KafkaInlet(kafka, stages, stored, engine.metrics.count_kafka_loss))
+        async def take(reader: Inlet) -> None:
+            inlet = FeaturesInlet(reader, meanings, settings.page_timeout) if meanings else reader
+            move = partial(write_kafka_positions, group, topic)
+            await engine.pipeline.take(inlet, "features" if meanings else "kafka", move)
 
-    async def store(
-        kafka: "KafkaSettings", inlet: str, arrivals: Sequence[Arrival], positions: Positions
-    ) -> None:
-        move = partial(
-            write_kafka_positions, group=kafka.group, topic=kafka.topic, positions=positions
-        )
-        for result in await pipeline.store(arrivals, inlet, move):
-            if result.status == "rejected":
-                logger.warning("rejected %s: %s", result.position, result.reason)
+        kafka = kafka_settings(settings, topic, group)
+        return KafkaInlet(kafka, decode, take, stored, engine.metrics.count_kafka_loss)
 
+    inlets = []
     if settings.topic:
-        read = partial(read_batches, fields=settings.fields)
-        kafka = kafka_settings(settings, settings.topic, settings.group)
-        add_inlet(kafka, Stages(read, pipeline.prepare, partial(store, kafka, "kafka")))
+        decode = partial(read_batches, fields=settings.fields)
+        inlets.append(inlet_for(settings.topic, settings.group, decode))
     if settings.features_topic:
+        receiver = MeaningReceiver(engine)
+        engine.jobs.steps["receive"] = receiver.store_due
         # A group of its own, so that workers can take over the daemon's group and its offsets.
-        kafka = kafka_settings(settings, settings.features_topic, f"{settings.group}-features")
-        intake = FeaturesIntake(pipeline, settings.data, settings.page_timeout)
-        stack.push_async_callback(intake.close)
-        meanings = MeaningReceiver(engine)
-        # Run again and again, for the meanings that come before the daemon's model has loaded.
-        await stack.enter_async_context(in_background(meanings.store_due))
-
-        async def store_features(contents: list[Arrival | Encoded], positions: Positions) -> None:
-            arrivals = [item for item in contents if isinstance(item, Arrival)]
-            await store(kafka, "features", arrivals, positions)
-            encoded = [item for item in contents if isinstance(item, Encoded)]
-            await meanings.receive(encoded, [a.fetch for a in arrivals if a.fetch])
-
-        add_inlet(kafka, Stages(read_messages, intake.unpack, store_features))
+        group = f"{settings.group}-features"
+        inlets.append(inlet_for(settings.features_topic, group, read_messages, receiver))
     engine.metrics.kafka_lag.set_function(lambda: sum(inlet.lag for inlet in inlets))
     for inlet in inlets:
         engine.checks.append(partial(getattr, inlet, "problem"))

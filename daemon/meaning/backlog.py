@@ -3,34 +3,35 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import NoReturn
 
 from sqlite_utils import Database
 
 from formgrove.daemon.assign.live import LiveAssigner
 from formgrove.daemon.assign.matches import DomainMatch
-from formgrove.daemon.errors import Unavailable, UserError
+from formgrove.daemon.errors import UserError
+from formgrove.daemon.jobs.runner import JobRunner, Run
+from formgrove.daemon.jobs.table import Job
 from formgrove.daemon.meaning.encoder_process import EncoderProcess
 from formgrove.daemon.metrics.registry import Metrics
 from formgrove.daemon.settings import Settings
-from formgrove.daemon.store import meanings, topics
-from formgrove.daemon.store.access import Store
-from formgrove.daemon.store.fetches import Extracted
-from formgrove.daemon.store.meanings import AwaitedSource
-from formgrove.daemon.store.source_lookup import find_source
+from formgrove.daemon.store.file.access import Store
+from formgrove.daemon.store.pages.fetches import Extracted
+from formgrove.daemon.store.sources import meanings
+from formgrove.daemon.store.sources.lookup import find_source
+from formgrove.daemon.store.sources.meanings import AwaitedSource
 from formgrove.daemon.store.state import read_state
+from formgrove.daemon.store.topics import declared
 from formgrove.models.meaning.vectors import with_site
 from formgrove.models.pages.features import PageFeatures
 
 logger = logging.getLogger(__name__)
 
-_SOURCES_IN_A_BATCH = 4
-_BATCHES_FOR_A_WAITER = 48, 12
-_IDLE_SECONDS = 0.25
-# The encoder gives way to ingestion, but the backlog must move under any load.
-_LONGEST_PAUSE_SECONDS = 5
+# The sources in a batch, and the batches in a step. A search waits for a whole batch, so those are
+# large only while a rebuild or a client waits too.
+_UNASKED_STEP, _ASKED_STEP = (4, 1), (48, 12)
+_POLL_SECONDS = 0.05
 # The encoder keeps up while no more sources wait than it encodes in about a second.
 _KEEPING_UP_SOURCES = 24
 _LONGEST_WAIT_SECONDS = 5
@@ -50,58 +51,29 @@ class MeaningBacklog:
         store: Store,
         live: LiveAssigner,
         metrics: Metrics,
-        ingestion_is_behind: Callable[[], bool],
+        jobs: JobRunner,
     ) -> None:
         self.encoder = EncoderProcess(settings.encoder_model, self._adopt)
         self._store = store
         self._live = live
         self._metrics = metrics
         self._least_age = _LEFT_TO_WORKERS_SECONDS if settings.features_topic else 0
-        self._ingestion_is_behind = ingestion_is_behind
-        self._stepped_at = 0.0
-        self._waiters = 0
-        self._has_failed = False
-        self._wanted = asyncio.Event()
-        self._stepped = asyncio.Event()
+        self._jobs = jobs
         metrics.encoder_up.set_function(lambda: self.encoder.state in ("ready", "off"))
-
-    async def run(self) -> NoReturn:
-        recorded = None
-        while True:
-            self._wanted.clear()
-            self._has_failed = False
-            try:
-                if (problem := self.encoder.problem) != recorded:
-                    await self._store.write(meanings.record_problem, problem)
-                    recorded = problem
-                is_busy = self.encoder.state == "ready" and self._may_step() and await self._step()
-            except Unavailable:  # The encoder and the store report their own problems.
-                is_busy = False
-            except Exception:
-                self._has_failed = True  # Nobody may wait for a backlog that isn't moving.
-                raise
-            finally:
-                stepped, self._stepped = self._stepped, asyncio.Event()
-                stepped.set()
-            if not is_busy:
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(_IDLE_SECONDS):
-                        await self._wanted.wait()
 
     async def wait_until_encoded(self) -> None:
         """Wait for the model, and for all that is stored now. Give up if no model can be had."""
         _, last, _ = await self._store.read(meanings.backlog_bounds)
-        self._waiters += 1
-        self._wanted.set()
-        try:
-            while self.encoder.is_working and not (self._store.problem or self._has_failed):
-                stepped = self._stepped
-                first, _, _ = await self._store.read(meanings.backlog_bounds)
-                if self.encoder.state == "ready" and not 0 < first <= last:
-                    return
-                await stepped.wait()
-        finally:
-            self._waiters -= 1
+        while self.encoder.is_working:
+            if self.encoder.state != "ready":
+                await asyncio.sleep(_POLL_SECONDS)
+                continue
+            first, _, _ = await self._store.read(meanings.backlog_bounds)
+            if not 0 < first <= last:
+                return
+            await (run := self._jobs.ask(Job("encode"))).ended.wait()
+            if run.error:  # Nobody may wait for a backlog that isn't moving.
+                return
 
     async def wait_if_keeping_up(self) -> bool:
         """Wait a little for a short backlog. Return whether it was worth waiting for."""
@@ -116,10 +88,10 @@ class MeaningBacklog:
         """Give each declared topic that lacks it its meaning, if the model is loaded."""
         if self.encoder.state == "ready":
             for id_, topic in (
-                await self._store.read(topics.read_topics, "meaning IS NULL")
+                await self._store.read(declared.read_topics, "meaning IS NULL")
             ).items():
                 meaning = await self.encoder.encode([topic.text])
-                await self._store.write(topics.store_topic_meaning, id_, topic, meaning)
+                await self._store.write(declared.store_topic_meaning, id_, topic, meaning)
 
     async def encode_unstored(self, pages: Sequence[Extracted]) -> dict[int, bytes]:
         """Return the meanings of these pages' unknown sources, by the digest of their passages."""
@@ -145,17 +117,10 @@ class MeaningBacklog:
             self._metrics.count_assignment(match.domain_id, match.score)
         self._metrics.encoded.inc(sum(meaning is not None for _, meaning in encoded))
 
-    def _may_step(self) -> bool:
-        is_overdue = time.monotonic() - self._stepped_at > _LONGEST_PAUSE_SECONDS
-        return is_overdue or not self._gives_way()
-
-    def _gives_way(self) -> bool:
-        return not self._waiters and self._ingestion_is_behind()
-
-    async def _step(self) -> bool:
-        least_age = 0 if self._waiters else self._least_age
-        # A search waits for a whole batch, so those are large only while a rebuild waits too.
-        size, n_batches = _BATCHES_FOR_A_WAITER if self._waiters else (_SOURCES_IN_A_BATCH, 1)
+    async def encode_some(self, run: Run) -> bool:
+        """Encode the oldest sources of the backlog. Return whether there were any."""
+        least_age = 0 if run.is_asked else self._least_age
+        size, n_batches = _ASKED_STEP if run.is_asked else _UNASKED_STEP
         encoding: list[asyncio.Task[None]] = []
         after = 0
         try:
@@ -169,7 +134,6 @@ class MeaningBacklog:
         finally:
             for task in encoding:
                 task.cancel()
-        self._stepped_at = time.monotonic()
         return bool(encoding)
 
     async def _encode(self, awaited: list[AwaitedSource]) -> None:

@@ -81,7 +81,7 @@ class EncoderProcess:
         """
         while self.state == "starting":
             await asyncio.sleep(_POLL_SECONDS)
-        # An abandoned request's answer would be taken for the next one's.
+        # Abandoning a request would end the process.
         asking = asyncio.create_task(self._ask(passages))
         asking.add_done_callback(lambda done: done.cancelled() or done.exception())
         return await asyncio.shield(asking)
@@ -92,8 +92,7 @@ class EncoderProcess:
                 raise UserError("this daemon runs no model; start it without --model none")
             if self.state == "ready":
                 try:
-                    self._child.send(Encode(passages))
-                    return (await self._child.receive(_ANSWER_SECONDS)).meanings
+                    return (await self._child.ask(Encode(passages), _ANSWER_SECONDS)).meanings
                 except (ChildLost, RequestFailed) as error:
                     self._fail(f"the encoder {error}")
                     await self._child.stop()

@@ -8,7 +8,7 @@ from sqlite_utils import Database
 
 from formgrove.daemon.answers.drift import Measure
 from formgrove.daemon.kinds import DomainChange
-from formgrove.daemon.queries.drift import drift_report
+from formgrove.daemon.queries.topics.drift import drift_report
 
 
 class DriftMetrics:

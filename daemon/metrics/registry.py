@@ -11,12 +11,12 @@ from formgrove.daemon.answers.assignments import Status
 from formgrove.daemon.kinds import Withheld
 from formgrove.daemon.metrics.domains import DomainMetrics
 from formgrove.daemon.metrics.drift import DriftMetrics
-from formgrove.daemon.queries.dead_letters import list_dead_letters
-from formgrove.daemon.queries.domains import list_domains
+from formgrove.daemon.queries.pages.dead_letters import list_dead_letters
 from formgrove.daemon.queries.status import store_status
-from formgrove.daemon.store.access import Store
-from formgrove.daemon.store.meanings import backlog_bounds
-from formgrove.daemon.store.opening import log_size
+from formgrove.daemon.queries.topics.domains import list_domains
+from formgrove.daemon.store.file.access import Store
+from formgrove.daemon.store.file.opening import log_size
+from formgrove.daemon.store.sources.meanings import backlog_bounds
 from formgrove.daemon.store.state import read_state
 
 _INLETS = ("http", "kafka", "features", "file", "replay")

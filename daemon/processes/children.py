@@ -35,10 +35,9 @@ class ChildLost(Exception):
 
 
 class Child(Generic[Reply]):
-    """The parent's end. Requests may be sent ahead, and replies come in order."""
+    """The parent's end. It takes one request at a time."""
 
-    def __init__(self, module: str, reply_type: type[Reply], **environment: str) -> None:
-        self._environment = _ONE_THREAD | environment
+    def __init__(self, module: str, reply_type: type[Reply]) -> None:
         self._module = module
         self._decoder = msgspec.msgpack.Decoder(reply_type)
         self._process: asyncio.subprocess.Process | None = None
@@ -51,19 +50,19 @@ class Child(Generic[Reply]):
             *(sys.executable, "-P", "-m", self._module, str(os.getpid())),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
-            env=os.environ | self._environment,
+            env=os.environ | _ONE_THREAD,
             limit=1 << 22,
             pipesize=1 << 19,  # Most pages are larger than the default.
             start_new_session=True,  # Ctrl-C is for the parent, which drains first.
         )
         await self._read(_START_SECONDS)
 
-    def send(self, request: object) -> None:
+    async def ask(self, request: object, timeout: float) -> Reply:
+        """Return the answer to a request, starting the process first if need be."""
+        await self.start()
         assert self._process and self._process.stdin
         if not self._process.stdin.is_closing():
             self._process.stdin.write(_frame(request))
-
-    async def receive(self, timeout: float) -> Reply:
         failure, reply = await self._read(timeout)
         if failure:
             raise RequestFailed(failure)
@@ -71,11 +70,6 @@ class Child(Generic[Reply]):
             return self._decoder.decode(reply)
         except msgspec.DecodeError as error:
             raise RequestFailed(f"internal error: {error!r}") from error
-
-    async def ask(self, request: object, timeout: float) -> Reply:
-        await self.start()
-        self.send(request)
-        return await self.receive(timeout)
 
     async def wait_for_exit(self) -> None:
         """Return once the process has ended, or has been stopped."""
@@ -106,6 +100,9 @@ class Child(Generic[Reply]):
             async with asyncio.timeout(timeout):
                 header = await self._process.stdout.readexactly(_HEADER_BYTES)
                 body = await self._process.stdout.readexactly(int.from_bytes(header))
+        except asyncio.CancelledError:
+            await self.stop()  # Or this answer would be taken for the next request's.
+            raise
         except TimeoutError:
             await self.stop()
             raise ChildLost(f"took longer than the limit of {timeout:g} seconds") from None

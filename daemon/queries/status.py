@@ -14,10 +14,10 @@ from formgrove.daemon.answers.operations import (
 )
 from formgrove.daemon.answers.times import iso_time
 from formgrove.daemon.kinds import Withheld
-from formgrove.daemon.queries.domains import list_domains
-from formgrove.daemon.queries.history import list_edits
-from formgrove.daemon.store.meanings import uses_stored_meanings
-from formgrove.daemon.store.outdated import count_outdated
+from formgrove.daemon.queries.topics.domains import list_domains
+from formgrove.daemon.queries.topics.history import list_edits
+from formgrove.daemon.store.pages.outdated import count_outdated
+from formgrove.daemon.store.sources.meanings import uses_stored_meanings
 from formgrove.daemon.store.state import StoreState, read_state
 
 _TRAPS = "SELECT name FROM sites WHERE is_trap ORDER BY name LIMIT 100"

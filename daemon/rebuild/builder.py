@@ -11,8 +11,15 @@ from msgspec import Raw, Struct
 
 from formgrove.daemon.processes.children import answer_requests
 from formgrove.daemon.processes.priority import lower_priority
-from formgrove.daemon.rebuild.jobs import BuiltDomains, BuiltTree, DomainJob, SiteJob
-from formgrove.daemon.store.opening import open_snapshot
+from formgrove.daemon.rebuild.orders import (
+    BuiltDomain,
+    BuiltDomains,
+    BuiltTree,
+    Describe,
+    DomainJob,
+    SiteJob,
+)
+from formgrove.daemon.store.file.opening import open_snapshot
 
 # A process seldom does both kinds of job, and the other's imports would slow its start.
 # So each is imported where it is used.
@@ -33,8 +40,14 @@ def pack(job: DomainJob | SiteJob) -> bytes:
     return msgspec.msgpack.encode(Shipment(msgspec.structs.replace(job, folder=""), snapshot))
 
 
-def build(request: DomainJob | SiteJob | Shipment) -> BuiltDomains | BuiltTree:
+def build(
+    request: DomainJob | SiteJob | Shipment | Describe,
+) -> BuiltDomains | BuiltTree | list[BuiltDomain]:
     """Run one job, and return its domains or its tree."""
+    if isinstance(request, Describe):
+        from formgrove.daemon.rebuild.domains import describe_domains
+
+        return describe_domains(request)
     job = request.job if isinstance(request, Shipment) else request
     if isinstance(job, DomainJob):
         from formgrove.daemon.rebuild.domains import DomainSnapshot, build_domains
@@ -57,7 +70,7 @@ def _read_snapshot(job: DomainJob | SiteJob) -> Struct:
         from formgrove.daemon.rebuild.domains import read_domain_snapshot
 
         with open_snapshot(Path(job.folder)) as db:
-            return read_domain_snapshot(db, job.by_meaning, job.trial_sources)
+            return read_domain_snapshot(db, job.by_meaning)
 
     from formgrove.daemon.rebuild.sites import read_site_snapshot
 
@@ -67,4 +80,4 @@ def _read_snapshot(job: DomainJob | SiteJob) -> Struct:
 
 if __name__ == "__main__":
     lower_priority()
-    answer_requests(DomainJob | SiteJob | Shipment, build)  # type: ignore[arg-type]
+    answer_requests(DomainJob | SiteJob | Shipment | Describe, build)  # type: ignore[arg-type]

@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
-from formgrove.daemon.rebuild.jobs import DomainJob, SiteJob
+from formgrove.daemon.rebuild.orders import DomainJob, SiteJob
 
 
 class Order(Struct):

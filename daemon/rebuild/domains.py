@@ -8,19 +8,22 @@ import zstandard
 from msgspec import Struct
 from sqlite_utils import Database
 
-from formgrove.daemon.rebuild.jobs import BuiltDomain, BuiltDomains, DomainJob
-from formgrove.daemon.store.aliases import find_page
-from formgrove.daemon.store.attributes import language_of_fields
-from formgrove.daemon.store.features import read_form, read_source
-from formgrove.daemon.store.hubs import find_hubs
+from formgrove.daemon.rebuild.orders import BuiltDomain, BuiltDomains, Describe, DomainJob
+from formgrove.daemon.store.pages.aliases import find_page
+from formgrove.daemon.store.pages.features import read_form, read_source
+from formgrove.daemon.store.pages.hubs import find_hubs
 from formgrove.daemon.store.state import StoreState, read_state
-from formgrove.daemon.store.steering import EDITED_TOPICS, UNDECLARED_TOPICS
-from formgrove.daemon.store.topics import parents_of, read_topics
+from formgrove.daemon.store.topics.attributes import language_of_fields
+from formgrove.daemon.store.topics.declared import parents_of, read_topics
+from formgrove.daemon.store.topics.steering import EDITED_TOPICS, UNDECLARED_TOPICS
 from formgrove.models.attributes.grouping import SourceFields, find_wordings
 from formgrove.models.attributes.profiles import asked_fields
-from formgrove.models.domains import CAFC, Source
+from formgrove.models.attributes.synonyms import find_attributes
+from formgrove.models.domains import CAFC, DomainModel
 from formgrove.models.domains.guidance import Guidance
+from formgrove.models.domains.labels import label_by_meaning
 from formgrove.models.domains.sample import pack_source, unpack_source
+from formgrove.models.source import Source
 
 
 class DomainSnapshot(Struct):
@@ -41,23 +44,20 @@ class DomainSnapshot(Struct):
     merges: dict[int, int]
 
 
-def read_domain_snapshot(
-    db: Database, by_meaning: bool = False, only: list[int] | None = None
-) -> DomainSnapshot:
+def read_domain_snapshot(db: Database, by_meaning: bool = False) -> DomainSnapshot:
     state = read_state(db)
-    chosen = "AND sources.id IN (SELECT value FROM json_each(:only))" if only else ""
     # Keys, unlike ids, don't depend on the order of arrival.
     rows = db.execute(
-        f"""SELECT sources.id, m.id, site_id, iif(live, NULL, natural_topic) FROM sources
+        """SELECT sources.id, m.id, site_id, iif(live, NULL, natural_topic) FROM sources
         LEFT JOIN assignments AS a ON domain_set = :set AND a.source_id = sources.id
         LEFT JOIN meanings AS m ON :by_meaning AND m.source_id = sources.id
-        WHERE pages > 0 {chosen} ORDER BY m.id IS NULL, key""",
-        {"set": state.domain_set, "by_meaning": by_meaning, "only": json.dumps(only)},
+        WHERE pages > 0 ORDER BY m.id IS NULL, key""",
+        {"set": state.domain_set, "by_meaning": by_meaning},
     ).fetchall()
     meaning_ids = {source_id: meaning_id for source_id, meaning_id, *_ in rows if meaning_id}
     clustered = rows[: len(meaning_ids)] if by_meaning else rows
     position = {row[0]: at for at, row in enumerate(clustered)}
-    cited = (sources & position.keys() for sources in ({} if only else find_hubs(db)).values())
+    cited = (sources & position.keys() for sources in find_hubs(db).values())
     hubs = {tuple(sorted(map(position.__getitem__, sources))) for sources in cited}
     topics = read_topics(db)
     topic_meanings = dict(db.execute("SELECT domain_id, meaning FROM topics WHERE ?", [by_meaning]))
@@ -144,6 +144,17 @@ def build_domains(job: DomainJob, snapshot: DomainSnapshot) -> BuiltDomains:
         records = (zstandard.decompress(snapshot.fields[at]) for at in members)
         domain.fields = find_wordings(msgspec.msgpack.decode(r, type=SourceFields) for r in records)
     return built
+
+
+def describe_domains(request: Describe) -> list[BuiltDomain]:
+    """Label the topics by meaning, if they can be, and match each domain's fields."""
+    if request.name_meanings and (model := DomainModel.from_bytes(request.model)).has_meaning:
+        topics = [domain.topic for domain in request.domains]
+        label_by_meaning(topics, model, request.name_meanings, request.language)
+    for domain in request.domains:
+        if domain.topic.level == "domain":
+            domain.schema = find_attributes(domain.fields, request.field_meanings)
+    return request.domains
 
 
 def _members(built: BuiltDomains, snapshot: DomainSnapshot) -> list[list[int]]:

@@ -1,8 +1,8 @@
-"""Where a queue's jobs are built: in a child process, or on a Dask cluster."""
+"""Where rebuilds run: in child processes, or on a Dask cluster."""
 
 import asyncio
 import uuid
-from typing import Generic, TypeAlias, TypeVar
+from typing import TypeVar
 
 import msgspec
 
@@ -10,7 +10,7 @@ from formgrove.daemon.errors import Unavailable
 from formgrove.daemon.processes.children import Child, RequestFailed
 from formgrove.daemon.rebuild import builder
 from formgrove.daemon.rebuild.dask_messages import Order, Outcome, Progress, Round
-from formgrove.daemon.rebuild.jobs import DomainJob, SiteJob
+from formgrove.daemon.rebuild.orders import Describe, DomainJob, SiteJob
 
 Built = TypeVar("Built")
 
@@ -29,31 +29,34 @@ class ClusterOutage(Unavailable):
     """The Dask cluster can't be used, so any other job would fail too."""
 
 
-class LocalProcess(Generic[Built]):
-    """Builds jobs one at a time, in a child process."""
+class LocalProcesses:
+    """Builds each job in a child process, which is kept for the next job until `aclose`."""
 
-    def __init__(self, kind: type[Built]) -> None:
-        self._child = Child(builder.__name__, kind)
+    def __init__(self) -> None:
+        self._idle: list[Child[msgspec.Raw]] = []
 
-    def most_at_once(self, pages: int) -> int:
-        return 1
-
-    async def build(self, job: DomainJob | SiteJob, timeout: float) -> Built:
-        return await self._child.ask(job, timeout)
+    async def build(
+        self, job: DomainJob | SiteJob | Describe, kind: type[Built], timeout: float
+    ) -> Built:
+        child = self._idle.pop() if self._idle else Child(builder.__name__, msgspec.Raw)
+        try:
+            return msgspec.msgpack.decode(await child.ask(job, timeout), type=kind)
+        finally:
+            self._idle.append(child)
 
     async def aclose(self) -> None:
-        await self._child.stop()
+        idle, self._idle = self._idle, []
+        await asyncio.gather(*(child.stop() for child in idle))
 
 
-class DaskCluster(Generic[Built]):
+class DaskCluster:
     """Builds jobs on a Dask cluster, through a child process that holds the client.
 
     Connects at the first job. Closing it cancels whatever is in flight.
     """
 
-    def __init__(self, address: str, kind: type[Built]) -> None:
+    def __init__(self, address: str) -> None:
         self._address = address
-        self._kind = kind
         self._client = Child(_CLIENT, Progress)
         self._threads = 0
         self._unsent: list[Order] = []
@@ -66,7 +69,7 @@ class DaskCluster(Generic[Built]):
         most = min(_JOBS_PER_THREAD * self._threads, _MOST_JOBS, _MOST_PAGES // max(pages, 1))
         return max(most, 1)
 
-    async def build(self, job: DomainJob | SiteJob, timeout: float) -> Built:
+    async def build(self, job: DomainJob | SiteJob, kind: type[Built], timeout: float) -> Built:
         subject = "domains" if isinstance(job, DomainJob) else "site"
         key = f"formgrove-{subject}-{uuid.uuid4().hex}"
         awaited = self._awaited[key] = asyncio.get_running_loop().create_future()
@@ -77,13 +80,18 @@ class DaskCluster(Generic[Built]):
         outcome = await awaited
         if outcome.failure:
             raise RequestFailed(outcome.failure)
-        return msgspec.msgpack.decode(outcome.built, type=self._kind)
+        return msgspec.msgpack.decode(outcome.built, type=kind)
 
     async def aclose(self) -> None:
-        if self._rounds:
-            self._rounds.cancel()
-            await asyncio.gather(self._rounds, return_exceptions=True)
-        await self._client.stop()
+        rounds, client = self._rounds, self._client
+        self._rounds, self._client = (
+            None,
+            Child(_CLIENT, Progress),
+        )  # For any new job.
+        if rounds:
+            rounds.cancel()
+            await asyncio.gather(rounds, return_exceptions=True)
+        await client.stop()
 
     async def _run_rounds(self) -> None:
         try:
@@ -106,10 +114,3 @@ class DaskCluster(Generic[Built]):
                 awaited.set_result(outcome)
         if progress.outage:
             raise RequestFailed(progress.outage)
-
-
-Executor: TypeAlias = LocalProcess[Built] | DaskCluster[Built]
-
-
-def executor_for(kind: type[Built], dask: str | None) -> Executor[Built]:
-    return DaskCluster(dask, kind) if dask else LocalProcess(kind)

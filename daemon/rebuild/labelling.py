@@ -1,15 +1,14 @@
 """The meanings of new domains' words and labels, which the rebuilding process has no model for."""
 
-import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import chain, islice, zip_longest
 
 from formgrove.daemon.errors import UserError
 from formgrove.daemon.meaning.encoder_process import EncoderProcess
-from formgrove.daemon.rebuild.jobs import BuiltDomains
-from formgrove.models.domains import DomainModel
-from formgrove.models.domains.labels import label_by_meaning, passages_for_labels
+from formgrove.daemon.rebuild.executors import LocalProcesses
+from formgrove.daemon.rebuild.orders import BuiltDomain, BuiltDomains, Describe
+from formgrove.models.domains.labels import passages_for_labels
 
 _TEXTS_AT_ONCE = 64
 # A label takes a tenth of the time that a source does.
@@ -18,26 +17,25 @@ _FEWEST_FIELD_LABELS, _MOST_FIELD_LABELS = 300, 5000
 
 
 class Labeller:
-    """Relabels new domains, and gives their fields' labels meanings, with the encoder's help."""
+    """Encodes the texts that describing new topics takes, and has a process describe them."""
 
-    def __init__(self, encoder: EncoderProcess) -> None:
+    def __init__(self, encoder: EncoderProcess, processes: LocalProcesses) -> None:
         self._encoder = encoder
+        self._processes = processes
         self._words = _MeaningCache(encoder)
         self._field_labels = _MeaningCache(encoder)
 
-    async def relabel(self, built: BuiltDomains) -> None:
-        """Choose labels by meaning. Without the domains' own model, those from words stay."""
-        if not built.encoder_id or built.encoder_id != self._encoder.id:
-            return
-        topics = [domain.topic for domain in built.domains]
-        with suppress(UserError):
-            meanings = await self._words.of(passages_for_labels(topics))
-            model = await asyncio.to_thread(DomainModel.from_bytes, built.model)
-            if topics and model.has_meaning:
-                language = built.recipe.label_language
-                await asyncio.to_thread(label_by_meaning, topics, model, meanings, language)
+    async def describe(self, built: BuiltDomains, timeout: float) -> None:
+        """Give the topics labels and attributes. Without their own model, labels of words stay."""
+        names = {}
+        if built.domains and built.encoder_id and built.encoder_id == self._encoder.id:
+            with suppress(UserError):
+                names = await self._words.of(passages_for_labels([d.topic for d in built.domains]))
+        fields = await self._field_meanings(built)
+        job = Describe(built.domains, built.model, built.recipe.label_language, names, fields)
+        built.domains = await self._processes.build(job, list[BuiltDomain], timeout)
 
-    async def field_meanings(self, built: BuiltDomains) -> dict[str, bytes]:
+    async def _field_meanings(self, built: BuiltDomains) -> dict[str, bytes]:
         """Return the meanings of the domains' commonest field labels, or none with no model."""
         if self._encoder.state != "ready":
             return {}

@@ -7,13 +7,13 @@ from typing import TypeAlias
 from sqlite_utils import Database
 
 from formgrove.daemon.assign.live import LiveAssigner
-from formgrove.daemon.rebuild.staging import KeptDomains, StagedDomains, StagedTree
-from formgrove.daemon.store.access import Store
-from formgrove.daemon.store.drift import record_generation
-from formgrove.daemon.store.history import record_rebuild
+from formgrove.daemon.rebuild.staging import StagedDomains, StagedTree
+from formgrove.daemon.store.file.access import Store
 from formgrove.daemon.store.search_index import index_tree
 from formgrove.daemon.store.state import read_state
-from formgrove.daemon.store.steering import carry_edits
+from formgrove.daemon.store.topics.drift import record_generation
+from formgrove.daemon.store.topics.history import record_rebuild
+from formgrove.daemon.store.topics.steering import carry_edits
 
 Staged: TypeAlias = StagedDomains | StagedTree
 
@@ -21,10 +21,10 @@ _CATCH_UP_PER_TRANSACTION = 200
 _DELETED_PER_TRANSACTION = 5_000
 
 
-async def publish(store: Store, live: LiveAssigner, staged: Sequence[Staged | KeptDomains]) -> int:
+async def publish(store: Store, live: LiveAssigner, staged: Sequence[Staged]) -> int:
     """Make staged results the serving ones, in one transaction. Return the new generation."""
     # Most of what arrived during the rebuild is assigned beforehand, so that the swap is short.
-    for part in _new_parts(staged):
+    for part in staged:
         late = await store.read(_late_arrivals, part)
         for start in range(0, len(late), _CATCH_UP_PER_TRANSACTION):
             await store.write(_catch_up, live, part, late[start:][:_CATCH_UP_PER_TRANSACTION])
@@ -38,16 +38,12 @@ async def clear_unserved(store: Store) -> None:
             await _clear(store, table, row_id)
 
 
-async def clear_replaced(store: Store, staged: Sequence[Staged | KeptDomains]) -> None:
+async def clear_replaced(store: Store, staged: Sequence[Staged]) -> None:
     """Delete what these parts replaced, while other rebuilds may be staging theirs."""
-    for part in _new_parts(staged):
+    for part in staged:
         table = "domain_sets" if isinstance(part, StagedDomains) else "trees"
         for row_id in await store.read(_older_than, part):
             await _clear(store, table, row_id)
-
-
-def _new_parts(staged: Sequence[Staged | KeptDomains]) -> list[Staged]:
-    return [part for part in staged if not isinstance(part, KeptDomains)]
 
 
 def _late_arrivals(db: Database, part: Staged) -> list[int]:
@@ -81,16 +77,13 @@ def _catch_up(db: Database, live: LiveAssigner, part: Staged, ids: Sequence[int]
             live.store_placement(db, part.tree, row_id)
 
 
-def _swap(db: Database, live: LiveAssigner, staged: Sequence[Staged | KeptDomains]) -> int:
+def _swap(db: Database, live: LiveAssigner, staged: Sequence[Staged]) -> int:
     """Point the store at the staged domains and trees, and return the new generation."""
     [(generation,)] = db.execute(
         "UPDATE state SET generation = generation + 1, built_at = ? RETURNING generation",
         [time.time()],
     )
     for part in staged:
-        if isinstance(part, KeptDomains):
-            db.execute("UPDATE domain_sets SET kept_through = ?", [part.page_changes])
-            continue
         _catch_up(db, live, part, _late_arrivals(db, part))
         if isinstance(part, StagedDomains):
             _swap_domains(db, part)

@@ -1,51 +1,57 @@
-"""Deciding when rebuilds start, and when their results are published as a generation.
+"""The jobs that rebuild the topics, and one site's sections.
 
-A rebuild clusters the domains, or one site's sections. Its steps, by module:
-
-1. `triggers` says what is due, and `queues` when it may run.
-2. `runner` gives a job to one of the `executors`, where `builder` reads and clusters. After a
-   small change, a `trial` may show that the domains can stay.
-3. `staging` writes the result where no query looks yet.
-4. `publishing` swaps it in. Each swap starts a new generation.
-
-`growth` is the share of a site or of the sources that must have changed. 0 means any change.
+1. A process of the `executors` reads a snapshot of the store, and clusters it in `builder`.
+2. `staging` writes the result where no query looks yet.
+3. `publishing` swaps in all that has been built meanwhile. Each swap starts a new generation.
 """
 
 import asyncio
-import functools
 import logging
 import time
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+from sqlite_utils import Database
 
 from formgrove.daemon.assign.live import LiveAssigner
 from formgrove.daemon.errors import Unavailable
+from formgrove.daemon.jobs.due import DRIFT
+from formgrove.daemon.jobs.runner import JobRunner, Run
+from formgrove.daemon.jobs.stored_facts import read_facts, sites_due
+from formgrove.daemon.jobs.table import KINDS, Job
 from formgrove.daemon.meaning.backlog import MeaningBacklog
 from formgrove.daemon.metrics.registry import Metrics
-from formgrove.daemon.rebuild.due_sites import DueSites
-from formgrove.daemon.rebuild.jobs import Recipe
-from formgrove.daemon.rebuild.publishing import clear_unserved
-from formgrove.daemon.rebuild.queues import RebuildQueue, RebuildReport, size_class
-from formgrove.daemon.rebuild.runner import DOMAINS, RebuildRunner
-from formgrove.daemon.rebuild.triggers import DriftRebuildLimit, domains_are_due
-from formgrove.daemon.settings import Settings
-from formgrove.daemon.store.access import Store
-from formgrove.daemon.store.drift import awaits_rebuild, newest_source
-from formgrove.daemon.store.state import read_state
+from formgrove.daemon.rebuild.executors import DaskCluster, LocalProcesses
+from formgrove.daemon.rebuild.labelling import Labeller
+from formgrove.daemon.rebuild.orders import BuiltDomains, BuiltTree, DomainJob, SiteJob
+from formgrove.daemon.rebuild.publishing import Staged, clear_replaced, publish
+from formgrove.daemon.rebuild.staging import stage_domains, stage_tree
+from formgrove.daemon.settings import DEFAULT_SECTION_METHOD, Recipe, Settings
+from formgrove.daemon.store.file.access import Store
+from formgrove.daemon.store.topics.drift import newest_source
 
 logger = logging.getLogger(__name__)
 
-_CHECK_EVERY_SECONDS = 1
-# How long finished parts wait for slower ones, so that one rebuild is usually one generation.
-_PATIENCE_SECONDS = 20
-_SIZE_CLASSES = 8
-_ANY_CHANGE = 0.0
-_HELD_FOR_MEANINGS_SECONDS = 60
-_HELD_FOR_INGESTION_SECONDS = 30
+
+class RebuildReport(NamedTuple):
+    """A rebuild's failures, and its remarks for the operator."""
+
+    failures: list[str]
+    remarks: list[str]
+
+
+class _Unpublished(NamedTuple):
+    rank: tuple[int, int]
+    """Staging gives sections their ids, so its order must not depend on who ends first."""
+    stage: Callable[[], Awaitable[Staged]]
+    published: asyncio.Future[None]
 
 
 class Rebuilder:
-    """Starts rebuilds on request, on a timer, and as the store grows or drifts."""
+    """Has the steps of the jobs `topics`, `sections` and `publish`."""
 
     def __init__(
         self,
@@ -54,166 +60,173 @@ class Rebuilder:
         live: LiveAssigner,
         metrics: Metrics,
         backlog: MeaningBacklog,
-        ingestion_is_behind: Callable[[], bool],
+        jobs: JobRunner,
     ) -> None:
-        self._ingestion_is_behind = ingestion_is_behind
-        self._looked_at = time.monotonic()
         self._settings = settings
         self._store = store
-        self._runner = RebuildRunner(settings, store, live, metrics, backlog)
-        self._encoder = backlog.encoder
-        self._held_since: float | None = None
-        self._domain_queue = RebuildQueue(self._runner.rebuild_domains)
-        self._site_queues = [
-            RebuildQueue(functools.partial(self._runner.rebuild_sites, size))
-            for size in range(_SIZE_CLASSES)
-        ]
-        self._running: dict[
-            frozenset[asyncio.Task[RebuildReport]], asyncio.Task[RebuildReport]
-        ] = {}
-        self._due_sites = DueSites(store, settings.section_method)
-        self._timer_started = time.monotonic()
-        self._stored_problem: str | None = None
-        self._drift_limit = DriftRebuildLimit()
+        self._live = live
+        self._metrics = metrics
+        self._backlog = backlog
+        self._jobs = jobs
+        self._local = LocalProcesses()
+        self._cluster = DaskCluster(settings.dask) if settings.dask else None
+        self._labeller = Labeller(backlog.encoder, self._local)
+        self._unpublished: list[_Unpublished] = []
+        self._last_site_pages = 0
+        self.has_unpublished = False
+        """Whether a rebuild has ended, well or badly, since the last publishing."""
+        self.earlier_problem: str | None = None
+        """What the store says failed before this start. It stands until a rebuild has ended."""
+        self.drift_rebuilds: deque[float] = deque(maxlen=10)
         self.asked_through = 0
         """The newest source's id when a whole rebuild was last asked for."""
         metrics.rebuilding.set_function(lambda: self.is_running)
 
     @property
     def is_running(self) -> bool:
-        return bool(self._running)
+        return self._jobs.is_running("topics", "sections")
 
     @property
     def problem(self) -> str | None:
         """The rebuilds that failed when last tried, before a restart too."""
-        failures = [*self._runner.failures.values()]
-        others = f"; so did {len(failures) - 1:,} more" * (len(failures) > 1)
-        return (
-            f"{failures[0]}{others}; older results still serve"
-            if failures
-            else self._stored_problem
-        )
+        failed = [job for job in self._jobs.failures if job.kind in ("topics", "sections")]
+        if not failed:
+            return self.earlier_problem
+        others = f"; so did {len(failed) - 1:,} more" if len(failed) > 1 else ""
+        cause = self._jobs.failures[failed[0]]
+        return f"{failed[0]} failed: {cause}{others}; older results still serve"
 
-    async def rebuild(self, *, afresh: bool = False) -> asyncio.Task[RebuildReport]:
-        """Start on the domains and every changed site. The task ends when they are serving."""
-        self.asked_through = await self._store.read(newest_source)
-        sizes = {size_class(site.pages) for site in await self._runner.sites_due(_ANY_CHANGE)}
-        self._runner.waits_for_meanings = True
-        self._runner.starts_afresh |= afresh
-        return self._start(
-            [self._domain_queue, *(self._site_queues[s] for s in sizes)], _ANY_CHANGE
-        )
+    def sites_at_once(self) -> int:
+        in_cluster = self._cluster.most_at_once(self._last_site_pages) if self._cluster else 0
+        return max(in_cluster, KINDS["sections"].slots)
 
-    async def rebuild_domains(self, *, wait: bool) -> None:
-        """Start on the domains alone. A failure is logged, and tried again later."""
-        self._runner.waits_for_meanings = True
-        rebuild = self._start([self._domain_queue], _ANY_CHANGE)
-        if wait:
-            await asyncio.shield(rebuild)
+    async def rebuild(self, *, with_sites: bool = True) -> asyncio.Task[RebuildReport]:
+        """Start on the topics and every changed site. The task ends when they are serving."""
+        sites = []
+        if with_sites:
+            self.asked_through = await self._store.read(newest_source)
+            sites = await self._store.read(sites_due, 0, self._settings.section_method)
+        jobs = [Job("topics"), *(Job("sections", site) for site in sites)]
+        return asyncio.create_task(self._report([*map(self._jobs.ask, jobs)]))
 
-    async def recover(self) -> None:
-        """Clear away what the last process left half done."""
-        self._stored_problem = (await self._store.read(read_state)).rebuild_problem
-        await clear_unserved(self._store)
+    async def _report(self, runs: Sequence[Run]) -> RebuildReport:
+        for run in runs:
+            await run.ended.wait()
+        await self._jobs.finish("note")
+        failed = {run.error: run.due.job for run in reversed(runs) if run.error}
+        failures = [f"{job} failed: {error}" for error, job in reversed(failed.items())]
+        return RebuildReport(failures, [remark for run in runs for remark in run.remarks])
 
-    async def run(self) -> None:
-        """Start rebuilds as they fall due. Cancelling this abandons all that are running."""
+    async def rebuild_part(self, run: Run) -> None:
+        """Build the topics or a site's sections, and return once they are serving."""
+        is_site = run.due.job.kind == "sections"
+        model, result = "sections" if is_site else "domains", "failure"
         try:
-            while True:
-                await asyncio.sleep(_CHECK_EVERY_SECONDS)
-                if self._settings.auto_rebuild:
-                    await self._start_what_is_due()
+            part = await (self._build_site(run) if is_site else self._build_topics(run))
+            if part:
+                self._unpublished.append(part)
+                self.has_unpublished = True
+                self._jobs.leave_slot(run, "its publishing")
+                await part.published
+            result = "success" if part else ""
         finally:
-            tasks = [task for runs, whole in self._running.items() for task in (*runs, whole)]
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+            self.has_unpublished |= result != "success"
+            self.earlier_problem = None
+            if result:
+                self._metrics.rebuilds.labels(model, result).inc()
+            seconds = run.worked or time.monotonic() - run.since
+            self._metrics.rebuild_seconds.labels(model).inc(seconds)
 
-    async def _start_what_is_due(self) -> None:
-        on_timer = time.monotonic() - self._timer_started >= self._settings.rebuild_every
-        if on_timer:
-            self._timer_started = time.monotonic()
-        elif self._is_held_for_ingestion():
+    async def _build_topics(self, run: Run) -> _Unpublished | None:
+        if run.due.reason == DRIFT:
+            self.drift_rebuilds.append(run.since)
+        if run.is_asked:
+            run.waits_for = "the encoder"
+            await self._backlog.wait_until_encoded()
+            run.waits_for = ""
+        encoder, asked = self._backlog.encoder, self._settings.domains
+        if encoder.problem:
+            run.remarks.append(f"Formgrove is {encoder.problem}")
+        facts = await self._store.read(read_facts, self._settings)
+        if (sources := facts.state.sources) < (asked or 1):
+            run.remarks.append(_too_few(sources, asked))
+            return None
+        await self._backlog.encode_topics()
+        by_meaning = encoder.state != "off" and facts.has_enough_meanings
+        job = DomainJob(str(self._store.folder), Recipe.of(self._settings), by_meaning)
+        built = await (self._cluster or self._local).build(job, BuiltDomains, _timeout(sources))
+        if not built.domains:
+            run.remarks.append(_too_few(built.n_clustered, asked))
+        if not built.model:
+            return None
+        await self._labeller.describe(built, _timeout(sources))
+        return _Unpublished((0, 0), partial(stage_domains, self._store, built), asyncio.Future())
+
+    async def _build_site(self, run: Run) -> _Unpublished | None:
+        method = self._settings.section_method
+        if not (site := await self._store.read(_if_changed, run.due.job.subject, method)):
+            return None
+        pages, site_id = site
+        job = SiteJob(str(self._store.folder), site_id, method or DEFAULT_SECTION_METHOD)
+        self._last_site_pages = pages
+        built = await (self._cluster or self._local).build(job, BuiltTree, _timeout(pages))
+        stage = partial(stage_tree, self._store, built, job.method)
+        return _Unpublished(site, stage, asyncio.Future())
+
+    async def publish(self, _: Run) -> None:
+        """Swap in whatever has been built, and end the processes if no other rebuild needs them."""
+        parts, self._unpublished, self.has_unpublished = self._unpublished, [], False
+        if not self._jobs.is_working("topics", "sections"):
+            await self.close()
+        staged = []
+        for part in sorted(parts, key=lambda part: part.rank):
+            try:
+                staged.append((await part.stage(), part.published))
+            except Exception as error:
+                part.published.set_exception(error)
+        if staged:
+            await self._swap(staged)
+
+    async def _swap(self, parts: list[tuple[Staged, asyncio.Future[None]]]) -> None:
+        staged = [part for part, _ in parts]
+        try:
+            generation = await publish(self._store, self._live, staged)
+        except Exception as error:
+            # Halving finds the part at fault, and lets the others through.
+            if half := len(parts) // 2:
+                await self._swap(parts[:half])
+                await self._swap(parts[half:])
+            else:
+                parts[0][1].set_exception(error)
             return
-        self._looked_at = time.monotonic()
-        growth = _ANY_CHANGE if on_timer else self._settings.rebuild_growth
-        may_start = self._runner.may_start_automatically
-        queues = {
-            queue
-            for size, sites in (await self._due_sites.by_size_class(growth)).items()
-            if ((queue := self._site_queues[size]).is_idle or on_timer)
-            and any(map(may_start, sites))
-        }
-        if may_start(DOMAINS) and await self._domains_are_due(growth):
-            queues.add(self._domain_queue)
-        every_queue = (self._domain_queue, *self._site_queues)
-        queues.update(queue for queue in every_queue if queue.retry_growth is not None)
-        if queues := {queue for queue in queues if on_timer or queue.is_idle}:
-            self._start(queues, growth)
+        logger.info("generation %d is serving, with %d new part(s)", generation, len(parts))
+        with suppress(Unavailable):  # The next rebuild or start clears what is left.
+            await clear_replaced(self._store, staged)
+        for _, published in parts:
+            published.set_result(None)
 
-    def _is_held_for_ingestion(self) -> bool:
-        """Whether to let changes gather, since a flood of pages would soon outdate any rebuild."""
-        is_overdue = time.monotonic() - self._looked_at >= _HELD_FOR_INGESTION_SECONDS
-        return self._ingestion_is_behind() and not is_overdue
+    async def close(self) -> None:
+        await asyncio.gather(*(each.aclose() for each in (self._local, self._cluster) if each))
 
-    async def _domains_are_due(self, growth: float) -> bool:
-        recipe, by_meaning = Recipe.of(self._settings), await self._runner.can_use_meaning()
-        if await self._is_held_for_meanings(by_meaning):
-            return False
-        return await self._store.read(domains_are_due, recipe, growth, by_meaning) or (
-            self._domain_queue.is_idle
-            and await self._store.read(awaits_rebuild)
-            and self._drift_limit.take(time.monotonic())
+
+def _if_changed(db: Database, site: str, method: str | None) -> tuple[int, int] | None:
+    """Return a site's number of pages and its id, unless an earlier run has left nothing to do."""
+    query = """SELECT pages, id FROM sites
+        WHERE name = ? AND (changes > built_changes OR built_method != ?)"""
+    found: tuple[int, int] | None = db.execute(query, [site, method]).fetchone()
+    return found
+
+
+def _too_few(sources: int, asked_domains: int | None) -> str:
+    if not sources:
+        return "No domains yet: no page with a searchable form has been stored."
+    if asked_domains and sources < asked_domains:
+        return (
+            f"No domains yet: {asked_domains} need as many sources, and only {sources} can be used."
         )
+    return f"No domains yet: no common topic was found among {sources:,} source(s)."
 
-    async def _is_held_for_meanings(self, has_enough: bool) -> bool:
-        """Whether an automatic rebuild should wait for the encoder.
 
-        It waits until there are enough meanings, as domains found by words would soon be replaced.
-        For a download, or for the rest of a backlog, it waits only a minute.
-        """
-        has_backlog = (await self._store.read(read_state)).meaning_backlog
-        if not self._encoder.is_working or (self._encoder.state == "ready" and not has_backlog):
-            self._held_since = None
-            return False
-        self._held_since = self._held_since or time.monotonic()
-        is_within_limit = time.monotonic() - self._held_since < _HELD_FOR_MEANINGS_SECONDS
-        return is_within_limit or (self._encoder.state == "ready" and not has_enough)
-
-    def _start(self, queues: Iterable[RebuildQueue], growth: float) -> asyncio.Task[RebuildReport]:
-        """Request a run of each queue. Return the task that publishes their results."""
-        runs = frozenset(queue.request(growth) for queue in queues)
-        if runs not in self._running:
-            self._running[runs] = asyncio.create_task(self._publish_as_they_finish(runs))
-        return self._running[runs]
-
-    async def _publish_as_they_finish(
-        self, runs: frozenset[asyncio.Task[RebuildReport]]
-    ) -> RebuildReport:
-        report = RebuildReport()
-        pending = set(runs)
-        try:
-            while pending:
-                done, pending = await asyncio.wait(pending, timeout=_PATIENCE_SECONDS)
-                try:
-                    report.failures += await self._runner.publish()
-                    for run in done:
-                        report.failures += run.result().failures
-                        report.remarks += run.result().remarks
-                except Exception as error:
-                    report.failures.append(f"the rebuild failed: {error}")
-                    logger.exception("the rebuild failed")
-            await self._store_problem(report)
-        finally:
-            del self._running[runs]
-        return report
-
-    async def _store_problem(self, report: RebuildReport) -> None:
-        """Keep the problem in the store, for `status --data` and for the next start."""
-        before, self._stored_problem = self._stored_problem, None
-        problem = self._stored_problem = self.problem or next(iter(report.failures), None)
-        if problem != before:
-            with suppress(Unavailable):
-                await self._store.write(
-                    lambda db: db.execute("UPDATE state SET rebuild_problem = ?", [problem]).close()
-                )
+def _timeout(items: int) -> float:
+    """Return far more seconds than any rebuild needs. It only frees a slot from one that hangs."""
+    return 600 + 0.1 * items

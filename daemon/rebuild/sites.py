@@ -9,8 +9,8 @@ from msgspec import Struct
 from sqlite_utils import Database
 
 from formgrove.daemon.answers.assignments import Role
-from formgrove.daemon.rebuild.jobs import BuiltSection, BuiltTree, SiteJob
-from formgrove.daemon.store.aliases import follow_redirects
+from formgrove.daemon.rebuild.orders import BuiltSection, BuiltTree, SiteJob
+from formgrove.daemon.store.pages.aliases import follow_redirects
 from formgrove.models.lineage import carry_ids
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.sections.clustering import SectionClusterer

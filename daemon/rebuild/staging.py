@@ -1,8 +1,7 @@
 """Writing a rebuild's rows, in short transactions, where no query looks yet."""
 
-import asyncio
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
 
@@ -10,12 +9,10 @@ import msgspec
 from sqlite_utils import Database
 
 from formgrove.daemon.assign.matches import DomainMatch
-from formgrove.daemon.rebuild.jobs import BuiltDomains, BuiltTree
+from formgrove.daemon.rebuild.orders import BuiltDomain, BuiltDomains, BuiltTree
 from formgrove.daemon.settings import DEFAULT_SECTION_METHOD, SectionMethod
-from formgrove.daemon.store.access import Store
-from formgrove.daemon.store.attributes import read_schema, store_schema
-from formgrove.models.attributes.schema import Schema
-from formgrove.models.attributes.synonyms import find_attributes
+from formgrove.daemon.store.file.access import Store
+from formgrove.daemon.store.topics.attributes import read_schema, store_schema
 
 _ROWS_PER_TRANSACTION = 2_000
 
@@ -29,13 +26,6 @@ class StagedDomains:
 
 
 @dataclass(frozen=True)
-class KeptDomains:
-    """The serving domains, which a trial has shown to need no change."""
-
-    page_changes: int
-
-
-@dataclass(frozen=True)
 class StagedTree:
     site_id: int
     changes: int
@@ -43,15 +33,12 @@ class StagedTree:
     tree: int | None
 
 
-async def stage_domains(
-    store: Store, built: BuiltDomains, label_meanings: Mapping[str, bytes] | None = None
-) -> StagedDomains:
+async def stage_domains(store: Store, built: BuiltDomains) -> StagedDomains:
     """Write new domains, their attributes and assignments, as a set that is not yet serving."""
     domain_set, ids = await store.write(_add_domain_set, built)
     for domain_id, domain in zip(ids, built.domains, strict=True):
         if domain.topic.level == "domain":
-            schema = await asyncio.to_thread(find_attributes, domain.fields, label_meanings)
-            await store.write(_add_attributes, domain_set, domain_id, schema, domain.fields.weights)
+            await store.write(_add_attributes, domain_set, domain_id, domain)
     rows = (
         (domain_set, source_id, *DomainMatch.of(match, ids), built.meaning_ids.get(source_id))
         for source_id, match in zip(built.source_ids, built.matches, strict=True)
@@ -115,13 +102,12 @@ def _add_domain_set(db: Database, built: BuiltDomains) -> tuple[int, list[int]]:
     return domain_set, ids
 
 
-def _add_attributes(
-    db: Database, domain_set: int, domain_id: int, schema: Schema, weights: dict[int, float]
-) -> None:
+def _add_attributes(db: Database, domain_set: int, domain_id: int, domain: BuiltDomain) -> None:
+    schema = domain.schema
     ids = _lasting_ids(db, "last_attribute_id", schema.ids_from(read_schema(db, domain_id)))
     for attribute, attribute_id in zip(schema.attributes, ids, strict=True):
         attribute.id = attribute_id
-    store_schema(db, domain_set, domain_id, schema, weights)
+    store_schema(db, domain_set, domain_id, schema, domain.fields.weights)
 
 
 def _add_tree(db: Database, built: BuiltTree) -> tuple[int, list[int]]:

@@ -45,7 +45,7 @@ def read_kafka_positions(
 
 
 def write_kafka_positions(
-    db: Database, group: str, topic: str, positions: Mapping[int, tuple[int, str]]
+    group: str, topic: str, db: Database, positions: Mapping[int, tuple[int, str]]
 ) -> None:
     rows = [(group, topic, number, *position) for number, position in positions.items()]
     db.conn.executemany("REPLACE INTO kafka_positions VALUES (?, ?, ?, ?, ?)", rows)

@@ -1,11 +1,11 @@
 """The full-text index of sources, pages and sections. A source follows its shown page."""
 
 import re
-import unicodedata
 
 from sqlite_utils import Database
 
-from formgrove.daemon.store.features import read_shown_page
+from formgrove.daemon.store.pages.features import read_shown_page
+from formgrove.models.html.words import folded
 from formgrove.models.urls import site_of
 
 _LONGEST_TEXT = 1000
@@ -14,12 +14,6 @@ _UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
     "\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff]"
 )
-# Soft hyphens, accents, Hebrew and Arabic vowel points, and the selectors of an emoji's style.
-_MARKS_LEFT_OUT = re.compile(
-    "[\xad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u0655\ufe00-\ufe0f]"
-)
-# Unicode does not take these for a letter with a mark.
-_PLAIN_LETTERS = str.maketrans("đħıłø", "dhilo")
 
 
 def as_indexed(text: str) -> str:
@@ -30,16 +24,6 @@ def as_indexed(text: str) -> str:
     """
     text = text[:_LONGEST_TEXT]
     return text if text.isascii() else _UNSPACED.sub(r" \g<0> ", folded(text))
-
-
-def folded(text: str) -> str:
-    """Drop case, width and the marks that people leave out when they type.
-
-    >>> folded("Straße in Łódź")
-    'strasse in lodz'
-    """
-    letters = _MARKS_LEFT_OUT.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", letters).translate(_PLAIN_LETTERS)
 
 
 def index_changes(db: Database) -> None:

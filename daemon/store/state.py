@@ -6,15 +6,15 @@ from sqlite_utils import Database
 
 
 class StoreState(NamedTuple):
-    generation: int
-    built_at: float | None
-    domain_set: int | None
-    pages: int
-    sites: int
-    sources: int
-    page_changes: int
-    source_changes: int
-    guidance: int
+    generation: int = 0
+    built_at: float | None = None
+    domain_set: int | None = None
+    pages: int = 0
+    sites: int = 0
+    sources: int = 0
+    page_changes: int = 0
+    source_changes: int = 0
+    guidance: int = 0
     encoder_id: str | None = None
     encoder_name: str | None = None
     awaits_meaning: int = False
@@ -29,3 +29,8 @@ _SELECT = f"SELECT {', '.join(StoreState._fields)} FROM state"
 
 def read_state(db: Database) -> StoreState:
     return StoreState(*db.execute(_SELECT).fetchone())
+
+
+def record_problems(db: Database, encoder: str | None, rebuild: str | None) -> None:
+    """Keep what is wrong, for a `status` that reads the store and for the next start."""
+    db.execute("UPDATE state SET encoder_problem = ?, rebuild_problem = ?", [encoder, rebuild])

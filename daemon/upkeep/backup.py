@@ -10,8 +10,8 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from formgrove.daemon.errors import UserError
-from formgrove.daemon.store.damage import is_damage
-from formgrove.daemon.store.opening import (
+from formgrove.daemon.store.file.damage import is_damage
+from formgrove.daemon.store.file.opening import (
     STORE_FILE,
     new_private_file,
     open_for_reading,

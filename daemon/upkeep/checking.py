@@ -10,9 +10,9 @@ import zstandard
 from sqlite_utils import Database
 
 from formgrove.daemon.errors import UserError
-from formgrove.daemon.store.consistency import disagreements
-from formgrove.daemon.store.damage import faults_in, is_damage, tables_of
-from formgrove.daemon.store.opening import log_size, open_for_reading
+from formgrove.daemon.store.file.consistency import disagreements
+from formgrove.daemon.store.file.damage import faults_in, is_damage, tables_of
+from formgrove.daemon.store.file.opening import log_size, open_for_reading
 from formgrove.models.domains import DomainModel
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.sections import SectionModel

@@ -11,10 +11,10 @@ import msgspec
 from sqlite_utils import Database
 
 from formgrove.daemon.errors import NotFound
-from formgrove.daemon.queries.source_changes import decode_source_entry
-from formgrove.daemon.store.access import Store
-from formgrove.daemon.store.aliases import find_page
-from formgrove.daemon.store.erasing import note_deleted_text
+from formgrove.daemon.queries.sources.source_changes import decode_source_entry
+from formgrove.daemon.store.file.access import Store
+from formgrove.daemon.store.file.erasing import note_deleted_text
+from formgrove.daemon.store.pages.aliases import find_page
 from formgrove.daemon.store.state import read_state
 from formgrove.models.urls import normalise_url, site_of
 

@@ -9,9 +9,9 @@ from sqlite_utils import Database
 
 from formgrove.daemon.answers.operations import Recovery
 from formgrove.daemon.errors import UserError
-from formgrove.daemon.store.damage import is_damage, tables_of
+from formgrove.daemon.store.file.damage import is_damage, tables_of
+from formgrove.daemon.store.file.opening import STORE_FILE, connect_alone, locked, require_store
 from formgrove.daemon.store.migrations import APPLICATION_ID, MIGRATIONS, migrate
-from formgrove.daemon.store.opening import STORE_FILE, connect_alone, locked, require_store
 from formgrove.daemon.store.state import read_state
 from formgrove.daemon.upkeep.backup import new_data_folder
 from formgrove.daemon.upkeep.repair import Repair

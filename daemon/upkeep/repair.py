@@ -8,10 +8,10 @@ from sqlite_utils import Database
 
 from formgrove.daemon.assign.live import LiveAssigner
 from formgrove.daemon.ingest.parser import ready_to_store
-from formgrove.daemon.store.consistency import recount
-from formgrove.daemon.store.fetches import Fetch
-from formgrove.daemon.store.pages import site_id_of, store_page
-from formgrove.daemon.store.precedence import UNKNOWN_DATE
+from formgrove.daemon.store.file.consistency import recount
+from formgrove.daemon.store.pages.fetches import Fetch
+from formgrove.daemon.store.pages.precedence import UNKNOWN_DATE
+from formgrove.daemon.store.pages.writing import site_id_of, store_page
 from formgrove.daemon.store.search_index import index_everything
 from formgrove.daemon.store.state import read_state
 from formgrove.daemon.upkeep.checking import is_sound_model, read_contents, rows_in_parts

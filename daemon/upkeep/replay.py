@@ -8,10 +8,9 @@ from itertools import islice
 from msgspec.structs import replace
 
 from formgrove.daemon.answers.operations import Replay
-from formgrove.daemon.ingest.pipeline import Pipeline
-from formgrove.daemon.ingest.writer import REPLAY
-from formgrove.daemon.store.access import Store
-from formgrove.daemon.store.dead_letters import Letter, id_range, read_letters, settle_letters
+from formgrove.daemon.ingest.pipeline import REPLAY, Pipeline
+from formgrove.daemon.store.file.access import Store
+from formgrove.daemon.store.pages.dead_letters import Letter, id_range, read_letters, settle_letters
 from formgrove.streams import FieldMapping, Record, read_stream
 
 

@@ -4,20 +4,16 @@ What ages out needs no tombstone: a dated replay is too old to be let in, and `s
 undated one. Those hashes, and the tombstones of deleted pages, are kept for twice as long.
 """
 
-import asyncio
 import json
 import logging
 import math
-import time
-from contextlib import suppress
-from typing import NamedTuple, NoReturn, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from sqlite_utils import Database
 
-from formgrove.daemon.errors import Unavailable
-from formgrove.daemon.store.access import Store
-from formgrove.daemon.store.erasing import note_deleted_text
-from formgrove.daemon.store.precedence import MOST_SECONDS_AHEAD
+from formgrove.daemon.store.file.access import Store
+from formgrove.daemon.store.file.erasing import note_deleted_text
+from formgrove.daemon.store.pages.precedence import MOST_SECONDS_AHEAD
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +22,6 @@ _Key: TypeAlias = float | str
 _KEYS_PER_TRANSACTION = 200
 # Ids outlast a pause in the crawl, and any rebuild that began while they were in use.
 _IDS_KEPT_SECONDS = 30 * 86_400
-_LONGEST_PAUSE_SECONDS = 3600
 
 
 class _Sweep(NamedTuple):
@@ -43,11 +38,7 @@ _SWEEPS = (
         "fetched_at NOT BETWEEN iif(deleted, :replay_horizon, :horizon) AND :future",
     ),
     _Sweep("withheld", "url", "fetched_at < :horizon"),
-    _Sweep(
-        "seen",
-        "digest",
-        "coalesce(received_at, (SELECT seen_dated_since FROM state)) + 1 < :replay_horizon",
-    ),
+    _Sweep("seen", "digest", "received_at + 1 < :replay_horizon"),
     _Sweep("backlinks", "cited", "fetched_at < :horizon"),
     _Sweep(
         "sources",
@@ -66,15 +57,6 @@ _SWEEPS = (
 )
 
 
-async def keep_ageing_out(store: Store, retain: float) -> NoReturn:
-    while True:
-        with suppress(Unavailable):  # The store reports its own problem.
-            if pages := (await age_out(store, retain, time.time()))["pages"]:
-                logger.info("%d page(s) aged out", pages)
-                await store.write(note_deleted_text)
-        await asyncio.sleep(min(max(retain / 10, 1), _LONGEST_PAUSE_SECONDS))
-
-
 async def age_out(store: Store, retain: float, now: float) -> dict[str, int]:
     """Return the rows that each table lost. Readers do the searching, so ingestion goes on."""
     horizons = {
@@ -88,6 +70,9 @@ async def age_out(store: Store, retain: float, now: float) -> dict[str, int]:
         keys: list[_Key] = [-math.inf]  # In SQLite, numbers sort before every text.
         while keys := await store.read(_expired_keys, sweep, horizons, keys[-1]):
             removed[sweep.table] += await store.write(_remove, sweep, horizons, keys)
+    if removed["pages"]:
+        logger.info("%d page(s) aged out", removed["pages"])
+        await store.write(note_deleted_text)
     return removed
 
 

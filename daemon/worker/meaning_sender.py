@@ -10,7 +10,7 @@ from formgrove.daemon.errors import Unavailable
 from formgrove.daemon.inlets.features.messages import Encoded, Page
 from formgrove.daemon.meaning.encoder_process import EncoderProcess
 from formgrove.daemon.metrics.registry import Metrics
-from formgrove.daemon.store.meanings import digest_of_passages, passages_on
+from formgrove.daemon.store.sources.meanings import digest_of_passages, passages_on
 from formgrove.daemon.worker.encoding_queue import EncodingQueue, QueuedForm
 from formgrove.daemon.worker.outlet import FeaturesOutlet
 from formgrove.models.pages.features import PageFeatures

@@ -7,9 +7,9 @@ from functools import partial
 
 from prometheus_client import Counter
 
-from formgrove.daemon.ingest.parsers import ParserPool
-from formgrove.daemon.ingest.pipeline import parse_arrivals
-from formgrove.daemon.ingest.triage import triage
+from formgrove.daemon.ingest.look_ahead import parsed_parts
+from formgrove.daemon.ingest.parser_pool import ParserPool
+from formgrove.daemon.ingest.triage import Arrival, triage
 from formgrove.daemon.inlets.features.entries import entry_of
 from formgrove.daemon.inlets.features.messages import Entry, Fetched, Rejected
 from formgrove.daemon.inlets.kafka import kafka_settings
@@ -21,9 +21,9 @@ from formgrove.daemon.worker.health import answering
 from formgrove.daemon.worker.meaning_sender import MeaningSender
 from formgrove.daemon.worker.outlet import FeaturesOutlet
 from formgrove.streams import Record
-from formgrove.streams.kafka import KafkaInlet, Stages
+from formgrove.streams.inlet import Inlet
 from formgrove.streams.kafka.batches import read_batches
-from formgrove.streams.kafka.positions import Positions
+from formgrove.streams.kafka.inlet import KafkaInlet
 
 logger = logging.getLogger(__name__)
 
@@ -39,14 +39,13 @@ class Worker:
         crawl = kafka_settings(settings, settings.topic, settings.group)
         features = kafka_settings(settings, settings.features_topic, settings.group)
         self._forward_html = settings.keep_html
+        self._n_parsers = settings.workers
         self.metrics = Metrics()
         self.parsers = ParserPool(settings.workers, settings.page_timeout, self.metrics)
         self.outlet = FeaturesOutlet(features.connection, features.topic)
         self.meanings = MeaningSender(settings.encoder_model, self.outlet, self.metrics)
         read = partial(read_batches, fields=settings.fields)
-        self.inlet = KafkaInlet(
-            crawl, Stages(read, self._parse, self._publish), on_loss=self.metrics.count_kafka_loss
-        )
+        self.inlet = KafkaInlet(crawl, read, self._take, on_loss=self.metrics.count_kafka_loss)
         published = Counter(
             "formgrove_published_records",
             "Records that the features topic has taken.",
@@ -66,13 +65,22 @@ class Worker:
             loops += [self.meanings.encoder.run, self.meanings.run]
         return loops
 
-    async def _parse(self, records: Sequence[Record]) -> list[Entry]:
-        # The time of receipt and `--retain` are the daemon's to apply.
-        arrivals = [triage(record, 0) for record in records]
-        await parse_arrivals(self.parsers, arrivals, self._forward_html)
-        return [*map(entry_of, arrivals)]
+    async def _take(self, inlet: Inlet) -> None:
+        async with parsed_parts(inlet, self._parse, self._n_parsers) as parts:
+            async for arrivals, completed in parts:
+                if arrivals:
+                    await inlet.retry(self._publish, [*map(entry_of, arrivals)])
+                if completed:
+                    await inlet.acknowledge(completed)
 
-    async def _publish(self, entries: Sequence[Entry], _: Positions) -> None:
+    async def _parse(self, records: Sequence[Record], received_at: float) -> list[Arrival]:
+        arrivals = [
+            triage(record, received_at) for record in records
+        ]  # `--retain` is the daemon's.
+        await self.parsers.parse_arrivals(arrivals, self._forward_html)
+        return arrivals
+
+    async def _publish(self, entries: Sequence[Entry]) -> None:
         for entry in await self.outlet.publish(entries):
             if isinstance(entry, Rejected):
                 logger.warning("rejected %s: %s", entry.position, entry.reason)

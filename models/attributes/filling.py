@@ -7,11 +7,12 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 
 from formgrove.models.attributes.options import options_for
-from formgrove.models.attributes.profiles import folded, prompt_of
+from formgrove.models.attributes.profiles import prompt_of
 from formgrove.models.attributes.schema import Attribute
-from formgrove.models.pages.features import TEXT_TYPES, Field, Form
+from formgrove.models.forms.field import TEXT_TYPES, Field
+from formgrove.models.forms.form import Form
+from formgrove.models.html.words import folded, split_identifier, split_words
 from formgrove.models.pages.languages import stop_words_of
-from formgrove.models.pages.words import split_identifier, split_words
 
 Obstacle: TypeAlias = Literal[
     "outdated", "no_field", "no_option", "bad_value", "script", "required"

@@ -20,9 +20,9 @@ from formgrove.models.attributes.profiles import (
 from formgrove.models.attributes.reassignment import reassign
 from formgrove.models.attributes.similarity import ProfileIndex
 from formgrove.models.attributes.wordings import Wording, Wordings
-from formgrove.models.pages.features import Field
+from formgrove.models.forms.field import Field
+from formgrove.models.html.words import split_identifier, split_words
 from formgrove.models.pages.languages import stop_words_of
-from formgrove.models.pages.words import split_identifier, split_words
 
 # Forms of one field have a limit of their own, so that they don't crowd out the others.
 _MOST_FORMS = {True: 500, False: 1000}

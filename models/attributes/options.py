@@ -4,8 +4,8 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
-from formgrove.models.attributes.profiles import folded
 from formgrove.models.attributes.ranges import AT_LEAST, AT_MOST
+from formgrove.models.html.words import folded
 
 _SHORTEST_PREFIX = 3
 _NUMBER = re.compile(r"(\d+(?:[,. '’]\d{3}(?!\d))*)(?:[.,](\d+))?(k\b)?")

@@ -1,7 +1,6 @@
 """What a field says about itself: the words around it, its options and its type."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from hashlib import blake2b
@@ -12,10 +11,10 @@ import msgspec
 
 from formgrove.models.attributes import tuning
 from formgrove.models.attributes.ranges import End, ends_of, names_an_end
+from formgrove.models.forms.field import TEXT_TYPES, Field
 from formgrove.models.forms.keyword_box import is_named_for_keywords, text_boxes
-from formgrove.models.pages.features import TEXT_TYPES, Field
+from formgrove.models.html.words import folded, split_identifier, split_words
 from formgrove.models.pages.languages import stemmer_of, stop_words_of
-from formgrove.models.pages.words import split_identifier, split_words
 
 Shape: TypeAlias = Literal["box", "list", "switch"]
 Weights: TypeAlias = dict[str, float]
@@ -116,17 +115,6 @@ def values_of(field: Field, stop_words: frozenset[str]) -> list[str]:
     """Return the texts of the options, less a prompt. A lone checkbox has none."""
     options = field.options[bool(prompt_of(field, stop_words)) :]
     return [text for _, text in options if text and _shape_of(field) != "switch"]
-
-
-def folded(text: str) -> str:
-    """Drop case and accents.
-
-    >>> folded("Škoda")
-    'skoda'
-    """
-    if text.isascii():
-        return text.lower()
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
 
 
 def strongest(weights: Weights, most: int) -> Weights:

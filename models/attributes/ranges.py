@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
-from formgrove.models.pages.features import Field
-from formgrove.models.pages.words import split_identifier, split_words
+from formgrove.models.forms.field import Field
+from formgrove.models.html.words import split_identifier, split_words
 
 End: TypeAlias = Literal["low", "high", ""]
 

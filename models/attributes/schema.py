@@ -8,10 +8,11 @@ import numpy as np
 from msgspec import Struct
 
 from formgrove.models.attributes import tuning
-from formgrove.models.attributes.profiles import Profile, asked_fields, folded, profiles_of
+from formgrove.models.attributes.profiles import Profile, asked_fields, profiles_of
 from formgrove.models.attributes.similarity import ProfileIndex
+from formgrove.models.forms.field import Field
+from formgrove.models.html.words import folded
 from formgrove.models.lineage import carry_ids
-from formgrove.models.pages.features import Field
 from formgrove.models.pages.languages import stemmer_of
 
 

@@ -8,13 +8,13 @@ import numpy as np
 from formgrove.models.arrays import Floats
 from formgrove.models.attributes import tuning
 from formgrove.models.attributes.linkage import link
-from formgrove.models.attributes.profiles import KEYWORDS, folded, strongest
+from formgrove.models.attributes.profiles import KEYWORDS, strongest
 from formgrove.models.attributes.ranges import names_an_end
 from formgrove.models.attributes.schema import Attribute, Schema
 from formgrove.models.attributes.similarity import ProfileIndex
 from formgrove.models.attributes.wordings import Wording, Wordings
+from formgrove.models.html.words import folded, split_words
 from formgrove.models.meaning.vectors import unit, unpack
-from formgrove.models.pages.words import split_words
 
 # In a domain this small, one source's field is an attribute too.
 _FEW_SOURCES = 10

@@ -1,7 +1,4 @@
-"""The settings of field matching. They were chosen on tel8's music, movies, jobs and airfares.
-
-Those have few lists of numbers, so the rules for such lists came from errors on its automobiles.
-"""
+"""The constants that decide which fields are matched."""
 
 # Weights of a field's words. Those of its label weigh 1.
 
@@ -10,7 +7,7 @@ ASIDE_WEIGHT = 0.3
 PROMPT_WEIGHT = 0.7
 """Of a first option such as "All makes"."""
 NAME_WEIGHT = 0.5
-"""Of its name, beside a label. With no label, 1. tel8 has no names, so this was not tuned."""
+"""Of its name, beside a label. With no label, 1."""
 KEYWORD_WEIGHT = 0.6
 """Of the word "keyword", for each sign that the field is a keyword box."""
 

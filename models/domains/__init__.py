@@ -4,12 +4,11 @@ from typing import TYPE_CHECKING
 
 from formgrove.models.domains.model import DomainModel
 from formgrove.models.domains.results import Domain, Match
-from formgrove.models.source import Source
 
 if TYPE_CHECKING:
     from formgrove.models.domains.cafc import CAFC
 
-__all__ = ["CAFC", "Domain", "DomainModel", "Match", "Source"]
+__all__ = ["CAFC", "Domain", "DomainModel", "Match"]
 
 
 def __getattr__(name: str) -> "type[CAFC]":

@@ -109,9 +109,8 @@ def median_scores(vectors: Floats, labels: Integers) -> Floats:
 
 def fit_thresholds(vectors: Floats, labels: Integers) -> Floats:
     """Return the least score that a source needs to fit each group. A loose one asks for less."""
-    return (tuning.FIT_SHARE * median_scores(vectors, labels).clip(0.1) ** 2).clip(
-        max=tuning.MOST_THRESHOLD
-    )
+    thresholds = tuning.FIT_SHARE * median_scores(vectors, labels).clip(0.1) ** 2
+    return np.asarray(thresholds.clip(max=tuning.MOST_THRESHOLD))
 
 
 def members_of(labels: Integers) -> list[Integers]:

@@ -4,7 +4,7 @@ Modules read them as `tuning.NAME`, so that a benchmark can change one and measu
 weights of a source's passages are in `..meaning.passages`.
 """
 
-from formgrove.models.pages.features import Location
+from formgrove.models.html.words import Location
 
 # --- Vectors
 
@@ -18,10 +18,6 @@ LOCATION_WEIGHTS: dict[Location, float] = {
 }
 # A page or form with about this many rare words counts half as much as a long one.
 WORDS_FOR_HALF_WEIGHT = 10
-# The length of the overlapping pieces of a site's name that count as terms.
-SITE_NAME_FRAGMENT_LETTERS = 4
-# Words are reduced to one dimension for this many sources.
-SOURCES_PER_DIMENSION = 4
 # Meaning's part in the similarity of two sources. Their words have the rest.
 MEANING_SHARE = 0.7
 # With this many distinct sources, a language's own centre counts as much as the whole crawl's.

@@ -13,7 +13,7 @@ from typing import Self
 import numpy as np
 
 from formgrove.models.arrays import Floats, Integers
-from formgrove.models.domains.weighting import FRAGMENT_MARK, Passage, Weighting
+from formgrove.models.domains.weighting import Passage, Weighting
 from formgrove.models.pages.languages import stemmer_of
 from formgrove.models.source import Source
 
@@ -32,7 +32,7 @@ class _Lexicon(dict[str, int]):
     def __missing__(self, word: str) -> int:
         if len(self) > _REMEMBERED_WORDS:
             self.clear()
-        stem = word if word.startswith(FRAGMENT_MARK) else self._stem_of(word)
+        stem = self._stem_of(word)
         number = self[word] = self._number_of(stem)
         return number
 
@@ -54,7 +54,7 @@ class Vocabulary:
         self.weighting = weighting
         self.stems = stems
         self.words = words
-        """The commonest spelling of each stem. Empty for a fragment of a site's name."""
+        """The commonest spelling of each stem."""
         self.n_page_terms = n_page
         self.idf = idf
         """Of each term, and last that of any word outside the vocabulary."""
@@ -86,7 +86,7 @@ class Vocabulary:
         spellings: dict[int, tuple[int, int, str]] = dict.fromkeys(kept, (0, 0, ""))
         for key, counts in uses.items():
             for word, n_uses in counts.items():
-                if (term := lexicons[key][word]) in spellings and word[0] != FRAGMENT_MARK:
+                if (term := lexicons[key][word]) in spellings:
                     spellings[term] = max(spellings[term], (n_uses, -len(word), word))
         stems = {term: stem for space in numbers for stem, term in space.items()}
         in_page = {stems[term]: spellings[term][2] for term in kept if term % 2 == _PAGE}

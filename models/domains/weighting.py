@@ -9,13 +9,12 @@ import numpy as np
 
 from formgrove.models.arrays import TINY, Floats, Integers
 from formgrove.models.domains import tuning
-from formgrove.models.pages.features import Location
+from formgrove.models.html.words import Location
 from formgrove.models.source import Source, Words
 
 Text: TypeAlias = Literal["both", "form", "page"]
 Passage: TypeAlias = tuple[Words, float]
 """Words, and the weight of where they stand."""
-FRAGMENT_MARK = "#"
 
 
 class Weighting(msgspec.Struct, frozen=True):
@@ -28,8 +27,6 @@ class Weighting(msgspec.Struct, frozen=True):
     def passages(self, source: Source) -> tuple[list[Passage], list[Passage]]:
         """Return the words of the page space and of the form space. None has a weight of 0."""
         page = [p for p in self._page_passages(source) if all(p)] if self.text != "form" else []
-        if page and not self.paper:
-            page.append((_name_fragments(source), 1))
         return page, [*self._form_passages(source)] if self.text != "page" else []
 
     def inverse_document_frequencies(self, frequencies: Integers, n_sources: int) -> Floats:
@@ -80,17 +77,3 @@ class Weighting(msgspec.Struct, frozen=True):
             # However long, a list then has the length of a single word.
             return 1 / math.sqrt(len(words) or 1)
         return tuning.LOCATION_WEIGHTS.get(location, 1)
-
-
-def _name_fragments(source: Source) -> Words:
-    """Return overlapping pieces of the title's words that occur in the host's name.
-
-    A site's name runs words together, so "moviegallery" and "moviemars" share only pieces.
-    """
-    host = source.host
-    return {
-        FRAGMENT_MARK + word[at : at + tuning.SITE_NAME_FRAGMENT_LETTERS]: 1
-        for word in source.page.get("title", ())
-        if word in host
-        for at in range(len(word) - tuning.SITE_NAME_FRAGMENT_LETTERS + 1)
-    }

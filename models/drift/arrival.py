@@ -5,7 +5,7 @@ from typing import Self
 
 from msgspec import Struct
 
-from formgrove.models.pages.features import Location
+from formgrove.models.html.words import Location
 from formgrove.models.pages.languages import stemmer_of
 from formgrove.models.source import Source
 

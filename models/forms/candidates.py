@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from formgrove.models.forms.field import Field
 from formgrove.models.forms.fields import FieldReader
+from formgrove.models.forms.form import Form
 from formgrove.models.forms.grouping import ControlGroup, group_controls
-from formgrove.models.pages.features import Field, Form
-from formgrove.models.pages.markup import Element, Markup
-from formgrove.models.pages.text import text_between
-from formgrove.models.pages.words import count_words
+from formgrove.models.html.markup import Element, Markup
+from formgrove.models.html.text import text_between
+from formgrove.models.html.words import count_words
 
 
 @dataclass(slots=True)

@@ -3,8 +3,8 @@
 import re
 from contextlib import suppress
 
-from formgrove.models.pages.markup import Element, Markup
-from formgrove.models.pages.words import one_line
+from formgrove.models.html.markup import Element, Markup
+from formgrove.models.html.words import one_line
 
 _SPACES = re.compile(r"[ \t\n\f\r]+")
 _DATE, _TIME = r"\d{4,}-\d\d-\d\d", r"\d\d:\d\d(?::\d\d(?:\.\d{1,3})?)?"

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from formgrove.models.forms.defaults import default_value, options_of
+from formgrove.models.forms.field import Field
 from formgrove.models.forms.grouping import ControlGroup, by_attribute, named_by
 from formgrove.models.forms.labels import LabelReader, tidy_label
 from formgrove.models.forms.tokens import is_state
 from formgrove.models.forms.traps import find_traps
-from formgrove.models.pages.features import BUTTON_TYPES, Field
-from formgrove.models.pages.markup import Element, Markup
+from formgrove.models.html.form_listener import BUTTON_TYPES
+from formgrove.models.html.markup import Element, Markup
 
 _LONGEST_VALUE = 2000
 # A page's state can take megabytes, and is stale by the next request.

@@ -10,10 +10,11 @@ from importlib import resources
 from itertools import islice
 
 from formgrove.models.forms.candidates import Candidate
+from formgrove.models.forms.field import TEXT_TYPES, Field
 from formgrove.models.forms.pieces import PieceWeights, pieces_of
-from formgrove.models.pages.features import BUTTON_TYPES, TEXT_TYPES, Field
-from formgrove.models.pages.markup import Element
-from formgrove.models.pages.words import split_identifier, split_words
+from formgrove.models.html.form_listener import BUTTON_TYPES
+from formgrove.models.html.markup import Element
+from formgrove.models.html.words import split_identifier, split_words
 
 _MOST_FIELDS = 30
 _MOST_WORDS = 60

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from formgrove.models.pages.features import BUTTON_TYPES
-from formgrove.models.pages.markup import Element, Markup
-from formgrove.models.pages.text import text_between
+from formgrove.models.html.form_listener import BUTTON_TYPES
+from formgrove.models.html.markup import Element, Markup
+from formgrove.models.html.text import text_between
 
 # Fields further apart than this are separate boxes, when a form wraps the whole page.
 _GAP_CHARACTERS = 300

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from formgrove.models.forms.form import Form
 from formgrove.models.forms.source_key import FEWEST_TO_UNITE, is_address_family
-from formgrove.models.pages.features import Form
 
 
 def source_keys_of(forms: Sequence[Form]) -> list[str]:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from formgrove.models.forms.field import TEXT_TYPES, Field
 from formgrove.models.forms.tokens import looks_generated, own_name
-from formgrove.models.pages.features import TEXT_TYPES, Field
 
 _KEYWORD_NAME = re.compile(r"search|query|keyword|(?:^|[\W_])(?:q|s|kw|terms?)\]?$", re.IGNORECASE)
 

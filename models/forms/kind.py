@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from typing import Literal, TypeAlias
 
+from formgrove.models.forms.field import TEXT_TYPES, Field
 from formgrove.models.forms.keyword_box import is_named_for_keywords, keyword_box
-from formgrove.models.pages.features import TEXT_TYPES, Field, Kind
-from formgrove.models.pages.words import split_identifier
+from formgrove.models.html.words import split_identifier
+
+Kind: TypeAlias = Literal["keyword", "structured"]
 
 # How surely a field is an attribute. A form is structured when its fields add up to _SURE.
 _SURE, _PERHAPS, _HARDLY = 1.0, 0.5, 0.25

@@ -1,9 +1,9 @@
 """The text that names each of a page's controls."""
 
 from formgrove.models.forms.grouping import by_attribute, named_by
-from formgrove.models.pages.markup import Element, Markup
-from formgrove.models.pages.text import text_between
-from formgrove.models.pages.words import one_line
+from formgrove.models.html.markup import Element, Markup
+from formgrove.models.html.text import text_between
+from formgrove.models.html.words import one_line
 
 _LONGEST_LABEL = 80
 _NEARBY_CHUNKS = 40

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from formgrove.models.pages.native import compiled_if_built
+from formgrove.models.native import compiled_if_built
 
 
 def pieces_of(words: list[str]) -> set[str]:

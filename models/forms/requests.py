@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 from urllib.parse import quote_plus
 
 import webencodings
 from msgspec import Struct
 
+from formgrove.models.forms.field import Field
 from formgrove.models.forms.keyword_box import keyword_box
-from formgrove.models.pages.features import Field, Form
+
+if TYPE_CHECKING:
+    from formgrove.models.forms.form import Form
 
 SEARCH_TERMS = "{searchTerms}"
 _LINE_BREAK = re.compile(r"\r\n?|\n")
@@ -24,7 +28,7 @@ class Request(Struct):
     parameters: list[tuple[str, str]]
 
 
-def request_of(form: Form, values: Mapping[int, Sequence[str]] | None = None) -> Request:
+def request_of(form: "Form", values: Mapping[int, Sequence[str]] | None = None) -> Request:
     """Return what a browser asks for when the form is sent.
 
     `values` replaces defaults. Its keys are positions in `form.fields`, and a choice takes its
@@ -45,7 +49,7 @@ def request_of(form: Form, values: Mapping[int, Sequence[str]] | None = None) ->
     return Request(form.method, f"{form.action.partition('?')[0]}?{query}", parameters)
 
 
-def url_template_of(form: Form) -> str | None:
+def url_template_of(form: "Form") -> str | None:
     """Return the form's URL with `{searchTerms}` for its keyword box, if a GET will do."""
     if form.access != "url":
         return None

@@ -7,10 +7,11 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl
 
+from formgrove.models.forms.field import Field
+from formgrove.models.forms.form import Form
 from formgrove.models.forms.requests import SEARCH_TERMS
 from formgrove.models.forms.source_key import address_family
-from formgrove.models.pages.features import Field, Form
-from formgrove.models.pages.markup import Markup
+from formgrove.models.html.markup import Markup
 
 _PLACEHOLDER = re.compile(r"(?:\{|%7B)([\w-]+)(?:\}|%7D)", re.IGNORECASE)
 _QUERY_EXPANSION = re.compile(r"\{([?&])([\w-]+)[\w,-]*\}")  # RFC 6570's `{?q}`

@@ -10,14 +10,16 @@ import webencodings
 from msgspec.structs import replace
 
 from formgrove.models.forms.candidates import Candidate
+from formgrove.models.forms.field import Field
 from formgrove.models.forms.fields import FieldReader, hide
+from formgrove.models.forms.form import URL_ENCODED, Access, Form
 from formgrove.models.forms.grouping import ControlGroup
 from formgrove.models.forms.keyword_box import keyword_box
 from formgrove.models.forms.source_key import identify
 from formgrove.models.forms.tokens import is_state
 from formgrove.models.forms.traps import TYPED_IN
-from formgrove.models.pages.features import BUTTON_TYPES, URL_ENCODED, Access, Field, Form
-from formgrove.models.pages.markup import Element, Markup
+from formgrove.models.html.form_listener import BUTTON_TYPES
+from formgrove.models.html.markup import Element, Markup
 
 _OTHER_ENCTYPES = ("multipart/form-data", "text/plain")
 # A browser sends no form in these, and uses UTF-8.

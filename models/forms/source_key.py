@@ -15,11 +15,12 @@ from urllib.parse import parse_qsl
 
 from msgspec.structs import replace
 
+from formgrove.models.forms.field import Field
+from formgrove.models.forms.form import Form
 from formgrove.models.forms.keyword_box import keyword_box, text_boxes
 from formgrove.models.forms.tokens import is_state, is_token, looks_generated, own_name
 from formgrove.models.forms.traps import could_be_a_trap, has_a_traps_name
-from formgrove.models.pages.features import Field, Form
-from formgrove.models.pages.words import split_identifier, split_words
+from formgrove.models.html.words import split_identifier, split_words
 from formgrove.models.urls import match_key, path_of, site_of
 
 SOURCE_KEY_VERSION = 2

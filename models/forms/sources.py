@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from formgrove.models.forms.candidates import Candidate, find_candidates
+from formgrove.models.forms.form import Form
 from formgrove.models.forms.form_filter import search_likeness
 from formgrove.models.forms.search_actions import find_search_actions
 from formgrove.models.forms.sending import FormSender
 from formgrove.models.forms.source_key import MOST_SOURCES_OF_A_SITE, is_address_family
-from formgrove.models.pages.features import Form
-from formgrove.models.pages.markup import Markup
+from formgrove.models.html.markup import Markup
 
 
 def find_sources(

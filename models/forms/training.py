@@ -10,12 +10,14 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from formgrove.models.forms.candidates import Candidate, find_candidates
+from formgrove.models.forms.field import Field
+from formgrove.models.forms.form import Form
 from formgrove.models.forms.form_filter import Weights, clues_of, search_likeness
 from formgrove.models.forms.grouping import ControlGroup
-from formgrove.models.pages.features import BUTTON_TYPES, Field, Form
-from formgrove.models.pages.markup import Element
-from formgrove.models.pages.parsing import read_markup
-from formgrove.models.pages.words import count_words
+from formgrove.models.html.form_listener import BUTTON_TYPES
+from formgrove.models.html.markup import Element
+from formgrove.models.html.parsing import read_markup
+from formgrove.models.html.words import count_words
 from formgrove.models.urls import normalise_url, site_of
 
 # A clue seen on one site says nothing about the next, and would only swell the model.

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from formgrove.models.forms.field import TEXT_TYPES, Field
 from formgrove.models.forms.keyword_box import is_named_for_keywords, text_boxes
 from formgrove.models.forms.tokens import looks_generated, looks_random, own_name
-from formgrove.models.pages.features import TEXT_TYPES, Field
-from formgrove.models.pages.markup import Element
+from formgrove.models.html.markup import Element
 
 TYPED_IN = TEXT_TYPES | {"email", "url", "tel", "textarea"}
 """The types that a robot fills in."""

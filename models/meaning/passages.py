@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from formgrove.models.pages.words import join_words, one_line
+from formgrove.models.html.words import join_words, one_line
 from formgrove.models.source import Source
 
 Item = TypeVar("Item")

@@ -7,10 +7,10 @@ and few links is suspected, and the weaker the sign, the barer the page must be.
 import re
 from typing import NamedTuple
 
+from formgrove.models.html.markup import Markup
+from formgrove.models.html.text import text_between
+from formgrove.models.native import compiled_if_built
 from formgrove.models.pages.features import PageFeatures
-from formgrove.models.pages.markup import Markup
-from formgrove.models.pages.native import compiled_if_built
-from formgrove.models.pages.text import text_between
 
 
 class _Size(NamedTuple):

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Sequence
 
+from formgrove.models.forms.form import Form
 from formgrove.models.forms.sources import find_sources
+from formgrove.models.html.markup import Markup
+from formgrove.models.html.parsing import read_markup
+from formgrove.models.html.text import words_by_location
+from formgrove.models.html.words import one_line
 from formgrove.models.pages.bot_checks import bot_check_in
-from formgrove.models.pages.features import Form, PageFeatures
+from formgrove.models.pages.features import PageFeatures
 from formgrove.models.pages.languages import language_of, running_text
 from formgrove.models.pages.links import distinct_links, link_groups
-from formgrove.models.pages.markup import Markup
-from formgrove.models.pages.parsing import read_markup
-from formgrove.models.pages.text import words_by_location
-from formgrove.models.pages.words import one_line
 from formgrove.models.urls import normalise_url, resolver
 
 

@@ -1,9 +1,12 @@
 """A page's features, and the compact record that stores and carries them."""
 
-from typing import Literal, TypeAlias, TypeVar
+from typing import TypeVar
 
 import msgspec
 import zstandard
+
+from formgrove.models.forms.form import Form
+from formgrove.models.html.words import Location, WordCounts
 
 FEATURES_VERSION = 1
 """Of the record's layout. Fields may be added at the end of a struct without changing it."""
@@ -13,88 +16,6 @@ EXTRACTOR_VERSION = 2
 _LARGEST_RECORD = 1 << 30
 
 Decoded = TypeVar("Decoded")
-WordCounts: TypeAlias = dict[str, int]
-Location: TypeAlias = Literal["title", "summary", "heading", "body", "link", "margin", "option"]
-"""Where text stands. `margin` is menus, headers, footers and consent banners."""
-
-Kind: TypeAlias = Literal["keyword", "structured"]
-Access: TypeAlias = Literal["url", "post", "session", "script"]
-Origin: TypeAlias = Literal["form", "fields", "search_action"]
-
-BUTTON_TYPES = frozenset({"submit", "image", "button", "reset"})
-TEXT_TYPES = frozenset({"text", "search"})
-URL_ENCODED = "application/x-www-form-urlencoded"
-
-
-class Field(msgspec.Struct, array_like=True):
-    """One thing that a form asks for or sends. Radio buttons of one name are one field.
-
-    Whatever is sent without being asked for has the type `hidden`.
-    """
-
-    name: str
-    type: str
-    label: str = ""
-    value: str = ""
-    """Its default. Of several selected options, this is the first."""
-    options: list[tuple[str, str]] = []
-    """Pairs of value and text. Those of a text box are suggestions."""
-    selected: list[int] = []
-    """The positions in `options` of those that are sent by default."""
-    required: bool = False
-    multiple: bool = False
-    role: Literal["state", "trap", "other_box"] | None = None
-    """Why a field is hidden, if not merely by its type.
-
-    `state` is a token or view state, which must be read afresh from the page. `trap` is kept from
-    sight, to catch robots. `other_box` is elsewhere in a form that wraps the whole page.
-    """
-
-    @property
-    def asks(self) -> bool:
-        """Whether a visitor fills this in."""
-        return self.type != "hidden" and self.type not in BUTTON_TYPES
-
-
-class Form(msgspec.Struct, array_like=True):
-    """A form, or a group of fields that acts as one."""
-
-    action: str
-    method: str
-    fields: list[Field]
-    words: WordCounts
-    """The form's visible text, without its options."""
-    key: str = ""
-    """Equal for forms that are the same source."""
-    addressed_key: str = ""
-    """For a form that names its own page as its action: its key as seen from any other page."""
-    families: list[str] = []
-    """Keys that it shares with forms that other pages may show to be the same source."""
-    access: Access | None = None
-    """What it takes to send the form. None if an older extractor read it."""
-    origin: Origin = "form"
-    enctype: str = URL_ENCODED
-    charset: str = "utf-8"
-    sent: list[int] = []
-    """The positions in `fields` of those that a browser sends, in its order."""
-    declared_template: str = ""
-    """A `SearchAction`'s own URL template."""
-
-    # The modules behind these two take a `Form`, so each is imported when it is used.
-
-    @property
-    def kind(self) -> Kind:
-        """`structured` if it narrows records by their attributes, and else `keyword`."""
-        from formgrove.models.forms.kind import kind_of
-
-        return kind_of(self.fields)
-
-    @property
-    def url_template(self) -> str | None:
-        """The address to ask for, with `{searchTerms}` for the keywords, if a GET will do."""
-        from formgrove.models.forms.requests import url_template_of
-
-        return url_template_of(self)
 
 
 class Link(msgspec.Struct, array_like=True, gc=False):

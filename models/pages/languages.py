@@ -1,4 +1,8 @@
-"""A page's language, and the stop words and stemmer that go with it."""
+"""A page's language, and the stop words and stemmer that go with it.
+
+The stop words, which are needed anyway, also tell the language. py3langid names the same one for
+495 of 497 real pages, but adds 76 MB and a second of start-up to every process that uses it.
+"""
 
 import functools
 import re
@@ -9,7 +13,8 @@ from collections.abc import Callable
 import Stemmer
 import stop_words
 
-from formgrove.models.pages.features import Location, PageText, WordCounts
+from formgrove.models.html.words import Location, WordCounts
+from formgrove.models.pages.features import PageText
 
 # The stop-words package's English list holds topic words, such as "novel" and "computer".
 _ENGLISH_FUNCTION_WORDS = """

@@ -4,11 +4,11 @@ import bisect
 from collections.abc import Callable
 from operator import attrgetter
 
+from formgrove.models.html.markup import Markup
+from formgrove.models.html.parallel_links import SMALLEST_GROUP
+from formgrove.models.html.words import one_line
+from formgrove.models.native import compiled_if_built
 from formgrove.models.pages.features import Link, LinkGroup
-from formgrove.models.pages.markup import Markup
-from formgrove.models.pages.native import compiled_if_built
-from formgrove.models.pages.parallel_links import SMALLEST_GROUP
-from formgrove.models.pages.words import one_line
 from formgrove.models.urls import normalise_url, route_of
 
 LONGEST_ANCHOR = 100

@@ -6,7 +6,7 @@ safety bounds stay beside the code that they bound.
 
 import numpy as np
 
-from formgrove.models.pages.features import Location
+from formgrove.models.html.words import Location
 
 # --- A page's terms and links
 

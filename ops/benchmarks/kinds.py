@@ -15,8 +15,9 @@ from pathlib import Path
 from sklearn.metrics import precision_recall_fscore_support
 
 from formgrove.models.forms.candidates import find_candidates
-from formgrove.models.pages.features import TEXT_TYPES, Form
-from formgrove.models.pages.parsing import read_markup
+from formgrove.models.forms.field import TEXT_TYPES
+from formgrove.models.forms.form import Form
+from formgrove.models.html.parsing import read_markup
 from ops.benchmarks.datasets import read_dataset
 from ops.benchmarks.tables import print_table
 

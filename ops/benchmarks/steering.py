@@ -8,9 +8,10 @@ from statistics import mean
 
 import numpy as np
 
-from formgrove.models.domains import CAFC, Source
+from formgrove.models.domains import CAFC
 from formgrove.models.domains.guidance import Guidance
 from formgrove.models.scores import f_measure
+from formgrove.models.source import Source
 from ops.benchmarks.domains.crawls import Crawl, read_crawl_with_meaning
 from ops.benchmarks.tables import print_table
 

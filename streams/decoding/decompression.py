@@ -18,6 +18,7 @@ from formgrove.streams.limits import (
 
 _ZLIB_MAGIC = re.compile(rb"\x78[\x01\x5e\x9c\xda]")
 _ZSTD_MAGIC = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")
+_ZSTD_CUT_SHORT = "the zstd data is cut short here; is it still being written?"
 _DICTIONARY_FRAME = b"\x5d\x2a\x4d\x18"
 _ZLIB_FLUSH = b"\0\0\xff\xff"
 # zstandard can't bound one call's output, but 4 bytes never give more than 128 KiB.
@@ -110,7 +111,7 @@ def _unzstd(cursor: Cursor) -> Chunks:
         frame = decompressor.decompressobj()
         while not frame.eof:
             if not (data := cursor.read_some(_ZSTD_STEP_BYTES)):
-                yield Damaged("the zstd data is cut short here; is it still being written?")
+                yield Damaged(_ZSTD_CUT_SHORT)
                 return
             try:
                 content = frame.decompress(data)
@@ -127,8 +128,10 @@ def _read_dictionary(cursor: Cursor) -> zstandard.ZstdCompressionDict | None:
     """Read the frame that may open a zstd WARC. Its dictionary may be compressed itself."""
     if cursor.peek(len(_DICTIONARY_FRAME)) != _DICTIONARY_FRAME:
         return None
-    size = int.from_bytes(cursor.read(8)[4:], "little")
+    size = int.from_bytes((header := cursor.read(8))[4:], "little")
     data = cursor.read(min(size, MAX_DICTIONARY_BYTES))
+    if len(header + data) < 8 + min(size, MAX_DICTIONARY_BYTES):
+        raise Damaged(_ZSTD_CUT_SHORT)
     if size <= MAX_DICTIONARY_BYTES and data.startswith(zstandard.FRAME_HEADER):
         data = zstandard.ZstdDecompressor().stream_reader(data).read(MAX_DICTIONARY_BYTES + 1)
     if max(size, len(data)) > MAX_DICTIONARY_BYTES:

@@ -2,13 +2,12 @@
 
 import os
 import re
-from codecs import BOM_UTF32_LE, iterdecode
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE, iterdecode
 from collections.abc import Callable, Iterator
 from tempfile import TemporaryFile
 from typing import IO, BinaryIO
 
 from msgspec.structs import replace
-from w3lib.encoding import read_bom
 
 from formgrove.streams.decoding.cursor import Chunks, Cursor, read_chunks
 from formgrove.streams.decoding.decompression import Bomb, Expansion, decompress
@@ -27,7 +26,7 @@ _HEAD_BYTES = 16
 
 # Read as JSON lines, each of these would give a rejection for every line break in it.
 _FOREIGN = {
-    rb"\xff\xfe\0\0|\0*[{\[]\0": "UTF-32, or UTF-16 with no byte order mark; save it as UTF-8",
+    rb"\0*[{\[]\0": "UTF-32, or UTF-16 with no byte order mark; save it as UTF-8",
     rb"filedesc://": "ARC, the format before WARC; convert it first",
     rb"PK\x03\x04": "a zip archive; unpack it first",
     rb"\x28\xb5\x2f\xfd|BZh\d|\xfd7zXZ|\x1f\x8b": "compressed data; decompress it first",
@@ -107,7 +106,10 @@ def _read_wacz(file: IO[bytes], expansion: Expansion, depth: int) -> Iterator[Re
 
 
 def _read_format(cursor: Cursor, fields: FieldMapping) -> Iterator[Record]:
-    cursor = _as_utf8(cursor)
+    if cursor.peek(len(BOM_UTF16_LE)) in (BOM_UTF16_LE, BOM_UTF16_BE):
+        cursor = Cursor(_from_utf16(cursor))
+    if cursor.peek(len(BOM_UTF8)) == BOM_UTF8:
+        cursor.skip(len(BOM_UTF8))
     head = cursor.peek(_HEAD_BYTES)
     if head.lstrip().startswith(b"WARC/"):
         return read_warc(cursor)
@@ -121,21 +123,9 @@ def _read_format(cursor: Cursor, fields: FieldMapping) -> Iterator[Record]:
     return read_json(cursor, fields)
 
 
-def _as_utf8(cursor: Cursor) -> Cursor:
-    """Drop a byte order mark, and convert the text to UTF-8 if the mark says it is UTF-16."""
-    head = cursor.peek(len(BOM_UTF32_LE))
-    encoding, bom = read_bom(head)
-    # w3lib takes UTF-32's mark for UTF-16's, as browsers do. Left in, it is refused by name.
-    if not encoding or not bom or head == BOM_UTF32_LE:
-        return cursor
-    cursor.skip(len(bom))
-    # A file that was converted from UTF-8 may have kept that mark too.
-    return cursor if encoding == "utf-8" else _as_utf8(Cursor(_transcode(cursor, encoding)))
-
-
-def _transcode(cursor: Cursor, encoding: str) -> Chunks:
+def _from_utf16(cursor: Cursor) -> Chunks:
     try:
-        for text in iterdecode(iter(cursor.read_some, b""), encoding, "replace"):
+        for text in iterdecode(iter(cursor.read_some, b""), "utf-16", "replace"):
             yield text.encode()
     except Damaged as gap:
         yield gap

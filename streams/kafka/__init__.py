@@ -1,8 +1,5 @@
-"""The Kafka inlet: a topic's messages go through given stages, at least once each."""
+"""The Kafka inlet, which yields each of a topic's messages at least once."""
 
 from formgrove.streams.kafka.connection import KafkaConnection
-from formgrove.streams.kafka.inlet import KafkaInlet
-from formgrove.streams.kafka.pipeline import Stages
-from formgrove.streams.kafka.settings import KafkaSettings
 
-__all__ = ["KafkaConnection", "KafkaInlet", "KafkaSettings", "Stages"]
+__all__ = ["KafkaConnection"]

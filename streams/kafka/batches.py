@@ -1,6 +1,5 @@
 """Kafka messages, gathered into bounded batches of records."""
 
-import asyncio
 from collections.abc import Iterable, Iterator
 from http import HTTPStatus
 from io import BytesIO
@@ -15,32 +14,6 @@ from formgrove.streams.records import CrawlRecord, Record
 
 BATCH_RECORDS = 256
 BATCH_BYTES = 8 * 1024 * 1024
-
-
-class Backlog:
-    """The messages that arrive while the sink is busy, up to about one batch of them."""
-
-    def __init__(self) -> None:
-        self._messages: list[Message] = []
-        self._bytes = 0
-        self._has_messages = asyncio.Event()
-        self._has_room = asyncio.Event()
-        self._has_room.set()
-
-    async def put(self, message: Message) -> None:
-        await self._has_room.wait()
-        self._messages.append(message)
-        self._bytes += len(message.value or b"")
-        self._has_messages.set()
-        if len(self._messages) >= BATCH_RECORDS or self._bytes >= BATCH_BYTES:
-            self._has_room.clear()
-
-    async def take(self) -> list[Message]:
-        await self._has_messages.wait()
-        messages, self._messages, self._bytes = self._messages, [], 0
-        self._has_messages.clear()
-        self._has_room.set()
-        return messages
 
 
 def read_batches(

@@ -3,11 +3,10 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
-from functools import partial
-from typing import Any, NoReturn
+from collections.abc import Callable, Coroutine
+from typing import NoReturn, TypeAlias
 
-from formgrove.streams.kafka.pipeline import BatchPipeline, Stages, backoff
+from formgrove.streams.inlet import Inlet, backoff
 from formgrove.streams.kafka.positions import Position, Positions, StoredPositions
 from formgrove.streams.kafka.progress import (
     KafkaUnavailable,
@@ -15,7 +14,7 @@ from formgrove.streams.kafka.progress import (
     StallClock,
     measure_progress,
 )
-from formgrove.streams.kafka.reader import TopicReader
+from formgrove.streams.kafka.reader import Decode, TopicReader
 from formgrove.streams.kafka.settings import KafkaSettings
 
 logger = logging.getLogger(__name__)
@@ -29,11 +28,13 @@ _REPLACED = (
     "so it is read again from its start"
 )
 
+Take: TypeAlias = Callable[[Inlet], Coroutine[None, None, object]]
+
 
 class KafkaInlet:
-    """Reads a topic on the running event loop, and takes each message through `stages`.
+    """Reads a topic on the running event loop. `take` stores each reader's batches.
 
-    With `stored`, it reads every partition from the positions that `stages.store` last kept, and
+    With `stored`, it reads every partition from the positions that were stored last, and
     commits to the group only for tools that watch lag. Without it, it shares the partitions with
     the group's other members, and starts from the group's commits.
     `on_loss` is told how many messages Kafka's retention has just dropped unread.
@@ -42,7 +43,8 @@ class KafkaInlet:
     def __init__(
         self,
         settings: KafkaSettings,
-        stages: Stages[Any, Any],
+        decode: Decode,
+        take: Take,
         stored: StoredPositions | None = None,
         on_loss: Callable[[int], None] = lambda _: None,
     ) -> None:
@@ -54,7 +56,8 @@ class KafkaInlet:
         self._lost = 0
         self._last_loss: tuple[float, str] | None = None
         self._settings = settings
-        self._stages = stages
+        self._decode = decode
+        self._take = take
         self._delays = backoff()
         self._failure: str | None = _NOT_RUNNING
         self._progress: Progress = {}
@@ -102,16 +105,15 @@ class KafkaInlet:
             self._failure = _NOT_RUNNING
 
     async def _consume(self) -> None:
-        """Run one reader and its pipeline until either fails."""
-        pipeline = BatchPipeline(self._stages, self._report_attempt)
+        """Run one reader until it fails."""
         own_partitions = self._progress if self._stored else ()
-        find_starts = partial(self._find_starts, pipeline)
-        reader = TopicReader(self._settings, pipeline, own_partitions, find_starts)
+        reader = TopicReader(
+            self._settings, self._decode, own_partitions, self._find_starts, self._report_attempt
+        )
         tasks = [
-            asyncio.create_task(reader.consume(self._report_consuming)),
-            asyncio.create_task(pipeline.run(reader.commit_soon)),
+            asyncio.create_task(self._take(reader)),
             asyncio.create_task(reader.keep_committing()),
-            asyncio.create_task(self._watch(reader, pipeline.free_time)),
+            asyncio.create_task(self._watch(reader)),
         ]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -121,29 +123,24 @@ class KafkaInlet:
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
-            await pipeline.stop()
             # Another member of the group may get these next.
             reader.commit_soon({n: Position(self._progress[n].first) for n in self._replaced})
             await reader.stop()
 
-    async def _find_starts(
-        self, pipeline: BatchPipeline[Any, Any], partitions: set[int]
-    ) -> Positions:
-        """Return where to start in each partition, and store that, so that any later loss shows."""
+    async def _find_starts(self, partitions: set[int]) -> Positions:
         await self._measure()
         starts = {}
         for number in partitions:
             position, _, first, *_ = self._progress[number]
             is_usable = position and position.offset >= first and number not in self._replaced
             starts[number] = position if position and is_usable else Position(first)
-        await pipeline.load([], starts)
         self._replaced -= partitions
         return starts
 
-    async def _watch(self, reader: TopicReader, free_time: Callable[[], float]) -> NoReturn:
+    async def _watch(self, reader: TopicReader) -> NoReturn:
         """Measure the lag regularly, and raise if the reader has crashed or stalled."""
         timeout = self._settings.stall_timeout
-        started = checked = free_time()
+        started = checked = reader.free_time()
         while True:
             await asyncio.sleep(min(_CHECK_EVERY_SECONDS, timeout / 4))
             partitions = self._progress.keys()
@@ -152,7 +149,7 @@ class KafkaInlet:
             if is_replaced or self._progress.keys() != partitions:
                 raise KafkaUnavailable(f"the partitions of {self._settings.topic} have changed")
             reader.raise_if_crashed()
-            now = free_time()
+            now = reader.free_time()
             stalled = self._stall_clock.add(self._progress, now - checked) >= timeout
             checked = now
             # It outlasts the restart: only progress shows that the restart helped.

@@ -1,6 +1,5 @@
 """Sending records to a daemon from a thread: in batches, in order, and until they arrive."""
 
-import http.client
 import json
 import logging
 import random
@@ -8,17 +7,19 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import suppress
+from http import HTTPStatus
 from itertools import islice
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
+
+import urllib3
 
 from formgrove.streams.formats.json.native import to_native
 from formgrove.streams.records import CrawlRecord
 
 logger = logging.getLogger("formgrove.streams.scrapy")
 
-_CONNECTIONS = {"http": http.client.HTTPConnection, "https": http.client.HTTPSConnection}
 _ANSWER_SECONDS = 300
 _FIRST_DELAY_SECONDS = 0.25
 _LONGEST_DELAY_SECONDS = 8
@@ -58,7 +59,11 @@ class Sender:
         self, url: str, token: str | None, batching: Batching, count: Callable[[str, int], None]
     ) -> None:
         self._url = urlsplit(url.rstrip("/") if "://" in url else f"http://{url.rstrip('/')}")
-        if self._url.scheme not in _CONNECTIONS or not self._url.hostname or set(url) & set("@?#"):
+        if (
+            self._url.scheme not in ("http", "https")
+            or not self._url.hostname
+            or set(url) & set("@?#")
+        ):
             raise ValueError("FORMGROVE_URL must be an address such as http://127.0.0.1:8420")
         if token and not (token.isascii() and token.isprintable()):
             raise ValueError("FORMGROVE_TOKEN must be one line of ASCII")
@@ -139,8 +144,8 @@ class Sender:
                 outcomes = self._post(batch)
             except _NotTaken as refusal:
                 if refusal.status in (
-                    http.client.BAD_REQUEST,
-                    http.client.REQUEST_ENTITY_TOO_LARGE,
+                    HTTPStatus.BAD_REQUEST,
+                    HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
                 ):
                     self._split(batch, str(refusal))
                     return
@@ -173,7 +178,7 @@ class Sender:
                 self._bytes -= len(self._waiting.popleft().line)
 
     def _report(self, refusal: _NotTaken) -> None:
-        busy = refusal.status == http.client.TOO_MANY_REQUESTS
+        busy = refusal.status == HTTPStatus.TOO_MANY_REQUESTS
         self._count("throttled" if busy else "retries", 1)
         if not self._problem or time.monotonic() > self._reminder:
             level = logging.INFO if busy else logging.WARNING
@@ -188,23 +193,22 @@ class Sender:
         """
         url, body = self._url, b"".join(waiting.line for waiting in batch)
         try:
-            with closing(_CONNECTIONS[url.scheme](url.netloc, timeout=_ANSWER_SECONDS)) as daemon:
-                daemon.connect()
-                with suppress(ConnectionError):  # A refusal can come before the body is all sent.
-                    daemon.request("POST", f"{url.path}/v1/pages", body, self._headers)
-                response = daemon.getresponse()
-                reply = response.read()
-        except (OSError, http.client.HTTPException, ValueError) as error:
-            raise _NotTaken(f"no daemon answers at {url.geturl()} ({error})") from None
+            with urllib3.PoolManager(retries=False, timeout=_ANSWER_SECONDS) as pool:
+                address = f"{url.geturl()}/v1/pages"
+                response = pool.urlopen("POST", address, False, body=body, headers=self._headers)
+        except (urllib3.exceptions.HTTPError, ValueError) as error:
+            raise _NotTaken(
+                f"no daemon answers at {url.geturl()} ({error.__cause__ or error})"
+            ) from None
         cause: Any = "the answer is not Formgrove's; check FORMGROVE_URL"
         with suppress(ValueError, LookupError, TypeError):
-            answer = json.loads(reply)
-            if response.status == http.client.OK and len(answer["results"]) == len(batch):
+            answer = json.loads(response.data)
+            if response.status == HTTPStatus.OK and len(answer["results"]) == len(batch):
                 return [(result["status"], result.get("reason")) for result in answer["results"]]
             cause = answer["error"]
-        if response.status in (http.client.UNAUTHORIZED, http.client.FORBIDDEN):
+        if response.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
             cause = f"{cause}; check FORMGROVE_TOKEN"
-        wait = response.getheader("Retry-After", "").strip()
+        wait = response.headers.get("Retry-After", "").strip()
         raise _NotTaken(
             f"HTTP status {response.status} from {url.geturl()}: {cause}",
             response.status,

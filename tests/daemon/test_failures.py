@@ -13,9 +13,11 @@ from urllib.error import URLError
 import psutil
 import pytest
 
-from formgrove.daemon.store.opening import log_size, open_snapshot
+from formgrove.daemon.store.file.opening import log_size, open_snapshot
 from tests.daemon.store.soundness import sound_urls
 from tests.daemon_process import Daemon, formgrove, wait_for
+
+pytestmark = pytest.mark.slow
 
 FLAGS = ("--no-auto-rebuild", "--workers", 1)
 COPYING = ("backup", "recover")
@@ -52,11 +54,11 @@ def test_a_worker_that_crashes_or_hangs_costs_one_page_which_can_be_replayed(tmp
         assert [r["status"] for r in results] == ["stored", "rejected"] * 2 + ["stored"]
         crashed, hung = daemon.get("/v1/dead-letters")["dead_letters"]
         assert "crashed" in crashed["reason"] and "limit of 1 seconds" in hung["reason"]
-        assert len(psutil.Process(daemon.process.pid).children()) == 1
 
         (tmp_path / "mended").touch()
         assert daemon.call("POST", "/v1/dead-letters/replay") == {"accepted": 2, "rejected": 0}
         assert sound_urls(daemon.data) == {record["url"] for record in pages}
+        assert len(psutil.Process(daemon.process.pid).children()) == 1
 
 
 def fill_and_free(daemon, limit, lift, cause):

@@ -20,7 +20,7 @@ import pytest
 from aiokafka import TopicPartition
 
 from formgrove.daemon.demo import sample_crawl, sample_topics
-from formgrove.daemon.store.opening import open_snapshot
+from formgrove.daemon.store.file.opening import open_snapshot
 from tests.daemon.power_cut import build_shim, cut_power
 from tests.daemon.store.crawling import column
 from tests.daemon.store.soundness import sound_urls

@@ -2,8 +2,8 @@
 
 import lzma
 
-from formgrove.daemon.queries.dead_letters import dead_letter_detail
-from formgrove.daemon.store.opening import open_snapshot
+from formgrove.daemon.queries.pages.dead_letters import dead_letter_detail
+from formgrove.daemon.store.file.opening import open_snapshot
 from tests.daemon.store.test_credentials import HAR_ENTRY, SECRET
 from tests.daemon_process import formgrove
 from tests.released.test_stores import HERE as RELEASED

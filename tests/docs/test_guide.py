@@ -21,6 +21,8 @@ from tests.daemon_process import FORMGROVE, WITH_MODEL, Daemon, environment, jso
 from tests.docs.manual import GUIDE, blocks
 from tests.streams import writers
 
+pytestmark = pytest.mark.slow
+
 DEFAULT_URL = "http://127.0.0.1:8420"
 FIRST_CRAWL = GUIDE / "first-crawl.md"
 PAGES = [FIRST_CRAWL, *sorted(set(GUIDE.glob("*.md")) - {FIRST_CRAWL})]

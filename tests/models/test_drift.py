@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 from scipy.stats import hypergeom, mannwhitneyu
 
-from formgrove.models.domains import CAFC, Source
+from formgrove.models.domains import CAFC
 from formgrove.models.domains.guidance import Guidance
 from formgrove.models.drift import Arrival, DriftDetector
 from formgrove.models.drift.evidence import surprise_of_fall, surprise_of_rise
 from formgrove.models.meaning.vectors import pack
+from formgrove.models.source import Source
 
 
 def arrivals(start, count, **changes):

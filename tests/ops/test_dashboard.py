@@ -14,6 +14,8 @@ from ops.grafana.dashboard import DASHBOARD, dashboard_json
 from tests.daemon_process import Daemon, wait_for
 from tests.prometheus_server import SCRAPE_SECONDS, running_prometheus, write_config
 
+pytestmark = pytest.mark.slow
+
 BOARD = json.loads(DASHBOARD.read_text(encoding="utf-8"))
 PANELS = {panel["title"]: panel for panel in BOARD["panels"] if panel["type"] != "row"}
 MARKS = {mark["name"]: mark for mark in BOARD["annotations"]["list"]}

@@ -20,6 +20,8 @@ from tests.kafka_broker import LOCAL_KAFKA, free_ports
 from tests.prometheus_server import OPS
 from tests.worker_process import Worker
 
+pytestmark = pytest.mark.slow
+
 COMPOSE = yaml.safe_load((OPS / "containers/compose.yaml").read_text())
 SERVICES = COMPOSE["services"]
 DOCKERFILE = (OPS / "containers/Dockerfile").read_text()

@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 from formgrove.daemon.ingest import reextraction
-from formgrove.daemon.queries.assignments import lookup
-from formgrove.daemon.queries.history import source_history
-from formgrove.daemon.queries.sources import source_detail
+from formgrove.daemon.queries.pages.assignments import lookup
+from formgrove.daemon.queries.sources.summaries import source_detail
 from formgrove.daemon.queries.status import store_status
-from formgrove.daemon.store.opening import open_snapshot
+from formgrove.daemon.queries.topics.history import source_history
+from formgrove.daemon.store.file.opening import open_snapshot
 from formgrove.streams import CrawlRecord
 from tests.daemon.rebuild.test_generations import run_engine, until
 from tests.daemon.store.soundness import sound_urls
@@ -47,7 +47,7 @@ def progress(store):
 
 
 async def catch_up(engine):
-    await engine.reextractor.catch_up()
+    await engine.jobs.finish("extract")
 
 
 def check_that_the_sources_are_true(store):

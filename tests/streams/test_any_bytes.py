@@ -50,7 +50,9 @@ values = st.recursive(
 )
 
 
-def check(records):
+def check(records, may_be_none=False):
+    records = list(records)
+    assert records or may_be_none
     for record in records:
         assert record.position
         again = read_one(to_native(record))
@@ -64,7 +66,8 @@ def check(records):
 @seeded
 @given(st.sampled_from(WHOLE), st.integers(0, 12), st.binary(max_size=200))
 def test_any_bytes_after_the_start_of_a_format(whole, kept, noise):
-    check(read(whole[:kept] + noise))
+    data = whole[:kept] + noise
+    check(read(data), may_be_none=not data.strip(b" \t\r\n\v\f\x1a\xef\xbb\xbf\xff\xfe\0"))
 
 
 @seeded
@@ -96,7 +99,7 @@ def test_any_saved_file(tmp_path_factory, name, start, content):
     path = root / os.fsdecode(b"a" + name.replace(b"/", b"?").replace(b"\0", b"%"))
     path.write_bytes(start + content)
     records = list(read_file(path, root=root))
-    check(records)
+    check(records, may_be_none=not start)
     assert len(records) == 1 or not start
 
 

@@ -50,8 +50,7 @@ async def _cluster(settings: Settings, load: "Load", quiet: bool) -> TopicList:
     import asyncio
 
     from formgrove.daemon.engine import running_engine
-    from formgrove.daemon.queries.domains import list_topics
-    from formgrove.daemon.queries.status import store_status
+    from formgrove.daemon.queries.topics.domains import list_topics
 
     async with running_engine(settings) as engine:
         with load.activity:
@@ -62,16 +61,11 @@ async def _cluster(settings: Settings, load: "Load", quiet: bool) -> TopicList:
             load.print_account()
         load.require_a_readable_record()
         with Activity("Extracting stored pages again"):
-            await engine.reextractor.catch_up()
+            await engine.jobs.finish("extract")
         with RebuildProgress() as progress:
-            rebuild = await engine.rebuilder.rebuild(afresh=True)
+            rebuild = await engine.rebuilder.rebuild()
             while not (await asyncio.wait([rebuild], timeout=0.5))[0]:
-                status = await engine.store.read(store_status)
-                status.meaning.encoder, status.meaning.model = (
-                    engine.encoder.state,
-                    engine.encoder.model,
-                )
-                progress.show(status)
+                progress.show(await engine.status())
             notes = rebuild.result()
             for remark in notes.remarks:
                 progress.say(remark)

@@ -21,11 +21,11 @@ def dead_letters(asker: Asker, letter: int | None, as_json: bool) -> None:
     Example: formgrove dead-letters 12
     """
     if letter:
-        query = "dead_letters:dead_letter_detail"
+        query = "pages.dead_letters:dead_letter_detail"
         detail = asker.ask(_LETTERS + "/{id}", query, DeadLetterDetail, id=letter)
         (output.print_json if as_json else _print_letter)(detail)
         return
-    query = "dead_letters:list_dead_letters"
+    query = "pages.dead_letters:list_dead_letters"
     found = asker.ask(_LETTERS, query, DeadLetterList, limit=1000)
     while found.next_cursor:
         more = asker.ask(_LETTERS, query, DeadLetterList, cursor=found.next_cursor, limit=1000)

@@ -17,7 +17,7 @@ def domain(asker: Asker, domain_id: int, as_json: bool) -> None:
     Example: formgrove domain 3
     """
     found = asker.ask(
-        "/v1/domains/{domain_id}", "domains:domain_detail", DomainDetail, domain_id=domain_id
+        "/v1/domains/{domain_id}", "topics.domains:domain_detail", DomainDetail, domain_id=domain_id
     )
     if as_json:
         print_json(found)

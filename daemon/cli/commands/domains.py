@@ -16,8 +16,8 @@ def domains(asker: Asker, tree: bool, as_json: bool) -> None:
     Example: formgrove domains --tree --data crawl-store
     """
     if tree:
-        topics = asker.ask("/v1/topics", "domains:list_topics", TopicList)
+        topics = asker.ask("/v1/topics", "topics.domains:list_topics", TopicList)
         (output.print_json if as_json else output.print_topics)(topics)
         return
-    answer = asker.ask("/v1/domains", "domains:list_domains", DomainList)
+    answer = asker.ask("/v1/domains", "topics.domains:list_domains", DomainList)
     (output.print_json if as_json else output.print_domains)(answer)

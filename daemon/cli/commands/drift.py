@@ -23,7 +23,7 @@ def drift(asker: Asker, as_json: bool) -> None:
 
     Example: formgrove drift
     """
-    found = asker.ask("/v1/drift", "drift:drift_report", Drift)
+    found = asker.ask("/v1/drift", "topics.drift:drift_report", Drift)
     if as_json:
         print_json(found)
         return

@@ -14,7 +14,7 @@ def edits(asker: Asker, as_json: bool) -> None:
 
     Example: formgrove edits
     """
-    found = asker.ask("/v1/edits", "history:list_edits", Edits)
+    found = asker.ask("/v1/edits", "topics.history:list_edits", Edits)
     rows = [
         *(("name", f"domain {e.domain} is {e.name}{_state(e)}") for e in found.names),
         *(("pin", f"source {e.source} to domain {e.domain}{_state(e)}") for e in found.pins),

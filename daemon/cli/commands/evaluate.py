@@ -63,7 +63,7 @@ def evaluate(
     from formgrove.daemon.evaluation.known_answers import read_answers
     from formgrove.daemon.evaluation.matching import match_answers
     from formgrove.daemon.evaluation.report import score_store
-    from formgrove.daemon.store.opening import open_snapshot
+    from formgrove.daemon.store.file.opening import open_snapshot
 
     known = read_answers(answers, url_field, label_field, path_field, path_separator)
     for default, field in (("label", label_field), ("path", path_field)):

@@ -19,7 +19,7 @@ from formgrove.daemon.cli.filters import filters
 from formgrove.daemon.cli.output import print_json_lines
 from formgrove.daemon.client.http import Client
 
-# These were added to a released format, whose readers may count columns.
+# The manual promises that CSV's columns keep their places, which differ from the answers' order.
 _LAST_COLUMNS = (
     *("nearest_members", "provisional", "language", "access", "origin", "url_template"),
     *("method", "enctype", "charset", "opensearch", "fields"),
@@ -58,7 +58,7 @@ def export(
 
     Example: formgrove export --sources --fields --domain 3 --format csv
     """
-    # A `data` from the environment or a file has always been read, even with a `url` beside it.
+    # A store that is named anywhere is read, unless the command line itself names a daemon.
     has_url = click.get_current_context().get_parameter_source("url") is ParameterSource.COMMANDLINE
     asker = Asker(client, None if has_url else data)
     parts: Iterator[Sequence[Struct]]
@@ -66,7 +66,7 @@ def export(
         parts = (part.sources for part in ask_sources(asker, fields=with_fields, **wanted))
         columns = (ListedSource if with_fields else SourceSummary).__struct_fields__
     else:
-        route = "/v1/assignments", "exports:list_assignments", AssignmentList
+        route = "/v1/assignments", "pages.exports:list_assignments", AssignmentList
         parts = (part.assignments for part in asker.ask_in_parts(*route, **wanted))
         columns = Assignment.__struct_fields__
     rows = chain(next(parts), chain.from_iterable(parts))  # A refusal comes before any header.

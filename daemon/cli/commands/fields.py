@@ -22,7 +22,7 @@ def fields(asker: Asker, domain_id: int | None, domain: int | None, as_json: boo
     """
     if len(given := {domain_id, domain} - {None}) != 1:
         raise click.UsageError("Give one domain's id; `formgrove domains` lists them.")
-    path, query = "/v1/domains/{domain_id}/fields", "attributes:domain_attributes"
+    path, query = "/v1/domains/{domain_id}/fields", "topics.attributes:domain_attributes"
     found = asker.ask(path, query, AttributeList, domain_id=given.pop())
     if as_json:
         print_json(found)

@@ -25,14 +25,14 @@ def history(asker: Asker, domain: int | None, source: int | None, as_json: bool)
     rows: list[tuple[object, ...]]
     if source:
         path = "/v1/sources/{source_id}/history"
-        answer = asker.ask(path, "history:source_history", SourceHistory, source_id=source)
+        answer = asker.ask(path, "topics.history:source_history", SourceHistory, source_id=source)
         header = ("time", "generation", "cause", "state", "domain")
         rows = [(e.at, e.generation, e.cause, e.state, e.domain) for e in answer.events]
     else:
         answer = DomainHistory([], "")
         while answer.next_cursor is not None:
             query = {"domain": domain, "cursor": answer.next_cursor}
-            part = asker.ask("/v1/history", "history:domain_history", DomainHistory, **query)
+            part = asker.ask("/v1/history", "topics.history:domain_history", DomainHistory, **query)
             answer = DomainHistory(answer.events + part.events, part.next_cursor)
         header = ("time", "generation", "cause", "change", "label")
         rows = [(e.at, e.generation, e.cause, e.in_words, e.label) for e in answer.events]

@@ -16,7 +16,7 @@ def lookup(asker: Asker, page: str, as_json: bool) -> None:
 
     Example: formgrove lookup https://example.org/search
     """
-    answer = asker.ask("/v1/pages", "assignments:lookup", Assignment, url=page)
+    answer = asker.ask("/v1/pages", "pages.assignments:lookup", Assignment, url=page)
     if as_json:
         output.print_json(answer)
     else:

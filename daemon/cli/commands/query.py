@@ -36,7 +36,9 @@ def query(
         part = {"cursor": cursor, "limit": _SOURCES_AT_ONCE}
         if data and outranks("data", "url"):
             asked = {"domain_id": domain, "values": values, **part}
-            return Asker(client, data).ask(path, "requests:domain_requests", QueryRequests, **asked)
+            return Asker(client, data).ask(
+                path, "topics.requests:domain_requests", QueryRequests, **asked
+            )
         return client.call("POST", path, QueryRequests, part, {"values": values})
 
     found = ask(None)

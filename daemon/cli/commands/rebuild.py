@@ -13,18 +13,17 @@ from formgrove.daemon.client.http import Client, ClientError
 
 
 @click.command()
-@click.option("--afresh", is_flag=True, help="Cluster all sources, however few are new.")
+@click.option("--afresh", is_flag=True, hidden=True, expose_value=False)
 @options.daemon
 @options.as_json
-def rebuild(client: Client, afresh: bool, as_json: bool) -> None:
+def rebuild(client: Client, as_json: bool) -> None:
     """Have the daemon rebuild now, and wait until the result is serving.
 
     Example: formgrove rebuild
     """
-    query = {"wait": "true"} | ({"afresh": "true"} if afresh else {})
     with RebuildProgress() as progress:
         threading.Thread(target=_follow, args=(client, progress), daemon=True).start()
-        answer = client.call("POST", "/v1/rebuild", RebuildAnswer, query)
+        answer = client.call("POST", "/v1/rebuild", RebuildAnswer, {"wait": "true"})
     if as_json:
         output.print_json(answer)
     else:

@@ -24,7 +24,7 @@ def reextract(client: Client, site: str | None, as_json: bool) -> None:
     due = client.call("POST", "/v1/reextract", Reextraction, {"site": site})
     with Activity("Extracting") as activity:
         while due.queued:
-            activity.detail = f"({due.queued:,} pages to go)"
+            activity.report(f"{due.queued:,} pages to go")
             time.sleep(_ASK_EVERY_SECONDS)
             due = client.call("GET", "/v1/status", StoreStatus).reextraction
     if as_json:

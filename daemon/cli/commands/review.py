@@ -17,7 +17,7 @@ def review(asker: Asker, limit: int, as_json: bool) -> None:
 
     Example: formgrove review --limit 5
     """
-    queue = asker.ask("/v1/review", "review:review_queue", ReviewQueue, limit=limit)
+    queue = asker.ask("/v1/review", "sources.review:review_queue", ReviewQueue, limit=limit)
     if as_json:
         print_json(queue)
         return

@@ -33,7 +33,9 @@ def search(asker: Asker, words: tuple[str, ...], by: str, limit: int, as_json: b
     Example: formgrove search departure date
     """
     query, how = (
-        ("search:search", {}) if by == "words" else ("nearest:search_by_meaning", {"by": by})
+        ("sources.search:search", {})
+        if by == "words"
+        else ("sources.nearest:search_by_meaning", {"by": by})
     )
     found = asker.ask("/v1/search", query, SearchResults, q=" ".join(words), limit=limit, **how)
     rows = [

@@ -45,4 +45,6 @@ def section(asker: Asker, section_id: int, role: Role | None, as_json: bool) -> 
 
 def ask_section(asker: Asker, section_id: int, **query: object) -> SectionDetail:
     path = "/v1/sections/{section_id}"
-    return asker.ask(path, "sections:section_detail", SectionDetail, section_id=section_id, **query)
+    return asker.ask(
+        path, "sites.sections:section_detail", SectionDetail, section_id=section_id, **query
+    )

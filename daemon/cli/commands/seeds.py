@@ -29,7 +29,9 @@ def seeds(asker: Asker, domain: int, hubs: int, limit: int, new_only: bool, as_j
     Example: formgrove seeds --domain 3 > seeds.txt
     """
     path = "/v1/domains/{domain_id}/seeds"
-    found = asker.ask(path, "seeds:find_seeds", Seeds, domain_id=domain, hubs=hubs, limit=limit)
+    found = asker.ask(
+        path, "topics.seeds:find_seeds", Seeds, domain_id=domain, hubs=hubs, limit=limit
+    )
     click.echo(_explanation(found), err=True)
     if new_only:
         found.hubs = [hub for hub in found.hubs if not hub.crawled]

@@ -1,6 +1,7 @@
 """`formgrove serve`: run the daemon."""
 
 import gc
+import sys
 from typing import Any
 
 import click
@@ -45,6 +46,9 @@ async def _serve(settings: Settings) -> None:
     from formgrove.daemon.processes.loops import stop_signal
     from formgrove.daemon.server import serving
 
+    # A thread takes Python's lock again after each SQL statement. With the usual wait of 5 ms, a
+    # lookup beside a large post takes several times as long.
+    sys.setswitchinterval(0.001)
     stop = stop_signal()
     async with serving(settings):
         gc.freeze()  # Collections then pass over all that the imports made.

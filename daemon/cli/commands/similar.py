@@ -18,7 +18,7 @@ def similar(asker: Asker, source_id: int, limit: int, as_json: bool) -> None:
 
     Example: formgrove similar 41
     """
-    path, query = "/v1/sources/{source_id}/similar", "nearest:similar_sources"
+    path, query = "/v1/sources/{source_id}/similar", "sources.nearest:similar_sources"
     found = asker.ask(path, query, SimilarSources, source_id=source_id, limit=limit)
     if as_json:
         print_json(found)

@@ -14,7 +14,7 @@ def sites(asker: Asker, as_json: bool) -> None:
 
     Example: formgrove sites
     """
-    parts = asker.ask_in_parts("/v1/sites", "sites:list_sites", SiteList)
+    parts = asker.ask_in_parts("/v1/sites", "sites.listing:list_sites", SiteList)
     found = SiteList([site for part in parts for site in part.sites], None)
     if as_json:
         output.print_json(found)

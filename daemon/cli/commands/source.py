@@ -27,7 +27,10 @@ def source(asker: Asker, source_id: int, as_json: bool) -> None:
     Example: formgrove source 41
     """
     found = asker.ask(
-        "/v1/sources/{source_id}", "sources:source_detail", SourceDetail, source_id=source_id
+        "/v1/sources/{source_id}",
+        "sources.summaries:source_detail",
+        SourceDetail,
+        source_id=source_id,
     )
     if as_json:
         print_json(found)

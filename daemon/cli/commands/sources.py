@@ -36,7 +36,9 @@ def sources(asker: Asker, as_json: bool, **wanted: Any) -> None:
 
 
 def ask_sources(asker: Asker, **arguments: Any) -> Iterator[SourceList]:
-    return asker.ask_in_parts("/v1/sources", "source_lists:list_sources", SourceList, **arguments)
+    return asker.ask_in_parts(
+        "/v1/sources", "sources.source_lists:list_sources", SourceList, **arguments
+    )
 
 
 def _row(s: ListedSource) -> output.Row:

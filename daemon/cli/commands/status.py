@@ -16,7 +16,7 @@ def status(asker: Asker, as_json: bool) -> None:
     """
     answer = asker.ask("/v1/status", "status:store_status", StoreStatus)
     if asker.data:
-        from formgrove.daemon.store.damage import QUICK_LOOK_SECONDS, look_for_damage
+        from formgrove.daemon.store.file.damage import QUICK_LOOK_SECONDS, look_for_damage
 
         answer.problems += filter(None, [look_for_damage(asker.data, QUICK_LOOK_SECONDS)])
     (output.print_json if as_json else output.print_status)(answer)

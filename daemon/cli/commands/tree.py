@@ -21,5 +21,7 @@ def tree(
 
     Example: formgrove tree example.org --depth 2 --patterns
     """
-    found = asker.ask("/v1/sites/{site}/tree", "trees:site_tree", SiteTree, site=site, depth=depth)
+    found = asker.ask(
+        "/v1/sites/{site}/tree", "sites.trees:site_tree", SiteTree, site=site, depth=depth
+    )
     (print_json if as_json else TreeDrawing(patterns, front_pages).print)(found)

@@ -6,7 +6,7 @@ import { h, setChildren } from "../dom.js";
 import { pin } from "../edits.js";
 import { explain, needsToken } from "../errors.js";
 import { count, number } from "../format.js";
-import { crawledLink, hueOf, siteLink, sourceLink, standing } from "../links.js";
+import { crawledLink, hueOf, siteLink, sourceLink, domainState } from "../links.js";
 import { noDomains } from "../notices.js";
 import { columns, facts, heading, note, score, words } from "../parts.js";
 import { setPins, tally } from "../picks.js";
@@ -110,7 +110,7 @@ function describe(source) {
   const labels = asked.map(({ label, name }) => label || name).filter(Boolean).slice(0, FIELDS_SHOWN);
   return [
     h("h2", sourceLink(source.id, source.title || source.url)),
-    facts({ Source: String(source.id), Page: crawledLink(source.url), Site: siteLink(source.site), Now: standing(source), Fields: labels.length > 0 && words(labels) }),
+    facts({ Source: String(source.id), Page: crawledLink(source.url), Site: siteLink(source.site), Now: domainState(source), Fields: labels.length > 0 && words(labels) }),
   ];
 }
 

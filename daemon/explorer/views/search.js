@@ -1,7 +1,7 @@
 import { get, queryString } from "../api.js";
 import { h } from "../dom.js";
 import { count, sentence } from "../format.js";
-import { crawledLink, sectionLink, siteLink, sourceLink, standing } from "../links.js";
+import { crawledLink, sectionLink, siteLink, sourceLink, domainState } from "../links.js";
 import { button, card, columns, domainBars, facts, heading, note, PAGE_SIZE, sourceList, tabs, titled } from "../parts.js";
 import { go } from "../router.js";
 
@@ -81,7 +81,7 @@ async function pageCard(page) {
     URL: crawledLink(page.url),
     Site: siteLink(page.site),
     Section: deepest && h("ol.trail", path.map((section) => h("li", sectionLink(section)))),
-    Domain: standing(page),
+    Domain: domainState(page),
     OpenSearch: page.opensearch && crawledLink(page.opensearch),
     Source: page.source && sourceLink(page.source, `Source ${page.source}`),
   }));

@@ -3,7 +3,7 @@ import { h } from "../dom.js";
 import { explain } from "../errors.js";
 import { count } from "../format.js";
 import { languageName } from "../languages.js";
-import { sourceLink, standing, tag } from "../links.js";
+import { sourceLink, domainState, tag } from "../links.js";
 import { emptyStore } from "../notices.js";
 import { heading, listCard, note, PAGE_SIZE, pager, table, tickBox, titled } from "../parts.js";
 import { go } from "../router.js";
@@ -36,7 +36,7 @@ export async function sources(route) {
 function sourceTable(sources) {
   return table(["Source", "Domain", "Kind", "Access", "Language"], sources.map((source) => [
     h("div.ticked", tickBox(source), titled(sourceLink(source.id, source.title || source.url), source.site)),
-    h("div.marked", standing(source)),
+    h("div.marked", domainState(source)),
     tag(KINDS[source.kind]),
     source.access && tag(ACCESS[source.access]),
     source.language && tag(languageName(source.language)),

@@ -1,17 +1,12 @@
 """The process that checks workers' messages for entries that could harm the store or a rebuild.
 
-It decodes every page's features, which takes too long for the process that writes. With them at
-hand, it precomputes each page's assignment too.
+It decodes every page's features, which takes too long for the process that writes.
 """
 
 import re
-from typing import TypeAlias
 
 import zstandard
-from msgspec import Struct
 
-from formgrove.daemon.assign.matches import PrecomputedAssignment
-from formgrove.daemon.assign.precomputing import precomputer_for
 from formgrove.daemon.inlets.features.messages import Fetched, Page, read_entry, split_entries
 from formgrove.daemon.processes.children import answer_requests
 from formgrove.models.pages.features import PageFeatures
@@ -22,31 +17,20 @@ _NORMALISED = re.compile(r"https?://[^/\s]+/")
 _MOST_OCCURRENCES = 2**31 - 1
 
 
-Finding: TypeAlias = str | PrecomputedAssignment | None
-"""The result for one entry: why it is refused, or else its page's assignment, if that is known."""
-
-
-class CheckRequest(Struct, array_like=True):
-    message: bytes
-    store_folder: bytes
-
-
-def check(request: CheckRequest) -> list[Finding]:
-    """Return a finding for each entry of a message."""
-    precomputer = precomputer_for(request.store_folder)
-    findings: list[Finding] = []
-    for raw in split_entries(request.message):
+def check(message: bytes) -> list[str | None]:
+    """Return, for each entry of a message, why it is refused, or None."""
+    faults: list[str | None] = []
+    for raw in split_entries(message):
         try:
-            entry = read_entry(raw)
-            page = _checked_page(entry) if isinstance(entry, Fetched) else None
+            if isinstance(entry := read_entry(raw), Fetched):
+                _check_fetch(entry)
+            faults.append(None)
         except ValueError as fault:
-            findings.append(str(fault))
-        else:
-            findings.append(precomputer.precompute(page) if page else None)
-    return findings
+            faults.append(str(fault))
+    return faults
 
 
-def _checked_page(entry: Fetched) -> PageFeatures | None:
+def _check_fetch(entry: Fetched) -> None:
     urls = [*entry.redirected_from, *entry.backlinks]
     if entry.redirect is not None:
         urls.append(entry.redirect)
@@ -57,10 +41,11 @@ def _checked_page(entry: Fetched) -> PageFeatures | None:
         raise ValueError("it needs either a page or a reason to be skipped")
     if entry.page and entry.page.html is not None:
         _check_html(entry.page.html)
-    return _checked_features(entry.url, entry.page) if entry.page else None
+    if entry.page:
+        _check_features(entry.url, entry.page)
 
 
-def _checked_features(url: str, page: Page) -> PageFeatures:
+def _check_features(url: str, page: Page) -> None:
     features = PageFeatures.from_bytes(page.features)
     if features.url != url:
         raise ValueError("its features are another page's")
@@ -75,7 +60,6 @@ def _checked_features(url: str, page: Page) -> PageFeatures:
     for counts in filter(None, (*features.words.values(), *(f.words for f in features.forms))):
         if min(counts.values()) < 1 or max(counts.values()) > _MOST_OCCURRENCES:
             raise ValueError("a word's count is impossible")
-    return features
 
 
 def _check_urls(urls: list[str]) -> None:
@@ -93,4 +77,4 @@ def _check_html(html: bytes) -> None:
 
 
 if __name__ == "__main__":
-    answer_requests(CheckRequest, check)
+    answer_requests(bytes, check)

@@ -4,7 +4,6 @@ from io import BytesIO
 
 from msgspec.structs import asdict, replace
 
-from formgrove.daemon.assign.matches import PrecomputedAssignment
 from formgrove.daemon.ingest.triage import Arrival
 from formgrove.daemon.inlets.features.messages import (
     VERSIONS,
@@ -15,8 +14,8 @@ from formgrove.daemon.inlets.features.messages import (
     SourceForm,
     Versions,
 )
-from formgrove.daemon.store.dead_letters import body_of, brief
-from formgrove.daemon.store.fetches import Extracted, Fetch, FormSighting, sighting_of
+from formgrove.daemon.store.pages.dead_letters import body_of, brief
+from formgrove.daemon.store.pages.fetches import Extracted, Fetch, FormSighting, sighting_of
 from formgrove.models.pages.features import read_page_text
 from formgrove.streams import BadRecord, CrawlRecord, Record, read_stream
 
@@ -43,9 +42,7 @@ def entry_of(arrival: Arrival) -> RecordEntry:
     )
 
 
-def arrival_of(
-    entry: RecordEntry, versions: Versions, precomputed: PrecomputedAssignment | None = None
-) -> Arrival:
+def arrival_of(entry: RecordEntry, versions: Versions) -> Arrival:
     """Turn an entry back into an arrival. The pipeline sets its time of receipt."""
     if isinstance(entry, Rejected):
         return Arrival(_rejected_record(entry), 0, reason=entry.reason)
@@ -64,7 +61,7 @@ def arrival_of(
     record = BadRecord(
         reason="", position=entry.position, url=entry.url, fetched_at=entry.fetched_at
     )
-    return Arrival(record, 0, fetch, entry.skipped, precomputed)
+    return Arrival(record, 0, fetch, entry.skipped)
 
 
 def _rejected_record(entry: Rejected) -> Record:

@@ -1,19 +1,17 @@
 """The daemon's end of the features topic: arrivals and meanings, from untrusted messages."""
 
-import asyncio
-from collections.abc import Iterator
-from contextlib import suppress
-from pathlib import Path
+from collections import deque
+from collections.abc import AsyncGenerator, Iterator, Sequence
+from contextlib import aclosing, suppress
 from typing import NamedTuple
 
 from faust.types import Message
 from msgspec import Raw
 
-from formgrove.daemon.assign.matches import PrecomputedAssignment
-from formgrove.daemon.ingest.pipeline import Pipeline
 from formgrove.daemon.ingest.triage import Arrival
 from formgrove.daemon.inlets.features import checker
 from formgrove.daemon.inlets.features.entries import arrival_of
+from formgrove.daemon.inlets.features.meaning_receiver import MeaningReceiver
 from formgrove.daemon.inlets.features.messages import (
     Encoded,
     Foreign,
@@ -26,6 +24,7 @@ from formgrove.daemon.inlets.features.messages import (
 from formgrove.daemon.inlets.features.packing import MAX_MESSAGE_BYTES
 from formgrove.daemon.processes.children import Child, ChildLost, RequestFailed
 from formgrove.streams import BadRecord
+from formgrove.streams.inlet import Batch, Inlet
 from formgrove.streams.kafka.batches import date_of, position_of
 from formgrove.streams.kafka.progress import KafkaUnavailable
 from formgrove.streams.limits import MAX_RAW_BYTES
@@ -64,25 +63,39 @@ def read_messages(messages: list[Message]) -> Iterator[list[FeaturesMessage]]:
         yield batch
 
 
-class FeaturesIntake:
-    """Turns workers' messages into arrivals and meanings, once a child process has checked them."""
+class FeaturesInlet(Inlet):
+    """Yields the pages in workers' messages, once a child process has checked them.
 
-    def __init__(self, pipeline: Pipeline, store_folder: Path, timeout: float) -> None:
-        self._pipeline = pipeline
+    The messages' meanings are handed over after their pages are stored.
+    """
+
+    def __init__(self, reader: Inlet, receiver: MeaningReceiver, timeout: float) -> None:
+        self._reader = reader
+        self._receiver = receiver
         self._timeout = timeout
-        self._checker = Child(checker.__name__, list[checker.Finding])
-        self._store_folder = bytes(store_folder)
-        self._in_turn = asyncio.Lock()
+        self._checker = Child(checker.__name__, list[str | None])
+        self._meanings: deque[list[Encoded]] = deque()
 
-    async def unpack(self, batch: list[FeaturesMessage]) -> list[Arrival | Encoded]:
-        contents = []
-        async with self._in_turn:
-            for item in batch:
-                contents += await self._unpack(item)
-        return [self._pipeline.admit(c) if isinstance(c, Arrival) else c for c in contents]
+    async def batches(self) -> AsyncGenerator[Batch, None]:
+        try:
+            async with aclosing(self._reader.batches()) as batches:
+                async for messages, position in batches:
+                    contents = await self.retry(self._unpack_all, messages)
+                    self._meanings.append([c for c in contents if isinstance(c, Encoded)])
+                    yield Batch([c for c in contents if isinstance(c, Arrival)], position)
+        finally:
+            await self._checker.stop()
 
-    async def close(self) -> None:
-        await self._checker.stop()
+    async def acknowledge(self, batch: Batch) -> None:
+        fetches = [arrival.fetch for arrival in batch.records if arrival.fetch]
+        await self._receiver.receive(self._meanings.popleft(), fetches)
+        await self._reader.acknowledge(batch)
+
+    def report(self, error: Exception) -> None:
+        self._reader.report(error)
+
+    async def _unpack_all(self, messages: Sequence[FeaturesMessage]) -> list[Arrival | Encoded]:
+        return [content for message in messages for content in await self._unpack(message)]
 
     async def _unpack(self, item: FeaturesMessage) -> list[Arrival | Encoded]:
         message, header = item
@@ -97,36 +110,28 @@ class FeaturesIntake:
                 "and waits there; upgrade the daemon"
             )
         try:
-            findings = await self._check(checker.CheckRequest(value, self._store_folder))
+            faults = await self._check(value)
         except RequestFailed as fault:
             return [_rejected(message, str(fault))]
         return [
-            _rejected_entry(message, index, raw, finding)
-            if isinstance(finding, str)
-            else _valid_entry(raw, header, finding)
-            for index, (raw, finding) in enumerate(zip(split_entries(value), findings, strict=True))
+            _rejected_entry(message, index, raw, fault) if fault else _valid_entry(raw, header)
+            for index, (raw, fault) in enumerate(zip(split_entries(value), faults, strict=True))
         ]
 
-    async def _check(self, request: checker.CheckRequest) -> list[checker.Finding]:
+    async def _check(self, message: bytes) -> list[str | None]:
         # The process may have been killed through no fault of this message.
         for _ in range(2):
+            await self._checker.start()  # If this fails, the batch is tried again.
             try:
-                await self._checker.start()  # If this fails, the batch is tried again.
-                try:
-                    return await self._checker.ask(request, self._timeout)
-                except ChildLost as error:
-                    loss = str(error)
-            except asyncio.CancelledError:
-                await self._checker.stop()  # Or its answer would be taken for the next message's.
-                raise
+                return await self._checker.ask(message, self._timeout)
+            except ChildLost as error:
+                loss = str(error)
         raise RequestFailed(f"checking the worker's message {loss}")
 
 
-def _valid_entry(
-    raw: Raw, versions: Versions, precomputed: PrecomputedAssignment | None
-) -> Arrival | Encoded:
+def _valid_entry(raw: Raw, versions: Versions) -> Arrival | Encoded:
     entry = read_entry(raw)
-    return entry if isinstance(entry, Encoded) else arrival_of(entry, versions, precomputed)
+    return entry if isinstance(entry, Encoded) else arrival_of(entry, versions)
 
 
 def _rejected_entry(message: Message, index: int, raw: Raw, fault: str) -> Arrival:

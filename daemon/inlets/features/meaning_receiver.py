@@ -11,8 +11,8 @@ from formgrove.daemon.engine import Engine
 from formgrove.daemon.errors import Unavailable
 from formgrove.daemon.inlets.features.messages import Encoded
 from formgrove.daemon.inlets.features.recent import Recent
-from formgrove.daemon.store.fetches import Fetch
-from formgrove.daemon.store.meanings import AwaitedSource, digest_of_passages, read_awaited
+from formgrove.daemon.store.pages.fetches import Fetch
+from formgrove.daemon.store.sources.meanings import AwaitedSource, digest_of_passages, read_awaited
 
 logger = logging.getLogger(__name__)
 
@@ -62,7 +62,7 @@ class MeaningReceiver:
                 self._due.put(fetch.url, None)
         await self.store_due()
 
-    async def store_due(self) -> None:
+    async def store_due(self, _: object = None) -> None:
         """Store the held meanings that sources await, if the daemon's own model has loaded."""
         with suppress(Unavailable):  # The encoder and the store report their own problems.
             while self._due and (encoder_id := self._encoder.id):

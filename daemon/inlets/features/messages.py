@@ -87,7 +87,7 @@ class Rejected(Struct, array_like=True, tag=1):
 
 
 class Encoded(Struct, array_like=True, tag=2):
-    """The meaning of a source on a page that another message holds. New in version 2."""
+    """The meaning of a source on a page that another message holds."""
 
     url: str
     digest: Digest
@@ -105,9 +105,7 @@ class Foreign(ValueError):
 
 
 def seal(entries: Sequence[Entry]) -> bytes:
-    """Make a message, of the lowest version that has these kinds of entry."""
-    version = 2 if any(isinstance(entry, Encoded) for entry in entries) else 1
-    rest = bytes(VERSIONS._replace(message=version)) + msgspec.msgpack.encode(entries)
+    rest = bytes(VERSIONS) + msgspec.msgpack.encode(entries)
     return MAGIC + zlib.crc32(rest).to_bytes(4) + rest
 
 

@@ -6,7 +6,7 @@ from msgspec.msgpack import encode
 from msgspec.structs import replace
 
 from formgrove.daemon.inlets.features.messages import MAX_ENTRIES, Encoded, Entry, Rejected
-from formgrove.daemon.store.dead_letters import brief
+from formgrove.daemon.store.pages.dead_letters import brief
 
 MAX_MESSAGE_BYTES = 1_000_000
 """With Kafka's own framing, this stays under a broker's default limit of 1 MiB."""

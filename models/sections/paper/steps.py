@@ -6,7 +6,7 @@ Section 3, the similarity of pages:
 
 1. Cross-page link structures (Equation 1): `co_citation` and `bibliographic_coupling`.
 2. In-page link structures: `parallel_link_similarity`. The parallel links themselves are found as
-   each page is parsed, in `formgrove.models.pages.parallel_links`.
+   each page is parsed, in `formgrove.models.html.parallel_links`.
 3. Consolidating these with `content_similarity` (Equation 2): `Similarity`.
 
 Section 4, hierarchical clustering:

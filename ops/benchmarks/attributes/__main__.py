@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any, TypeAlias
 from urllib.parse import urlencode
 
+from formgrove.models.html.words import split_words
 from formgrove.models.pages.languages import stemmer_of
-from formgrove.models.pages.words import split_words
 from ops.benchmarks.daemons import FORMGROVE, served
 from ops.benchmarks.datasets import read_dataset
 from ops.benchmarks.tables import print_table

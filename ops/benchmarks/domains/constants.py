@@ -15,8 +15,6 @@ from ops.benchmarks.tables import print_table
 _CHANGES = {
     "LOCATION_WEIGHTS": {},
     "WORDS_FOR_HALF_WEIGHT": 0,
-    "SITE_NAME_FRAGMENT_LETTERS": 99,
-    "SOURCES_PER_DIMENSION": 1,
     "MEANING_SHARE": 0.999,
     "SOURCES_FOR_OWN_CENTRE": 1e6,
     "NEIGHBOURS_POWER": 1 / 6,

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from formgrove.daemon.rebuild.domains import read_domain_snapshot
-from formgrove.daemon.store.opening import open_snapshot
+from formgrove.daemon.store.file.opening import open_snapshot
 from formgrove.models import CAFC, f_measure, hierarchical_f
 from formgrove.models.domains.grouping import scores_in_groups
 from formgrove.models.domains.sample import unpack_source

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from formgrove.daemon.store.drift import SOURCES_BEFORE_REBUILD
+from formgrove.daemon.store.topics.drift import SOURCES_BEFORE_REBUILD
 from formgrove.models.drift import Arrival, DriftDetector
 from ops.benchmarks.domains.crawls import Crawl
 from ops.benchmarks.drift import detectors

@@ -28,7 +28,7 @@ _NUMBERS = (
 # A source for each 100 pages. Domain 1 stays as it is, so that its rename changes as many pages.
 _ADD_PAGES = """
 CREATE TEMP TABLE added AS {numbers} SELECT n, 1000 + n / 100 AS site FROM ids;
-INSERT INTO sites (id, name, key_version) SELECT DISTINCT site, site || '.example', 2 FROM added;
+INSERT INTO sites (id, name) SELECT DISTINCT site, site || '.example' FROM added;
 INSERT INTO sources (id, key, key_version, site_id, kind, first_seen)
     SELECT DISTINCT site, site, 2, site, 'keyword', 0 FROM added;
 INSERT INTO pages (id, url, match_key, site_id, title, fetched_at, digest, normaliser_version,
@@ -44,8 +44,8 @@ INSERT INTO assignments (domain_set, source_id, domain_id, pinned, found, score,
 DELETE FROM touched_pages; DELETE FROM touched_sources; DELETE FROM unindexed_sources;
 """
 # Each has a change, but too few for a rebuild, so the daemon has nothing to do but look at them.
-_ADD_SITES = """{numbers} INSERT INTO sites (id, name, key_version, pages, changes, built_changes)
-    SELECT n, n || '.example', 2, 100, 101, 100 FROM ids;"""
+_ADD_SITES = """{numbers} INSERT INTO sites (id, name, pages, changes, built_changes)
+    SELECT n, n || '.example', 100, 101, 100 FROM ids;"""
 _IDLE_SECONDS = 40
 _SMALL_RECORDS = 45_000
 

@@ -1,4 +1,4 @@
-"""Domain rebuilds in a real daemon, from reading the store to publishing, afresh and after growth.
+"""Domain rebuilds in a real daemon, from reading the store to publishing.
 
 The generated sources are posted as HTML. One page is posted over and over meanwhile, and its
 longest wait bounds the rebuild's longest transaction.
@@ -30,16 +30,16 @@ _PAGE = """<title>{title}</title><meta name=description content="{summary}"><h1>
 
 def main(size: int) -> None:
     crawl, truth = iter(GeneratedCrawl()), {}
-    steps = [("First", size, ""), ("After 1% more", size // 100, ""), ("Afresh", 0, "&afresh=true")]
+    steps = [("First", size), ("After 1% more", size // 100)]
     flags = "--no-auto-rebuild", "--model", "none"  # Made-up words have no meaning.
 
     def rows(daemon: Served) -> Iterator[list[object]]:
-        for name, new, query in steps:
+        for name, new in steps:
             arriving = islice(crawl, new)
             while batch := list(islice(arriving, _PAGES_IN_A_POST)):
                 daemon.ask("/v1/pages", [_as_record(source) for source, _ in batch])
                 truth.update((source.url, domain) for source, domain in batch)
-            costs = _rebuild(daemon, query)
+            costs = _rebuild(daemon)
             found = {row["url"]: row["domain"] or -1 for row in Client(daemon.url).sources()}
             yield [name, *costs, f_measure([*truth.values()], [found[url] for url in truth])]
 
@@ -67,7 +67,7 @@ def _as_record(source: Source) -> dict[str, object]:
     return {"url": source.url, "html": html, "searchable": True}
 
 
-def _rebuild(daemon: Served, query: str) -> list[object]:
+def _rebuild(daemon: Served) -> list[object]:
     """CPU time is that of the rebuilding process, and so is the first peak."""
     process = psutil.Process(daemon.pid)
     peak = longest = 0.0
@@ -78,7 +78,7 @@ def _rebuild(daemon: Served, query: str) -> list[object]:
             asked = time.perf_counter()
             daemon.ask("/v1/pages", {"url": "https://probe.example/", "html": f"<p>{asked}"})
             longest = max(longest, time.perf_counter() - asked)
-            rebuild = rebuild or thread.submit(daemon.ask, f"/v1/rebuild?wait=true{query}", {})
+            rebuild = rebuild or thread.submit(daemon.ask, "/v1/rebuild?wait=true", {})
             for child in process.children():
                 with suppress(OSError):  # It has just ended.
                     peak = max(peak, peak_gb(child.pid))

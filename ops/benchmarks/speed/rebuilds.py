@@ -25,9 +25,10 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import TfidfTransformer
 from threadpoolctl import threadpool_limits
 
-from formgrove.models.domains import CAFC, Source
+from formgrove.models.domains import CAFC
 from formgrove.models.meaning.vectors import pack
 from formgrove.models.scores import f_measure
+from formgrove.models.source import Source
 from ops.benchmarks.speed import source_statistics
 from ops.benchmarks.speed.generated_sources import N_DOMAINS, GeneratedCrawl
 from ops.benchmarks.tables import print_table

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
 from formgrove.streams.errors import Unreadable, quote
@@ -80,7 +79,7 @@ def _kept(raw: bytes | bytearray) -> bytes:
 
 def _parse_object(raw: bytearray) -> dict[str, object]:
     try:
-        value = _decode(raw)
+        value = _DECODER.decode(raw.decode("utf-8", "surrogatepass"))
     except UnicodeDecodeError as error:
         raise Unreadable(f"byte {error.start + 1} is not UTF-8; write JSON as UTF-8") from None
     except json.JSONDecodeError as error:
@@ -93,14 +92,6 @@ def _parse_object(raw: bytearray) -> dict[str, object]:
     if not isinstance(value, dict):
         raise Unreadable(f'a record is a JSON object with "url" and "html", not {quote(value)}')
     return value
-
-
-def _decode(raw: bytearray) -> object:
-    """Decode JSON with msgspec, falling back on `json`, which forgives more and explains better."""
-    try:
-        return msgspec.json.decode(raw)
-    except ValueError:
-        return _DECODER.decode(raw.decode("utf-8", "surrogatepass"))
 
 
 def _explain(error: json.JSONDecodeError) -> str:

@@ -8,6 +8,8 @@ from formgrove.daemon.demo import sample_crawl
 from tests.daemon.api.access import TOKEN, bearer
 from tests.daemon_process import environment
 
+pytestmark = pytest.mark.slow
+
 
 def test_generated_requests_get_the_answers_that_the_document_describes(guarded, tmp_path):
     guarded.request("POST", "/v1/pages", sample_crawl(), bearer(TOKEN))

@@ -4,8 +4,12 @@ import signal
 import subprocess
 from contextlib import contextmanager
 
+import pytest
+
 from formgrove.daemon.demo import SAMPLE_SITE
 from tests.daemon_process import FORMGROVE, OPENER, WITH_MODEL, environment, formgrove, wait_for
+
+pytestmark = pytest.mark.slow
 
 
 @contextmanager

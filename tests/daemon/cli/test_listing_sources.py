@@ -12,7 +12,7 @@ from formgrove.daemon.cli import main
 from formgrove.daemon.cli.commands import export
 from formgrove.daemon.client import paging
 from formgrove.daemon.demo import sample_crawl
-from formgrove.daemon.store.opening import open_for_writing
+from formgrove.daemon.store.file.opening import open_for_writing
 from tests.daemon.store.crawling import box, page, write
 from tests.daemon_process import json_lines
 from tests.streams import writers

@@ -5,7 +5,6 @@ import re
 
 import pytest
 
-from formgrove.daemon.rebuild.triggers import DriftRebuildLimit
 from tests.daemon_process import Daemon, formgrove, wait_for
 
 TOPICS = {
@@ -133,8 +132,3 @@ def test_a_turn_to_a_known_domain_names_it(seen):
 def test_pages_unlike_their_sections_lower_the_sites_fit(seen):
     fits = [[(s["site"], s["fit"]) for s in seen[when]["sites"]] for when in ("steady", "drifting")]
     assert fits == [[("shop.test", 1)], [("shop.test", 0.5)]]
-
-
-def test_endless_drift_starts_three_rebuilds_an_hour():
-    limit = DriftRebuildLimit()
-    assert [now for now in range(7200) if limit.take(now)] == [0, 60, 120, 3600, 3660, 3720]

@@ -7,9 +7,11 @@ import pytest
 
 from formgrove.daemon.demo.small_sites import read_topics, site_records
 from formgrove.daemon.demo.translated_sites import read_translations, translated_site
-from formgrove.daemon.store import drift_arrivals
-from formgrove.daemon.store.access import Store
+from formgrove.daemon.store.file.access import Store
+from formgrove.daemon.store.topics import drift_arrivals
 from tests.daemon_process import WITH_MODEL, Daemon, wait_for
+
+pytestmark = pytest.mark.slow
 
 FLAGS = "--no-auto-rebuild", "--workers", 1
 USUAL = ["books", "cars", "jobs", "recipes", "homes"]

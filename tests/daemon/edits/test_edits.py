@@ -8,6 +8,8 @@ import pytest
 from formgrove.daemon.demo import sample_crawl, sample_topics
 from tests.daemon_process import Daemon, formgrove, json_lines, wait_for
 
+pytestmark = pytest.mark.slow
+
 TOPICS = sample_topics()
 FIRST, SECOND, THIRD = list(dict.fromkeys(TOPICS.values()))[:3]
 PAGES = {record["url"]: record for record in sample_crawl()}

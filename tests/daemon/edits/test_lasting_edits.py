@@ -24,6 +24,8 @@ from tests.daemon.edits.test_edits import (
 from tests.daemon_process import WITH_MODEL, Daemon
 from tests.multilingual import crawl
 
+pytestmark = pytest.mark.slow
+
 __all__ = ["built", "daemon"]
 
 

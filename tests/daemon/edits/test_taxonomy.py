@@ -4,11 +4,11 @@ from formgrove.daemon.edits import domains as edits
 from formgrove.daemon.edits.taxonomy import apply_taxonomy
 from formgrove.daemon.edits.taxonomy_file import read_taxonomy
 from formgrove.daemon.errors import UserError
-from formgrove.daemon.queries.domains import list_domains
-from formgrove.daemon.queries.history import domain_history
-from formgrove.daemon.store.opening import open_for_writing
+from formgrove.daemon.queries.topics.domains import list_domains
+from formgrove.daemon.queries.topics.history import domain_history
+from formgrove.daemon.store.file.opening import open_for_writing
 from formgrove.daemon.store.state import read_state
-from formgrove.daemon.store.topics import Topic
+from formgrove.daemon.store.topics.declared import Topic
 from tests.daemon_process import formgrove
 
 A, B = "https://a.example/", "https://b.example/x,y"

@@ -6,10 +6,10 @@ from itertools import count, permutations
 
 import pytest
 
-from formgrove.daemon.store.aliases import find_page
-from formgrove.daemon.store.opening import open_for_writing
+from formgrove.daemon.store.file.opening import open_for_writing
+from formgrove.daemon.store.pages.aliases import find_page
 from formgrove.daemon.upkeep.deleting import delete_page
-from tests.daemon.store.crawling import box, column, gone, page, redirect, write
+from tests.daemon.store.crawling import box, gone, page, redirect, write
 from tests.daemon_process import Daemon, json_lines
 from tests.streams import writers
 
@@ -124,14 +124,3 @@ def test_a_record_that_lost_says_to_what(db):
     assert "not the latest fetch" in stale_removal.reason
     assert after_removal.status == "unchanged" and "the page is gone" in after_removal.reason
     assert "no fetched_at" in replay.reason and "the page is gone" in replay.reason
-
-
-@pytest.mark.parametrize("ending", ["#!/maps", "#/maps", "?session_id=2023"])
-def test_an_old_store_s_shorter_url_still_resolves(db, ending):
-    write(db, page(URL))
-    assert find_page(db, URL + ending) is None
-    db.execute("UPDATE pages SET normaliser_version = 1")
-    assert find_page(db, URL + ending) == find_page(db, URL)
-    write(db, page(URL + ending))
-    assert sorted(column(db, "SELECT url FROM pages")) == [URL, URL + ending]
-    assert find_page(db, URL + ending) != find_page(db, URL)

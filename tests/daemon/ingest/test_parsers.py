@@ -4,10 +4,10 @@ import pytest
 
 from formgrove.daemon.ingest import parser
 from formgrove.daemon.ingest.parser import ParseRequest
-from formgrove.daemon.ingest.parsers import ParserPool
+from formgrove.daemon.ingest.parser_pool import ParserPool
 from formgrove.daemon.metrics.registry import Metrics
 from formgrove.daemon.processes.loops import in_background
-from formgrove.models.pages.form_listener import MAX_FORMS
+from formgrove.models.html.form_listener import MAX_FORMS
 
 FRAGILE_PARSER = """
 import os, pathlib
@@ -19,9 +19,7 @@ def answer(request):
     if b"always" in request.html or (b"once" in request.html and not has_crashed.exists()):
         has_crashed.touch()
         os._exit(9)
-    if request.store_folder:  # It stands for models that can't be loaded in time.
-        os._exit(9)
-    return parse([request])[0]
+    return parse(request)
 
 answer_requests(list[ParseRequest], lambda batch: [*map(answer, batch)])
 """
@@ -45,7 +43,7 @@ def test_only_a_page_that_crashes_its_process_twice_is_given_up():
         async with in_background(pool.run):
             return await pool.parse(requests)
 
-    outcomes = [o if isinstance(o, str) else o.page.title for o in asyncio.run(scenario())]
+    outcomes = [o if isinstance(o, str) else o.title for o in asyncio.run(scenario())]
     given_up = "parsing the page crashed its process (exit status 9)"
     assert outcomes == ["a", "once", "b", given_up, "c", "d"]
 
@@ -61,17 +59,21 @@ def test_a_page_that_is_refused_costs_none_of_its_batch():
             url = "https://shop.example/"
             return await pool.parse([ParseRequest(url, p.encode(), None, False) for p in pages])
 
-    outcomes = [o if isinstance(o, str) else o.page.title for o in asyncio.run(scenario())]
+    outcomes = [o if isinstance(o, str) else o.title for o in asyncio.run(scenario())]
     assert "more than the limit" in outcomes.pop(1)
     assert outcomes == [str(number) for number in range(12) if number != 1]
 
 
-def test_a_page_is_not_lost_to_the_precomputing_of_its_assignment():
+def test_a_few_pages_pass_many_that_came_before_them():
+    many = [ParseRequest("https://shop.example/", b"<title>a", None, False)] * 64
+
     async def scenario():
         pool = ParserPool(1, 30, Metrics())
         async with in_background(pool.run):
-            request = ParseRequest("https://a.example/", b"<title>a", None, False, None, b"store")
-            return await pool.parse([request])
+            first = asyncio.create_task(pool.parse(many))
+            await asyncio.sleep(0.01)
+            await pool.parse(many[:1])
+            assert not first.done()
+            assert len(await first) == 64
 
-    [parsed] = asyncio.run(scenario())
-    assert (parsed.page.title, parsed.assignment) == ("a", None)
+    asyncio.run(scenario())

@@ -5,10 +5,10 @@ import pytest
 from formgrove.daemon.assign.live import LiveAssigner
 from formgrove.daemon.engine import running_engine
 from formgrove.daemon.errors import Unavailable
-from formgrove.daemon.ingest.results import store_arrivals
+from formgrove.daemon.ingest.writing import store_arrivals
 from formgrove.daemon.settings import Settings
-from formgrove.daemon.store.access import Store
-from formgrove.daemon.store.opening import open_for_writing, open_snapshot
+from formgrove.daemon.store.file.access import Store
+from formgrove.daemon.store.file.opening import open_for_writing, open_snapshot
 from formgrove.daemon.store.state import read_state
 from formgrove.streams import BadRecord, CrawlRecord
 from tests.daemon.store.crawling import (

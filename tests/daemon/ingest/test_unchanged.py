@@ -4,11 +4,10 @@ import pytest
 from msgspec.structs import replace
 
 from formgrove.daemon.assign.live import LiveAssigner
-from formgrove.daemon.ingest.results import store_arrivals
 from formgrove.daemon.ingest.triage import triage
-from formgrove.daemon.ingest.unchanged import mark_unchanged
-from formgrove.daemon.store.features import read_features
-from formgrove.daemon.store.opening import open_for_writing
+from formgrove.daemon.ingest.writing import mark_unchanged, store_arrivals
+from formgrove.daemon.store.file.opening import open_for_writing
+from formgrove.daemon.store.pages.features import read_features
 from tests.daemon.store.crawling import arrivals_of, box, column, gone, page, write
 
 URL = "https://shop.example/"

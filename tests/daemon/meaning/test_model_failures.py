@@ -16,6 +16,8 @@ from tests.daemon_process import WITH_MODEL, Daemon, formgrove, json_lines, wait
 from tests.multilingual import crawl, page
 from tests.tiny_model import write_tiny_model
 
+pytestmark = pytest.mark.slow
+
 QUIET = "--no-auto-rebuild", "--workers", 1
 
 

@@ -9,7 +9,7 @@ from formgrove.daemon.answers.domains import DomainSummary
 from formgrove.daemon.demo import later_arrivals
 from formgrove.daemon.metrics.domains import LARGEST, NEW_NAMES_AN_HOUR, DomainMetrics
 from formgrove.daemon.metrics.registry import Metrics
-from formgrove.daemon.store.opening import open_for_writing
+from formgrove.daemon.store.file.opening import open_for_writing
 from tests.daemon_process import WITH_MODEL, Daemon, wait_for
 
 

@@ -5,8 +5,8 @@ from urllib.parse import quote
 
 import pytest
 
-from formgrove.daemon.queries.seeds import find_seeds
-from formgrove.daemon.store.opening import open_for_writing
+from formgrove.daemon.queries.topics.seeds import find_seeds
+from formgrove.daemon.store.file.opening import open_for_writing
 from formgrove.streams import CrawlRecord
 from tests.daemon.store.crawling import box, gone, page, redirect, write
 from tests.daemon_process import formgrove

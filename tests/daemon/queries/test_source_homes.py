@@ -1,6 +1,6 @@
 import pytest
 
-from formgrove.daemon.queries.source_homes import SITE, Outline
+from formgrove.daemon.queries.sites.source_homes import SITE, Outline
 
 # Section 1 holds most of the site, and its children are 4 and 5.
 OUTLINE = Outline(

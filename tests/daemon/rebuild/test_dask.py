@@ -10,20 +10,22 @@ import psutil
 import pytest
 from msgspec.structs import replace
 
+from formgrove.daemon.jobs import runner
+from formgrove.daemon.jobs.stored_facts import sites_due
 from formgrove.daemon.processes.children import RequestFailed
-from formgrove.daemon.queries.exports import all_assignments
-from formgrove.daemon.rebuild import queues, rebuilder
+from formgrove.daemon.queries.pages.exports import all_assignments
 from formgrove.daemon.rebuild.builder import build
 from formgrove.daemon.rebuild.executors import ClusterOutage, DaskCluster
-from formgrove.daemon.rebuild.jobs import BuiltTree, SiteJob
-from formgrove.daemon.rebuild.triggers import sites_due
-from formgrove.daemon.store.opening import open_snapshot
+from formgrove.daemon.rebuild.orders import BuiltTree, SiteJob
+from formgrove.daemon.store.file.opening import open_snapshot
 from formgrove.daemon.store.state import read_state
 from formgrove.streams import to_native
 from tests.daemon.rebuild.test_generations import RECORDS, add, rebuild, run_engine, until
 from tests.daemon.store.crawling import column, page
 from tests.daemon_process import formgrove, wait_for
 from tests.dask_cluster import Cluster
+
+pytestmark = pytest.mark.slow
 
 PATIENCE = "DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT"
 SITES = [
@@ -111,7 +113,7 @@ def test_sites_build_at_once_within_a_bound_and_stopping_cancels_them(cluster, f
         await engine.rebuilder.rebuild()
         await soon(lambda: len(cluster.held()) == 3 and tasks_on(cluster) >= 6)
         looks_for_room.clear()
-        await soon(lambda: len(looks_for_room) >= 3)  # More than the two sites left would need.
+        await soon(lambda: len(looks_for_room) >= 3)
         assert tasks_on(cluster) == 6  # Two for each thread, of eight sites.
 
     cluster.hold()
@@ -134,9 +136,9 @@ def test_a_worker_without_this_formgrove_is_named(cluster, folder, version, caus
             patch.setitem(sys.modules, "formgrove", None)
 
     async def scenario():
-        async with aclosing(DaskCluster(cluster.address, BuiltTree)) as executor:
+        async with aclosing(DaskCluster(cluster.address)) as executor:
             with pytest.raises(ClusterOutage, match=rf"its worker tcp://127.0.0.1:\d+ {cause}"):
-                await executor.build(SiteJob(str(folder), 1), 60)
+                await executor.build(SiteJob(str(folder), 1), BuiltTree, 60)
 
     cluster.client.run(pretend)
     try:
@@ -150,21 +152,21 @@ def test_a_timeout_a_killed_worker_and_then_no_workers(cluster, folder, monkeypa
     job = SiteJob(str(folder), 1)
 
     async def outage():
-        async with aclosing(DaskCluster(cluster.address, BuiltTree)) as executor:
+        async with aclosing(DaskCluster(cluster.address)) as executor:
             with pytest.raises(ClusterOutage) as raised:
-                await executor.build(job, 60)
+                await executor.build(job, BuiltTree, 60)
         return str(raised.value)
 
     async def scenario():
-        async with aclosing(DaskCluster(cluster.address, BuiltTree)) as executor:
+        async with aclosing(DaskCluster(cluster.address)) as executor:
             cluster.hold()
             with pytest.raises(RequestFailed, match=r"longer than the limit of 0\.2 seconds"):
-                await executor.build(job, 0.2)
+                await executor.build(job, BuiltTree, 0.2)
             await soon(lambda: not tasks_on(cluster))
             await soon(lambda: not any(map(psutil.pid_exists, cluster.held())))
 
             cluster.hold()
-            building = asyncio.gather(*(executor.build(job, 60) for _ in range(3)))
+            building = asyncio.gather(*(executor.build(job, BuiltTree, 60) for _ in range(3)))
             await soon(lambda: len(cluster.held()) == 3)
             cluster.kill_worker()
             await soon(lambda: executor.most_at_once(pages=24) == 2)
@@ -186,8 +188,7 @@ def test_the_daemon_outlasts_a_lost_scheduler_and_recovers_unasked(
     running, folder, monkeypatch, caplog
 ):
     monkeypatch.setenv(PATIENCE, "60s")
-    monkeypatch.setattr(queues, "_PAUSE_AFTER_OUTAGE_SECONDS", 0)
-    monkeypatch.setattr(rebuilder, "_CHECK_EVERY_SECONDS", 0.05)
+    monkeypatch.setattr(runner, "_LONGEST_OUTAGE_PAUSE_SECONDS", 0)
     running.hold()
 
     async def scenario(engine):

@@ -11,19 +11,19 @@ import pytest
 from formgrove.daemon.assign.live import LiveAssigner
 from formgrove.daemon.demo import SAMPLE_SITE, sample_topics
 from formgrove.daemon.engine import running_engine
-from formgrove.daemon.ingest.results import store_arrivals
-from formgrove.daemon.queries.assignments import lookup
-from formgrove.daemon.queries.domains import list_domains
-from formgrove.daemon.queries.exports import all_assignments
-from formgrove.daemon.queries.trees import site_tree
+from formgrove.daemon.ingest.writing import store_arrivals
+from formgrove.daemon.jobs.stored_facts import read_facts, sites_due
+from formgrove.daemon.queries.pages.assignments import lookup
+from formgrove.daemon.queries.pages.exports import all_assignments
+from formgrove.daemon.queries.sites.trees import site_tree
+from formgrove.daemon.queries.topics.domains import list_domains
 from formgrove.daemon.rebuild.builder import build
-from formgrove.daemon.rebuild.jobs import DomainJob, Recipe, SiteJob
+from formgrove.daemon.rebuild.orders import Describe, DomainJob, SiteJob
 from formgrove.daemon.rebuild.publishing import clear_replaced, publish
 from formgrove.daemon.rebuild.staging import stage_domains, stage_tree
-from formgrove.daemon.rebuild.triggers import domains_are_due, sites_due
-from formgrove.daemon.settings import Settings
-from formgrove.daemon.store.access import Store
-from formgrove.daemon.store.opening import open_for_writing, open_snapshot
+from formgrove.daemon.settings import Recipe, Settings
+from formgrove.daemon.store.file.access import Store
+from formgrove.daemon.store.file.opening import open_for_writing, open_snapshot
 from formgrove.daemon.store.state import read_state
 from tests.daemon.store.crawling import arrivals_of, column, gone, sample_records, write
 
@@ -60,9 +60,12 @@ def stored_models(db):
 async def stage(store, domains=None):
     """A rebuild up to the swap, in this process."""
     folder = str(store.folder)
-    staged = [await stage_domains(store, build(DomainJob(folder, Recipe(domains))))]
+    built = build(DomainJob(folder, Recipe(domains)))
+    built.domains = build(Describe(built.domains, built.model, "en", {}, {}))
+    staged = [await stage_domains(store, built)]
     for site in await store.read(sites_due, 0):
-        staged.append(await stage_tree(store, build(SiteJob(folder, site.id))))
+        [site_id] = await store.read(column, f"SELECT id FROM sites WHERE name = '{site}'")
+        staged.append(await stage_tree(store, build(SiteJob(folder, site_id))))
     return staged
 
 
@@ -89,6 +92,10 @@ def run_engine(folder, scenario, **settings):
             await scenario(engine)
 
     asyncio.run(run())
+
+
+async def rebuilds_due(engine):
+    return [due for due in await engine._find_due_jobs() if due.job.kind in ("topics", "sections")]
 
 
 async def until(condition):
@@ -150,8 +157,9 @@ def test_what_comes_or_goes_during_a_rebuild_is_in_the_new_generation(folder):
         assert lookup(db, new_leaf).sections == leaf.sections
         assert list_domains(db).domains == domains.domains
         assert db["placements"].count == site_tree(db, SAMPLE_SITE).pages
-        assert [site.name for site in sites_due(db, 0)] == [SAMPLE_SITE]
-        assert domains_are_due(db, Recipe(), 0)
+        assert sites_due(db, 0) == [SAMPLE_SITE]
+        facts = read_facts(db, Settings(data=folder))
+        assert facts.state.page_changes > facts.built.page_changes
         assert set(map(tuple, stored_models(db).values())) == {(2,)}
 
 
@@ -170,8 +178,7 @@ def test_a_restart_serves_the_same_answers_and_drops_a_half_done_rebuild(folder)
         asyncio.run(stage(store))
 
     async def scenario(engine):
-        await engine.rebuilder._start_what_is_due()
-        assert not engine.rebuilder.is_running
+        assert not await rebuilds_due(engine)
         assert await engine.store.read(answers) == before
         assert await engine.store.read(stored_models) == models
 
@@ -228,9 +235,7 @@ def test_the_first_rebuild_comes_by_itself_once_there_is_enough(tmp_path):
 
         [alone] = await engine.pipeline.ingest([BY_URL[SHOP]], "http")
         assert (alone.state, alone.score, alone.generation) == ("awaiting_rebuild", None, 0)
-        assert not await engine.store.read(
-            domains_are_due, Recipe(), engine.settings.rebuild_growth
-        )
+        assert not await rebuilds_due(engine)
         await engine.pipeline.ingest(RECORDS, "http")
         await until(is_built)
         assert (await engine.store.read(lookup, SHOP)).state == "assigned"

@@ -7,13 +7,14 @@ import pytest
 
 from formgrove.daemon.cli.tree_drawing import TreeDrawing
 from formgrove.daemon.errors import NotFound
-from formgrove.daemon.queries.assignments import lookup
-from formgrove.daemon.queries.sections import section_detail
-from formgrove.daemon.queries.source_lists import list_sources
-from formgrove.daemon.queries.trees import site_tree
-from formgrove.daemon.rebuild import builder, executors, rebuilder
-from formgrove.daemon.rebuild.triggers import sites_due
-from formgrove.daemon.store.opening import open_snapshot
+from formgrove.daemon.jobs import due
+from formgrove.daemon.jobs.stored_facts import sites_due
+from formgrove.daemon.queries.pages.assignments import lookup
+from formgrove.daemon.queries.sites.sections import section_detail
+from formgrove.daemon.queries.sites.trees import site_tree
+from formgrove.daemon.queries.sources.source_lists import list_sources
+from formgrove.daemon.rebuild import builder, executors
+from formgrove.daemon.store.file.opening import open_snapshot
 from formgrove.daemon.store.state import read_state
 from tests.daemon.rebuild.test_generations import add, rebuild, run_engine, until
 from tests.daemon.store.crawling import box, column, gone, page
@@ -51,13 +52,13 @@ def in_process(monkeypatch):
     """Build with no child process. Returns the jobs, and sites' ids to hold up, with until when."""
     jobs, held = [], {}
 
-    async def ask(self, job, timeout):
+    async def build(self, job, kind, timeout):
         jobs.append(job)
         if release := held.get(getattr(job, "site_id", None)):
             await release.wait()
         return builder.build(job)
 
-    monkeypatch.setattr(executors.Child, "ask", ask)
+    monkeypatch.setattr(executors.LocalProcesses, "build", build)
     return jobs, held
 
 
@@ -129,8 +130,8 @@ def test_another_method_makes_sites_due_but_giving_none_does_not(folder, in_proc
     run_engine(folder, scenario, section_method="scan")
     assert [job.method for job in in_process[0] if hasattr(job, "site_id")] == ["scan"] * 2
     with open_snapshot(folder) as db:
-        due = [len(sites_due(db, 0.1, method)) for method in (None, "scan", "outline")]
-    assert due == [0, 0, 2]
+        counts = [len(sites_due(db, 0.1, method)) for method in (None, "scan", "outline")]
+    assert counts == [0, 0, 2]
 
 
 def test_one_page_sites_are_never_rebuilt(folder):
@@ -154,7 +155,7 @@ def test_a_failing_site_fails_alone(folder, in_process, step):
         await engine.store.write(column, faults[step])
         [failure] = (await (await engine.rebuilder.rebuild())).failures
         assert failure.startswith(f"rebuilding the site {B} failed")
-        assert [site.name for site in await engine.store.read(sites_due, 0)] == [B]
+        assert await engine.store.read(sites_due, 0) == [B]
         assert (await engine.store.read(read_state)).domain_set == 2
         count = engine.metrics.registry.get_sample_value
         assert [
@@ -166,13 +167,13 @@ def test_a_failing_site_fails_alone(folder, in_process, step):
 
 
 def test_a_huge_site_holds_up_neither_the_others_nor_the_domains(folder, in_process, monkeypatch):
-    monkeypatch.setattr(rebuilder, "_PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(due, "_PUBLISH_WITHIN_SECONDS", 0.05)
     add(folder, page(f"https://{A}/maps/new"), page(f"https://{B}/maps/new"))
 
     async def scenario(engine):
         async def only_it_is_left():
-            due = [site.name for site in await engine.store.read(sites_due, 0)]
-            return due == [A] and (await engine.store.read(read_state)).domain_set == 2
+            left = await engine.store.read(sites_due, 0)
+            return left == [A] and (await engine.store.read(read_state)).domain_set == 2
 
         pretend = f"UPDATE sites SET pages = 100000 WHERE name = '{A}' RETURNING id"
         [huge] = await engine.store.write(column, pretend)
@@ -180,6 +181,8 @@ def test_a_huge_site_holds_up_neither_the_others_nor_the_domains(folder, in_proc
         rebuilding = await engine.rebuilder.rebuild()
         await until(only_it_is_left)
         assert not rebuilding.done()
+        shown = [(job.description, job.waits_for) for job in (await engine.status()).jobs]
+        assert (f"rebuilding the site {A}", None) in shown
         release.set()
         assert not (await rebuilding).failures
         assert not await engine.store.read(sites_due, 0)

@@ -5,9 +5,9 @@ import time
 from formgrove.daemon.assign.live import LiveAssigner
 from formgrove.daemon.demo import layout, sample_crawl
 from formgrove.daemon.ingest.parser import ParseRequest, parse
-from formgrove.daemon.ingest.results import store_arrivals
 from formgrove.daemon.ingest.triage import triage
-from formgrove.daemon.store.opening import STORE_FILE, open_for_writing
+from formgrove.daemon.ingest.writing import store_arrivals
+from formgrove.daemon.store.file.opening import STORE_FILE, open_for_writing
 from formgrove.daemon.store.search_index import index_changes
 from formgrove.streams import CrawlRecord
 
@@ -45,8 +45,7 @@ def arrivals_of(records):
     for arrival in arrivals:
         if arrival.needs_parsing:
             record, fetch = arrival.record, arrival.fetch
-            [parsed] = parse([ParseRequest(fetch.url, record.html, record.searchable, True)])
-            fetch.page = parsed.page
+            fetch.page = parse(ParseRequest(fetch.url, record.html, record.searchable, True))
     return arrivals
 
 

@@ -6,10 +6,10 @@ import time
 import pytest
 
 from formgrove.daemon.errors import Gone
-from formgrove.daemon.queries.changes import list_changes
-from formgrove.daemon.queries.exports import all_assignments
-from formgrove.daemon.store import changes, feeds
-from formgrove.daemon.store.opening import open_for_writing
+from formgrove.daemon.queries.pages.changes import list_changes
+from formgrove.daemon.queries.pages.exports import all_assignments
+from formgrove.daemon.store.feeds import changes, tracking
+from formgrove.daemon.store.file.opening import open_for_writing
 from formgrove.daemon.upkeep.backup import back_up
 from tests.daemon.store.crawling import box, column, gone, page, write
 
@@ -29,7 +29,7 @@ def url(number):
 
 
 def read(db, cursor=None, run="a", limit=1000):
-    while feeds.is_behind(db):
+    while tracking.is_behind(db):
         changes.enter_some(db, run)
     return list_changes(db, cursor, limit)
 
@@ -103,9 +103,9 @@ def test_only_a_cursor_that_missed_a_forgotten_removal_is_too_old(db):
     stale = read(db).next_cursor
     write(db, gone(url(2)))
     current = read(db, stale).next_cursor
-    assert feeds.forget_some_removals(db, time.time(), None) == 0
-    assert feeds.forget_some_removals(db, NEXT_YEAR, "a topic that has yet to get it") == 0
-    assert feeds.forget_some_removals(db, NEXT_YEAR, None) == 1
+    assert tracking.forget_some_removals(db, time.time(), None) == 0
+    assert tracking.forget_some_removals(db, NEXT_YEAR, "a topic that has yet to get it") == 0
+    assert tracking.forget_some_removals(db, NEXT_YEAR, None) == 1
     with pytest.raises(Gone, match="too old"):
         list_changes(db, stale)
     assert list_changes(db, current).changes == []

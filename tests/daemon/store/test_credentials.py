@@ -5,7 +5,7 @@ from io import BytesIO
 
 import pytest
 
-from formgrove.daemon.store.credentials import without_secrets
+from formgrove.daemon.store.pages.credentials import without_secrets
 from formgrove.streams import read_stream
 
 SECRET = "sesame"

@@ -5,11 +5,11 @@ import pytest
 
 from formgrove.daemon.engine import running_engine
 from formgrove.daemon.errors import Unavailable
-from formgrove.daemon.queries.dead_letters import dead_letter_detail, list_dead_letters
+from formgrove.daemon.queries.pages.dead_letters import dead_letter_detail, list_dead_letters
 from formgrove.daemon.settings import Settings
-from formgrove.daemon.store import dead_letters
-from formgrove.daemon.store.dead_letters import keep_letter
-from formgrove.daemon.store.opening import open_for_writing
+from formgrove.daemon.store.file.opening import open_for_writing
+from formgrove.daemon.store.pages import dead_letters
+from formgrove.daemon.store.pages.dead_letters import keep_letter
 from formgrove.daemon.upkeep.replay import replay_letters
 from formgrove.streams import BadRecord, parse_fields
 from tests.daemon.store.crawling import column, gone

@@ -3,8 +3,8 @@ import itertools
 import pytest
 
 from formgrove.daemon.demo.layout import link_list
-from formgrove.daemon.store.hubs import find_hubs
-from formgrove.daemon.store.opening import open_for_writing
+from formgrove.daemon.store.file.opening import open_for_writing
+from formgrove.daemon.store.pages.hubs import find_hubs
 from formgrove.daemon.store.state import read_state
 from tests.daemon.store.crawling import box, gone, page, redirect, write
 

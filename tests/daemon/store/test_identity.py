@@ -4,10 +4,10 @@ import random
 import pytest
 
 from formgrove.daemon.errors import NotFound
-from formgrove.daemon.queries.assignments import lookup
-from formgrove.daemon.store.features import read_source
-from formgrove.daemon.store.opening import open_for_writing
-from formgrove.daemon.store.pages import write_fetch
+from formgrove.daemon.queries.pages.assignments import lookup
+from formgrove.daemon.store.file.opening import open_for_writing
+from formgrove.daemon.store.pages.features import read_source
+from formgrove.daemon.store.pages.writing import write_fetch
 from formgrove.daemon.store.state import read_state
 from tests.daemon.store.crawling import arrivals_of, box, column, gone, page, redirect, write
 

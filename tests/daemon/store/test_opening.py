@@ -1,14 +1,16 @@
 import os
+import re
 import shutil
 import sqlite3
 from contextlib import closing
 
 import pytest
+from sqlite_utils import Database
 
 from formgrove.daemon.errors import UserError
-from formgrove.daemon.store import opening
+from formgrove.daemon.store.file import opening
+from formgrove.daemon.store.file.opening import STORE_FILE, open_for_writing, open_snapshot
 from formgrove.daemon.store.migrations import FORMAT_VERSION, MIGRATIONS, format_of, migrate
-from formgrove.daemon.store.opening import STORE_FILE, open_for_writing, open_snapshot
 from formgrove.daemon.store.state import read_state
 from tests.daemon.store.crawling import column, page, write
 
@@ -155,3 +157,18 @@ def test_a_log_without_its_store_is_kept(tmp_path):
 def test_too_old_an_sqlite_is_named(folder, opener, monkeypatch):
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
     assert_refused_untouched(opener, folder, "needs 3.35 or later")
+
+
+def test_a_new_store_has_the_schema_that_an_old_one_is_migrated_to(tmp_path):
+    def schema_of(db):
+        query = "SELECT type, name, sql FROM sqlite_schema WHERE sql NOT NULL"
+        words = {
+            (kind, name): re.findall(r"\w+|\S", re.sub("--.*", "", sql))
+            for kind, name, sql in db.execute(query)
+        }
+        order = "SELECT tbl_name, name FROM sqlite_schema WHERE type = 'trigger' ORDER BY 1, rowid"
+        return words, db.execute(order).fetchall()  # Triggers run in the order of their making.
+
+    migrate(migrated := Database(memory=True))
+    with open_for_writing(tmp_path) as new:
+        assert schema_of(new) == schema_of(migrated)

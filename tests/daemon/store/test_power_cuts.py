@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from formgrove.daemon.store.file.opening import STORE_FILE, open_for_writing
 from formgrove.daemon.store.migrations import FORMAT_VERSION, format_of
-from formgrove.daemon.store.opening import STORE_FILE, open_for_writing
 from tests.daemon.power_cut import build_shim, cut_power
 from tests.daemon.store.crawling import column
 from tests.daemon.store.soundness import sound_urls
@@ -22,7 +22,7 @@ CUTS = int(os.environ.get("CUTS", 4))
 FIRST_FORMAT = Path(__file__).parents[2] / "released" / "format_1.db.xz"
 OPEN = """
 import os, pathlib, sys
-from formgrove.daemon.store.opening import open_for_writing
+from formgrove.daemon.store.file.opening import open_for_writing
 with open_for_writing(pathlib.Path(sys.argv[1])) as db:
 """
 

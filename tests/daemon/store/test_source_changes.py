@@ -8,12 +8,12 @@ import pytest
 
 from formgrove.daemon.errors import Gone, UserError
 from formgrove.daemon.feed import source_entries
-from formgrove.daemon.queries.changes import list_changes
-from formgrove.daemon.queries.source_changes import list_source_changes
-from formgrove.daemon.queries.source_lists import list_sources
-from formgrove.daemon.store import feeds
-from formgrove.daemon.store.opening import open_for_writing
-from formgrove.daemon.store.outdated import queue_outdated
+from formgrove.daemon.queries.pages.changes import list_changes
+from formgrove.daemon.queries.sources.source_changes import list_source_changes
+from formgrove.daemon.queries.sources.source_lists import list_sources
+from formgrove.daemon.store.feeds import tracking
+from formgrove.daemon.store.file.opening import open_for_writing
+from formgrove.daemon.store.pages.outdated import queue_outdated
 from formgrove.streams import CrawlRecord
 from tests.daemon.store.crawling import box, column, gone, page, write
 from tests.daemon.store.test_changes import NEXT_YEAR, stage, swap, url
@@ -42,7 +42,7 @@ class Reader:
         return found.changes
 
     def catch_up(self):
-        while feeds.is_behind(self.db, feeds.SOURCES):
+        while tracking.is_behind(self.db, tracking.SOURCES):
             source_entries.enter_some_sources(self.db, "a")
         news = self.read()
         held = {c.id: shared(c) for c in self.copy.values() if not c.removed}
@@ -58,7 +58,7 @@ def test_a_box_on_many_pages_is_one_entry_and_few_of_them_cost_a_comparison(db):
     reader, news, compared = Reader(db), [], 0
     for number in range(60):
         write(db, page(url(number), form=box(hidden=f"{number:032x}"), searchable=True))
-        compared += feeds.is_behind(db, feeds.SOURCES)
+        compared += tracking.is_behind(db, tracking.SOURCES)
         news += reader.catch_up()
     assert [(change.id, change.removed) for change in news] == [(1, False)]
     assert compared < 10
@@ -145,7 +145,7 @@ def test_cursors_start_at_now_expire_and_belong_to_one_feed(db):
     assert stale.read() == []
     write(db, gone(url(0)))
     assert len(current.catch_up()) == 1
-    assert feeds.forget_some_removals(db, NEXT_YEAR, None, feeds.SOURCES) == 1
+    assert tracking.forget_some_removals(db, NEXT_YEAR, None, tracking.SOURCES) == 1
     assert current.read() == []
     with pytest.raises(Gone, match="too old"):
         stale.read()

@@ -5,11 +5,11 @@ import json
 
 import pytest
 
-from formgrove.daemon.queries.assignments import lookup
-from formgrove.daemon.queries.sites import list_sites
-from formgrove.daemon.queries.sources import source_detail
+from formgrove.daemon.queries.pages.assignments import lookup
+from formgrove.daemon.queries.sites.listing import list_sites
+from formgrove.daemon.queries.sources.summaries import source_detail
 from formgrove.daemon.queries.status import store_status
-from formgrove.daemon.store.opening import open_for_writing
+from formgrove.daemon.store.file.opening import open_for_writing
 from formgrove.models import sources_of
 from formgrove.models.forms.source_key import MOST_SOURCES_OF_A_SITE
 from tests.daemon.store.crawling import gone, page, write

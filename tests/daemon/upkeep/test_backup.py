@@ -4,7 +4,7 @@ from itertools import count
 import pytest
 
 from formgrove.daemon.errors import UserError
-from formgrove.daemon.store.opening import open_for_writing
+from formgrove.daemon.store.file.opening import open_for_writing
 from formgrove.daemon.upkeep.backup import back_up
 from tests.daemon.store.crawling import box, make_damaged_store, page, write
 from tests.daemon.store.soundness import sound_urls

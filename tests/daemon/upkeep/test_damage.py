@@ -14,8 +14,8 @@ from click.testing import CliRunner
 
 from formgrove.daemon.cli import main
 from formgrove.daemon.demo import sample_crawl
-from formgrove.daemon.queries.search import search
-from formgrove.daemon.store.opening import STORE_FILE, open_for_writing, open_snapshot
+from formgrove.daemon.queries.sources.search import search
+from formgrove.daemon.store.file.opening import STORE_FILE, open_for_writing, open_snapshot
 from formgrove.daemon.upkeep.checking import check_store
 from formgrove.daemon.upkeep.recovery import recover_store
 from tests.daemon.store.crawling import column, sample_records, write

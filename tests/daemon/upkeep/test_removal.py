@@ -6,9 +6,9 @@ import pytest
 from msgspec.structs import replace
 
 from formgrove.daemon.assign.live import LiveAssigner
-from formgrove.daemon.ingest.results import store_arrivals
-from formgrove.daemon.store.access import Store
-from formgrove.daemon.store.features import read_features
+from formgrove.daemon.ingest.writing import store_arrivals
+from formgrove.daemon.store.file.access import Store
+from formgrove.daemon.store.pages.features import read_features
 from formgrove.daemon.upkeep.deleting import delete_page, delete_site
 from formgrove.daemon.upkeep.retention import age_out
 from tests.daemon.store.crawling import arrivals_of, box, column, gone, page, redirect
@@ -106,7 +106,6 @@ def test_what_is_deleted_no_longer_shows_as_blocked(store):
 def test_after_twice_the_period_nothing_is_left_of_any_fetch(store):
     put(store, page(A), page(B), gone(C), gone(D, status=429))
     asyncio.run(delete_page(store, A))
-    ask(store, "INSERT INTO seen VALUES (-5, NULL)")  # As an older release left it.
     asyncio.run(age_out(store, DAY, time.time() + 2.1 * DAY))
     for table in "pages", "tombstones", "seen", "withheld", "withheld_counts":
         assert ask(store, f"SELECT count(*) FROM {table}") == [0]

@@ -10,12 +10,14 @@ from formgrove.daemon.inlets.features.meaning_receiver import MeaningReceiver
 from formgrove.daemon.inlets.features.messages import Encoded
 from formgrove.daemon.processes.loops import in_background
 from formgrove.daemon.settings import Settings
-from formgrove.daemon.store.access import Store
-from formgrove.daemon.store.meanings import digest_of_passages, passages_on, read_backlog
-from formgrove.daemon.store.opening import open_snapshot
+from formgrove.daemon.store.file.access import Store
+from formgrove.daemon.store.file.opening import open_snapshot
+from formgrove.daemon.store.sources.meanings import digest_of_passages, passages_on, read_backlog
 from formgrove.models.meaning.encoder import Encoder
 from formgrove.models.pages.features import PageFeatures
 from formgrove.streams import CrawlRecord
+from formgrove.streams.inlet import Batch
+from tests.daemon.ingest.test_inlets import Listed
 from tests.daemon.inlets.test_kafka import total
 from tests.daemon.store.crawling import arrivals_of
 from tests.daemon_process import WITH_MODEL, Daemon, wait_for
@@ -95,7 +97,7 @@ def test_the_daemon_stores_only_what_a_source_awaits_in_any_order(tmp_path, capl
         receiver = MeaningReceiver(engine)
 
         async def receive(entries, arrivals):
-            await engine.pipeline.store([*map(engine.pipeline.admit, arrivals)], "features", id)
+            await engine.pipeline.take(Listed(Batch(arrivals)), "features", None)
             await receiver.receive(entries, [each.fetch for each in arrivals])
 
         await receive([first], [early])

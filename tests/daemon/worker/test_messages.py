@@ -11,11 +11,11 @@ import zstandard
 from faust.types import Message
 from msgspec.structs import replace
 
-from formgrove.daemon.ingest.pipeline import Pipeline
+from formgrove.daemon.ingest.triage import admit
 from formgrove.daemon.inlets.features import messages
-from formgrove.daemon.inlets.features.checker import CheckRequest, check
+from formgrove.daemon.inlets.features.checker import check
 from formgrove.daemon.inlets.features.entries import entry_of
-from formgrove.daemon.inlets.features.intake import FeaturesIntake, read_messages
+from formgrove.daemon.inlets.features.intake import FeaturesInlet, read_messages
 from formgrove.daemon.inlets.features.messages import (
     MAX_ENTRIES,
     Encoded,
@@ -24,11 +24,12 @@ from formgrove.daemon.inlets.features.messages import (
     split_entries,
 )
 from formgrove.daemon.inlets.features.packing import MAX_MESSAGE_BYTES, pack, shrunk
-from formgrove.daemon.settings import Settings
 from formgrove.models import extract
 from formgrove.models.pages.features import Link, LinkGroup, PageFeatures
 from formgrove.streams import BadRecord
+from formgrove.streams.inlet import Batch
 from formgrove.streams.kafka.progress import KafkaUnavailable
+from tests.daemon.ingest.test_inlets import Listed
 from tests.daemon.store.crawling import arrivals_of
 
 # Every release must read this message. Never write it anew: add one for a new version.
@@ -41,16 +42,18 @@ def batches_of(*values):
     return list(read_messages(sent))
 
 
-def unpacked(*values, **settings):
-    """Through the real checking process."""
+class Reader(Listed):
+    def report(self, error):
+        raise error
+
+
+def unpacked(*values):
+    """Return the arrivals and then the meanings, through the real checking process."""
 
     async def unpack():
-        pipeline = Pipeline(Settings(data=Path(), **settings), None, None, None, None)
-        intake = FeaturesIntake(pipeline, Path("no-store"), timeout=60)
-        try:
-            return [a for batch in batches_of(*values) for a in await intake.unpack(batch)]
-        finally:
-            await intake.close()
+        inlet = FeaturesInlet(Reader(*map(Batch, batches_of(*values))), None, timeout=60)
+        arrivals = [arrival async for batch in inlet.batches() for arrival in batch.records]
+        return arrivals + [meaning for some in inlet._meanings for meaning in some]
 
     return asyncio.run(unpack())
 
@@ -84,7 +87,6 @@ def test_version_1_is_read_as_it_always_was_and_keeps_its_layout():
     assert (raw.fetch, raw.reason, raw.record.raw) == (None, "not valid JSON", b"{")
 
     again = seal([entry_of(arrival) for arrival in arrivals])
-    assert again[8] == 1
     (first, *rest), (old_first, *old_rest) = (
         msgspec.msgpack.decode(m[13:]) for m in (again, GOLDEN)
     )
@@ -96,22 +98,22 @@ def test_version_1_is_read_as_it_always_was_and_keeps_its_layout():
     assert (page[: len(old_page)], form[1 : len(old_form)]) == (old_page, old_form[1:])
 
 
-def test_meanings_are_in_version_2_so_that_an_earlier_daemon_waits_at_them():
+def test_meanings_keep_their_layout():
     entry = Encoded("https://a.example/", -7, "0f", b"\x7f\x81")
     body = b"\x91\x95\x02\xb2https://a.example/\xf9\xa20f\xc4\x02\x7f\x81"
     assert (seal([entry])[8], seal([entry])[13:]) == (2, body)
     faulty = [replace(entry, meaning=bytes(20_000)), replace(entry, encoder_id="0" * 65)]
-    read, *rejected = unpacked(with_checksum(b"\2\1\1\1\1" + body), seal(faulty))
+    *rejected, read = unpacked(with_checksum(b"\2\1\1\1\1" + body), seal(faulty))
     assert read == entry
     assert ["entry is damaged" in arrival.reason for arrival in rejected] == [True, True]
 
 
 def test_the_daemon_applies_its_own_retention_and_keeps_html_only_if_it_would():
-    old, undated, *_ = unpacked(GOLDEN, retain=60)
+    old, undated, *_ = (admit(arrival, 1e9, 60, True) for arrival in unpacked(GOLDEN))
     assert (old.fetch.page, old.fetch.backlinks) == (None, ())
     assert old.reason == "the fetch is older than --retain allows"
-    assert undated.fetch.redirect and undated.fetch.received_at > old.received_at > 0
-    assert unpacked(GOLDEN, keep_html=False)[0].fetch.page.html is None
+    assert undated.fetch.redirect and undated.fetch.received_at == 1e9
+    assert admit(unpacked(GOLDEN)[0], 1e9, None, False).fetch.page.html is None
 
 
 def test_a_bad_message_is_rejected_with_its_cause_and_a_bad_entry_costs_only_itself():
@@ -176,7 +178,7 @@ def with_features(**changes):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_an_entry_that_would_harm_a_rebuild_is_found_despite_a_right_checksum(entry, fault):
-    findings = check(CheckRequest(seal([GOOD, entry]), b"no-store"))
+    findings = check(seal([GOOD, entry]))
     [(index, found)] = ((at, finding) for at, finding in enumerate(findings) if finding)
     assert index == 1 and fault in found
 

@@ -5,7 +5,7 @@ import signal
 from contextlib import ExitStack
 from itertools import count
 
-from formgrove.daemon.store.opening import open_snapshot
+from formgrove.daemon.store.file.opening import open_snapshot
 from tests.daemon.store.soundness import sound_urls
 from tests.daemon_process import Daemon, wait_for
 from tests.worker_process import Worker

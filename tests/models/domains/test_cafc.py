@@ -1,6 +1,7 @@
 import pytest
 
-from formgrove.models.domains import CAFC, Source
+from formgrove.models.domains import CAFC
+from formgrove.models.source import Source
 from tests.models.domains.examples import (
     BOOKS,
     FLIGHTS,

@@ -4,8 +4,9 @@ import random
 
 import pytest
 
-from formgrove.models.domains import CAFC, Source
+from formgrove.models.domains import CAFC
 from formgrove.models.domains.guidance import Guidance
+from formgrove.models.source import Source
 from tests.models.domains.examples import BOOKS, FLIGHTS, source, three_topics, topic
 
 EARLIER = [7] * 10 + [8] * 10 + [9] * 10

@@ -1,7 +1,9 @@
 import msgspec
 import pytest
 
-from formgrove.models.pages.features import Field, Form, PageFeatures
+from formgrove.models.forms.field import Field
+from formgrove.models.forms.form import Form
+from formgrove.models.pages.features import PageFeatures
 from formgrove.models.source import Source
 
 FORM = Form(

@@ -40,5 +40,5 @@ def test_sources_that_fit_nothing_live_become_a_domain_at_the_next_fit():
 def test_a_few_of_a_tight_domains_words_among_new_ones_are_no_fit():
     text = "departure ship port deck"
     match = CAFC().fit(three_topics()).model_.match(source(text, text))
-    assert match.score > 0.2
+    assert (match.nearest, match.terms) == (0, ["departure"])
     assert match.domain is None

@@ -1,7 +1,7 @@
 import pytest
 
+from formgrove.models.forms.field import Field
 from formgrove.models.pages.extraction import extract
-from formgrove.models.pages.features import Field
 
 URL = "https://a.example/dir/page"
 ARTICLE = "<p>" + "Orchards ripen slowly through autumn. " * 20 + "</p>"

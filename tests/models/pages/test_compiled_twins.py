@@ -12,16 +12,16 @@ from msgspec import Struct, structs
 
 from formgrove.daemon.demo import sample_crawl
 from formgrove.models.forms.pieces import PieceWeights, pieces_of
-from formgrove.models.pages import tags
+from formgrove.models.html import tags
+from formgrove.models.html.landmarks import Landmarks
+from formgrove.models.html.listener import listen
+from formgrove.models.html.margins import Margin
+from formgrove.models.html.parsing import _TELLING_END_TAG, _WITH_MARKER, read_markup
+from formgrove.models.html.text import join_passages
+from formgrove.models.html.words import count_words
+from formgrove.models.native import PYTHON_TWINS
 from formgrove.models.pages.bot_checks import signs_in
-from formgrove.models.pages.landmarks import Landmarks
 from formgrove.models.pages.links import distinct_links
-from formgrove.models.pages.listener import listen
-from formgrove.models.pages.margins import Margin
-from formgrove.models.pages.native import PYTHON_TWINS
-from formgrove.models.pages.parsing import mark_end_tags, read_markup
-from formgrove.models.pages.text import join_passages
-from formgrove.models.pages.words import count_words, one_line, split_words
 from formgrove.models.urls import resolver
 
 pytestmark = pytest.mark.skipif(not PYTHON_TWINS, reason="installed without a C++ compiler")
@@ -73,7 +73,7 @@ def described(value, seen):
 def heard_by(listener, html, max_depth=1000):
     landmarks = Landmarks()
     try:
-        listener(mark_end_tags(html)[0], landmarks, max_depth)
+        listener(_TELLING_END_TAG.sub(_WITH_MARKER, html), landmarks, max_depth)
     except ValueError as error:
         return str(error)
     return described(landmarks.markup, {})
@@ -81,8 +81,8 @@ def heard_by(listener, html, max_depth=1000):
 
 def test_every_twin_is_built():
     assert set(PYTHON_TWINS) == {
-        *(listen, mark_end_tags, join_passages, distinct_links, signs_in, PieceWeights),
-        *(split_words, count_words, one_line),
+        *(listen, join_passages, distinct_links, signs_in, PieceWeights),
+        count_words,
     }
 
 
@@ -108,15 +108,6 @@ def test_passages_are_joined_alike():
         assert join_passages(*given) == PYTHON_TWINS[join_passages](*given)
 
 
-@seeded
-@given(
-    st.lists(st.sampled_from([*b"</ </ < form NAV foo ter aside > \xe6 F".split(), b"\v", b" "]))
-)
-def test_end_tags_are_marked_alike(pieces):
-    html = b"".join(pieces)
-    assert mark_end_tags(html) == PYTHON_TWINS[mark_end_tags](html)
-
-
 odd_text = st.lists(
     st.sampled_from([*"aZ@[`{9 \n\x1c\x85\xa0\u3000éİﬁ書ก\ud800\xad’…©—·Σ\u0301", "ab", "a" * 29])
     | st.text()
@@ -124,13 +115,10 @@ odd_text = st.lists(
 
 
 @seeded
-@given(odd_text, st.integers(0, 12))
-@example("ΠΕΣ’ΤΟ", 5)
-def test_words_and_lines_are_alike(text, limit):
+@given(odd_text)
+@example("ΠΕΣ’ΤΟ")
+def test_words_are_counted_alike(text):
     assert [*count_words(text).items()] == [*PYTHON_TWINS[count_words](text).items()]
-    assert split_words(text) == PYTHON_TWINS[split_words](text)
-    assert one_line(text, limit) == PYTHON_TWINS[one_line](text, limit)
-    assert one_line(text) == PYTHON_TWINS[one_line](text)
 
 
 STARTS = [

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from formgrove.models.html.form_listener import MAX_CONTROLS, MAX_FORMS
+from formgrove.models.html.parsing import MAX_DEPTH
+from formgrove.models.html.tags import MAX_LINKS
 from formgrove.models.pages.extraction import extract
 from formgrove.models.pages.features import PageFeatures
-from formgrove.models.pages.form_listener import MAX_CONTROLS, MAX_FORMS
-from formgrove.models.pages.parsing import MAX_DEPTH
-from formgrove.models.pages.tags import MAX_LINKS
 
 URL = "https://a.example/"
 TAGS = """form input select option button label textarea a base span font div table tr td header

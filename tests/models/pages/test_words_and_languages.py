@@ -3,6 +3,7 @@ from collections import Counter
 
 import pytest
 
+from formgrove.models.html.words import count_words, one_line, split_identifier, split_words
 from formgrove.models.pages.extraction import extract
 from formgrove.models.pages.languages import (
     language_of,
@@ -10,7 +11,6 @@ from formgrove.models.pages.languages import (
     stemmer_of,
     stop_words_of,
 )
-from formgrove.models.pages.words import count_words, one_line, split_identifier, split_words
 
 GERMAN = "Wir haben die Bücher und das ist nicht alles, denn sie sind auch für den Sommer"
 ENGLISH = "These are the books that we have read, and they were all from the library"

@@ -1,10 +1,9 @@
-import asyncio
 import gzip
 
 import pytest
 from faust.types import Message
 
-from formgrove.streams.kafka.batches import BATCH_BYTES, BATCH_RECORDS, Backlog, read_batches
+from formgrove.streams.kafka.batches import BATCH_BYTES, BATCH_RECORDS, read_batches
 from tests.streams.samples import line
 
 
@@ -40,16 +39,3 @@ def test_a_tombstone_for_a_url_says_that_the_page_is_gone(key):
 def test_other_tombstones_and_empty_messages_say_nothing():
     messages = [message(None, key=key) for key in (None, b"", b"17", b"\xff")]
     assert list(read_batches([*messages, message(b"", key=b"https://a.example/")])) == []
-
-
-def test_a_full_backlog_holds_the_next_message_back():
-    async def scenario():
-        backlog, large, small = Backlog(), message(bytes(BATCH_BYTES)), message(b"")
-        await backlog.put(large)
-        waiting = asyncio.create_task(backlog.put(small))
-        await asyncio.sleep(0)
-        assert await backlog.take() == [large]
-        await waiting
-        assert await backlog.take() == [small]
-
-    asyncio.run(scenario())

@@ -7,7 +7,7 @@ import logging
 import re
 import socket
 import time
-from contextlib import ExitStack, asynccontextmanager, suppress
+from contextlib import ExitStack, aclosing, asynccontextmanager, suppress
 from dataclasses import replace
 
 import pytest
@@ -16,10 +16,12 @@ from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import GroupCoordinatorNotAvailableError
 
 from formgrove.streams import BadRecord
-from formgrove.streams.kafka import KafkaConnection, KafkaInlet, KafkaSettings, Stages
+from formgrove.streams.kafka import KafkaConnection
 from formgrove.streams.kafka.batches import read_batches
 from formgrove.streams.kafka.driver import Consumer
+from formgrove.streams.kafka.inlet import KafkaInlet
 from formgrove.streams.kafka.progress import StallClock
+from formgrove.streams.kafka.settings import KafkaSettings
 from tests.daemon_process import Daemon, wait_for
 from tests.kafka_broker import PASSWORD, USER
 
@@ -42,9 +44,14 @@ class Sink:
         self.open = asyncio.Event()
         self.open.set()
 
-    async def __call__(self, batch, positions):
-        if not batch:
-            return
+    async def take(self, inlet):
+        async with aclosing(inlet.batches()) as batches:
+            async for batch in batches:
+                if batch.records:
+                    await inlet.retry(self.store, batch.records)
+                await inlet.acknowledge(batch)
+
+    async def store(self, batch):
         self.offered.append(batch)
         await self.open.wait()
         if self.error:
@@ -64,7 +71,7 @@ def settings(kafka_broker, request, tmp_path):
 
 @asynccontextmanager
 async def running(settings, sink):
-    inlet = KafkaInlet(settings, Stages(read_batches, lambda batch: asyncio.sleep(0, batch), sink))
+    inlet = KafkaInlet(settings, read_batches, sink.take)
     task = asyncio.create_task(inlet.run())
     try:
         yield inlet

@@ -17,6 +17,8 @@ from formgrove.streams import CrawlRecord
 from formgrove.streams.scrapy.sender import Batching, Sender
 from tests.daemon_process import Daemon, environment, wait_for
 
+pytestmark = pytest.mark.slow
+
 PAGES = 80
 TOKEN = "a-token-made-for-this-test"
 SPIDER = """

@@ -1,0 +1,1 @@
+"""Queries about pages and records."""

@@ -1,0 +1,1 @@
+"""Queries about sites and their sections."""

@@ -1,0 +1,38 @@
+"""The sites that have pages stored."""
+
+from sqlite_utils import Database
+
+from formgrove.daemon.answers.sites import SiteList, SiteSummary
+from formgrove.daemon.queries.pages.assignments import checked_url
+from formgrove.models.urls import site_of
+
+
+def site_name(text: str) -> str:
+    """Take a site as people write it: in any case, with `www.` or a port, or as a whole URL."""
+    return site_of(checked_url(text if "://" in text else f"http://{text}"))
+
+
+def list_sites(db: Database, *, cursor: str | None = None, limit: int = 1000) -> SiteList:
+    where = "name > ? AND pages > 0 ORDER BY name LIMIT ?"
+    sites = site_summaries(db, where, [cursor or "", limit + 1])
+    return SiteList(sites[:limit], sites[limit - 1].site if len(sites) > limit else None)
+
+
+def site_summaries(db: Database, where: str, parameters: list[object]) -> list[SiteSummary]:
+    rows = db.execute(
+        f"""SELECT name, pages, sources,
+            (SELECT count(*) FROM sections WHERE sections.tree = sites.tree), is_trap
+        FROM sites WHERE {where}""",
+        parameters,
+    )
+    return [
+        SiteSummary(name, pages, sources, sections, bool(is_trap))
+        for name, pages, sources, sections, is_trap in rows
+    ]
+
+
+def count_sections(db: Database, site: str) -> int:
+    [(count,)] = db.execute(
+        "SELECT count(*) FROM sites JOIN sections USING (tree) WHERE name = ?", [site]
+    )
+    return int(count)

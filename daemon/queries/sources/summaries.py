@@ -1,0 +1,117 @@
+"""Reading sources: their summaries, and how to query one."""
+
+import json
+from collections.abc import Iterator, Mapping
+
+import msgspec
+from sqlite_utils import Database
+
+from formgrove.daemon.answers.sources import (
+    FormField,
+    Option,
+    SourceDetail,
+    SourceSummary,
+)
+from formgrove.daemon.answers.times import iso_time
+from formgrove.daemon.assign.stored_models import StoredModels
+from formgrove.daemon.errors import NotFound
+from formgrove.daemon.queries.pages.assignments import (
+    ASSIGNMENT_COLUMNS,
+    ASSIGNMENT_JOINS,
+    assignment_fields,
+)
+from formgrove.daemon.queries.topics.near_domains import nearest_domains
+from formgrove.daemon.store.pages.features import SHOWN_ORDER, read_form
+from formgrove.daemon.store.sources.lookup import current_id
+from formgrove.daemon.store.state import read_state
+from formgrove.daemon.store.topics.attributes import attributes_of
+from formgrove.models.forms.field import Field
+from formgrove.models.forms.form import Form
+
+_PAGES_SHOWN = 100
+SHOWN_JOIN = f"""CROSS JOIN source_pages AS shown ON shown.source_id = sources.id
+    AND shown.url_hash = (SELECT url_hash FROM source_pages
+        WHERE source_id = sources.id ORDER BY {SHOWN_ORDER} LIMIT 1)"""
+"""Joins each source to the form by which it is shown."""
+# One page can't tell that a field is a trap whose name changes, so then the source's kind counts.
+KIND = "iif(lasting_names IS NULL AND shown.access IS NOT NULL, shown.kind, sources.kind)"
+_COLUMNS = {
+    "id": "sources.id",
+    "site": "sites.name",
+    "kind": KIND,
+    "page_count": "sources.pages",
+    "language": "sources.language",
+    **{name: name for name in ("action", "url", "title", "access", "origin", "url_template")},
+}
+
+
+def source_summaries(
+    db: Database, where: str, parameters: Mapping[str, object], order: str = "sources.id"
+) -> Iterator[SourceSummary]:
+    """Yield a summary of each source that meets an SQL condition.
+
+    `where` may use the tables `sources`, `sites`, `shown`, which is the source's row in
+    `source_pages`, and `a`, the serving assignments. `KIND` gives the kind.
+    """
+    rows = db.execute(
+        f"""SELECT first_seen, {", ".join(_COLUMNS.values())}, {ASSIGNMENT_COLUMNS}
+        FROM sources JOIN sites ON sites.id = sources.site_id {ASSIGNMENT_JOINS} {SHOWN_JOIN}
+        CROSS JOIN pages ON pages.id = shown.page_id
+        WHERE {where} ORDER BY {order}""",
+        {"domain_set": read_state(db).domain_set, **parameters},
+    )
+    for first_seen, *columns in rows:
+        yield SourceSummary(
+            first_seen=iso_time(first_seen),
+            **dict(zip(_COLUMNS, columns, strict=False)),
+            **assignment_fields(*columns[len(_COLUMNS) :]),
+        )
+
+
+def summaries_in_order(db: Database, ids: list[int]) -> list[SourceSummary]:
+    where = "sources.id IN (SELECT value FROM json_each(:ids))"
+    found = {source.id: source for source in source_summaries(db, where, {"ids": json.dumps(ids)})}
+    return [found[source_id] for source_id in ids]
+
+
+def source_detail(db: Database, source_id: int, models: StoredModels | None = None) -> SourceDetail:
+    """Describe a source in full. An id that was united with another gives that source."""
+    source_id = current_id(db, source_id)
+    summaries = list(source_summaries(db, "sources.id = :id", {"id": source_id}))
+    if not summaries:
+        raise NotFound(f"there is no source {source_id}")
+    pages = db.execute(
+        f"""SELECT url, opensearch FROM source_pages JOIN pages ON id = page_id
+        WHERE source_id = ? ORDER BY {SHOWN_ORDER} LIMIT ?""",
+        [source_id, _PAGES_SHOWN],
+    ).fetchall()
+    form = read_form(db, source_id)
+    return SourceDetail(
+        **msgspec.structs.asdict(summaries[0]),
+        method=form.method,
+        fields=described_fields(db, source_id, form),
+        pages=sorted(url for url, _ in pages),
+        generation=read_state(db).generation,
+        enctype=form.enctype if form.access else None,
+        charset=form.charset if form.access else None,
+        opensearch=next((link for _, link in pages if link), None),
+        nearest_domains=nearest_domains(db, models or StoredModels(), summaries[0]),
+    )
+
+
+def described_fields(db: Database, source_id: int, form: Form) -> list[FormField]:
+    """Describe the fields of a source's form, as `read_form` gave it."""
+    ids = {at: attribute.id for at, attribute in attributes_of(db, source_id, form).items()}
+    return [describe_field(field, ids.get(at)) for at, field in enumerate(form.fields)]
+
+
+def describe_field(field: Field, attribute: int | None = None) -> FormField:
+    selected = set(field.selected)
+    options = [Option(*option, at in selected) for at, option in enumerate(field.options)]
+    return FormField(
+        *(field.name, field.type, field.label, field.value, options),
+        required=field.required,
+        multiple=field.multiple,
+        role=field.role,
+        attribute=attribute,
+    )

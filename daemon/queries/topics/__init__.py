@@ -1,0 +1,1 @@
+"""Queries about topics and domains."""

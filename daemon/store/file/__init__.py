@@ -1,0 +1,1 @@
+"""The SQLite file: opening it, running transactions, and keeping it sound."""

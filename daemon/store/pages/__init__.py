@@ -1,0 +1,1 @@
+"""Stored pages, and the fetches and records that gave none."""

@@ -1,0 +1,90 @@
+"""What the pipeline hands to the store."""
+
+import hashlib
+
+from msgspec import Struct
+
+from formgrove.daemon.kinds import Access, Kind, Origin, Withheld
+from formgrove.models.forms.form import Form
+from formgrove.models.forms.source_key import identify_outdated, preference_of
+
+
+class FormSighting(Struct, array_like=True):
+    """What identifies one of a page's sources."""
+
+    key: str
+    addressed_key: str
+    kind: Kind
+    action: str
+    labels: str
+    """Its fields' labels, for searching."""
+    families: list[str]
+    preference: int
+    access: Access | None
+    origin: Origin | None
+    url_template: str | None
+
+
+class Extracted(Struct, array_like=True):
+    """A page's content, ready to be written without decoding its features."""
+
+    digest: int
+    title: str
+    forms: list[FormSighting]
+    outside_links: str
+    features: bytes
+    html: bytes | None
+    searchable: bool | None
+    versions: tuple[int, int, int]
+    """Of the URL normaliser, the extractor and the source key."""
+    opensearch: str | None = None
+    bot_check: str | None = None
+    language: str | None = ""
+    """For its sources. None if the text shows none, and empty if that is yet to be worked out."""
+
+
+class Fetch(Struct, kw_only=True):
+    """One response: a page, a redirect, a removal, or one that changes nothing at its own URL."""
+
+    url: str
+    fetched_at: float | None
+    received_at: float = 0.0
+    page: Extracted | None = None
+    redirect: str | None = None
+    gone: bool = False
+    unchanged: bool = False
+    """Whether it found the page as it was, and so has no body."""
+    redirected_from: tuple[str, ...] = ()
+    backlinks: tuple[str, ...] = ()
+    withheld: Withheld | None = None
+    has_new_text: bool = False
+    """Set by the store, if the page has sources and replaced one with other words."""
+    outdone: str = ""
+    """Set by the store, if this fetch lost to what is stored at its URL: why, in words."""
+
+
+def sighting_of(form: Form, url: str) -> FormSighting:
+    """Describe a form on the page at `url`. One that an older extractor read is keyed afresh."""
+    if form.access is None:
+        form = identify_outdated(form, url)
+    return FormSighting(
+        key=form.key,
+        addressed_key=form.addressed_key,
+        kind=form.kind,
+        action=form.action,
+        labels=" ".join(field.label or field.name for field in form.fields if field.asks),
+        families=form.families,
+        preference=preference_of(form),
+        access=form.access,
+        origin=form.origin if form.access else None,
+        url_template=form.url_template,
+    )
+
+
+def digest_of(*parts: bytes) -> int:
+    """A hash that fits an SQLite integer."""
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(part)
+        digest.update(b"\0")
+    return int.from_bytes(digest.digest()[:8], signed=True)

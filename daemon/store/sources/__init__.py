@@ -1,0 +1,1 @@
+"""Stored sources: which forms are one source, and what each means."""

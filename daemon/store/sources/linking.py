@@ -1,0 +1,158 @@
+"""Linking each of a page's forms to its source."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from sqlite_utils import Database
+
+from formgrove.daemon.store.pages.fetches import Extracted, Fetch, FormSighting, digest_of
+from formgrove.daemon.store.sources.lookup import current_id, relatives_of, source_by_key
+from formgrove.daemon.store.sources.unions import SIGHTING_COLUMNS, note_changing_names, unite
+from formgrove.models.forms.form import Form
+from formgrove.models.forms.source_key import (
+    MOST_SOURCES_OF_A_SITE,
+    OTHER_NAMES,
+    SOURCE_KEY_VERSION,
+    is_address_family,
+)
+from formgrove.models.pages.features import read_page_text
+
+_LINK = f"""INSERT INTO source_pages (source_id, url_hash, page_id, {SIGHTING_COLUMNS})
+    VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
+    ON CONFLICT DO UPDATE SET ({SIGHTING_COLUMNS}) = (?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)"""
+
+
+class PageLinker:
+    """Replaces one page's links to sources, creating the sources that are new."""
+
+    def __init__(self, db: Database, site_id: int, page_id: int, fetch: Fetch, page: Extracted):
+        self._db = db
+        self._site_id = site_id
+        self._page_id = page_id
+        self._fetch = fetch
+        self._page = page
+        self._forms: list[Form] = []
+
+    def replace(self, predecessors: Mapping[int, Sequence[int]]) -> None:
+        """`predecessors` has, by a form's rank, the sources that an older extractor made of it.
+
+        Call this while the page's old features are stored. New rows go in before old ones go,
+        so that a re-crawl never empties a source.
+        """
+        db, forms = self._db, self._page.forms
+        before = self._linked_sources()
+        lost = before - {source_by_key(db, form) for form in forms} if before else set()
+        # Each source is found before any row changes, as that may read the page's old forms.
+        found = [self._source_for(at, predecessors.get(at, ()), lost) for at in range(len(forms))]
+        linked: set[int] = set()
+        for rank, source_id in enumerate(found):
+            if source_id and len(found) > 1:
+                source_id = current_id(db, source_id)
+            if source_id and source_id not in linked and self._has_room_for(source_id):
+                self._link(source_id, rank, forms[rank])
+                linked.add(source_id)
+        for source_id in before - linked:
+            unlink = "DELETE FROM source_pages WHERE page_id = ? AND source_id = ?"
+            db.execute(unlink, [self._page_id, source_id])
+
+    def _linked_sources(self) -> set[int]:
+        query = "SELECT source_id FROM source_pages WHERE page_id = ?"
+        return {source_id for (source_id,) in self._db.execute(query, [self._page_id])}
+
+    def _source_for(self, rank: int, predecessors: Sequence[int], lost: set[int]) -> int | None:
+        db, form = self._db, self._page.forms[rank]
+        source_id, family = claim_source(db, form, predecessors, lost)
+        if source_id and family.startswith(OTHER_NAMES):
+            self._forms = self._forms or read_page_text(self._page.features).forms
+            note_changing_names(db, source_id, self._forms[rank].fields)
+        if source_id is None and self._has_room_for(None):
+            [(source_id,)] = db.execute(
+                "INSERT INTO sources (key, key_version, site_id, kind, first_seen) "
+                "VALUES (?, ?, ?, ?, ?) RETURNING id",
+                [form.key, SOURCE_KEY_VERSION, self._site_id, form.kind, self._fetch.received_at],
+            )
+            _join_families(db, source_id, form)
+        return source_id
+
+    def _has_room_for(self, source_id: int | None) -> bool:
+        """Whether the site may list this source, or a new one. If not, it is marked as a trap."""
+        return not self._db.execute(
+            """UPDATE sites SET is_trap = TRUE WHERE id = ? AND sources >= ?
+            AND NOT EXISTS (SELECT 1 FROM sources AS s WHERE s.id = ? AND s.pages)""",
+            [self._site_id, MOST_SOURCES_OF_A_SITE, source_id],
+        ).rowcount
+
+    def _link(self, source_id: int, rank: int, form: FormSighting) -> None:
+        db, url = self._db, self._fetch.url
+        page = source_id, digest_of(url.encode()), self._page_id
+        where = rank, form.action, form.addressed_key or None
+        how = form.kind, form.access, form.origin, form.url_template, form.preference
+        db.execute(_LINK, [*page, *where, *how])
+        _adopt_self_addressed(db, source_id, form.key)
+
+
+def claim_source(
+    db: Database, form: FormSighting, predecessors: Sequence[int], lost: Collection[int] = ()
+) -> tuple[int | None, str]:
+    """Return the stored source that a form belongs to, uniting those that it shows to be one.
+
+    Also return the family that showed it, if any. `predecessors` are sources that are known to be
+    this form, whatever their keys.
+    """
+    family, same = "", {current_id(db, source_id) for source_id in predecessors}
+    if known := source_by_key(db, form):
+        if form.origin == "search_action":  # It may be a known box that now shows its address.
+            _join_families(db, known, form)
+            same |= _search_actions_at(db, form)
+        return unite(db, {known, *same}), family
+    family, relatives = relatives_of(db, form, lost)
+    same |= _seen_only_on_results_pages(db, form) | _search_actions_at(db, form)
+    if not same | relatives:
+        return None, family
+    source_id = unite(db, same | relatives)
+    if not relatives:
+        rekey = "UPDATE sources SET key = ?, key_version = ?, kind = ? WHERE id = ?"
+        db.execute(rekey, [form.key, SOURCE_KEY_VERSION, form.kind, source_id])
+    if same:
+        _join_families(db, source_id, form)
+    return source_id, family
+
+
+def _seen_only_on_results_pages(db: Database, form: FormSighting) -> set[int]:
+    """Return the source that this form was taken to be, as it seemed to post back to its page.
+
+    That source gives up its key, which other forms that post back may need.
+    """
+    rows = db.execute(
+        """UPDATE sources SET key = '#' || id
+        WHERE id = (SELECT source_id FROM source_pages WHERE addressed_key = :key)
+            AND pages = (SELECT count(*) FROM source_pages WHERE addressed_key = :key)
+        RETURNING id""",
+        {"key": form.key},
+    ).fetchall()
+    return {source_id for (source_id,) in rows}
+
+
+def _search_actions_at(db: Database, form: FormSighting) -> set[int]:
+    """Return the sources that are known only as a `SearchAction` with this form's address."""
+    query = "SELECT id FROM sources WHERE key = ? AND successor IS NULL"
+    addresses = filter(is_address_family, form.families)
+    return {id_ for address in addresses for (id_,) in db.execute(query, [address])}
+
+
+def _join_families(db: Database, source_id: int, form: FormSighting) -> None:
+    rows = [(family, source_id) for family in form.families]
+    db.conn.executemany("INSERT OR IGNORE INTO source_families VALUES (?, ?)", rows)
+
+
+def _adopt_self_addressed(db: Database, source_id: int, key: str) -> None:
+    """Move to a source the forms that were taken to post back to their page, and are this one."""
+    if db.execute("SELECT 1 FROM source_pages WHERE addressed_key = ?", [key]).fetchone():
+        given = {"source": source_id, "key": key}
+        db.execute(
+            f"""INSERT INTO source_pages (source_id, url_hash, page_id, {SIGHTING_COLUMNS})
+            SELECT :source, url_hash, page_id, {SIGHTING_COLUMNS.replace("addressed_key", "NULL")}
+            FROM source_pages WHERE addressed_key = :key
+            ON CONFLICT DO UPDATE SET addressed_key = NULL""",
+            given,
+        )
+        db.execute("DELETE FROM source_pages WHERE addressed_key = :key", given)
