@@ -9,8 +9,9 @@ from typing import Any, TypeAlias
 from formgrove.daemon.ingest.triage import Arrival
 from formgrove.streams.inlet import Batch, Inlet
 
-RECORDS_IN_A_PART = 32
-"""A part is stored in one transaction, which all other writers must wait for."""
+RECORDS_IN_A_PART = 64
+"""A part is stored in one transaction, which other writers must wait for. Half as many
+records would cost a seventh of the rate."""
 CLOCK_STEP = 1e-6
 """Each record counts as received this long after the last, so that of two undated fetches the
 later wins."""

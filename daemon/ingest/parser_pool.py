@@ -19,7 +19,7 @@ from formgrove.streams import CrawlRecord
 
 logger = logging.getLogger(__name__)
 
-_PAGES_PER_REQUEST = 8
+_PAGES_PER_REQUEST = 16
 
 
 def rank_of(n_records: int) -> float:

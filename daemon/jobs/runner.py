@@ -58,6 +58,7 @@ class JobRunner:
         self._look = look
         self._asked: dict[JobKind, dict[Job, Run]] = {kind: {} for kind in KINDS}
         self._due: dict[JobKind, dict[Job, Run]] = {kind: {} for kind in KINDS}
+        self._found: dict[Job, Due] = {}
         self._running: dict[Job, tuple[Run, asyncio.Task[None]]] = {}
         self._working: Counter[JobKind] = Counter()
         self._rested_at: dict[Job, float] = {}
@@ -133,7 +134,7 @@ class JobRunner:
 
     def _queue(self, jobs: Iterable[Due], as_of: float) -> None:
         """Replace the due jobs. Those that were due before keep their places."""
-        found = {due.job: due for due in jobs}
+        found = self._found = {due.job: due for due in jobs}
         for queue in self._due.values():
             for job in queue.keys() - found.keys():
                 del queue[job]
@@ -185,8 +186,8 @@ class JobRunner:
             self.leave_slot(run)
             unrested_since = max(self._rested_at.get(job, -math.inf), now - pace.rest)
             self._rested_at[job] = unrested_since + pace.rest * (run.worked or 0)
-            if run.has_more and not run.is_asked and job not in self._asked[job.kind]:
-                self._due[job.kind][job] = Run(run.due)
+            if run.has_more and job in self._found and job not in self._asked[job.kind]:
+                self._due[job.kind][job] = Run(self._found[job])
             run.ended.set()
             self._start(job.kind)
 

@@ -1,4 +1,4 @@
-"""Compiled twins of the steps without which parsing takes a tenth longer or more.
+"""Compiled twins of the steps of parsing that take longest.
 
 They are built at installation where there is a C++ compiler. Each gives the same result as the
 Python function or class of the same name, in the file of the same name, which runs otherwise.

@@ -1,4 +1,7 @@
-"""The compiled twin of `distinct_links` in `../links.py`."""
+"""The compiled twin of `distinct_links` in `../pages/links.py`.
+
+Without it, parsing manuals takes nearly a tenth longer.
+"""
 
 from cpython cimport array
 from libc.string cimport strchr, strncmp

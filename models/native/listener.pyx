@@ -1,4 +1,6 @@
-"""The compiled twin of `../listener.py`, which explains the steps."""
+"""The compiled twin of `../html/listener.py`, which explains the steps.
+
+"""
 
 cimport cython
 from cpython.bytes cimport PyBytes_FromStringAndSize

@@ -1,4 +1,7 @@
-"""The compiled twin of `PieceWeights` in `../../forms/pieces.py`. A piece is known by its hash."""
+"""The compiled twin of `PieceWeights` in `../forms/pieces.py`. A piece is known by its hash.
+
+Without it, parsing pages with forms takes about a tenth longer.
+"""
 
 from libc.math cimport sqrt
 from libcpp.algorithm cimport sort

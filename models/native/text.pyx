@@ -1,4 +1,7 @@
-"""The compiled twin of `join_passages` in `../text.py`."""
+"""The compiled twin of `join_passages` in `../html/text.py`.
+
+Without it, parsing takes a sixth longer.
+"""
 
 from cpython cimport array
 from cpython.unicode cimport PyUnicode_WRITE

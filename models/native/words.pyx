@@ -1,4 +1,7 @@
-"""The compiled twin of `count_words` in `../words.py`."""
+"""The compiled twin of `count_words` in `../html/words.py`.
+
+Without it, parsing manuals takes a quarter longer.
+"""
 
 import random
 

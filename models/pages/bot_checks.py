@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from formgrove.models.html.markup import Markup
 from formgrove.models.html.text import text_between
-from formgrove.models.native import compiled_if_built
 from formgrove.models.pages.features import PageFeatures
 
 
@@ -43,7 +42,6 @@ _VENDOR_SIGNS = {
     "Vercel": "/.well-known/vercel/security/",
     "Yandex": "/checkcaptcha? /showcaptcha?",
 }
-_ALL_SIGNS = tuple(" ".join(_VENDOR_SIGNS.values()).encode().split())
 # These run on real pages too, and are a check only on a page that shows next to nothing.
 _SENSOR = re.compile(r"_incapsula_resource|kpsdk|/tspd/|slowaes|awswaf\.com|challenge-platform")
 _CAPTCHA = re.compile(r"[gh]-(?:re)?captcha|cf-turnstile|smart-?captcha|geetest|frc-captcha|altcha")
@@ -84,10 +82,10 @@ def bot_check_in(html: bytes, markup: Markup, page: PageFeatures) -> str | None:
     size = _Size(max(len(words), sum(map(len, words)) // 8), len(page.links))
     if not _is_within(size, _SMALL):
         return None
-    if found := signs_in(html.lower(), _ALL_SIGNS):
-        for vendor, signs in _VENDOR_SIGNS.items():
-            if found.intersection(signs.encode().split()) and not _has_any(shown.lower(), signs):
-                return f"{vendor}'s markup"
+    source = html.lower()
+    for vendor, signs in _VENDOR_SIGNS.items():
+        if any(map(source.__contains__, signs.encode().split())) and not _has_any(shown, signs):
+            return f"{vendor}'s markup"
     if not _is_within(size, _BARE):
         return None
     if demand := _DEMAND.search(_plain(f"{page.title} {shown}")):
@@ -96,12 +94,6 @@ def bot_check_in(html: bytes, markup: Markup, page: PageFeatures) -> str | None:
     if page.forms:
         return None
     return _sign_on_bare_page(html.decode().lower(), markup, page.title, size)
-
-
-@compiled_if_built
-def signs_in(source: bytes, signs: tuple[bytes, ...]) -> set[bytes]:
-    """Return the signs, each of four bytes or more, that occur in the source."""
-    return {sign for sign in signs if sign in source}
 
 
 def is_check_address(url: str) -> bool:
@@ -131,7 +123,7 @@ def _sign_on_bare_page(source: str, markup: Markup, title: str, size: _Size) -> 
 
 
 def _has_any(text: str, signs: str) -> bool:
-    return any(map(text.__contains__, signs.split()))
+    return any(map(text.lower().__contains__, signs.split()))
 
 
 def _is_within(size: _Size, most: _Size) -> bool:

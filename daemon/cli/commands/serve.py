@@ -46,8 +46,8 @@ async def _serve(settings: Settings) -> None:
     from formgrove.daemon.processes.loops import stop_signal
     from formgrove.daemon.server import serving
 
-    # A thread takes Python's lock again after each SQL statement. With the usual wait of 5 ms, a
-    # lookup beside a large post takes several times as long.
+    # A thread takes Python's lock again after each SQL statement. With the usual wait of 5 ms,
+    # the slowest lookups beside a large post take twice as long.
     sys.setswitchinterval(0.001)
     stop = stop_signal()
     async with serving(settings):

@@ -36,7 +36,7 @@ def pages(site, count):
 
 def test_a_position_moves_with_its_last_page_and_nothing_overtakes_a_failure(tmp_path):
     bad = BadRecord(reason="not JSON", position="line 2")
-    inlet = Listed(Batch(pages("a", 40), 1), Batch([], 2), Batch([*pages("b", 1), bad], 3))
+    inlet = Listed(Batch(pages("a", 70), 1), Batch([], 2), Batch([*pages("b", 1), bad], 3))
 
     def move(db, position):
         inlet.events.append(f"moved to {position} at {db['pages'].count} pages")
@@ -49,10 +49,10 @@ def test_a_position_moves_with_its_last_page_and_nothing_overtakes_a_failure(tmp
 
     run_engine(tmp_path, scenario)
     assert inlet.events == [
-        *("moved to 1 at 40 pages", "failed: the disk is full"),
-        *("moved to 1 at 40 pages", "acknowledged 1"),
-        *("moved to 2 at 40 pages", "acknowledged 2"),
-        *("moved to 3 at 41 pages", "acknowledged 3"),
+        *("moved to 1 at 70 pages", "failed: the disk is full"),
+        *("moved to 1 at 70 pages", "acknowledged 1"),
+        *("moved to 2 at 70 pages", "acknowledged 2"),
+        *("moved to 3 at 71 pages", "acknowledged 3"),
     ]
 
 

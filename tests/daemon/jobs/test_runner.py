@@ -108,3 +108,14 @@ def test_an_outage_fails_the_waiting_requests_without_trying_them(run):
         assert (jobs.started, [*jobs.failures]) == (["a", "b"], [A, C])
 
     run(scenario)
+
+
+def test_a_job_with_more_to_do_gives_way_between_its_steps(run):
+    async def scenario(jobs):
+        jobs.due = [Due(A, "changed")]
+        await jobs.settle()
+        jobs.due = [Due(A, "changed", "calm", 3600)]
+        await jobs.settle()
+        assert await jobs.settle(a=True) == [("a", "calm")]
+
+    run(scenario)

@@ -20,7 +20,6 @@ from formgrove.models.html.parsing import _TELLING_END_TAG, _WITH_MARKER, read_m
 from formgrove.models.html.text import join_passages
 from formgrove.models.html.words import count_words
 from formgrove.models.native import PYTHON_TWINS
-from formgrove.models.pages.bot_checks import signs_in
 from formgrove.models.pages.links import distinct_links
 from formgrove.models.urls import resolver
 
@@ -81,7 +80,7 @@ def heard_by(listener, html, max_depth=1000):
 
 def test_every_twin_is_built():
     assert set(PYTHON_TWINS) == {
-        *(listen, join_passages, distinct_links, signs_in, PieceWeights),
+        *(listen, join_passages, distinct_links, PieceWeights),
         count_words,
     }
 
@@ -151,13 +150,6 @@ def test_links_are_resolved_alike(path):
         links = "".join(f'<a href="{href}">{chance.choice(TEXTS)}' for href in hrefs)
         given = read_markup(f"{tag_soup(chance, 2)}{links}".encode()), url, resolver(url)
         assert distinct_links(*given) == PYTHON_TWINS[distinct_links](*given)
-
-
-@seeded
-@given(st.text("ab/", max_size=30), st.lists(st.text("ab/", min_size=4, max_size=7)))
-def test_signs_are_found_alike(source, signs):
-    given = source.encode(), tuple(sign.encode() for sign in signs)
-    assert signs_in(*given) == PYTHON_TWINS[signs_in](*given)
 
 
 @seeded
