@@ -100,10 +100,11 @@ def _wording_of(group: Sequence[_Sighting]) -> Wording:
     profiles = [one.profile for one in group]
     [(shape, _)] = Counter(profile.shape for profile in profiles).most_common(1)
     [(end, _)] = Counter(profile.end for profile in profiles).most_common(1)
+    [(concept, _)] = Counter((p.concept, p.kind) for p in profiles).most_common(1)
     words, options = _mean([p.words for p in profiles]), _mean([p.options for p in profiles])
     fields = [(one.source.fields[one.at], stop_words_of(one.source.language)) for one in group]
     return Wording(
-        Profile(shape, words, options, end),
+        Profile(shape, words, options, end, *concept),
         sources=sorted({one.source.id for one in group}),
         digests=dict(Counter(one.digest for one in group)),
         labels=_commonest(_label_of(*field) for field in fields),

@@ -10,7 +10,8 @@ from typing import Literal, TypeAlias
 import msgspec
 
 from formgrove.models.attributes import tuning
-from formgrove.models.attributes.ranges import End, ends_of, names_an_end
+from formgrove.models.attributes.ranges import ends_of, names_an_end
+from formgrove.models.forms.concepts import End, concepts_of
 from formgrove.models.forms.field import TEXT_TYPES, Field
 from formgrove.models.forms.keyword_box import is_named_for_keywords, text_boxes
 from formgrove.models.html.words import folded, split_identifier, split_words
@@ -30,12 +31,14 @@ _NUMBER = re.compile(r"\d(?:[\d.,]*\d)?")
 
 
 class Profile(msgspec.Struct, array_like=True):
-    """A field as it is compared: two vectors, each of length 1 or empty."""
+    """A field as it is compared: its concept, and two vectors of length 1 or empty."""
 
     shape: Shape
     words: Weights
     options: Weights
     end: End = ""
+    concept: str = ""
+    kind: str = ""
 
     @property
     def digest(self) -> int:
@@ -78,7 +81,7 @@ def profiles_of(fields: Sequence[Field], language: str) -> list[Profile]:
         shape != "switch" and end != "high" for shape, end in zip(shapes, ends, strict=True)
     )
     repeats = Counter(chain.from_iterable(compress(said, is_counted)))
-    boxes = text_boxes(fields)
+    boxes, concepts = text_boxes(fields), concepts_of(fields)
     profiles: list[Profile] = []
     for at, field in enumerate(fields):
         options = _option_terms(field, stop_words)
@@ -98,7 +101,9 @@ def profiles_of(fields: Sequence[Field], language: str) -> list[Profile]:
         elif profiles and not has_subject and not ends[at]:
             # A field that says nothing, such as a day after its month, is known by the one before.
             words |= {f">{word}": x for word, x in strongest(profiles[-1].words, 8).items()}
-        profiles.append(Profile(shapes[at], unit(words), options, ends[at]))
+        name, kind, end = concepts[at]
+        end = end if name and end else ends[at]
+        profiles.append(Profile(shapes[at], unit(words), options, end, name, kind))
     return profiles
 
 

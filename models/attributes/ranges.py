@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from typing import Literal, TypeAlias
 
+from formgrove.models.forms.concepts import End
 from formgrove.models.forms.field import Field
 from formgrove.models.html.words import split_identifier, split_words
-
-End: TypeAlias = Literal["low", "high", ""]
 
 # Most European languages share the first of each.
 _LOW = re.compile(r"m[ií]n(?:im\w+)?|lowest|earliest|oldest")

@@ -20,8 +20,9 @@ class ProfileIndex:
         self._options = _TermIndex([profile.options for profile in profiles])
         self._shapes = np.array([profile.shape for profile in profiles], str)
         self._ends = np.array([profile.end for profile in profiles], str)
+        self._concepts = np.array([profile.concept for profile in profiles], str)
         self._has_options = np.array([bool(profile.options) for profile in profiles], bool)
-        self._lists_numbers = np.array([profile.lists_numbers for profile in profiles], bool)
+        self._is_amount = np.array([*map(_is_amount, profiles)], bool)
 
     def similarities(self, profile: Profile) -> Floats:
         """Either words or options can show that fields are alike, and both show it better.
@@ -32,22 +33,33 @@ class ProfileIndex:
         options = tuning.OPTIONS_WEIGHT * self._options.cosines(profile.options)
         if profile.options:
             words[self._has_options & (options < _NO_OVERLAP)] *= tuning.OTHER_OPTIONS_WEIGHT
-        return np.asarray((words + options - words * options) * self.factors(profile))
+        alike = words + options - words * options
+        if profile.concept and profile.kind != "codes":  # Two codes may be of different things.
+            same = self._concepts == profile.concept
+            alike[same] += tuning.CONCEPT_WEIGHT * (1 - alike[same])
+        return np.asarray(alike * self.factors(profile))
 
     def factors(self, profile: Profile) -> Floats:
         """Return what scales a field's similarity to each of the others.
 
         A box and a list can ask for the same thing, but a lone checkbox takes no value. The two
-        ends of a range differ, and neither is the same as one exact number.
+        ends of a range differ, and neither is the same as one exact number. Nor is a price a mileage,
+        however alike their lists.
         """
         is_switch = (self._shapes == "switch") | (profile.shape == "switch")
         has_no_end = (self._ends == "") | (not profile.end)
-        has_no_end &= ~(self._lists_numbers | profile.lists_numbers)
+        has_no_end &= ~(self._is_amount | _is_amount(profile))
         by_shape = np.where(
             self._shapes == profile.shape, 1, tuning.OTHER_SHAPE_WEIGHT * ~is_switch
         )
         by_end = np.where(self._ends == profile.end, 1, tuning.NO_END_WEIGHT * has_no_end)
-        return np.asarray(by_shape * by_end, np.float32)
+        is_unknown = (self._concepts == "") | (not profile.concept)
+        by_concept = np.where(self._concepts == profile.concept, 1, tuning.NO_CONCEPT_WEIGHT * is_unknown)
+        return np.asarray(by_shape * by_end * by_concept, np.float32)
+
+
+def _is_amount(profile: Profile) -> bool:
+    return profile.kind == "amounts" or profile.lists_numbers
 
 
 class _TermIndex:

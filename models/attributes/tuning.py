@@ -28,6 +28,10 @@ OTHER_SHAPE_WEIGHT = 0.9
 """Scales the similarity of a text box and a list."""
 NO_END_WEIGHT = 0.7
 """Scales the similarity of one end of a range and a field that is no end. Numbers get 0."""
+CONCEPT_WEIGHT = 0.8
+"""How alike one concept makes two fields whose words and options differ."""
+NO_CONCEPT_WEIGHT = 0.8
+"""Scales the similarity of a field with a concept and one with none."""
 
 # Merging.
 

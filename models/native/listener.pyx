@@ -1,6 +1,4 @@
-"""The compiled twin of `../html/listener.py`, which explains the steps.
-
-"""
+"""The compiled twin of `../html/listener.py`, which explains the steps."""
 
 cimport cython
 from cpython.bytes cimport PyBytes_FromStringAndSize
