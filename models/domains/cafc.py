@@ -70,7 +70,7 @@ class CAFC(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     ids_: list[int | None]
     """For each topic, the earlier or declared id that it carries, or None if it is new."""
     movements_: dict[int, float]
-    """For each domain that carries on, by its id, 1 less the cosine of its old and new members."""
+    """By id, the cosine distance between each surviving domain's old and new centroids."""
 
     def __init__(
         self,
@@ -218,7 +218,7 @@ class CAFC(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
 
 def _close_calls(matches: Sequence[Match], guidance: Guidance, ids: Mapping[int, int]) -> list[int]:
-    """Return the sources that would only just leave their domain, for another that carries on."""
+    """Return the sources that should stay in their earlier domain, as it is a close runner-up."""
     return [
         at
         for at, match in enumerate(matches)

@@ -1,4 +1,4 @@
-"""Topics that the operator has declared. They lie over the found tree, and don't alter it."""
+"""Topics that the operator has declared. They join the clustered tree without altering it."""
 
 from collections.abc import Mapping, Sequence
 
@@ -26,9 +26,10 @@ def build_model(
     guidance: Guidance,
     edited: Mapping[int, int],
 ) -> tuple[DomainModel, dict[int, int]]:
-    """Return the found tree with the declared topics and pins over it.
+    """Return the model of the clustered tree, with the declared topics and pinned sources added.
 
-    Also return where each of the `topics` stands. `edited` has the ids of some found domains.
+    Also return each declared topic's position, by id. `edited` maps each edited domain's position
+    to its id.
     """
     declared = {
         id_: (name, [sources[at] for at in guidance.examples.get(id_, ())])
@@ -65,10 +66,10 @@ def declared_domains(
     labels: Integers,
     topics: Sequence[tuple[Source, Sequence[Source]]],
 ) -> list[Node]:
-    """Return a domain for each of these names with its examples. Either may be empty.
+    """Return a domain for each pair of a name and example sources. Either may be empty.
 
-    A name is a weak guide, so it only picks the sources that are plainly on its topic. Those stand
-    in for examples, and the domain takes whatever is like them.
+    A name alone matches sources unreliably, so it only picks those that are clearly on its topic.
+    They serve as further examples, and the domain takes the sources that are like its examples.
     """
     space = sample.space
     centroids = np.array([*(node.direction for node in found), np.zeros(space.n_dimensions)])
@@ -94,10 +95,10 @@ def declared_domains(
 def declared_child(
     model: DomainModel, parent: int, name: Source, examples: Sequence[Source], members: Floats
 ) -> Node:
-    """Return a narrow topic within a declared one, whose domain has these `members`.
+    """Return a narrow topic within a declared `parent`. `members` are its domain's vectors.
 
-    It is known by how it differs from its parent. Every recipe is near "Desserts", but only some
-    are nearer than the rest.
+    The topic's direction is how it differs from its parent. Every recipe is near "Desserts", but
+    only some are nearer than the rest.
     """
     shared = [*(model.nodes[at].direction for at in model.path_to(parent)), members.sum(axis=0)]
     basis = np.linalg.qr(np.transpose(shared)).Q

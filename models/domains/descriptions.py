@@ -1,4 +1,4 @@
-"""Telling words, typical members and common fields, for people to read."""
+"""Describing each topic for people: its distinctive words, typical members and common fields."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -73,7 +73,7 @@ def describe_topics(
 
 
 def _shares_using(sample: Sample, rows: Integers) -> Floats:
-    """Return the share of these sources that use each term. A few sources show less."""
+    """Return the share of these sources that use each term, shrunk towards 0 when they are few."""
     return np.bincount(sample.terms[rows].indices, minlength=sample.terms.shape[1]) / (
         len(rows) + 1
     )

@@ -37,8 +37,8 @@ def find_so_many_groups(
 ) -> Integers:
     """Put every vector in one of `n_groups` groups.
 
-    The tree of average linkage is cut as high as leaves that many groups of `smallest` members,
-    so that no outlier takes up a group.
+    The average-linkage dendrogram is cut at the highest level that has that many groups of at least
+    `smallest` members, so that no outlier takes up a group.
     """
     if n_groups == 1:
         return np.zeros(len(vectors), int)
@@ -89,10 +89,10 @@ def join_similar(vectors: Floats, least_similarity: float) -> Integers:
 
 
 def scores_in_groups(vectors: Floats, labels: Integers) -> Floats:
-    """Return each vector's dot product with each group's direction, leaving itself out.
+    """Return each vector's dot product with each group's centroid, computed without that vector.
 
-    Otherwise a small group would hold its members just by being made of them. A group of one has
-    nothing else to go by.
+    Otherwise a small group's members would score high just for being part of its centroid. The only
+    member of a group is compared with itself.
     """
     sums = sums_of(vectors, members_of(labels))
     scores = vectors @ unit(sums).T
@@ -108,7 +108,7 @@ def median_scores(vectors: Floats, labels: Integers) -> Floats:
 
 
 def fit_thresholds(vectors: Floats, labels: Integers) -> Floats:
-    """Return the least score that a source needs to fit each group. A loose one asks for less."""
+    """Return the least score that a source needs to fit each group. Loose groups need less."""
     thresholds = tuning.FIT_SHARE * median_scores(vectors, labels).clip(0.1) ** 2
     return np.asarray(thresholds.clip(max=tuning.MOST_THRESHOLD))
 

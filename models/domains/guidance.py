@@ -1,4 +1,4 @@
-"""What earlier fits and the operator have said, and how ids and edits follow their sources."""
+"""Carrying topic ids and the operator's edits from one fit to the next, by shared sources."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -12,12 +12,15 @@ from formgrove.models.domains.sample import Sample
 from formgrove.models.lineage import carry_ids
 from formgrove.models.meaning.vectors import unit
 
-# With fewer of an edit's own sources left, its topic's present members speak for it.
+# If fewer of an edited topic's anchors remain, its current members identify it instead.
 _FEWEST_ANCHORS = 3
 
 
 class Guidance(Struct, frozen=True):
-    """Topics are known here by their lasting ids, and sources by their positions."""
+    """What a fit takes from the last one and from the operator.
+
+    Topics are given by their stable ids, and sources by their positions.
+    """
 
     previous: list[list[int]] = []
     """Each source's topics at the last fit, the broadest first. Empty for one that came since."""
@@ -39,7 +42,7 @@ class Guidance(Struct, frozen=True):
         return next((id_ for id_ in path if id_ in self.domains), None)
 
     def claims(self, positions: Collection[int]) -> dict[int, list[int]]:
-        """Return the sources, among these, by which each edited topic is known."""
+        """Return the sources among `positions` that identify each edited topic, by its id."""
         members: dict[int, list[int]] = defaultdict(list)
         for at in positions if self.previous else ():
             for id_ in self.previous[at]:
@@ -56,11 +59,11 @@ class Guidance(Struct, frozen=True):
 def keep_edited_domains(
     sample: Sample, labels: Integers, guidance: Guidance
 ) -> tuple[Integers, dict[int, int]]:
-    """Give each edited domain a group of its own. Return the labels, and the id of such groups.
+    """Give each edited domain a group of its own. Return the labels, and those groups' ids.
 
-    It takes the group that has most of its sources. If that group is mostly about something else,
-    or is taken, its sources are split off with those like them. If they have scattered it gets
-    none, unless a merge or a pin needs it.
+    A domain takes the group that has most of its sources. If that group is mostly about something
+    else, or is taken, the domain's sources are split off with those like them. A domain whose
+    sources have scattered gets no group, unless a merge or a pin needs one.
     """
     labels, vectors = labels.copy(), sample.vectors
     ids: dict[int, int] = {}
@@ -96,10 +99,11 @@ def keep_edited_domains(
 def carry_topic_ids(
     sample: Sample, paths: Sequence[Sequence[int]], guidance: Guidance, given: Mapping[int, int]
 ) -> dict[int, int]:
-    """Map each topic that carries on an earlier one to that one's id, starting from `given`.
+    """Map each new topic that continues an earlier one to the earlier id, starting from `given`.
 
-    `paths` has every source's found topics. An edited topic goes first, to the best of those that
-    hold most of its sources. Any other needs a fair share of sources in common, and its subject.
+    `paths` has each source's clustered topics. Edited topics are matched first, each to the best
+    new topic that holds most of its sources. Others are matched by `carry_ids`. Either way, the new
+    topic must still be about the same subject.
     """
     ids = dict(given)
     has_say = [at for at, old in enumerate(guidance.previous) if old]
@@ -107,7 +111,7 @@ def carry_topic_ids(
     done = {*given.values(), *guidance.merged, *guidance.pins.values()}
     for id_, own in guidance.claims(range(len(paths))).items():
         shared = Counter(topic for at in own for topic in paths[at] if topic not in ids)
-        # Each home has most of these sources, and few that a fit had put elsewhere.
+        # A candidate has most of the edited topic's sources, and few that were in other topics.
         homes = [topic for topic, n in shared.items() if 2 * n > max(len(own), sizes[topic])]
         best = max(homes, key=lambda topic: shared[topic] / (sizes[topic] + len(own)), default=None)
         if best is not None and id_ not in done and _is_heir(sample, paths, best, own):
@@ -128,7 +132,7 @@ def carry_topic_ids(
 def movements(
     sample: Sample, paths: Sequence[Sequence[int]], guidance: Guidance, ids: Mapping[int, int]
 ) -> dict[int, float]:
-    """Return how far each domain that carries on has moved, by its id."""
+    """Return the cosine distance between each surviving domain's old and new centroids, by id."""
     moved = {}
     for topic, id_ in ids.items():
         was = [guidance.domain_of(at) == id_ for at in sample.positions]

@@ -15,10 +15,10 @@ _PARTS_OF_A_LABEL = 3
 _SHORTEST_ROOT = 4
 # A broad subject is right for more of a topic's members than a narrow one that is as near.
 _BROAD_BONUS = 0.1
-# Taken from a word of the crawl, which may be a brand or a place, and from a narrow subject that
-# no member mentions.
+# Subtracted from the merit of a crawled word, which may be a brand or a place, and of a narrow
+# topic's name that its members don't use.
 _DOUBT_PENALTY = 0.3
-# A word with this cosine with a subject is as good as its name.
+# In another language, a word with this cosine with the best subject counts as its translation.
 _TRANSLATION = 0.4
 _LEAST_AS_A_SUBJECT = 0.55
 # A broad topic's label lists the subjects that have this share of its sources.

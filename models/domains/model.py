@@ -24,7 +24,7 @@ class Node:
     """Its centroid. For a narrow topic, the way in which that differs from its parent's."""
     threshold: float = 0
     word_threshold: float = 0
-    """For a source whose meaning is still awaited."""
+    """The threshold for a source that has not been encoded yet, and so is scored by words alone."""
     parent: int | None = None
     is_declared: bool = False
     examples: Examples | None = None
@@ -35,9 +35,9 @@ class Node:
 class DomainModel:
     """Places a source in the tree. Topics are known by their positions, and domains come first.
 
-    A source goes to the nearest of the domains that were found, if it fits there. A declared
-    domain, or pins, may then draw it away. From its domain it steps down to whichever narrower
-    topic it leans to most, for as long as it leans enough.
+    A source goes to the nearest *found* (clustered) domain, if it reaches that domain's threshold.
+    A declared domain, or similar pinned sources, may then *draw* it to another. From there it
+    descends to the child topic whose threshold it exceeds most, until it reaches no child's.
     """
 
     def __init__(self, space: Space, nodes: Sequence[Node]) -> None:
@@ -114,7 +114,7 @@ class DomainModel:
     def _judge(
         self, source: Source, vector: Floats, found: int | None
     ) -> tuple[Floats, int | None, int | None]:
-        """Return each domain's score, the found one that fits, and any that draws the source."""
+        """Return all scores, the found domain that fits, and any domain that overrides it."""
         by_words = self.has_meaning and not source.meaning
         scores = (self._word_centroids if by_words else self.centroids) @ vector
         if found is None and self._n_found:
@@ -123,8 +123,8 @@ class DomainModel:
             least = node.word_threshold if by_words else node.threshold
             found = nearest if scores[nearest] >= least else None
 
-        # A name is a weak guide to one source, and a good one to a group. So a declared domain is
-        # compared with the source and its found domain together.
+        # A declared name matches a group more reliably than one source. So a declared domain is
+        # compared with the sum of the source and its found domain's centroid.
         drawn = None
         if self._n_found < self.n_domains:
             in_company = vector if found is None else unit(vector + self.centroids[found])
@@ -132,8 +132,8 @@ class DomainModel:
             declared = (at for at in _ranked(scores) if at >= self._n_found)
             drawn = next((at for at in declared if scores[at] >= self._thresholds[at]), None)
 
-        # One pin draws a source that has no domain. It takes two to draw one that has, so that
-        # putting one source right never moves its neighbour.
+        # One similar pinned source attracts a source that has no domain. Moving a source out of a
+        # domain takes two, so that correcting one source never moves its neighbour.
         own = found if drawn is None else drawn
         best = 0.0 if own is None else scores[own]
         for domain, (urls, pins) in self._pins.items():

@@ -20,7 +20,7 @@ from formgrove.models.domains.weighting import Weighting
 from formgrove.models.source import Source
 
 MOST_CLUSTERED = 5000
-"""All pairs of them are compared. The rest are assigned afterwards."""
+"""The most sources that are clustered, as all pairs are compared. The rest are assigned later."""
 # A site with 50 search forms would otherwise be a domain by itself.
 _MOST_OF_A_SITE = 3
 _FEWEST_IN_A_DOMAIN = 6
@@ -33,7 +33,7 @@ class PackedSources:
     def __init__(self, sources: Iterable[Source]) -> None:
         self._records: list[bytes] = []
         self.ranks: list[bytes] = []
-        """A hash of each, which orders them at random, but alike in every fit."""
+        """A hash of each source's URL, which gives a random order that is the same in every fit."""
         for source in sources:
             self._records.append(pack_source(source))
             self.ranks.append(hashlib.sha256(source.url.encode()).digest()[:8])
@@ -61,9 +61,9 @@ def choose_sample(
 ) -> list[int]:
     """Return the positions of up to three sources of each site, and of 5,000 in all.
 
-    `domains` has each source's so far. A domain's share of the sample goes by the root of its
-    size, so that a small one isn't missed. Up to half goes to sources that have none, since a new
-    topic is among those.
+    `domains` has each source's current domain, or None. A domain's share of the sample grows with
+    the square root of its size, so that a small one isn't missed. Up to half goes to sources with
+    no domain, since any new topic is among them.
     """
     order = sorted(range(len(ranks)), key=ranks.__getitem__)
     turns = _turns([sites[at] for at in order])
@@ -97,7 +97,7 @@ class Sample:
     space: Space
     vectors: Floats
     word_vectors: Floats
-    """As if no source had its meaning."""
+    """The vectors from words alone, as if no source had been encoded."""
 
     @classmethod
     def of(
@@ -125,12 +125,12 @@ class Sample:
 
     @property
     def n_neighbours(self) -> int:
-        """3 in a crawl of 27 sites, and 10 in one of 1,000."""
+        """How many neighbours a source is averaged with: 3 among 27 sites, and 10 among 1,000."""
         return round(math.pow(self.sites.max() + 1, tuning.NEIGHBOURS_POWER))
 
     @property
     def smallest_domain(self) -> int:
-        """The fewest sites in a domain: half the neighbours, or 6, unless the crawl is tiny."""
+        """The fewest sites in a domain: `n_neighbours` up to 6, or half of it if that is more."""
         return max(round(self.n_neighbours / 2), min(self.n_neighbours, _FEWEST_IN_A_DOMAIN))
 
     def rows_of(self, positions: Collection[int]) -> Integers:

@@ -37,7 +37,7 @@ class Space:
     ) -> None:
         self.vocabulary = vocabulary
         self.directions, self.lengths = directions, lengths
-        """A term's vector is its row of the one, times its entry in the other."""
+        """A term's vector is its row of `directions` times its entry in `lengths`."""
         self.centres = centres
         self.word_scale = word_scale
         """The weight of words beside a meaning of length 1."""
@@ -46,7 +46,7 @@ class Space:
 
     @classmethod
     def of(cls, vocabulary: Vocabulary, terms: Sparse, sources: Sequence[Source]) -> Self:
-        """Learn from sources, and their vectors of `terms`. Meaning counts if all have one."""
+        """Fit the space to sources and their `terms`. Meaning is used only if all have one."""
         axes = _main_axes(terms)
         directions, lengths = in_bytes(axes)
         if vocabulary.weighting.paper or not all(source.meaning for source in sources):
@@ -121,7 +121,8 @@ def _main_axes(terms: Sparse) -> Floats:
 def _centres(vectors: Floats, weights: Floats, languages: Integers) -> dict[str, Floats]:
     """Return the direction that each language's sources share, shorter if less is to be removed.
 
-    A language with few distinct sources may have only one topic, so it leans on the whole crawl.
+    A language with few distinct sources may have only one topic, so its direction is shrunk towards
+    the whole crawl's.
     """
     length = math.sqrt(share_removed(float(weights.sum())))
     prior = tuning.SOURCES_FOR_OWN_CENTRE * (weights @ vectors) / weights.sum()

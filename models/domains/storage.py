@@ -97,9 +97,9 @@ def decode_model(record: bytes) -> DomainModel:
 
 
 def _upgraded(stored: _StoredByTerm) -> DomainModel:
-    """Return a model of words alone, in the space that its centroids span.
+    """Convert a model of version 1 or 2 to one of words alone, in the span of its centroids.
 
-    The meanings that those releases compared can't be compared with today's.
+    Its meanings are dropped, as they can't be compared with the current encoder's.
     """
     thresholds = _floats(stored.word_thresholds or stored.thresholds)
     starts = np.frombuffer(stored.term_starts, "<i4")[: len(stored.stems) + 1]

@@ -22,7 +22,7 @@ from formgrove.models.meaning.vectors import unit
 
 # In a smaller group, or a smaller parent, chance alone makes sources lean the same way.
 _FEWEST_IN_NARROW, _NARROW_TOPICS_IN_PARENT = 6, 5
-# The share of the least leaning that words and meaning must each show.
+# The share of `tuning.LEAST_LEANING` that a group must reach in words, and also in meaning.
 _SHARE_IN_EACH = 0.7
 
 
@@ -43,7 +43,7 @@ def domain_nodes(sample: Sample, labels: Integers) -> list[Node]:
     """Return a node for each domain, with what a source needs to fit it."""
     domains = members_of(labels)
     thresholds = fit_thresholds(sample.vectors, labels)
-    # A source that awaits its meaning is held to what the members score by their words.
+    # A source that is not yet encoded gets a threshold from the members' scores by words alone.
     word_thresholds = fit_thresholds(sample.word_vectors, labels).clip(
         tuning.LEAST_MEMBER_SCORE / 2
     )
@@ -84,10 +84,10 @@ def with_broad_and_narrow(nodes: list[Node], sample: Sample, labels: Integers) -
 
 
 def _narrow_groups(sample: Sample, rest: Floats, sites: Integers) -> Iterator[Integers]:
-    """Yield the groups whose members lean the same way, in their words and in their meaning.
+    """Yield the groups whose residual vectors, `rest`, point the same way in words and in meaning.
 
     Chance or a shared template makes a group in only one of the two. Near-copies make none, since
-    little is left of them to lean with.
+    their residuals are close to zero.
     """
     smallest = max(sample.n_neighbours, _FEWEST_IN_NARROW)
     if len(rest) < _NARROW_TOPICS_IN_PARENT * smallest:

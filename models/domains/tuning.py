@@ -33,16 +33,16 @@ SMOOTHING_ROUNDS = 2
 CO_CITATION_WEIGHT = 0.1
 # Groups are joined while their averaged members are this similar in meaning.
 JOINING_SIMILARITY = 0.5
-# The same where words count too: with no meanings, and within a domain.
+# The joining threshold where words count too: with no meanings, and within a domain.
 JOINING_SIMILARITY_BY_WORDS = 0.4
 # Domains are joined into a broad topic while their centroids are this similar.
 BROAD_SIMILARITY = 0.3
-# A source fits a domain with this share of the square of its median member's score, or else
-# with the second figure.
+# A source fits a domain if its score reaches FIT_SHARE × the square of the median member's score.
+# That threshold is capped at MOST_THRESHOLD.
 FIT_SHARE, MOST_THRESHOLD = 0.6, 0.33
-# A group whose median member scores less has no topic.
+# A group whose median member scores less than this is too loose to be a domain.
 LEAST_MEMBER_SCORE = 0.25
-# A source joins a narrower topic if it leans this far that way from the broader one's centroid.
+# A source joins a narrow topic if its dot product with the topic's direction reaches this.
 LEAST_LEANING = 0.1
 
 # --- The operator's edits, and ids
@@ -51,7 +51,7 @@ LEAST_LEANING = 0.1
 SAME_SUBJECT = 0.65
 # A source stays in its earlier domain while that scores this share of the nearest.
 CLOSE_CALL_SHARE = 0.8
-# A declared topic takes a source from this cosine on: with its name, or with its examples.
+# The least cosine to join a declared topic that has only a name, and one that has examples.
 NAME_SIMILARITY, EXAMPLE_SIMILARITY = 0.28, 0.55
 
 # --- The paper's methods

@@ -57,7 +57,7 @@ class Vocabulary:
         """The commonest spelling of each stem."""
         self.n_page_terms = n_page
         self.idf = idf
-        """Of each term, and last that of any word outside the vocabulary."""
+        """Each term's IDF, followed by the IDF of any word outside the vocabulary."""
         self._columns = (
             {stem: at for at, stem in enumerate(stems[:n_page])},
             {stem: at for at, stem in enumerate(stems[n_page:], n_page)},
@@ -66,7 +66,7 @@ class Vocabulary:
 
     @classmethod
     def of(cls, sources: Sequence[Source], sites: Sequence[Hashable], weighting: Weighting) -> Self:
-        """Keep the terms that most sites use. One that only one site has links no two."""
+        """Build the vocabulary from the most widely used terms. A term needs two sites."""
         uses: dict[tuple[str, int], Counter[str]] = defaultdict(Counter)
         numbers: list[dict[str, int]] = [
             defaultdict(count(at, 2).__next__) for at in (_PAGE, _FORM)
@@ -106,7 +106,7 @@ class Vocabulary:
         return [in_page.get(s, in_form.get(s, -1)) for s in map(stemmer_of(language), words)]
 
     def vector(self, source: Source) -> tuple[Integers, Floats]:
-        """Return the columns and weights of a source's known words. Unknown ones lower them."""
+        """Return the columns and weights of a source's known terms, normalised over all terms."""
         page, form = (
             self._lexicon(source.language, space).frequencies(passages)
             for space, passages in enumerate(self.weighting.passages(source))
@@ -117,7 +117,7 @@ class Vocabulary:
 
     def _lexicon(self, language: str, space: int) -> _Lexicon:
         def number_of(stem: str) -> int:
-            """An unknown stem gets a negative number of its own, as it counts for the length."""
+            """Return a stem's column. An unknown stem adds to the norm, so gets a negative id."""
             return self._columns[space].get(stem, -1 - zlib.crc32(stem.encode(errors="replace")))
 
         if (language, space) not in self._lexicons:

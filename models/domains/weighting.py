@@ -25,7 +25,7 @@ class Weighting(msgspec.Struct, frozen=True):
     paper: bool = False
 
     def passages(self, source: Source) -> tuple[list[Passage], list[Passage]]:
-        """Return the words of the page space and of the form space. None has a weight of 0."""
+        """Return the passages of the page space and of the form space, less any of weight 0."""
         page = [p for p in self._page_passages(source) if all(p)] if self.text != "form" else []
         return page, [*self._form_passages(source)] if self.text != "page" else []
 
@@ -59,7 +59,7 @@ class Weighting(msgspec.Struct, frozen=True):
 
     def _page_passages(self, source: Source) -> Iterator[Passage]:
         for location, words in source.page.items():
-            # The form's own options count in its space. Others choose a language or a month.
+            # The form's options count in the form space. Others are mostly languages or months.
             if location != "option" or self.paper or self.text == "page":
                 yield words, self._location_weight(location, words)
 

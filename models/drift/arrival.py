@@ -17,7 +17,7 @@ _FORM_WEIGHT = 10
 class Arrival(Struct, array_like=True):
     """One new source. `score` and `fitted` are from its live assignment, if there was a model.
 
-    A member's score won't do: it helped to make its centroid, and so scores higher.
+    A score from a rebuild would be too high, since the source then helped to make its own centroid.
     """
 
     id: int
@@ -31,7 +31,7 @@ class Arrival(Struct, array_like=True):
     scale: str = ""
     """Names how `score` was computed, such as by which encoder. Only like scores are compared."""
     meaning: bytes = b""
-    """All that one detector holds must be from one encoder."""
+    """The source's embedding. All those in one detector must come from the same encoder."""
     language: str = ""
 
     @classmethod
@@ -48,7 +48,7 @@ class Arrival(Struct, array_like=True):
 def _main_terms(source: Source) -> dict[str, str]:
     """Return the source's heaviest stems, each with a spelling.
 
-    They depend on no model, so no rebuild can hide a new topic from them.
+    The weights don't depend on the domain model, so a rebuild can't mask a new topic's words.
     """
     stem_of = stemmer_of(source.language)
     weights: dict[str, float] = {}

@@ -1,4 +1,4 @@
-"""The four measures, each of recent sources against the earlier ones."""
+"""The four measures of drift. Each compares a *span* of the latest sources with those before."""
 
 import heapq
 import math
@@ -64,7 +64,7 @@ def _share_shift(assigned: Sequence[Arrival]) -> Finding:
 def _grew_by_its_like(domain: int | str, assigned: Sequence[Arrival], span: int) -> bool:
     """Whether a domain's recent members scored about as its earlier ones did on arrival.
 
-    If not, a new topic has spilled into it for want of a better place, and it is not the cause.
+    Lower scores mean that a new topic has spilled into the domain, which is then not the cause.
     """
     earlier, recent = (
         [a.score for a in part if a.domain == domain and a.score and a.scale == assigned[-1].scale]
@@ -98,7 +98,7 @@ def _rising_terms(arrivals: Sequence[Arrival], totals: Counter[int | str]) -> Fi
 
 
 def _rising_topic(arrivals: Sequence[Arrival], totals: Counter[int | str]) -> Finding:
-    """Find the recent source whose neighbours in meaning are most plainly recent too."""
+    """Find the recent source whose neighbours in meaning rose most significantly in share."""
     best, spans = Finding(), _spans(arrivals)
     if not spans:
         return best
@@ -151,7 +151,7 @@ def _similarity_fall(live: Sequence[Arrival]) -> Finding:
 def _plainest_rise(
     arrivals: Sequence[Arrival], marks: Sequence[Iterable[int | str]], totals: Counter[int | str]
 ) -> Finding:
-    """Find which marks, such as words, the recent arrivals bear more often than the earlier."""
+    """Find the marks (words or domains) whose share of recent arrivals rose most significantly."""
     best = Finding()
     for span in _spans(arrivals):
         n_earlier, least = len(arrivals) - span, _LEAST_RISE * span
@@ -163,7 +163,7 @@ def _plainest_rise(
         }
         if not surprises:
             continue
-        # Among many marks some rise by chance. One that is too rare to rise is no trial.
+        # Bonferroni correction, over the marks that are common enough to show the least rise.
         trials = sum(totals[mark] >= least for mark in counts)
         top = heapq.nlargest(_CAUSES_SHOWN, surprises, key=surprises.__getitem__)
         evidence = (surprises[top[0]] - math.log10(trials)) / _ALARM_SURPRISE

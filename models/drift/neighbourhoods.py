@@ -16,7 +16,7 @@ Flags: TypeAlias = NDArray[np.bool_]
 _CORE_SOURCES = 10
 # A neighbour is at least this near to the core, as a share of how near the core's sources are.
 _NEAR_ENOUGH = 0.6
-# A core more alike than this comes from one template, and the rest of its topic may not.
+# Caps a core's similarity. A tighter core shares a template, which the rest of its topic may not.
 _TIGHTEST = 0.7
 _SOURCES_FOR_CENTRE = 100
 
@@ -26,9 +26,9 @@ _thread_pools = cache(ThreadpoolController)
 def neighbourhoods(meanings: Sequence[bytes], n_last: int) -> Flags:
     """Return a row for each of the last `n_last` sources, which flags all those on its topic.
 
-    A source and its nearest few are a core, and its neighbourhood is whatever lies about as near to
-    their mean as they do. Order plays no part, so it is fair to ask whether the flagged came late.
-    There must be at least ten meanings.
+    A source and its nearest few form a *core*. Its neighbourhood is every source about as near to
+    the core's mean as the core's own members are. The order of arrival is not used, so testing
+    whether neighbours arrived late is unbiased. There must be at least ten meanings.
     """
     # On a busy machine, BLAS's threads spend several times the work in waiting for one another.
     with _thread_pools().limit(limits=1, user_api="blas"):

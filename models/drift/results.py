@@ -29,7 +29,7 @@ class Finding(Struct):
 
 
 class Reading(Struct):
-    """`values` are over the last 60 sources, from 0 to 1."""
+    """One test of all measures. `values` are their sizes over the last 60 sources, from 0 to 1."""
 
     values: dict[Measure, float]
     findings: dict[Measure, Finding]

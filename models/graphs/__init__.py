@@ -1,1 +1,1 @@
-"""Graph algorithms that both models use."""
+"""Graph algorithms that scipy and scikit-learn lack."""

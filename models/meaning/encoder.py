@@ -17,7 +17,7 @@ from formgrove.models.meaning.subjects import read_subjects
 from formgrove.models.meaning.vectors import pack, unit, with_site
 from formgrove.models.source import Source
 
-# Raise this when sources' meanings are computed otherwise, so that stores encode theirs again.
+# Raise this when the way of computing meanings changes, so that stored sources are encoded again.
 _METHOD_VERSION = 2
 _REMEMBERED_LINES = 20_000
 _SOURCES_AT_ONCE = 64
@@ -68,8 +68,8 @@ class Encoder:
     def encode_each(self, groups: Sequence[Sequence[str]]) -> list[bytes]:
         """Return a meaning for each group of passages. This is quicker than one at a time.
 
-        Each passage weighs the same. Within one, each line is read by itself, and weighs by how
-        plainly it names a subject, so that a menu's "Recipes" counts and its "Log in" hardly does.
+        Each passage weighs the same. Each of its lines is encoded separately, and weighted by its
+        squared cosine with the nearest subject, so that "Recipes" counts and "Log in" hardly does.
         """
         vectors = self._vectors_of({line for g in groups for p in g for line in p.split("\n")})
 

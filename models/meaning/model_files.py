@@ -20,7 +20,7 @@ from formgrove.models.meaning.tokens import SENTENCEPIECE, TOKENIZER
 _WEIGHTS = "model.safetensors"
 _FILES = ("config.json", POOLING, TOKENIZER, _WEIGHTS)
 _OPTIONAL_FILES = (SENTENCEPIECE, MODULES, PROMPTS)
-# So that a worker that is installed later gives the meanings that the store has.
+# The revision is pinned, so that a worker installed later computes the same meanings as are stored.
 _REVISIONS = {DEFAULT_MODEL: "d6cffd338414d6a1c1f5decfad5fec62eebc90d5"}
 _DESCRIPTION = "encoder.json"
 _SAMPLED_BLOCKS, _BLOCK_BYTES = 256, 4096
@@ -40,9 +40,9 @@ class PreparedModel(msgspec.Struct):
     """A hash of the original files, so one model has one id by any name and on any machine."""
     pooling: Pooling
     baselines: list[list[float]]
-    """Directions of text with no topic, at right angles. Models add much of them to any text."""
+    """Orthogonal directions that the model gives even to text with no topic. They are removed."""
     checksums: dict[str, int] = {}
-    """Of the folder's other files. Damaged weights still load, and give wrong meanings."""
+    """CRC-32 of the folder's other files. Damaged weights still load, and give wrong meanings."""
 
 
 def prepare_model(model: str, report: Callable[[str], None] = lambda _: None) -> Path:
@@ -175,10 +175,10 @@ def _prepare(original: Path, prepared: Path, name: str, pooling: Pooling) -> Non
 
 
 def _baselines(network: Network, vocabulary: list[str]) -> list[list[float]]:
-    """Average the vectors of lists of unrelated words, and those of single words.
+    """Return two directions of text with no topic: from lists of random words, and single words.
 
-    The words are the model's own commonest. Without the second direction, a short query would be
-    nearest to whichever pages say least.
+    The words are among the model's commonest. Unless the second direction is removed too, a short
+    query is nearest to whichever pages say least.
     """
     spellings = (token.removeprefix("▁") for token in vocabulary)
     words = [word for word in spellings if len(word) >= _SHORTEST_BASELINE_WORD and word.isalpha()]

@@ -15,7 +15,7 @@ from formgrove.models.meaning.vectors import unit
 
 Pooling: TypeAlias = Literal["mean", "first"]
 
-# Time grows with the tokens read, and a longer passage told topics apart no better.
+# Time grows with the tokens read, and longer passages separate topics no better.
 _MOST_TOKENS = 64
 _TOKENS_AT_ONCE = 512
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 from formgrove.models.arrays import Floats
 
 _MOST_COMPARED = 1000
-# Raising similarities to this power leaves those within a topic, and little of the others.
+# Raising cosines to this power keeps those within a topic, and brings the others near zero.
 _SHARPNESS = 4
 # With this many distinct sources, half of what they have in common is removed.
 _SOURCES_FOR_HALF = 20

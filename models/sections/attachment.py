@@ -1,4 +1,4 @@
-"""The pages that a split leaves over: hubs, outliers, and those outside its sample."""
+"""Attaching the pages that a split left over: hubs, outliers, and those outside its sample."""
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
@@ -70,7 +70,7 @@ def _settle(vectors: Sparse, parts: Integers) -> Integers:
 
 
 def _families(between: Floats) -> Integers:
-    """Group the parts that are more alike than chance, or much more than unrelated parts are."""
+    """Return a group for each part, joining parts that are unusually similar to each other."""
     if len(between) < 3:
         return np.arange(len(between))
     sizes = np.maximum(between.sum(axis=1, dtype=np.float64), 1e-12)

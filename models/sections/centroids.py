@@ -17,7 +17,7 @@ from formgrove.models.sections.tokens import token_of
 def build_model(
     site: Site, hierarchy: Hierarchy, front_pages: list[int], by_parent: dict[int, int]
 ) -> SectionModel:
-    """Keep what a new page can be compared on: its own links and words, but no links to it."""
+    """Build the model from pages' own links and words. Links to a new page are not yet known."""
     count = len(hierarchy.nodes)
     members = membership(
         np.where(hierarchy.labels == UNASSIGNED, count, hierarchy.labels), count + 1

@@ -13,7 +13,7 @@ from formgrove.models.sections.patterns import START
 
 
 def as_folder(key: str) -> str:
-    """Spell a match key so that a folder's index page starts with that folder."""
+    """Return a match key as a folder path, so that the page `a/b` lies in the folder `a/b/`."""
     return key.partition("?")[0] + "/"
 
 
@@ -66,7 +66,7 @@ def url_pattern(keys: list[str], sorted_site_keys: list[str]) -> str | None:
 
 
 def as_prefixed(key: str) -> str:
-    """Spell a match key as `url_pattern` compares it, so that `a?page=2` lies in `a/`."""
+    """Add a slash after a match key's path, so that `a?page=2` has the prefix `a/`."""
     path, mark, query = key.partition("?")
     return f"{path}/{mark}{query}"
 

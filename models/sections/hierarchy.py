@@ -105,7 +105,7 @@ class Hierarchy:
         if not stated:
             return clustered
         grouped = self._group(vectors, pages, branches, stated, depth)
-        # Tag pages list and are linked back as parents are, but cut across everything else.
+        # Tag pages can pass for parents, but their branches hold dissimilar pages.
         if clustered and not rivals(vectors, grouped or stated, clustered):
             return clustered
         if grouped:
@@ -116,12 +116,12 @@ class Hierarchy:
     def _group(
         self, vectors: Sparse, pages: Integers, branches: Integers, stated: Split, depth: int
     ) -> Split | None:
-        """Cluster whole branches, where the outline seems to lack a level."""
+        """Group the outline's branches by similarity, where it seems to lack a level above them."""
         n_leaves = np.count_nonzero(stated.parts == UNASSIGNED) - len(stated.loose)
         is_long_list = n_leaves > max(tuning.LONGEST_PLAIN_LIST, len(pages) / 2)
         if is_long_list or stated.parts.max() >= tuning.MOST_SIBLINGS:
             return self._cluster(vectors, branches, depth)
-        # A menu on every page does not show which of its items stand under which.
+        # A site-wide menu hides which of its items are nested, so those may need grouping too.
         heads = branches[(stated.parts != UNASSIGNED) & (branches < len(pages))]
         if depth or self._in_menu[pages[heads]].sum() <= len(heads) / 2:
             return None

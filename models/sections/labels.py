@@ -23,7 +23,7 @@ _LONGEST_LABEL = 80
 
 
 class Labeller:
-    """Names sections after their front pages where they have true ones, else after their pages."""
+    """Names each section after the page that heads it, or else after what its pages share."""
 
     def __init__(self, site: Site, parents: Integers, keys: list[str]) -> None:
         self._site = site
@@ -62,7 +62,7 @@ class Labeller:
             yield front, label
 
     def _front_page(self, node: Node, taken: list[int]) -> tuple[int, bool]:
-        """Return the best way into a section, and whether it stands for the whole of it."""
+        """Return a section's front page, and whether that page's name can label the section."""
         pages = node.pages
         for page in pages.tolist() if node.folder else ():
             if self._keys[page] + "/" == node.folder:
@@ -123,7 +123,7 @@ class Labeller:
         return self._usual_anchor(self._anchors_to_unfetched[[head]].data)
 
     def _main_lister(self, pages: Integers) -> tuple[int, int]:
-        """Return the page, in the section or not, that links to most of it, and to how much."""
+        """Return the site's page that links to the most of `pages`, and how many it links to."""
         listers, counts = np.unique(self._links_to[pages].indices, return_counts=True)
         if not len(listers):
             return UNASSIGNED, 0
@@ -145,7 +145,7 @@ class Labeller:
         yield self._keys[front]
 
     def _name_of(self, page: int) -> str:
-        """A page's title if no other has it, else the commonest anchor that means this page."""
+        """Return a page's title if at most two pages have it, else the usual text of its links."""
         if self._titles[page] and self._title_counts[self._titles[page]] <= 2:
             return self._titles[page]
         return self._usual_anchor(self._anchors_to[[page]].data) or self._titles[page]

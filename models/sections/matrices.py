@@ -38,7 +38,7 @@ def membership(parts: Integers, count: int | None = None) -> Sparse:
 
 
 def pairwise(vectors: Sparse) -> Floats:
-    """Return all similarities of a bounded number of rows."""
+    """Return the dot product of every pair of rows. The result is dense, so pass few rows."""
     # Sparse products cost the square of a column's length, so BLAS takes the long columns.
     is_long = np.bincount(vectors.indices, minlength=vectors.shape[1]) > 20 + vectors.shape[0] / 20
     long, short = vectors[:, is_long].toarray(), vectors[:, ~is_long]

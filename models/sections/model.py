@@ -67,7 +67,7 @@ class SectionModel:
     folder_sections: Integers = field(default_factory=_no_ints)
     """For each centroid, the innermost section around it that is a URL folder, or -1."""
     rule_tokens: Integers = field(default_factory=_no_ints)
-    """Front pages, URL folders and links up, sorted, which settle a page's section or ancestor."""
+    """Sorted tokens of front pages, folders and links to parents. Each implies a section."""
     rule_sections: Integers = field(default_factory=_no_ints)
 
     def place(self, page: PageFeatures) -> Placement:
@@ -100,7 +100,7 @@ class SectionModel:
             raise ValueError(f"damaged section model: {error}") from error
 
     def _by_parent(self, page: PageFeatures, links: list[int]) -> list[int]:
-        """Return the sections of the children of the pages that this one links up to."""
+        """Return the sections that this page's links to parent pages imply. See `parent_rules`."""
         tokens = [placed_link_token(token, at) for at, token in enumerate(dict.fromkeys(links), 1)]
         tokens += [repeated_link_token(links[link], at) for link, at in repeated_links(page)]
         return [self._rules[token] for token in tokens if token in self._rules]
@@ -108,7 +108,7 @@ class SectionModel:
     def _nearest(self, scores: Floats, key: str, by_parent: list[int]) -> int:
         rules = (self._rule_for(folder) for folder in folders_above(key))
         folder = next((rule for rule in rules if rule is not None), UNASSIGNED)
-        # A rebuild would keep the page out of other folders, so those must fit it far better.
+        # Halve the scores of other folders' sections, as a rebuild would not put the page there.
         scores = np.where(self.folder_sections == folder, scores, scores / 2)
         if fitting := [s for s in by_parent if self.folder_sections[s] == folder]:
             return max((self._best_within(s, scores) for s in fitting), key=scores.__getitem__)

@@ -1,8 +1,8 @@
 """Rules that place a new page by its link to its parent, as a rebuild would.
 
-Children link to their parent from the same place among their links. A rule's token stands for that
-parent and that place, and leads to the section where those children are. Every page has its first
-link to a menu item at the same place, so there only a breadcrumb's further link counts.
+Children link to their parent from the same place among their links. A rule maps a token for that
+parent and place to the section that holds those children. If the parent is a menu item, all pages
+link to it from one place, so the rule uses the repeated link that a breadcrumb adds.
 """
 
 from collections import Counter, defaultdict
@@ -39,7 +39,7 @@ def parent_rules(site: Site, hierarchy: Hierarchy) -> dict[int, int]:
 def _common_section(children: Counter[int], hierarchy: Hierarchy) -> int | None:
     """Return the deepest section that holds most children, given how many lie directly in each."""
     needed = max(tuning.FEWEST_CHILDREN, tuning.FRONT_PAGE_COVER * children.total())
-    # A section comes after its parent, so the last one is always complete.
+    # Sections are numbered after their parents, so the highest has all its descendants' counts.
     while children and children[section := max(children)] < needed:
         count = children.pop(section)
         if section != UNASSIGNED and (parent := hierarchy.nodes[section].parent) is not None:

@@ -18,7 +18,7 @@ _LETTERS = re.compile(r"[^\W\d]+")
 
 
 def first_pages(site: Site) -> Integers:
-    """Return, for each page, the page that stands for its series. Most stand for themselves."""
+    """Return, for each page, the page that represents its series. A page in none gets itself."""
     count = len(site)
     pairs = np.array([*_numbered_links(site), *_copies(site)], np.int64).reshape(-1, 2)
     if not len(pairs):

@@ -22,13 +22,13 @@ _REMEMBERED_URLS = 1 << 18
 
 
 class Repeats(NamedTuple):
-    """As columns, each further link from a page to a menu item that it has linked to already."""
+    """Each second or later link from a page to the same menu item, as parallel arrays."""
 
     source: Integers
     target: Integers
-    """A page, or past the last of those, an unfetched URL."""
+    """A page's position, or the number of pages plus an unfetched URL's position."""
     position: Integers
-    """Among all the source's links as they are written."""
+    """The link's rank among all those on its page, repeats included."""
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def read_site(pages: Iterable[PageFeatures], aliases: Mapping[str, str]) -> Site
     _damp_common_terms(term_matrix)
     group_tokens, members_of_groups = groups.finish()
     target_tokens, targets = links.finish()
-    # Each row starts with the page itself, which so gets place 0 and the empty anchor.
+    # Each row starts with the page itself, so the page gets place 0 and the empty anchor.
     places = np.arange(targets.nnz, dtype=np.int32)
     places -= np.repeat(targets.indptr[:-1], np.diff(targets.indptr))
     page_of_target = _pages_of(target_tokens, own_tokens)

@@ -1,4 +1,7 @@
-"""Splitting so many pages that two of a sample rarely share a link."""
+"""Splitting a very large set of pages by *sketches*, which are short spectral embeddings.
+
+In such a set two sampled pages rarely share a link, so their sparse vectors can't be compared.
+"""
 
 import numpy as np
 
@@ -11,7 +14,7 @@ from formgrove.models.sections.matrices import membership
 def sketched_parts(
     vectors: Sparse, members: Sparse, sample: Integers, random: np.random.Generator
 ) -> Integers:
-    """Cluster a sample of the units in `members` by their sketches, and attach the others."""
+    """Return a part for each row of `members`: cluster a sample by sketch, and attach the rest."""
     units = _unit_rows(members @ _sketch(vectors, random))
     weights = np.maximum(units[sample] @ units[sample].T, 0)
     np.fill_diagonal(weights, 0)

@@ -21,7 +21,7 @@ class Split:
 
     parts: Integers
     loose: Integers = field(default_factory=lambda: np.empty(0, np.int64))
-    """The pages that belong to no part by themselves, whether or not they were attached."""
+    """The pages that the split itself left out, including any attached to a part later."""
     folders: list[str] | None = None
 
 
@@ -38,7 +38,7 @@ def split_by_scan(vectors: Sparse, random: np.random.Generator) -> Split | None:
 def split_by_modularity(
     vectors: Sparse, units: Integers, random: np.random.Generator
 ) -> Split | None:
-    """Split by the Louvain method, keeping the pages of each unit together."""
+    """Split by the Louvain method. Pages with the same number in `units` stay together."""
     units = np.unique(units, return_inverse=True)[1]
     members = membership(units)
     sample = _sample(np.bincount(units), random)
@@ -55,7 +55,7 @@ def split_by_modularity(
 
 
 def beats_chance(vectors: Sparse, parts: Integers, random: np.random.Generator) -> bool:
-    """Whether the parts are much more modular than those found once features are dealt at random.
+    """Whether the parts' modularity is well above what Louvain finds in shuffled features.
 
     Sparse noise always has some modularity, so a fixed threshold would split every large section.
     """

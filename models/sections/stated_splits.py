@@ -1,4 +1,4 @@
-"""Splits that a site states itself, by its navigation or its URLs, if the similarity agrees."""
+"""*Stated* splits: those that a site's navigation or URLs show, kept if the similarity agrees."""
 
 import itertools
 
@@ -50,7 +50,7 @@ def complete(vectors: Sparse, stated: Split, clustered: Split | None, least_shar
         joins = is_new[clusters[loose]]
         parts[loose[joins]] = (parts.max() + np.cumsum(is_new))[clusters[loose[joins]]]
         loose = loose[~joins]
-    # One part is no choice, and would draw in everything.
+    # With only one part, every loose page would be attached to it.
     if parts.max() == 0:
         return Split(parts)
     return Split(attach(vectors, parts, loose, least_share=least_share), loose)
@@ -62,8 +62,8 @@ def split_by_folders(vectors: Sparse, paths: list[str], parents: Integers) -> Sp
     if not folders:
         return None
     _take_in_front_pages(parts, parents)
-    # Such a folder holds a kind of page: all products, all category pages, one month's articles.
-    # A parent that heads all the pages says nothing of how they divide.
+    # A folder that cuts across the outline holds a kind of page, such as all products or one
+    # month's articles. A parent of nearly all pages is ignored, as it doesn't divide them.
     is_trunk = pages_headed(parents, len(parents)) >= tuning.TRUNK_SHARE * len(parents)
     has_branch = (parents != UNASSIGNED) & ~is_trunk[parents]
     crossing = np.flatnonzero(has_branch & (parts[parents] != parts))

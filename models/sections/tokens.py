@@ -29,7 +29,7 @@ def placed_link_token(target: int, place: int) -> int:
 
 
 def repeated_link_token(target: int, position: int) -> int:
-    """The same for a repeated link, whose position counts every link of its page."""
+    """Return a token for a repeated link to `target`. `position` counts repeats too."""
     return target ^ ~position
 
 

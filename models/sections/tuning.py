@@ -50,13 +50,13 @@ MOST_LEVELS = 8
 
 # --- Splitting by similarity
 
-# Bounds the only square matrices. A larger set is split by a sample, and the rest attached.
+# A larger set is split by a sample of this size, which bounds the n × n matrices.
 SPLIT_SAMPLE_SIZE = 1_500
 # A split with less modularity is dropped.
 LEAST_MODULARITY = 0.1
 # Below the top level, a split needs this multiple of the modularity found in shuffled features.
 LEAST_GAIN_OVER_CHANCE = 1.75
-# Among more pages, two of a sample rarely share a link, so short dense sketches are compared.
+# Above this many pages, two of a sample rarely share a link, so `sketch.py` splits the set.
 MOST_WITHOUT_SKETCH = 100_000
 # The length of a sketch.
 SKETCH_DIMENSIONS = 24
@@ -84,7 +84,8 @@ LEAST_PART_KINSHIP = 1.5
 
 # A parent needs this many pages that link to it from the same place among their links.
 FEWEST_CHILDREN = 2
-# Of two mutual links, the one up shares its target and place with this many times as many links.
+# Where two pages link to each other, the link to the parent is the one whose target and place recur
+# on this many times as many pages.
 LEAST_UP_LINK_IMBALANCE = 2
 # The share of all links to a parent that must stand at that place.
 LEAST_UP_LINK_CONCENTRATION = 0.3
@@ -92,9 +93,9 @@ LEAST_UP_LINK_CONCENTRATION = 0.3
 LEAST_UP_LINK_SHARE_OF_PLACE = 0.4
 # Of the pages with an extra link to a menu item, this share must have it at one position.
 LEAST_BREADCRUMB_LINE_UP = 0.3
-# A page that heads this share of a set is its trunk, and not one of its branches.
+# An ancestor of this share of a set's pages is its trunk, and the set is split below it.
 TRUNK_SHARE = 0.9
-# The same for a menu item, when no other one heads a branch of some size.
+# The share that makes a menu item the trunk, when no other menu item has a sizeable branch.
 MENU_TRUNK_SHARE = 2 / 3
 # Another menu item counts only if its branch has this share of the largest one's pages.
 RIVAL_SHARE = 0.1
@@ -108,11 +109,11 @@ LEAST_STATED_ASSORTATIVITY = 0.05
 LEAST_STATED_COVER = 0.5
 # The share of its similarity, beyond chance, that a folder keeps inside. Twice chance also does.
 LEAST_FOLDER_COHESION = 0.15
-# The share that it must keep inside where most pages lie in no folder.
+# The share of its similarity that a folder must keep inside, where most pages lie in no folder.
 LEAST_LONE_FOLDER_COHESION = 0.25
-# The branches of a longer menu are grouped, if they form clusters.
+# A menu with more branches than this has them grouped, if they form clusters.
 LONGEST_FLAT_MENU = 12
-# Those of a shorter menu are grouped if that multiplies modularity by more than this.
+# A shorter menu's branches are grouped if that multiplies modularity by more than this.
 LEAST_GAIN_BY_GROUPING = 1.05
 # More branches than a reader takes in are grouped by similarity, menu or not.
 MOST_SIBLINGS = 40

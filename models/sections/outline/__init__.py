@@ -1,1 +1,1 @@
-"""The outline that a site's own navigation states. The default method reads it first."""
+"""A site's outline: each page's parent, inferred from breadcrumbs, menus and tables of contents."""

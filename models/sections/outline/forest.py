@@ -40,10 +40,11 @@ def with_unfetched_ancestors(parents: Integers, pages: Integers, fetched: int) -
 def branches_of(
     parents: Integers, pages: Integers, in_menu: Mask, smallest: int
 ) -> tuple[Integers, Mask]:
-    """Return each page's branch below the trunk, and whether it is in a tree at all.
+    """Return the top page of each page's branch, and whether the page is in a tree at all.
 
-    The trunk is the pages that head nearly everything, or most pages with no rival of `smallest`.
-    Only another menu item, with a branch of some size, is a rival to a menu item.
+    Branches start below the *trunk*: the pages that are ancestors of nearly all `pages`. A root
+    above most pages is trunk too, if no other root has `smallest` pages. So is a menu item above
+    most pages, if no other menu item has a sizeable branch.
     """
     count = len(pages)
     parents = parents_among(parents, with_unfetched_ancestors(parents, pages, len(in_menu)))
@@ -63,7 +64,7 @@ def branches_of(
 
 
 def pages_headed(parents: Integers, count: int) -> Integers:
-    """Return how many of the first `count` pages are each page or lie below it."""
+    """Return the size of each page's subtree, itself included, among the first `count` pages."""
     sizes = (np.arange(len(parents)) < count).astype(np.int64)
     above = parents
     for _ in range(len(parents).bit_length()):
@@ -74,7 +75,7 @@ def pages_headed(parents: Integers, count: int) -> Integers:
 
 
 def break_cycles(parents: Integers) -> None:
-    """Free the page of each cycle that has most children."""
+    """Break each cycle, in place, by making a root of its page with the most children."""
     children = np.bincount(parents[parents != UNASSIGNED], minlength=len(parents))
     ends = np.unique(roots_of(parents))
     for start in ends[parents[ends] != UNASSIGNED].tolist():

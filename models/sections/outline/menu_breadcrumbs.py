@@ -13,7 +13,7 @@ from formgrove.models.sections.site import Repeats
 
 
 def find_menu_breadcrumbs(repeats: Repeats, n_pages: int) -> Repeats:
-    """Keep the repeats that are steps of a breadcrumb, by page and from the top step down."""
+    """Return the repeated links that are breadcrumb steps, by page and from the top step down."""
     source, target, position = repeats
     times = _group_sizes(target, source)
     pages_as_often = _pages_with_at_least(times, target, source)
@@ -24,7 +24,8 @@ def find_menu_breadcrumbs(repeats: Repeats, n_pages: int) -> Repeats:
     lined_up = _group_sizes(target, position)
     pages = _pages_with_at_least(np.ones_like(target), target, source)
     is_step = lined_up >= (tuning.LEAST_BREADCRUMB_LINE_UP * pages).clip(tuning.SMALLEST_SECTION)
-    # A page that is itself a step may list the steps below it, just where they stand on theirs.
+    # A category page may list its subcategories at the position of their breadcrumb step. So a step
+    # counts only if it has more pages under it than the linking page has.
     pages_under = np.zeros(max(n_pages, target.max(initial=0) + 1), np.int64)
     pages_under[target[is_step]] = pages[is_step]
     kept = np.flatnonzero(is_step & (pages_under[source] < pages))
@@ -33,9 +34,9 @@ def find_menu_breadcrumbs(repeats: Repeats, n_pages: int) -> Repeats:
 
 
 def follow_menu_breadcrumbs(parents: Integers, steps: Repeats, n_pages: int) -> None:
-    """Put each page under its last step, unless its parent is there too.
+    """Make each page a child of its breadcrumb's last step, unless its parent ends at that step.
 
-    An unfetched step goes under the step before it.
+    An unfetched step becomes a child of the step before it.
     """
     source, target, _ = steps
     is_last = np.diff(source, append=UNASSIGNED) != 0

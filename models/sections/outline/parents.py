@@ -1,4 +1,4 @@
-"""The outline that a site's own navigation states: each page's parent."""
+"""Inferring each page's parent from the order and direction of a site's links."""
 
 import numpy as np
 from scipy import sparse
@@ -50,9 +50,10 @@ def infer_parents(fetched_links: Sparse, unfetched_links: Sparse, menu_steps: Re
 
 
 def _follow_breadcrumbs(parents: Integers, links: Links, places: Sparse) -> None:
-    """Set parents from breadcrumbs.
+    """Give each page the last step of its breadcrumb as its parent.
 
-    Take a page's first link up, then each adjoining one whose target links back to the last.
+    A breadcrumb starts at the page's first link to a likely parent. It continues through each
+    adjacent link whose target links back to the step before.
     """
     likely, usual = ways_up(links, links.place, len(parents))
     back = places[links.target, np.roll(links.target, 1)]
@@ -67,7 +68,8 @@ def _follow_breadcrumbs(parents: Integers, links: Links, places: Sparse) -> None
             parents[above] = parents[page]
         if goes_on or (starts and last[0] != page):
             parents[page], last = above, (page, place)
-    # A top page has no breadcrumb, so its text starts where other pages have theirs.
+    # A top-level page has no breadcrumb, so a link in its text can be mistaken for one. A page with
+    # children therefore keeps its parent only if that parent links back.
     heads = np.intersect1d(
         parents, np.intersect1d(links.source, np.flatnonzero(parents != UNASSIGNED))
     )
@@ -77,9 +79,10 @@ def _follow_breadcrumbs(parents: Integers, links: Links, places: Sparse) -> None
 
 
 def _free_heads_missing_from_breadcrumbs(parents: Integers, places: Sparse) -> None:
-    """Where breadcrumbs name every ancestor, drop a page's parent if its children's don't name it.
+    """Drop a page's parent if the breadcrumbs of the page's children leave that parent out.
 
-    A top page may open its text with a link to another, just where a breadcrumb would stand.
+    This applies only where breadcrumbs name every ancestor. It catches a top-level page whose text
+    opens with a link, just where a breadcrumb would stand.
     """
     pages = np.flatnonzero((parents != UNASSIGNED) & (parents[parents] != UNASSIGNED))
     pages = pages[np.diff(places.indptr)[pages] > 0]
@@ -92,13 +95,13 @@ def _free_heads_missing_from_breadcrumbs(parents: Integers, places: Sparse) -> N
 
 
 def _follow_footers(parents: Integers, links: Links) -> None:
-    """Look for ways up below the text."""
+    """Set missing parents from links to a parent that stand at the end of the page."""
     place = places_from_the_end(links)
     _adopt(parents, links, ways_up(links, place, len(parents))[1], preference=place)
 
 
 def _follow_tables_of_contents(parents: Integers, links: Links, places: Sparse) -> None:
-    """Find parents that get no link back: they list, in order, the pages that "next" leads to."""
+    """Make a table of contents the parent of the pages that it lists in their "next" order."""
     mutual = (places > 0).multiply(places.T > 0).tocsr()
     follows = mutual[links.target, np.roll(links.target, -1)]
     follows &= links.is_specific & np.roll(links.is_specific, -1)
@@ -114,10 +117,11 @@ def _follow_tables_of_contents(parents: Integers, links: Links, places: Sparse) 
 
 
 def _lift_contents_pages(parents: Integers, links: Links) -> None:
-    """Swap a page and its supposed parent, if the page is the table of contents of both.
+    """Swap a contents page with its first chapter, where the chapter was taken for its parent.
 
-    Its "next" link to its first child stands beside that child's own children's way up, and so
-    was taken for one. But it alone lists all those children, and nothing lists its own in return.
+    The page's "next" link to the chapter stands beside the place where the chapter's children link
+    to their parent, and so looks like such a link. The mistake shows when that page alone lists the
+    chapter's children, and the chapter lists few of the page's.
     """
     count = len(parents)
     children = np.bincount(parents + 1, minlength=count + 1)[1:]
@@ -134,16 +138,16 @@ def _lift_contents_pages(parents: Integers, links: Links) -> None:
 
 
 def _adopt_first_children(parents: Integers, links: Links, places: Sparse) -> None:
-    """Give first children their parent.
+    """Set the parent of each first child in a sequence of pages.
 
-    They were missed because they link to it as "previous", and so from a place of their own.
+    A first child links to its parent as "previous", and so not from the place that its siblings do.
     """
     families = membership(parents, len(parents))
     children = np.diff(families.indptr)
     is_first = links.is_specific & links.is_mutual & (parents[links.source] == UNASSIGNED)
     is_first &= children[links.target] >= tuning.FEWEST_CHILDREN
     is_first &= parents[links.target] != links.source
-    # A page with a family of its own moves only under one that lists that family too.
+    # A page that has children moves only under a page that lists half of those children too.
     heads = np.flatnonzero(is_first & (children[links.source] > 0))
     page, above = links.source[heads], links.target[heads]
     listed = (places[above] > 0).multiply(families[page]).sum(axis=1)
@@ -152,10 +156,10 @@ def _adopt_first_children(parents: Integers, links: Links, places: Sparse) -> No
 
 
 def _adopt_unfetched_parents(parents: Integers, links: Links, places: Sparse) -> None:
-    """Put an unfetched page that has children under a page that lists it among its descendants."""
+    """Find a parent for each unfetched page that has children, among the pages that list it."""
     has_children = np.bincount(parents + 1, minlength=len(parents) + 1)[1:] > 0
     at = np.flatnonzero(~links.is_fetched & has_children[links.target])
-    # Its first child has it as "previous", just beside the place where the others have it.
+    # A first child links to the unfetched page as "previous", beside its siblings' place for it.
     slots = links.target[at].astype(np.int64) * (int(links.place.max()) + 2) + links.place[at]
     of_children = slots[parents[links.source[at]] == links.target[at]]
     leads_up = np.isin(slots, np.concatenate([of_children - 1, of_children, of_children + 1]))
@@ -167,12 +171,12 @@ def _adopt_unfetched_parents(parents: Integers, links: Links, places: Sparse) ->
     beside = (at + np.array([[-1], [1], [-2], [2]])) % len(links.source)
     above = np.where(links.source[beside] == lister, parents[links.target[beside]], UNASSIGNED)
     offspring = (above != UNASSIGNED) & ((above == lister) | (parents[above] == lister))
-    # A table of contents with two levels goes on with the page's own children.
+    # A two-level table of contents lists the unfetched page's own children beside it.
     own = (above == orphan).sum(axis=0)
     is_unfetched = np.isin(above, links.target[~links.is_fetched]) & (above != orphan)
     votes = (offspring | is_unfetched).sum(axis=0) + 2 * own
     votes[roots_of(parents)[lister] == orphan] = 0
-    # A page that lists most of its children is surely an ancestor, and no other page then counts.
+    # A lister of most of the unfetched page's children is an ancestor, and overrules other listers.
     families = membership(parents, len(parents))
     listed = (places[lister] > 0).multiply(families[orphan]).sum(axis=1)
     children = np.diff(families.indptr)
@@ -180,13 +184,13 @@ def _adopt_unfetched_parents(parents: Integers, links: Links, places: Sparse) ->
     votes[is_index] = 0
     is_ancestor = (listed > children[orphan] / 2) & (votes > 0)
     votes[~is_ancestor & np.isin(orphan, orphan[is_ancestor])] = 0
-    # A mention beside a table of contents is too little to move a branch larger than any there.
+    # A stray link beside a table of contents must not move a branch over half the lister's size.
     sizes = pages_headed(parents, len(parents))
     votes[(own == 0) & (sizes[orphan] > sizes[lister] / 2) & ~is_unfetched.any(axis=0)] = 0
-    # Among the children of another unfetched page, it is one of them.
+    # A page that is listed among another unfetched page's children is taken for their sibling.
     sibling_of = np.where(is_unfetched[:2], above[:2], UNASSIGNED).max(axis=0)
     offered = np.where((sibling_of != UNASSIGNED) & (own == 0), sibling_of, lister)
-    # Every ancestor may list it, and the deepest is its parent.
+    # Every ancestor may list the unfetched page, and the deepest is its parent.
     order = np.lexsort((-votes, -depths_of(parents)[lister], -votes.clip(max=4)))
     order = order[votes[order] >= 2]
     orphans, best = np.unique(orphan[order], return_index=True)

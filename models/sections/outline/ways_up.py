@@ -1,8 +1,8 @@
-"""The links that lead from a page to its parent.
+"""Finding the *ways up*: links from a page to its parent, such as a breadcrumb or an "Up" link.
 
-A template puts the way up (a breadcrumb, an "Up" link) at the same place on every child. The
-parent lists each child at a different place. So of two pages that link to each other, the parent
-is the one that many pages link to from the same place.
+A link's *place* is its rank among its page's distinct links. A template puts the way up at the same
+place on every child, while the parent lists each child at a different place. So of two pages that
+link to each other, the parent is the one that many pages link to from the same place.
 """
 
 from collections.abc import Callable
@@ -66,7 +66,7 @@ def ways_up(links: Links, place: Integers, count: int) -> tuple[Mask, Mask]:
     # Cross-references line up by chance, at places where most pages have no way up.
     share = np.bincount(place, likely) / (np.bincount(place, links.is_fetched) + 5)
     at_usual_place = share[place] >= tuning.LEAST_UP_LINK_SHARE_OF_PLACE
-    # An unfetched page cannot be seen to list its children, so its place must speak for it.
+    # An unfetched page's links back to its children are unknown, so only the place can show it.
     unseen = ~links.is_fetched & links.is_specific & lines_up & (support >= tuning.FEWEST_CHILDREN)
     likely |= unseen & at_usual_place
     usual = likely & at_usual_place
