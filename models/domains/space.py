@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _ANY_LANGUAGE = ""
-_WORD_DIMENSIONS = 256
+_WORD_DIMENSIONS = 32, 256
 
 
 class Space:
@@ -113,8 +113,8 @@ def _main_axes(terms: Sparse) -> Floats:
 
     if not terms.nnz:
         return np.zeros((terms.shape[1], 1), np.float32)
-    n_axes = min(_WORD_DIMENSIONS, *terms.shape)
-    _, strengths, axes = randomized_svd(terms, n_axes, n_iter=3, random_state=0)
+    n_axes = int(np.clip(terms.shape[0] // tuning.SOURCES_PER_DIMENSION, *_WORD_DIMENSIONS))
+    _, strengths, axes = randomized_svd(terms, min(n_axes, *terms.shape), n_iter=3, random_state=0)
     return np.asarray(axes[strengths > strengths[0] / 1000].T, np.float32)
 
 

@@ -16,6 +16,8 @@ LOCATION_WEIGHTS: dict[Location, float] = {
     "link": 0.5,
     "margin": 0.3,
 }
+# Words are reduced to one dimension for this many sources.
+SOURCES_PER_DIMENSION = 4
 # A page or form with about this many rare words counts half as much as a long one.
 WORDS_FOR_HALF_WEIGHT = 10
 # Meaning's part in the similarity of two sources. Their words have the rest.
