@@ -8,7 +8,7 @@ Origin: TypeAlias = Literal["form", "fields", "search_action"]
 Cause: TypeAlias = Literal[
     "arrival", "meaning", "recrawl", "rebuild", "operator", "removal", "union"
 ]
-Withheld: TypeAlias = Literal["bot_check", "refused", "truncated", "post_reply"]
+Withheld: TypeAlias = Literal["bot_check", "refused", "truncated", "post_reply", "outage"]
 """Why a fetch of a page gave something other than the page."""
 DomainChange: TypeAlias = Literal["born", "ended", "split", "merged"]
 Level: TypeAlias = Literal["broad", "domain", "narrow"]

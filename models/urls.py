@@ -128,6 +128,18 @@ def site_of_key(key: str) -> str:
     return authority if authority.endswith("]") else authority.rsplit(":", 1)[0]
 
 
+def readable_site(site: str) -> str:
+    """Return a site's name in its own script.
+
+    >>> readable_site("xn--bcher-kva.example")
+    'bücher.example'
+    """
+    try:
+        return site.encode().decode("idna") if "xn--" in site else site
+    except UnicodeError:
+        return site
+
+
 def path_of(url: str) -> str:
     """Return a normalised URL's path."""
     return url[url.index("/", 8) :].partition("#")[0].partition("?")[0]
@@ -141,7 +153,7 @@ def owner_of(site: str) -> str:
 
 @functools.cache
 def _public_suffix_splitter() -> Callable[[str], str]:
-    import tldextract  # Slow to import, and only rebuilds need it.
+    import tldextract  # Slow to import, and many commands never need it.
 
     split = tldextract.TLDExtract(
         suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True

@@ -31,10 +31,11 @@ class AttributeList(Struct):
 
 
 class SourceRequest(Struct):
-    """For a GET, `url` holds the parameters too. For a POST they are its body, in `enctype`.
+    """Send `method`, `url`, `headers` and `body`, which is text to be encoded in `charset`.
 
     With `access` `session`, load `page` first, keep its cookies, and take the parameters named in
-    `refresh` from it. `notes` tell of options chosen, and of defaults cleared or kept.
+    `refresh` from it. It is not `exact` if a value is sought in more than it was given for, as an
+    author in a keyword box. `notes` tell of options chosen, and of defaults cleared or kept.
     """
 
     source: int
@@ -48,6 +49,10 @@ class SourceRequest(Struct):
     page: str
     refresh: list[str]
     notes: list[str]
+    exact: bool
+    headers: dict[str, str]
+    body: str | None
+    curl: str
 
 
 class SkippedSource(Struct):
@@ -56,7 +61,9 @@ class SkippedSource(Struct):
     source: int
     site: str
     page: str
-    cause: Literal["outdated", "no_field", "no_option", "bad_value", "script", "required"]
+    cause: Literal[
+        "outdated", "no_field", "no_option", "bad_value", "script", "required", "doubtful"
+    ]
     reason: str
 
 

@@ -23,6 +23,8 @@ class Filters(TypedDict, total=False):
     since: str | None
     """First seen then or later, as in `2025-01-31` or `2025-01-31T09:30:00Z`."""
     before: str | None
+    seen_since: str | None
+    """Last seen then or later, which leaves out the stale."""
 
 
 def language_code(text: str) -> str:

@@ -70,6 +70,17 @@ class Declaration(Struct):
     """The name, and any description, by which it gathers sources."""
 
 
+class Rejection(Struct):
+    source: int
+    site: str
+    action: str | None
+    """Null while no stored page shows it."""
+
+
+class Block(Struct):
+    site: str
+
+
 class Edits(Struct):
     """An edit is `dormant` while its sources are gone or scattered, and applies again later."""
 
@@ -77,6 +88,8 @@ class Edits(Struct):
     pins: list[Pin]
     merges: list[Merge]
     declared: list[Declaration]
+    rejected: list[Rejection] = []
+    blocked: list[Block] = []
 
     @property
     def n_dormant(self) -> int:

@@ -94,6 +94,7 @@ class WithheldPages(Struct):
     refused: int = 0
     truncated: int = 0
     post_reply: int = 0
+    outage: int = 0
 
 
 class JobStatus(Struct):

@@ -47,3 +47,5 @@ class SearchResults(Struct):
     unstored: UnstoredPage | None = None
     topics: list[DomainSummary] = []
     """Those that are broader or narrower than a domain."""
+    next_cursor: str | None = None
+    """Leads to further sources."""

@@ -10,10 +10,21 @@ from formgrove.daemon.kinds import Access, Kind, Origin
 Order: TypeAlias = Literal["oldest", "newest"]
 
 
+class Variant(Struct):
+    """A language, mobile or mirror copy of a source. Its `id` leads to that source."""
+
+    id: int
+    site: str
+    language: str | None
+    action: str
+
+
 class SourceSummary(SourceAssignment, kw_only=True):
     """A source, and one of its pages.
 
-    `access` and `origin` are null while that page is as an older release read it.
+    `access` and `origin` are null while that page is as an older release read it. `name` tells
+    it from its site's other sources. `provider` is the registrable domain that answers its request,
+    if that is not its site's. `last_status` is that of its page's latest fetch.
     """
 
     site: str
@@ -27,6 +38,13 @@ class SourceSummary(SourceAssignment, kw_only=True):
     access: Access | None = None
     origin: Origin | None = None
     url_template: str | None = None
+    name: str = ""
+    site_name: str = ""
+    description: str = ""
+    provider: str | None = None
+    last_seen: str | None = None
+    last_status: int = 200
+    variants: list[Variant] = field(default_factory=list)
 
 
 class NearSource(SourceSummary, kw_only=True):
@@ -92,6 +110,8 @@ class SourceDetail(SourceSummary, kw_only=True):
     charset: str | None = None
     opensearch: str | None = None
     nearest_domains: list[NearDomain] = field(default_factory=list)
+    curl: str | None = None
+    """The request with the form's defaults, and `SEARCH_TERMS` in any keyword box."""
 
 
 class ReviewedSource(SourceSummary, kw_only=True):
@@ -122,3 +142,5 @@ class SourceList(Struct):
     sources: list[ListedSource]
     next_cursor: str | None
     generation: int
+    total: int | UnsetType = UNSET
+    """How many pass the filters, from the cursor on. It is counted only on request."""

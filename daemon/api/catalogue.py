@@ -70,18 +70,21 @@ async def list_sources(
     section: Id | None = None,
     unassigned: bool = False,
     fields: bool = False,
+    count: bool = False,
     order: Order = "oldest",
     cursor: str | None = None,
     limit: Limit = 100,
     **filters: Any,
 ) -> SourceList:
     """The sources that pass every filter, in the order of their arrival or its reverse, paged by
-    cursor. With `fields`, each has its form's fields, and a page holds at most 100."""
+    cursor. With `fields`, each has its form's fields, and a page holds at most 100. With
+    `count`, `total` says how many pass."""
     return await engine.store.read(
         source_lists.list_sources,
         section=section,
         unassigned=unassigned,
         fields=fields,
+        count=count,
         order=order,
         cursor=cursor,
         limit=limit,
@@ -124,10 +127,12 @@ async def get_section(
 
 
 @routes.add("GET", "/v1/search")
-async def find(engine: Engine, q: str, by: SearchBy = "words", limit: Limit = 20) -> SearchResults:
+async def find(
+    engine: Engine, q: str, by: SearchBy = "words", cursor: str | None = None, limit: Limit = 20
+) -> SearchResults:
     """The sources, domains and sites that match every word of `q`, or the page at that URL.
     With `by=meaning`, the sources nearest to `q` in any language, and their domains."""
-    if by == "words":
-        return await engine.store.read(search.search, q, limit)
+    if by == "words" or await engine.store.read(search.is_address, q):
+        return await engine.store.read(search.search, q, limit, cursor)
     meaning = await engine.encoder.encode([nearest.checked_query(q)])
     return await engine.store.read(nearest.nearest_to_query, engine.meaning_index, meaning, limit)

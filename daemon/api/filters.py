@@ -23,6 +23,7 @@ _PARAMETERS = {
     "max_score": _Score,
     "since": _Time,
     "before": _Time,
+    "seen_since": Annotated[str, Meta(description="Last seen then or later.")],
 }
 
 

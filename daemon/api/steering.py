@@ -10,6 +10,7 @@ from formgrove.daemon.answers.history import DomainHistory, Edits, SourceHistory
 from formgrove.daemon.answers.sources import ReviewQueue
 from formgrove.daemon.api.routing import Id, Limit, Routes
 from formgrove.daemon.edits import domains as edits
+from formgrove.daemon.edits.rejections import set_blocked, set_rejected
 from formgrove.daemon.engine import Engine
 from formgrove.daemon.errors import Conflict
 from formgrove.daemon.queries.sources.review import review_queue
@@ -90,6 +91,34 @@ async def set_pins(engine: Engine, body: PinsRequest) -> Edits:
     return await list_edits(engine)
 
 
+@routes.add("PUT", "/v1/sources/{id}/rejection")
+async def reject_source(engine: Engine, id: Id) -> Edits:
+    """Take the source and its variants off every list, whatever is crawled later."""
+    await engine.store.write(set_rejected, engine.live, id, True)
+    return await list_edits(engine)
+
+
+@routes.add("DELETE", "/v1/sources/{id}/rejection")
+async def restore_source(engine: Engine, id: Id) -> Edits:
+    """List a rejected source again, under its old id."""
+    await engine.store.write(set_rejected, engine.live, id, False)
+    return await list_edits(engine)
+
+
+@routes.add("PUT", "/v1/sites/{site}/block")
+async def block_site(engine: Engine, site: str) -> Edits:
+    """List no source of the site, whatever is crawled later. Its pages are still stored."""
+    await engine.store.write(set_blocked, engine.live, site, True)
+    return await list_edits(engine)
+
+
+@routes.add("DELETE", "/v1/sites/{site}/block")
+async def unblock_site(engine: Engine, site: str) -> Edits:
+    """List a blocked site's sources again."""
+    await engine.store.write(set_blocked, engine.live, site, False)
+    return await list_edits(engine)
+
+
 @routes.add("GET", "/v1/review")
 async def get_review_queue(
     engine: Engine, cursor: str | None = None, limit: Limit = 20
@@ -144,7 +173,8 @@ async def undeclare_domain(engine: Engine, id: Id, wait: bool = False) -> Edits:
 
 @routes.add("GET", "/v1/edits")
 async def list_edits(engine: Engine) -> Edits:
-    """Every name, pin, merge and declared domain. One that can't apply now is `dormant`."""
+    """Every name, pin, merge, declaration, rejection and block. One that can't apply now is
+    `dormant`."""
     return await engine.store.read(history.list_edits)
 
 

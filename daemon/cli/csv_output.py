@@ -23,7 +23,10 @@ def print_csv(rows: Iterable[msgspec.Struct], columns: Sequence[str]) -> None:
 
 
 def _cell(column: str, value: object) -> object:
-    if column == "fields":  # JSON has an escape for the semicolon, so no value need be altered.
+    if column in (
+        "fields",
+        "variants",
+    ):  # JSON has an escape for the semicolon, so no value need be altered.
         return printable_json(value).decode().replace(";", r"\u003b")
     if isinstance(value, bool):
         return str(value).lower()

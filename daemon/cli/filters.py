@@ -53,4 +53,7 @@ filters = options(
     click.option("--max-score", type=_score, metavar="SCORE", help="Only with this score or less."),
     click.option("--since", type=_time, metavar="TIME", help="Only if first seen then or later."),
     click.option("--before", type=_time, metavar="TIME", help="Only if first seen earlier."),
+    click.option(
+        "--seen-since", type=_time, metavar="TIME", help="Only if last seen then or later."
+    ),
 )

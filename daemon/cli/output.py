@@ -111,6 +111,7 @@ def _withheld_row(pages: WithheldPages) -> tuple[str, str]:
         "gave 403 or 429": pages.refused,
         "were truncated": pages.truncated,
         "gave the reply to a POST": pages.post_reply,
+        "gave an error or maintenance page": pages.outage,
     }
     causes = "; ".join(f"{count:,} URL(s) {what}" for what, count in counts.items() if count)
     return "blocked" if pages.bot_check or pages.refused else "skipped", f"{pages.site}: {causes}"

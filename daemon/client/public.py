@@ -1,12 +1,13 @@
 """`formgrove.Client`."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, TypeVar, Unpack, cast
 
 import msgspec
 
 from formgrove.daemon.answers.assignments import Assignment, AssignmentList
+from formgrove.daemon.answers.attributes import QueryRequests
 from formgrove.daemon.answers.changes import ChangeList, SourceChangeList
 from formgrove.daemon.answers.domains import DomainList, TopicList
 from formgrove.daemon.answers.filters import Filters
@@ -47,6 +48,12 @@ class Client:
     def search(self, q: str, *, by: SearchBy = "words", limit: int = 20) -> list[rows.NearSource]:
         """Return the sources that match every word, or are nearest in meaning, the best first."""
         return _plain(self._get("/v1/search", SearchResults, q=q, by=by, limit=limit).sources)
+
+    def requests(self, domain: int, values: Mapping[str, object]) -> Iterator[rows.SourceRequest]:
+        """Yield a request for each of a domain's sources that can take the query. None is sent."""
+        path, body = f"/v1/domains/{domain:d}/queries", {"values": values}
+        parts = in_parts(lambda **part: self._http.call("POST", path, QueryRequests, part, body))
+        return (_plain(request) for part in parts for request in part.requests)
 
     def domains(self) -> list[rows.DomainSummary]:
         """Return every domain, the largest first."""

@@ -68,6 +68,13 @@ class FormField(TypedDict):
     attribute: int | None
 
 
+class Variant(TypedDict):
+    id: int
+    site: str
+    language: str | None
+    action: str
+
+
 class SourceSummary(SourceAssignment):
     site: str
     kind: Kind
@@ -80,6 +87,13 @@ class SourceSummary(SourceAssignment):
     access: Access | None
     origin: Origin | None
     url_template: str | None
+    name: str
+    site_name: str
+    description: str
+    provider: str | None
+    last_seen: str | None
+    last_status: int
+    variants: list[Variant]
 
 
 class ListedSource(SourceSummary):
@@ -105,6 +119,7 @@ class NearDomain(TypedDict):
 
 class SourceDetail(SourceSummary):
     nearest_domains: list[NearDomain]
+    curl: str | None
     method: str
     enctype: str | None
     charset: str | None
@@ -163,3 +178,21 @@ class SourceChange(_Change):
     url_template: str | None
     url: str | None
     title: str | None
+
+
+class SourceRequest(TypedDict):
+    source: int
+    site: str
+    method: str
+    url: str
+    parameters: list[tuple[str, str]]
+    enctype: str
+    charset: str
+    access: Access
+    page: str
+    refresh: list[str]
+    notes: list[str]
+    exact: bool
+    headers: dict[str, str]
+    body: str | None
+    curl: str

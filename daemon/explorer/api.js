@@ -13,6 +13,8 @@ export class Refusal extends Error {
 
 export const hasToken = () => sessionStorage.getItem(TOKEN) !== null;
 
+export const forgetToken = () => sessionStorage.removeItem(TOKEN);
+
 /** Keep a token if the daemon takes it. Otherwise throw, and leave the one that is in use. */
 export async function tryToken(token) {
   await send("GET", "status", undefined, token);

@@ -1,10 +1,11 @@
-// Naming, pinning, merging and declaring. An edit resolves to `{said, undo, address}`.
+// Naming, pinning, merging, declaring and rejecting. An edit resolves to `{said, undo, address}`.
 
 import { get, Refusal, send } from "./api.js";
 import { ask, CANCELLED, domainChooser, toast } from "./dialogs.js";
 import { h } from "./dom.js";
-import { explain } from "./errors.js";
+import { explain, needsToken } from "./errors.js";
 import { count } from "./format.js";
+import { tokenField } from "./notices.js";
 import { button } from "./parts.js";
 import { setPins, tallyInWords } from "./picks.js";
 import { go } from "./router.js";
@@ -21,7 +22,7 @@ export async function perform(edit, retry) {
   if (isEditing) return;
   isEditing = true;
   try {
-    const { said, undo, address } = await edit();
+    const { said, undo, address } = await edit().catch((error) => withMainToken(error, edit));
     await go(address);
     const takeBack = () => perform(async () => ({ address: await undo(), said: "Undone." }), takeBack);
     toast(said, undo && takeBack);
@@ -30,6 +31,26 @@ export async function perform(edit, retry) {
   }
   isEditing = false;
 }
+
+/** Ask for the main token, if that is what an edit with no dialog of its own lacked. */
+function withMainToken(error, edit) {
+  if (!needsToken(error)) throw error;
+  return ask({ title: "This needs the main token", about: explain(error), fields: tokenField(), verb: "Go on", act: edit });
+}
+
+/** `path` is that of a rejection or a block. */
+export async function unlist(path, said, address) {
+  const here = location.hash;
+  await send("PUT", path);
+  return { said, address, undo: () => send("DELETE", path).then(() => here) };
+}
+
+export async function relist(path) {
+  await send("DELETE", path);
+  return { said: "Listed again.", undo: async () => void (await send("PUT", path)) };
+}
+
+export const blockPath = (site) => `sites/${encodeURIComponent(site)}/block`;
 
 /** Set or remove a name, unless it is no longer `was`. */
 async function setName(id, name, was) {

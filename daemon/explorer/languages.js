@@ -16,6 +16,16 @@ export function languageName(code) {
   }
 }
 
+/** The code for a language's name, in English or in itself. Anything else is left as it is. */
+export function languageCode(text) {
+  if (!(text?.length > 2)) return text;
+  const letters = [..."abcdefghijklmnopqrstuvwxyz"];
+  const isNamed = (code) => [NAMES, new Intl.DisplayNames(code, { type: "language" })]
+    .some((names) => names.of(code).toLowerCase() === text.toLowerCase());
+  const isCurrent = (code) => Intl.getCanonicalLocales(code)[0] === code;
+  return letters.flatMap((first) => letters.map((second) => first + second)).filter(isCurrent).find(isNamed) ?? text;
+}
+
 export function languageMix({ id, size, languages }) {
   const counts = Object.entries(languages);
   const unknown = size - counts.reduce((sum, [, sources]) => sum + sources, 0);

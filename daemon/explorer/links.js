@@ -1,4 +1,5 @@
 import { h } from "./dom.js";
+import { readableSite } from "./hosts.js";
 
 const GOLDEN_ANGLE = 137.508;
 
@@ -10,7 +11,7 @@ export function domainLink(id, label) {
   return h("a.domain.tinted", { href: `#/domains/${id}`, ...hueOf(id) }, h("bdi", text));
 }
 
-export const siteLink = (site) => h("a", { href: `#/sites/${encodeURIComponent(site)}` }, site);
+export const siteLink = (site) => h("a", { href: `#/sites/${encodeURIComponent(site)}` }, readableSite(site));
 export const topicLink = ({ id, label }) => h("a", { href: `#/topics/${id}` }, h("bdi", label));
 export const sectionLink = ({ id, label }) => h("a", { href: `#/sections/${id}` }, h("bdi", label));
 export const sourceLink = (id, text) => h("a", { href: `#/sources/${id}` }, h("bdi", text));

@@ -1,4 +1,4 @@
-import { queryString } from "./api.js";
+import { forgetToken, hasToken, queryString } from "./api.js";
 import { showGlossary } from "./glossary.js";
 import { go, startRouter } from "./router.js";
 import { startSelection } from "./selection.js";
@@ -17,6 +17,7 @@ import { topics } from "./views/topics.js";
 import { unassigned } from "./views/unassigned.js";
 
 const searchForm = document.getElementById("search");
+const signOut = document.getElementById("sign-out");
 let searchBy; // A new search from a page of results is of the same kind.
 
 searchForm.addEventListener("submit", (event) => {
@@ -28,6 +29,11 @@ addEventListener("viewshown", ({ detail: route }) => {
   if (document.activeElement !== searchForm.q) searchForm.q.value = route.query.q ?? "";
 });
 addEventListener("viewshown", showGlossary);
+addEventListener("viewshown", () => (signOut.hidden = !hasToken()));
+signOut.addEventListener("click", () => {
+  forgetToken();
+  go();
+});
 addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target.closest("input:not(.tick), select, dialog")) return;
   event.preventDefault();

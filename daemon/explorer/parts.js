@@ -3,6 +3,7 @@
 import { queryString } from "./api.js";
 import { h } from "./dom.js";
 import { ago, number } from "./format.js";
+import { readableSite } from "./hosts.js";
 import { domainLink, hueOf, provisionalTag, sourceLink, domainState, tag } from "./links.js";
 
 export const PAGE_SIZE = 50;
@@ -68,10 +69,10 @@ export function table(names, rows, numeric = []) {
 export const titled = (title, below) => h("div.titled", title, h("small", below));
 
 /** Selects a source for `selection.js`. One that awaits the first rebuild has no domain to go to. */
-export function tickBox({ id, title, url, state, domain }) {
+export function tickBox({ id, name, state, domain }) {
   return state !== "awaiting_rebuild" && h("input.tick", {
     type: "checkbox", value: id, "data-state": state, "data-domain": domain,
-    "aria-label": `Select ${title || url}`, title: "Select, then press Enter to pin",
+    "aria-label": `Select ${name}`, title: "Select, then press Enter to pin",
   });
 }
 
@@ -80,7 +81,7 @@ export function sourceList(sources, { withDomain = true } = {}) {
   return h("ul.sources", sources.map((source) =>
     h("li", { "data-key": source.id },
       tickBox(source),
-      titled(sourceLink(source.id, source.title || source.url), [source.site, " · ", ago(source.first_seen)]),
+      titled(sourceLink(source.id, source.name), [readableSite(source.site), " · ", ago(source.first_seen)]),
       !withDomain && (source.state === "pinned" ? tag("pinned") : source.provisional && provisionalTag()),
       withDomain && h("div.domain-state", domainState(source)),
       "similarity" in source ? score(source.similarity, null, "Likeness in meaning, up to 1") : score(source.score, source.domain))));

@@ -22,7 +22,7 @@ export function requestCard(source) {
     access
       ? h("p", h("b", `${ACCESS[access]}. `), ACCESS_IN_FULL[access])
       : h("p.notice", "Not known yet: an older release read its page, which awaits a new reading."),
-    url_template && template(url_template),
+    url_template ? template(url_template) : source.curl && template(source.curl, "request"),
     facts({
       Sends: [tag(method.toUpperCase()), " ", crawledLink(action)],
       Encoding: enctype && h("code", enctype),
@@ -31,11 +31,15 @@ export function requestCard(source) {
       "Found as": ORIGINS[source.origin],
       Kind: KINDS[source.kind],
       Language: language && languageName(language),
+      "Run by": source.provider,
+      Variants: source.variants.length > 0 && h("ul.lines", source.variants.map((copy) =>
+        h("li", crawledLink(copy.action), " ", copy.language && tag(languageName(copy.language))))),
       "First seen": ago(source.first_seen),
+      "Last seen": [ago(source.last_seen), source.last_status >= 400 && [" ", h("span.tag.alarm", `since then ${source.last_status}`)]],
     }));
 }
 
-function template(text) {
+export function template(text, what = "template") {
   const code = h("code", text.split(/(\{searchTerms\})/).map((part, at) => (at % 2 ? h("mark", part) : part)));
   async function copy() {
     let isCopied = true;
@@ -46,9 +50,9 @@ function template(text) {
       getSelection().selectAllChildren(code);
       isCopied = document.execCommand("copy");
     }
-    toast(isCopied ? "The template is copied." : "The browser refused to copy. The template is selected.");
+    toast(isCopied ? `The ${what} is copied.` : `The browser refused to copy. The ${what} is selected.`);
   }
-  return h("div.template", h("pre", code), button("Copy template", copy));
+  return h("div.template", h("pre", code), button(`Copy ${what}`, copy));
 }
 
 export async function fieldsCard({ fields, domain }) {

@@ -1,6 +1,7 @@
 """The parsing process: HTML in, a page ready for the store out."""
 
 import gc
+import re
 
 import zstandard
 from msgspec import Struct
@@ -17,6 +18,7 @@ VERSIONS = NORMALISER_VERSION, EXTRACTOR_VERSION, SOURCE_KEY_VERSION
 # A page that links to fewer other sites than this is no hub, and rebuilds need not read it.
 _FEWEST_OUTSIDE_SITES = 3
 _OBJECTS_BETWEEN_COLLECTIONS = 5000
+_OTHER_CHARSET = re.compile(rb"""(?i)charset\s*=\s*["']?(?!utf-?8)\w""")
 _compress = zstandard.ZstdCompressor(level=1).compress
 
 
@@ -36,7 +38,11 @@ def parse(request: ParseRequest) -> Extracted:
 
 
 def digest_of_page(request: ParseRequest) -> int:
-    return digest_of(request.url.encode(), str(request.searchable).encode(), request.html)
+    """Hash all that decides a page's features. UTF-8 counts only if the page says otherwise."""
+    charset = request.charset or ""
+    is_plain = charset == "utf-8" and not _OTHER_CHARSET.search(request.html, 0, 2048)
+    given = f"{request.searchable}{'' if is_plain else charset}"
+    return digest_of(request.url.encode(), given.encode(), request.html)
 
 
 def ready_to_store(
@@ -55,6 +61,10 @@ def ready_to_store(
         opensearch=page.opensearch,
         bot_check=page.bot_check,
         language=language_of_page(page) if page.forms else None,
+        site_name=page.site_name,
+        description=page.description,
+        redirect=page.redirect,
+        stands_for=page.stands_for,
     )
 
 

@@ -59,10 +59,8 @@ class ParserPool:
         for (arrival, _), outcome in zip(wanted, outcomes, strict=True):
             if isinstance(outcome, str):
                 arrival.reject(outcome)
-            elif sign := outcome.bot_check:
-                arrival.withhold("bot_check", f"a bot check or block page: it has {sign}")
-            elif arrival.fetch:
-                arrival.fetch.page = outcome
+            else:
+                arrival.accept(outcome)
 
     async def parse(self, requests: Sequence[ParseRequest]) -> list[Extracted | str]:
         """Return each page, or the reason why it can't be parsed."""

@@ -13,7 +13,7 @@ from formgrove.daemon.ingest.parser_pool import ParserPool
 from formgrove.daemon.ingest.writing import with_pinned_forms
 from formgrove.daemon.store.file.access import Store, is_store_fault
 from formgrove.daemon.store.pages.fetches import Extracted, Fetch
-from formgrove.daemon.store.pages.writing import store_page
+from formgrove.daemon.store.pages.writing import bury_page, store_page
 from formgrove.models.pages.features import PageFeatures
 
 logger = logging.getLogger(__name__)
@@ -72,6 +72,9 @@ class Reextractor:
         fetch = Fetch(url=url, fetched_at=date, received_at=time.time(), page=page)
         try:
             with db.atomic():
+                if page.redirect or page.stands_for == "not_found":
+                    bury_page(db, url, date, page.digest, page.redirect)
+                    return ""
                 store_page(db, fetch, page, date)
                 self._live.assign_page(db, url, has_new_text=fetch.has_new_text)
         except Exception as error:

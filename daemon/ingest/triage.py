@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from formgrove.daemon.answers.times import iso_time
 from formgrove.daemon.ingest.parser import ParseRequest
 from formgrove.daemon.kinds import Withheld
-from formgrove.daemon.store.pages.fetches import Fetch
+from formgrove.daemon.store.pages.fetches import Extracted, Fetch
 from formgrove.daemon.store.pages.precedence import UNKNOWN_DATE, is_believable
 from formgrove.models.pages.bot_checks import is_check_address
 from formgrove.models.urls import normalise_url, resolver
@@ -49,6 +49,20 @@ class Arrival:
             return None
         return ParseRequest(fetch.url, record.html, record.searchable, keep_html, record.charset)
 
+    def accept(self, page: Extracted) -> None:
+        """Give the fetch its page, or else take it for what that page stands for."""
+        assert self.fetch
+        if page.bot_check:
+            self.withhold("bot_check", f"a bot check or block page: it has {page.bot_check}")
+        elif page.redirect and is_check_address(page.redirect):
+            self.withhold("bot_check", f"a bot check or block page: a refresh to {page.redirect}")
+        elif page.redirect:
+            self.fetch.redirect, self.reason = page.redirect, f"a refresh to {page.redirect}"
+        elif page.stands_for == "not_found":
+            self.fetch.gone, self.reason = True, "the page says that it was not found"
+        else:
+            self.fetch.page = page
+
     def reject(self, reason: str) -> None:
         self.fetch, self.reason = None, reason
 
@@ -80,6 +94,7 @@ def triage(record: Record, received_at: float, retain: float | None = None) -> A
         url=url,
         fetched_at=record.fetched_at,
         received_at=received_at,
+        status=None if record.error or record.request_method != "GET" else record.status,
         gone=record.status in _GONE,
         unchanged=record.status == _NOT_MODIFIED and record.request_method == "GET",
         redirected_from=tuple(_other_urls(record.redirected_from, url)),

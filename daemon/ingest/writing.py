@@ -26,6 +26,7 @@ from formgrove.daemon.store.file.access import is_store_fault
 from formgrove.daemon.store.pages.aliases import find_page
 from formgrove.daemon.store.pages.features import read_features
 from formgrove.daemon.store.pages.fetches import Extracted, Fetch
+from formgrove.daemon.store.pages.withheld import hides_stored_page
 from formgrove.daemon.store.pages.writing import renew_page, write_fetch
 from formgrove.daemon.store.sources.lookup import find_source
 from formgrove.daemon.store.sources.meanings import uses_stored_meanings
@@ -95,6 +96,9 @@ def _store_or_reject(
         if arrival.spared_parse:
             _parse_if_no_longer_stored(db, fetch, arrival.spared_parse)
         fetch.page = fetch.page and with_pinned_forms(db, fetch.url, fetch.page)
+        if hides_stored_page(db, fetch):
+            arrival.withhold("outage", "an error, maintenance or block page, in place of the page")
+            fetch = arrival.fetch or fetch
         changed = write_fetch(db, fetch)
         if changed and fetch.page:
             matches = live.assign_page(db, fetch.url, fetch.has_new_text)

@@ -53,7 +53,9 @@ def _most_withheld(db: Database) -> list[WithheldPages]:
     counts = "SELECT cause, urls FROM withheld_counts WHERE site = ?"
     names = {site for cause in get_args(Withheld) for (site,) in db.execute(most, [cause])}
     sites = [WithheldPages(site, **dict(db.execute(counts, [site]))) for site in sorted(names)]
-    return sorted(sites, key=lambda s: (-s.bot_check - s.refused, -s.truncated - s.post_reply))
+    return sorted(
+        sites, key=lambda s: (-s.bot_check - s.refused, -s.truncated - s.post_reply - s.outage)
+    )
 
 
 def _last_known(state: StoreState) -> EncoderState:

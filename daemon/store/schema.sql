@@ -90,7 +90,12 @@ CREATE TABLE pages (
     opensearch TEXT,
     -- When the crawler last found the page unchanged, by a 304, a revisit or an undated copy.
     -- It keeps the page from ageing out, and has no say in which of two fetches wins.
-    confirmed_at REAL NOT NULL DEFAULT 0
+    confirmed_at REAL NOT NULL DEFAULT 0,
+    site_name TEXT NOT NULL DEFAULT '',
+    description TEXT NOT NULL DEFAULT '',
+    -- Of the latest fetch that brought no page, such as a 304 or a 503.
+    other_status INTEGER,
+    other_status_at REAL NOT NULL DEFAULT 0
 );
 CREATE INDEX pages_by_match_key ON pages (match_key);
 CREATE INDEX pages_by_site ON pages (site_id);
@@ -191,13 +196,17 @@ CREATE TABLE sources (
     -- A source that turned out to be another keeps its row and its key, and they lead to that one.
     successor INTEGER,
     -- JSON, once its pages have shown that a field's name changes: the names that don't.
-    lasting_names TEXT
+    lasting_names TEXT,
+    last_seen REAL NOT NULL DEFAULT 0,
+    -- Which of a database's language, mobile or mirror copies this id was given to.
+    copy_rank INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX sources_by_site ON sources (site_id);
 CREATE INDEX sources_by_successor ON sources (successor) WHERE successor IS NOT NULL;
 -- With these, `forms_by_kind` and `assignments_by_score`, a filter needn't look at every source.
 CREATE INDEX sources_by_language ON sources (language);
 CREATE INDEX sources_by_age ON sources (first_seen);
+CREATE INDEX sources_by_sighting ON sources (last_seen);
 CREATE INDEX sources_by_kind ON sources (kind);
 
 CREATE TABLE source_pages (
@@ -212,8 +221,10 @@ CREATE TABLE source_pages (
     access TEXT,
     origin TEXT,
     url_template TEXT,
-    -- A source is shown by its first row in this index. 3 is a form that an older extractor read.
+    -- A source is shown by its first row in this index. See `preference_of`.
     preference INTEGER NOT NULL DEFAULT 3,
+    page_site INTEGER NOT NULL DEFAULT 0,
+    caption TEXT NOT NULL DEFAULT '', -- what tells the form from the site's others
     PRIMARY KEY (source_id, url_hash, page_id)
 ) WITHOUT ROWID;
 CREATE INDEX sources_by_page ON source_pages (page_id, rank);
@@ -352,6 +363,29 @@ CREATE VIEW shown_names (domain_id, name) AS
         WHERE final_id NOT IN (SELECT domain_id FROM domain_names) GROUP BY final_id);
 
 CREATE TABLE pins (source_id INTEGER PRIMARY KEY, domain_id INTEGER NOT NULL);
+
+-- The forms of rejected sources and blocked sites, as they would stand in `source_pages`.
+CREATE TABLE unlisted_pages (
+    source_id INTEGER NOT NULL,
+    url_hash INTEGER NOT NULL,
+    page_id INTEGER NOT NULL,
+    rank INTEGER NOT NULL,
+    action TEXT NOT NULL,
+    addressed_key TEXT,
+    kind TEXT,
+    access TEXT,
+    origin TEXT,
+    url_template TEXT,
+    preference INTEGER NOT NULL,
+    page_site INTEGER NOT NULL,
+    caption TEXT NOT NULL,
+    PRIMARY KEY (source_id, url_hash, page_id)
+) WITHOUT ROWID;
+CREATE INDEX unlisted_by_page ON unlisted_pages (page_id);
+
+CREATE TABLE rejections (source_id INTEGER PRIMARY KEY);
+
+CREATE TABLE blocks (site TEXT PRIMARY KEY) WITHOUT ROWID;
 
 CREATE TABLE declared_domains (domain_id INTEGER PRIMARY KEY, examples TEXT NOT NULL); -- JSON
 
@@ -649,6 +683,17 @@ CREATE TRIGGER site_title_removed AFTER DELETE ON pages BEGIN
     INSERT INTO retitled_pages VALUES (old.site_id, old.url);
 END;
 
+-- A confirmation within the hour doesn't count, so that a replay changes no answer.
+CREATE TRIGGER page_seen AFTER UPDATE OF fetched_at, confirmed_at ON pages BEGIN
+    UPDATE sources SET last_seen = max(new.fetched_at, new.confirmed_at)
+        WHERE id IN (SELECT source_id FROM source_pages WHERE page_id = new.id)
+        AND last_seen < max(new.fetched_at, new.confirmed_at - 3600);
+END;
+
+CREATE TRIGGER unlisted_page_removed AFTER DELETE ON pages BEGIN
+    DELETE FROM unlisted_pages WHERE page_id = old.id;
+END;
+
 -- ## Triggers on `withheld`
 
 CREATE TRIGGER withheld_added AFTER INSERT ON withheld BEGIN
@@ -738,6 +783,11 @@ ON sources WHEN (old.kind, old.lasting_names, old.language, old.successor)
     INSERT INTO touched_sources (kind, key) VALUES ('form', new.id) ON CONFLICT DO NOTHING;
 END;
 
+CREATE TRIGGER source_changed_site AFTER UPDATE OF site_id ON sources WHEN new.pages BEGIN
+    UPDATE sites SET sources = sources + iif(id = new.site_id, 1, -1)
+        WHERE id IN (old.site_id, new.site_id);
+END;
+
 -- ## Triggers on `source_pages`
 
 CREATE TRIGGER source_page_added AFTER INSERT ON source_pages BEGIN
@@ -763,13 +813,6 @@ CREATE TRIGGER touch_removed_form AFTER DELETE ON source_pages BEGIN
         ON CONFLICT DO NOTHING;
 END;
 
-CREATE TRIGGER front_page_offered AFTER INSERT ON source_pages BEGIN
-    UPDATE sources SET front_page = new.page_id WHERE id = new.source_id AND (
-        (SELECT length(url), url FROM pages WHERE id = new.page_id)
-            < (SELECT length(url), url FROM pages WHERE id = front_page)
-        OR NOT EXISTS
-            (SELECT 1 FROM source_pages WHERE source_id = new.source_id AND page_id != new.page_id));
-END;
 
 -- Finding the next one here would make deleting a large site quadratic.
 CREATE TRIGGER front_page_removed AFTER DELETE ON source_pages BEGIN
@@ -796,16 +839,28 @@ END;
 
 CREATE TRIGGER placed_form_added AFTER INSERT ON source_pages BEGIN
     INSERT INTO section_counts SELECT tree, new.source_id, section_id, 1
-        FROM sources CROSS JOIN trees USING (site_id) CROSS JOIN placements ON tree = trees.id
-        WHERE sources.id = new.source_id AND page_id = new.page_id AND section_id
+        FROM trees CROSS JOIN placements ON tree = trees.id
+        WHERE site_id = new.page_site AND page_id = new.page_id AND section_id
         ON CONFLICT DO UPDATE SET pages = pages + 1;
 END;
 
 CREATE TRIGGER placed_form_removed AFTER DELETE ON source_pages BEGIN
     UPDATE section_counts SET pages = pages - 1 WHERE (tree, source_id, section_id) IN (
-        SELECT tree, old.source_id, section_id
-        FROM sources CROSS JOIN trees USING (site_id) CROSS JOIN placements ON tree = trees.id
-        WHERE sources.id = old.source_id AND page_id = old.page_id);
+        SELECT tree, old.source_id, section_id FROM trees CROSS JOIN placements ON tree = trees.id
+        WHERE site_id = old.page_site AND page_id = old.page_id);
+END;
+
+CREATE TRIGGER front_page_offered AFTER INSERT ON source_pages BEGIN
+    UPDATE sources SET front_page = new.page_id WHERE id = new.source_id AND (
+        (SELECT new.preference >> 2, length(url), url FROM pages WHERE id = new.page_id)
+            < (SELECT preference >> 2, length(url), url FROM pages
+                CROSS JOIN source_pages INDEXED BY sources_by_page ON page_id = pages.id
+                WHERE pages.id = front_page AND source_id = new.source_id)
+        OR NOT EXISTS
+            (SELECT 1 FROM source_pages WHERE source_id = new.source_id AND page_id != new.page_id));
+    UPDATE sources SET last_seen = max(last_seen,
+        (SELECT max(fetched_at, confirmed_at) FROM pages WHERE id = new.page_id))
+        WHERE id = new.source_id;
 END;
 
 -- ## Triggers on `meanings`
@@ -924,4 +979,11 @@ END;
 -- This runs even if that row is a repeat.
 CREATE TRIGGER shown_form_changed BEFORE INSERT ON touched_sources WHEN new.kind = 'form' BEGIN
     INSERT INTO unindexed_sources VALUES (new.key) ON CONFLICT DO NOTHING;
+END;
+
+-- A source with copies belongs to the site of the one that it is shown by.
+CREATE TRIGGER shown_site_changed BEFORE INSERT ON touched_sources WHEN new.kind = 'form' BEGIN
+    UPDATE sources SET site_id = shown.page_site FROM (SELECT page_site FROM source_pages
+        WHERE source_id = new.key ORDER BY preference, url_hash LIMIT 1) AS shown
+        WHERE id = new.key AND site_id != shown.page_site;
 END;

@@ -6,7 +6,7 @@ from sqlite_utils import Database
 
 from formgrove.daemon.store.pages.features import read_shown_page
 from formgrove.models.html.words import folded
-from formgrove.models.urls import site_of
+from formgrove.models.urls import readable_site, site_of
 
 _LONGEST_TEXT = 1000
 # Thai, Lao, Burmese, Khmer, Japanese, Chinese and Korean, whose words no space sets apart.
@@ -60,9 +60,10 @@ def _index_sources(db: Database) -> None:
         except (LookupError, ValueError):  # It has no page any more, or a damaged one.
             continue
         labels = " ".join(field.label or field.name for field in form.fields if field.asks)
+        names = " ".join({site_of(page.url), readable_site(site_of(page.url))})
         db.execute(
             "INSERT INTO source_words (rowid, site, title, labels) VALUES (?, ?, ?, ?)",
-            [source_id, *map(as_indexed, (site_of(page.url), page.title, labels))],
+            [source_id, *map(as_indexed, (names, page.title, labels))],
         )
 
 

@@ -24,14 +24,15 @@ _NO_SOURCE = "source_id NOT IN (SELECT id FROM sources)"
 _NO_FORM = "source_id NOT IN (SELECT source_id FROM source_pages)"
 _ORPHANS = {
     "sources": "site_id NOT IN (SELECT id FROM sites) OR successor NOT IN (SELECT id FROM sources)",
-    "source_pages": f"{_NO_PAGE} OR {_NO_SOURCE}",
-    **dict.fromkeys(("source_families", "pins", "anchors"), _NO_SOURCE),
+    **dict.fromkeys(("source_pages", "unlisted_pages"), f"{_NO_PAGE} OR {_NO_SOURCE}"),
+    **dict.fromkeys(("source_families", "pins", "anchors", "rejections"), _NO_SOURCE),
     **dict.fromkeys(("page_contents", "outside_links", "placements", "outdated_pages"), _NO_PAGE),
     **dict.fromkeys(("assignments", "meanings", "meaning_backlog"), _NO_FORM),
     "tombstones": "url IN (SELECT url FROM pages)",
 }
 # If one of these lost rows, every page is linked to its sources again.
 _LINKS = {"pages", "sites", "sources", "source_pages", "source_families", "outside_links"}
+_LINKS.add("unlisted_pages")
 _LAST_IDS = {
     "generation": "SELECT max(generation) FROM source_events",
     "last_domain_id": """SELECT max(id)

@@ -44,6 +44,8 @@ _SWEEPS = (
         "sources",
         "id",
         """pages = 0 AND successor IS NULL AND id NOT IN (SELECT source_id FROM pins)
+        AND id NOT IN (SELECT source_id FROM rejections)
+        AND NOT EXISTS (SELECT 1 FROM unlisted_pages WHERE source_id = sources.id)
         AND NOT EXISTS (SELECT 1 FROM anchors WHERE source_id = sources.id) AND NOT EXISTS
         (SELECT 1 FROM source_events WHERE source_id = sources.id AND at >= :id_horizon)""",
     ),

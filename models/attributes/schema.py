@@ -10,6 +10,7 @@ from msgspec import Struct
 from formgrove.models.attributes import tuning
 from formgrove.models.attributes.profiles import Profile, asked_fields, profiles_of
 from formgrove.models.attributes.similarity import ProfileIndex
+from formgrove.models.forms.concepts import concept_of
 from formgrove.models.forms.field import Field
 from formgrove.models.html.words import folded
 from formgrove.models.lineage import carry_ids
@@ -59,7 +60,7 @@ class Schema(Struct, dict=True):
         return {at: self.attributes[attribute] for at, attribute in matched.items()}
 
     def find(self, key: str) -> Attribute | None:
-        """Return the attribute with this id, name, label or field name, in that order of choice.
+        """Return the attribute with this id, name, label, field name or concept, in that order.
 
         Case, accents, punctuation and English endings don't count. Part of a name will do, if only
         one name has it.
@@ -71,6 +72,10 @@ class Schema(Struct, dict=True):
             lambda attribute: words == _words_of(attribute.name),
             lambda attribute: words in map(_words_of, attribute.labels),
             lambda attribute: words in map(_words_of, attribute.field_names),
+            lambda attribute: (
+                (attribute.profiles[0].concept or None, attribute.profiles[0].end)
+                == concept_of(Field(key, "text"))[::2]
+            ),
         ]
         for test in tests[: 2 if key.isdecimal() or not words else None]:
             if found := next(filter(test, self.attributes), None):

@@ -43,8 +43,8 @@ class ProfileIndex:
         """Return what scales a field's similarity to each of the others.
 
         A box and a list can ask for the same thing, but a lone checkbox takes no value. The two
-        ends of a range differ, and neither is the same as one exact number. Nor is a price a mileage,
-        however alike their lists.
+        ends of a range differ, and neither is the same as one exact number. Nor is a price a
+        mileage, however alike their lists.
         """
         is_switch = (self._shapes == "switch") | (profile.shape == "switch")
         has_no_end = (self._ends == "") | (not profile.end)
@@ -54,7 +54,9 @@ class ProfileIndex:
         )
         by_end = np.where(self._ends == profile.end, 1, tuning.NO_END_WEIGHT * has_no_end)
         is_unknown = (self._concepts == "") | (not profile.concept)
-        by_concept = np.where(self._concepts == profile.concept, 1, tuning.NO_CONCEPT_WEIGHT * is_unknown)
+        by_concept = np.where(
+            self._concepts == profile.concept, 1, tuning.NO_CONCEPT_WEIGHT * is_unknown
+        )
         return np.asarray(by_shape * by_end * by_concept, np.float32)
 
 

@@ -13,6 +13,8 @@ from formgrove.models.attributes.ranges import names_an_end
 from formgrove.models.attributes.schema import Attribute, Schema
 from formgrove.models.attributes.similarity import ProfileIndex
 from formgrove.models.attributes.wordings import Wording, Wordings
+from formgrove.models.forms.concepts import concept_of
+from formgrove.models.forms.field import Field
 from formgrove.models.html.words import folded, split_words
 from formgrove.models.meaning.vectors import unit, unpack
 
@@ -76,7 +78,10 @@ def _avoidance(wordings: Sequence[Wording], n_forms: int) -> Floats:
 
 def _attribute_of(group: Sequence[Wording]) -> Attribute:
     labels = _commonest(w.labels for w in group) or _commonest(w.captions for w in group)
-    is_keywords = KEYWORDS in strongest(group[0].profile.words, 1)
+    main = group[0].profile
+    is_keywords = main.concept == "keywords" or (
+        KEYWORDS in strongest(main.words, 1) and not main.concept
+    )
     return Attribute(
         id=0,
         name="Keywords" if is_keywords else _name_of(group[0], labels),
@@ -91,10 +96,14 @@ def _attribute_of(group: Sequence[Wording]) -> Attribute:
 
 
 def _name_of(commonest: Wording, labels: Sequence[str]) -> str:
-    """Name an attribute by its commonest label, and by its end of a range if that doesn't say."""
-    name = next(iter(labels), "Unlabelled")
-    is_plain = labels and not any(map(names_an_end, split_words(name))) and "…" not in name
-    return name + {"low": " from", "high": " to", "": ""}[commonest.profile.end] * bool(is_plain)
+    """Name an attribute by its commonest label that says what it is, and by its end of a range."""
+    concept, end = commonest.profile.concept, commonest.profile.end
+    said = {label: concept_of(Field("", "text", label)) for label in labels}
+    fitting = (label for label, c in said.items() if c.name == concept and c.end in ("", end))
+    name = next(fitting, concept.replace("_", " ").capitalize() or next(iter(labels), "Unlabelled"))
+    has_end = name in said and (said[name].end or any(map(names_an_end, split_words(name))))
+    is_plain = labels and not has_end and "…" not in name
+    return name + {"low": " from", "high": " to", "": ""}[end] * bool(is_plain)
 
 
 def _commonest(counts: Iterable[Mapping[str, int]]) -> list[str]:

@@ -11,6 +11,8 @@ from formgrove.models.domains.labels import label_by_words
 from formgrove.models.domains.model import DomainModel
 from formgrove.models.domains.results import Domain, Match
 from formgrove.models.domains.sample import Sample
+from formgrove.models.forms.concepts import concept_of, mentions_keywords
+from formgrove.models.forms.field import Field
 from formgrove.models.meaning.subjects import read_subjects
 from formgrove.models.source import Source
 
@@ -94,4 +96,11 @@ def _commonest_labels(forms: list[list[str]]) -> list[str]:
     for form in forms:
         tidy = dict.fromkeys(label.strip(" :*.…").lower() for label in form)
         counts.update(label for label in tidy if any(map(str.isalpha, label)))
-    return [label for label, count in counts.most_common(_FIELD_LABELS) if count > 1]
+    distinct: dict[object, str] = {}
+    for label, count in counts.most_common(10 * _FIELD_LABELS):
+        concept = concept_of(Field("", "text", label))
+        if count > 1:  # "Search for" and "Suche" are one field.
+            distinct.setdefault(
+                mentions_keywords(label) or (concept if concept.name else label), label
+            )
+    return [*distinct.values()][:_FIELD_LABELS]

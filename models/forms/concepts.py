@@ -16,7 +16,9 @@ KEYWORDS = "keywords"
 _RANGED = "amounts", "dates", "places"
 _SHORTEST_PART = 5
 _CURRENCY = re.compile(r"[$€£¥₹₽]|\b(?:kr|zł|chf|eur|usd|руб)\b", re.IGNORECASE)
-_DATE_PATTERN = re.compile(r"(?i)\b(?:\d\d?|dd|mm|tt|jj)[./-](?:\d\d?|dd|mm)[./-]\w\w|\b\w{4}-\w\w-\w\w\b")
+_DATE_PATTERN = re.compile(
+    r"(?i)\b(?:\d\d?|dd|mm|tt|jj)[./-](?:\d\d?|dd|mm)[./-]\w\w|\b\w{4}-\w\w-\w\w\b"
+)
 _NESTING = re.compile(r"[$.\[\]]+\d*\]?")
 _OPTIONS_READ = 12
 
@@ -33,7 +35,7 @@ class Concept(NamedTuple):
 def concepts_of(fields: Sequence[Field]) -> list[Concept]:
     """Return the concept of each of a form's fields, taking their neighbours into account.
 
-    >>> fields = [Field("a", "text", "Year"), Field("b", "text", "to"), Field("dest", "text", "City")]
+    >>> fields = [Field("", "text", label) for label in ("Year", "to", "City")]
     >>> [(concept.name, concept.end) for concept in concepts_of(fields)]
     [('year', 'low'), ('year', 'high'), ('location', '')]
     """
@@ -74,6 +76,10 @@ def concept_of(field: Field) -> Concept:
     return Concept(" ".join(sorted(names - {"date"} or names)), kind, end)
 
 
+def mentions_keywords(text: str) -> bool:
+    return KEYWORDS in _named_in(split_words(text))
+
+
 def _named_in(words: list[str]) -> set[str]:
     joined = _lexicon().get("".join(words), ())  # As in "Check-in".
     return {*joined} or {name for word in words for name in _named_by(folded(word))}
@@ -88,7 +94,8 @@ def _shown_by_values(field: Field) -> set[str]:
     if 2 * sum(text.isdecimal() and 1900 < int(text[:5]) < 2100 for text in texts) > len(texts):
         return {"year"}
     is_date = field.type in ("date", "datetime-local")
-    return {"date"} if is_date or _DATE_PATTERN.search(f"{field.label} {field.value[:80]}") else set()
+    shows_date = _DATE_PATTERN.search(f"{field.label} {field.value[:80]}")
+    return {"date"} if is_date or shows_date else set()
 
 
 @functools.lru_cache(1 << 14)

@@ -37,6 +37,8 @@ class Form(msgspec.Struct, array_like=True):
     """The positions in `fields` of those that a browser sends, in its order."""
     declared_template: str = ""
     """A `SearchAction`'s own URL template."""
+    copy_rank: int = 0
+    """0 for a database's original form. Each of its language, mobile or mirror copies has more."""
 
     @property
     def kind(self) -> Kind:

@@ -35,8 +35,8 @@ def find_search_actions(
     return [form for form in forms if form]
 
 
-def _declared_in(text: str) -> Iterator[tuple[str, str, str]]:
-    """Yield each `SearchAction`'s URL template, the name of its input, and its method."""
+def objects_in(text: str) -> list[dict[str, Any]]:
+    """Return every object of a JSON-LD script, at any depth."""
     objects: list[dict[str, Any]] = []
 
     def keep(found: dict[str, Any]) -> dict[str, Any]:
@@ -48,7 +48,12 @@ def _declared_in(text: str) -> Iterator[tuple[str, str, str]]:
     text = _NOT_JSON.sub("", text)
     start = re.search(r"\{|\[\s*\{", text)
     json.JSONDecoder(object_hook=keep, strict=False).raw_decode(text, start.start() if start else 0)
-    for action in objects:
+    return objects
+
+
+def _declared_in(text: str) -> Iterator[tuple[str, str, str]]:
+    """Yield each `SearchAction`'s URL template, the name of its input, and its method."""
+    for action in objects_in(text):
         if any(str(kind).endswith("SearchAction") for kind in _each(action.get("@type"))):
             name = _INPUT_NAME.search(str(action.get("query-input") or action.get("query")))
             for target in _each(action.get("target")):

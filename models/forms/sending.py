@@ -14,7 +14,7 @@ from formgrove.models.forms.field import Field
 from formgrove.models.forms.fields import FieldReader, hide
 from formgrove.models.forms.form import URL_ENCODED, Access, Form
 from formgrove.models.forms.grouping import ControlGroup
-from formgrove.models.forms.keyword_box import keyword_box
+from formgrove.models.forms.keyword_box import text_boxes
 from formgrove.models.forms.source_key import identify
 from formgrove.models.forms.tokens import is_state
 from formgrove.models.forms.traps import TYPED_IN
@@ -47,6 +47,8 @@ class FormSender:
     def complete(self, candidate: Candidate) -> Form:
         """Give the candidate's form its address, encoding, access and keys, and return it."""
         form, element = candidate.form, candidate.group.element
+        if form.key:
+            return form
         written = candidate.setting("action")
         address = self._resolve(written) if written else self._url
         form.action = address or self._url
@@ -131,8 +133,8 @@ def _needs_a_script(candidate: Candidate) -> bool:
     has_action = bool(candidate.setting("action").partition("#")[0])
     if not has_action and any(map(_TAKES_OVER.search, attributes)):
         return True
-    box = keyword_box(fields)
-    if not any(field.name for field in (fields if box is None else [fields[box]]) if field.asks):
+    main = [fields[at] for at in text_boxes(fields)[:1]] or fields
+    if not any(field.name for field in main if field.asks):
         return True
     if candidate.button:
         return False

@@ -17,9 +17,9 @@ from msgspec.structs import replace
 
 from formgrove.models.forms.field import Field
 from formgrove.models.forms.form import Form
-from formgrove.models.forms.keyword_box import keyword_box, text_boxes
+from formgrove.models.forms.keyword_box import text_boxes
 from formgrove.models.forms.tokens import is_state, is_token, looks_generated, own_name
-from formgrove.models.forms.traps import could_be_a_trap, has_a_traps_name
+from formgrove.models.forms.traps import TYPED_IN, could_be_a_trap, has_a_traps_name
 from formgrove.models.html.words import split_identifier, split_words
 from formgrove.models.urls import match_key, path_of, site_of
 
@@ -34,7 +34,9 @@ OTHER_VALUES = "v"
 """Fixed parameters, and the labels of fields without names."""
 SAME_ADDRESS = "s"
 """Anything but the address. A `SearchAction` belongs to any form of this family."""
-FEWEST_TO_UNITE = {OTHER_NAMES: 3, OTHER_VALUES: 10}
+COPIES = "c"
+"""The language, or the mobile or mirror host, in the address. See `copies.py`."""
+FEWEST_TO_UNITE = {COPIES: 2, OTHER_NAMES: 3, OTHER_VALUES: 10}
 """It takes more values than names, since a site may well have several databases."""
 
 OUTDATED = 3
@@ -99,12 +101,26 @@ def identify(form: Form, url: str, names_address: bool) -> None:
     form.families = [*dict.fromkeys(families)]
 
 
+def copy_family(form: Form, site: str, action: str) -> str:
+    """Return the family of a form's copies, given the site and action of their original.
+
+    A menu beside a keyword box only narrows the same search, so it doesn't count.
+    """
+    query = form.action.partition("?")[2] if form.method == "POST" else ""
+    fixed = [(f.name, f.value) for f in form.fields if f.type == "hidden" and not f.role]
+    asked = [field for field in form.fields if field.asks]
+    typed = [field for field in asked if field.type in TYPED_IN]
+    names = _names(typed if form.kind == "keyword" else asked)
+    address = action and _address(action)
+    return COPIES + _hash(site, address, _picking(fixed + parse_qsl(query)), names)
+
+
 def identify_outdated(form: Form, url: str) -> Form:
     """Return a form that the first extractor read, with the keys that its fields now give."""
     fields = [replace(field) for field in form.fields]
-    box = keyword_box(fields)
+    box = text_boxes(fields)[:1]
     for at, field in enumerate(fields):
-        if at != box and has_a_traps_name(field):
+        if at not in box and has_a_traps_name(field):
             field.type, field.role = "hidden", "trap"
     renewed = replace(form, fields=fields)
     identify(renewed, url, names_address=bool(form.addressed_key) or form.action != url)
@@ -122,10 +138,14 @@ def is_address_family(key: str) -> bool:
 
 
 def preference_of(form: Form) -> int:
-    """Rank the forms of one source. It is shown by one with the lowest rank, the easiest to use."""
+    """Rank the forms of one source. It is shown by the lowest: its best copy's easiest to use.
+
+    The lowest two bits give the ease, and the others are the `copy_rank`.
+    """
     if form.access is None:
         return OUTDATED
-    return 2 if form.access == "script" else int(form.origin == "search_action")
+    ease = 2 if form.access == "script" else int(form.origin == "search_action")
+    return form.copy_rank << 2 | ease
 
 
 def _address(url: str) -> str:

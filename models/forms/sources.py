@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from formgrove.models.forms.candidates import Candidate, find_candidates
+from formgrove.models.forms.false_sources import is_false_source, without_second_boxes
 from formgrove.models.forms.form import Form
 from formgrove.models.forms.form_filter import search_likeness
 from formgrove.models.forms.search_actions import find_search_actions
@@ -32,11 +33,13 @@ def find_sources(
     candidates = find_candidates(markup)
     passed = _searchable(candidates, must_have_one=bool(searchable and not declared))
     sender = FormSender(markup, url, resolve, charset)
+    real = [c for c in passed if sender.complete(c) and not is_false_source(c, url)]
+    passed = real if real or declared or not searchable else passed
     if requests := {*map(_request_of, vouched_for)}:
         passed += [c for c in candidates if _request_of(sender.complete(c)) in requests]
     distinct: dict[str, Form] = {}
     for candidate in sorted(passed, key=_how_much_it_says, reverse=True):
-        form = sender.complete(candidate)
+        form = candidate.form
         # Of two copies, one may need a script where the other doesn't.
         if distinct.setdefault(form.key, form).access == "script" != form.access:
             distinct[form.key] = form
@@ -44,7 +47,7 @@ def find_sources(
             break
     for action in declared:
         _add_search_action(distinct, action)
-    return list(distinct.values())
+    return [*distinct.values()] if vouched_for else without_second_boxes([*distinct.values()])
 
 
 def _request_of(form: Form) -> tuple[str, ...]:

@@ -69,11 +69,11 @@ def _is_suspect(field: Field, control: Element, members: Mapping[int, int]) -> b
         return "readonly" not in control.attributes
     # A hidden panel of several fields is one that a button opens.
     return any(
-        _is_unseen(wrapper, is_alone=members[id(wrapper)] == 1) for wrapper in control.wrappers
+        is_unseen(wrapper, is_alone=members[id(wrapper)] == 1) for wrapper in control.wrappers
     )
 
 
-def _is_unseen(attributes: Mapping[str, str], is_alone: bool) -> bool:
+def is_unseen(attributes: Mapping[str, str], is_alone: bool) -> bool:
     style = "".join(attributes.get("style", "").lower().split())
     classes = attributes.get("class", "").lower()
     if _OFF_SCREEN.search(style) or _HONEYPOT.search(classes):

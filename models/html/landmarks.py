@@ -7,6 +7,9 @@ from formgrove.models.html.margins import Margin, marks_dialog, marks_margin
 from formgrove.models.html.markup import Element, Markup
 from formgrove.models.html.tags import BODY, HEADING_TAGS, LOCATION_OF_TAG, UNSEEN
 
+META_NAMES = {"description", "og:description", "og:site_name", "application-name", "refresh"}
+_MOST_TRANSLATIONS = 200
+
 
 class Landmarks:
     """Adds to a page's `Markup` the elements that a listener shows it. `tags.py` says which.
@@ -83,8 +86,8 @@ class Landmarks:
             markup.base = markup.base or attributes.get("href", "")
         elif tag == "html":
             markup.language = markup.language or attributes.get("lang", "")
-        elif tag == "link" and "opensearchdescription" in attributes.get("type", "").lower():
-            markup.opensearch = markup.opensearch or attributes.get("href", "")
+        elif tag == "link":
+            _note_link(markup, attributes)
 
     def _note_region(self, element: Element, depth: int) -> None:
         tag, attributes, margin = element.tag, element.attributes, self.margin
@@ -105,8 +108,21 @@ class Landmarks:
         self.margin = margin.outer
 
 
+def _note_link(markup: Markup, attributes: Mapping[str, str]) -> None:
+    href = attributes.get("href", "")
+    if "opensearchdescription" in attributes.get("type", "").lower():
+        markup.opensearch = markup.opensearch or href
+    elif "canonical" in attributes.get("rel", "").lower():
+        markup.canonical = markup.canonical or href
+    elif "hreflang" in attributes and len(markup.translations) < _MOST_TRANSLATIONS:
+        markup.translations.append(href)
+
+
 def _note_meta(markup: Markup, attributes: Mapping[str, str]) -> None:
     content = attributes.get("content", "")
+    name = attributes.get("property") or attributes.get("name") or attributes.get("http-equiv", "")
+    if content and name.lower() in META_NAMES:
+        markup.meta.setdefault(name.lower(), content)
     if attributes.get("name", "").lower() in ("description", "keywords"):
         markup.summaries.append(content)
     elif attributes.get("itemprop") in ("target", "urlTemplate"):

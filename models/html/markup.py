@@ -79,6 +79,11 @@ class Markup(Struct):
     language: str = ""
     charset: str = ""
     opensearch: str = ""
+    canonical: str = ""
+    translations: list[str] = []
+    """The addresses of the `hreflang` links."""
+    meta: dict[str, str] = {}
+    """The first content of each of `landmarks.META_NAMES`."""
 
     @property
     def n_chunks(self) -> int:

@@ -33,7 +33,7 @@ LANDMARK_TAGS = frozenset(
 HINTS = {
     **dict.fromkeys(BOX_TAGS, (("id", "class"), BANNER_HINTS)),
     "script": (("type",), ("ld+json",)),
-    "link": (("type",), ("opensearchdescription",)),
+    "link": (("type", "rel"), ("opensearchdescription", "canonical", "alternate")),
 }
 """It is also shown these tags, when one of the attributes holds one of the words, in any case."""
 

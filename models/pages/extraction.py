@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from formgrove.models.forms.copies import mark_copies
 from formgrove.models.forms.form import Form
 from formgrove.models.forms.sources import find_sources
 from formgrove.models.html.markup import Markup
@@ -12,6 +13,8 @@ from formgrove.models.pages.bot_checks import bot_check_in
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.pages.languages import language_of, running_text
 from formgrove.models.pages.links import distinct_links, link_groups
+from formgrove.models.pages.site_names import name_and_description
+from formgrove.models.pages.stand_ins import is_parked, refresh_target, says_not_found
 from formgrove.models.urls import normalise_url, resolver
 
 
@@ -61,6 +64,15 @@ def extract_from_utf8(
         link_order=link_order,
     )
     page.bot_check = bot_check_in(html, markup, page)
+    page.site_name, page.description = name_and_description(markup, url, page.title)
+    if not (searchable or vouched_for):
+        page.redirect = refresh_target(html, markup, page, resolve)
+        if says_not_found(markup, page):
+            page.stands_for, page.forms = "not_found", []
+        elif is_parked(markup, page):
+            page.stands_for, page.forms = "parked", []
+    if page.forms:
+        mark_copies(page.forms, markup, url, page.language, resolve)
     return page
 
 

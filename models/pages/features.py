@@ -1,6 +1,6 @@
 """A page's features, and the compact record that stores and carries them."""
 
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import msgspec
 import zstandard
@@ -10,7 +10,7 @@ from formgrove.models.html.words import Location, WordCounts
 
 FEATURES_VERSION = 1
 """Of the record's layout. Fields may be added at the end of a struct without changing it."""
-EXTRACTOR_VERSION = 2
+EXTRACTOR_VERSION = 3
 """Raising it has stored pages extracted again."""
 # A frame states its own size, and decompressing allocates that much before checking anything.
 _LARGEST_RECORD = 1 << 30
@@ -58,6 +58,12 @@ class PageFeatures(PageText):
     """What shows this to be a bot check or a block page, sent in place of the real page."""
     link_order: list[int | None] = []
     """Every link as written, repeats too, as a position in `links`, or None if it is dropped."""
+    site_name: str = ""
+    description: str = ""
+    redirect: str | None = None
+    """Where the page sends its visitor at once, by a `<meta>` refresh."""
+    stands_for: Literal["not_found", "parked"] | None = None
+    """What the page shows that its URL has become. It then has no forms."""
 
     def to_bytes(self) -> bytes:
         """Encode as a version byte, then zstd-compressed MessagePack."""

@@ -33,6 +33,7 @@ __all__ = [
     "SectionModel",
     "Source",
     "__version__",
+    "complete_request",
     "entropy",
     "extract",
     "f_measure",
@@ -48,11 +49,13 @@ __all__ = [
 _OF_THE_CLIENT = {
     "Client": "formgrove.daemon.client.public",
     "ClientError": "formgrove.daemon.client.http",
+    "complete_request": "formgrove.daemon.client.sessions",
 }
 
 if TYPE_CHECKING:
     from formgrove.daemon.client.http import ClientError
     from formgrove.daemon.client.public import Client
+    from formgrove.daemon.client.sessions import complete_request
     from formgrove.models import (
         CAFC,
         Domain,

@@ -13,9 +13,12 @@ from formgrove.streams.decoding.cursor import Chunks, Cursor, read_chunks
 from formgrove.streams.decoding.decompression import Bomb, Expansion, decompress
 from formgrove.streams.decoding.text import valid_unicode
 from formgrove.streams.errors import Damaged, Unreadable
+from formgrove.streams.formats.archive_replay import as_originally_fetched
+from formgrove.streams.formats.browser_saves import MHTML_START, read_mhtml
 from formgrove.streams.formats.json.har import HAR_START, read_har
 from formgrove.streams.formats.json.lines import read_json
 from formgrove.streams.formats.json.mapping import FieldMapping
+from formgrove.streams.formats.tables import find_header, read_table
 from formgrove.streams.formats.wacz import ZIP_MAGIC, archives_in
 from formgrove.streams.formats.warc import read_warc
 from formgrove.streams.limits import EXPANDS_TOO_FAR, MAX_WACZ_DEPTH, WACZ_TOO_DEEP
@@ -42,7 +45,7 @@ def read_stream(
     fields: FieldMapping | None = None,
     on_growth: Callable[[int], None] | None = None,
 ) -> Iterator[Record]:
-    """Read JSON lines, JSON objects, a JSON array, HAR, WARC or WACZ; plain or compressed.
+    """Read JSON in lines, objects or an array, CSV, MHTML, HAR, WARC or WACZ; plain or compressed.
 
     Records come in order, one at a time, and the stream need not seek. Input that can't be
     read gives a BadRecord in its place, never an exception. `name` starts each position.
@@ -60,7 +63,7 @@ def read_stream(
     try:
         for record in _read_container(stream, fields or {}, expansion):
             position = record.position
-            yield _within(name, record)
+            yield _within(name, as_originally_fetched(record))
             if isinstance(record, BadRecord):
                 expansion.count_rejection()
     except Bomb:
@@ -115,11 +118,15 @@ def _read_format(cursor: Cursor, fields: FieldMapping) -> Iterator[Record]:
         return read_warc(cursor)
     if cursor.starts_with(HAR_START):
         return read_har(cursor)
+    if MHTML_START.match(head):
+        return iter([read_mhtml(cursor)])
     for pattern, kind in _FOREIGN.items():
         if re.match(pattern, head):
             return iter(
                 [BadRecord(reason=f"this is not JSON or WARC, but {kind}", position="byte 0")]
             )
+    if header := find_header(cursor, fields):
+        return read_table(cursor, header, fields)
     return read_json(cursor, fields)
 
 

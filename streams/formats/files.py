@@ -13,15 +13,18 @@ from formgrove.streams.decoding.cursor import Cursor, read_chunks
 from formgrove.streams.decoding.dates import parse_date
 from formgrove.streams.decoding.text import valid_unicode
 from formgrove.streams.errors import Unreadable
+from formgrove.streams.formats.archive_replay import as_originally_fetched
+from formgrove.streams.formats.browser_saves import stated_address, stated_date
 from formgrove.streams.formats.crawlee import is_crawlee_state
 from formgrove.streams.formats.detection import read_stream
 from formgrove.streams.formats.json.mapping import FieldMapping
-from formgrove.streams.formats.responses import read_body
+from formgrove.streams.formats.responses import read_body, read_response
 from formgrove.streams.formats.saved_pages import (
     SNIFF_BYTES,
     is_asset,
     is_backup,
     is_page,
+    is_part_of_saved_page,
     may_be_asset,
     page_url,
 )
@@ -30,6 +33,7 @@ from formgrove.streams.records import BadRecord, Record
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
+_AS_HTML = {"content-type": "text/html"}
 _NO_HOST = (
     "this HTML file has no URL; put it under a folder named after its host, "
     'as `wget --mirror` does, or send it as {"url", "html"}'
@@ -104,11 +108,11 @@ def _read_file(
         status = os.fstat(file.fileno())
         meter = _Meter(file, on_bytes)
         stream = BufferedReader(meter, SNIFF_BYTES)
-        if is_crawlee_state(path, root):
+        if is_crawlee_state(path, root) or is_part_of_saved_page(path):
             pass
         elif is_page(path, stream.peek()):
             if not is_backup(path):
-                yield _read_page(stream, path, root, status.st_mtime)
+                yield _read_page(stream, stream.peek(), path, root, status.st_mtime)
         elif not is_asset(path, root):
             records = read_stream(stream, str(path), fields=fields)
             first = next(records, None)
@@ -120,14 +124,17 @@ def _read_file(
             on_bytes(unread)
 
 
-def _read_page(stream: BinaryIO, path: Path, root: Path, modified_at: float) -> Record:
+def _read_page(stream: BinaryIO, head: bytes, path: Path, root: Path, modified_at: float) -> Record:
     position = valid_unicode(str(path))
-    url = page_url(path, root)
+    url = stated_address(head) or page_url(path, root)
     if url is None:
         return BadRecord(reason=_NO_HOST, position=position)
     try:
-        page = read_body(Cursor(read_chunks(stream)), url, {"content-type": "text/html"})
-        return replace(page, fetched_at=parse_date(modified_at, "mtime"), position=position)
+        body = Cursor(read_chunks(stream))
+        has_headers = head.startswith(b"HTTP/")  # wget --save-headers
+        page = read_response(body, url) if has_headers else read_body(body, url, _AS_HTML)
+        date = stated_date(head) or parse_date(modified_at, "mtime")
+        return as_originally_fetched(replace(page, fetched_at=date, position=position))
     except Unreadable as error:
         return BadRecord(reason=str(error), position=position, url=url)
 

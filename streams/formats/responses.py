@@ -41,10 +41,13 @@ def read_body(block: Cursor, url: str, headers: dict[str, str]) -> CrawlRecord:
     body = decode_body(body, headers)
     if not content_type and not starts_as_markup(body):
         return bodiless
-    html = html_to_unicode(headers.get("content-type"), body, url=url)[1].encode()
+    encoding, text = html_to_unicode(headers.get("content-type"), body, url=url)
+    html = text.encode()
     if len(html) > MAX_PAGE_BYTES:
         raise Unreadable(PAGE_TOO_LARGE)
     charset = charset_of(headers.get("content-type", "")) if html else None
+    if html and not charset and not encoding.startswith("utf"):
+        charset = encoding.replace("_", "-")
     return replace(
         bodiless, html=html, charset=charset, html_truncated=is_cut and not _PAGE_END.search(html)
     )

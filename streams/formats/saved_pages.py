@@ -21,7 +21,7 @@ _RESERVED_SUFFIXES = ("example", "test", "invalid", "localhost", "local", "inter
 # ACHE names a file after its whole URL, or after the URL's SHA-256.
 _ENCODED_URL = re.compile(r"https?%3A%2F%2F")
 _CRAWL_FILE_NAME = re.compile(
-    r"(?i)https?%3A.*|[0-9a-f]{64}|.*\.(json|jsonl|jl|ndjson|har|warc|wacz|deflate)(\.\w+)?"
+    r"(?i)https?%3A.*|[0-9a-f]{64}|.*\.(json|jsonl|jl|ndjson|har|warc|wacz|deflate|mht|mhtml)(\.\w+)?"
 )
 _HTML_NAME = re.compile(r"(?i)\.[sx]?html?$")
 _HTML_START = re.compile(
@@ -34,7 +34,7 @@ _NOT_A_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*[{\[]|WARC/|\x1f\x8b|%PDF-")
 
 def is_page(path: Path, head: bytes) -> bool:
     """Whether a file is HTML: by content first, since a URL need not end in `.html`."""
-    if _HTML_START.match(head):
+    if _HTML_START.match(head) or re.match(rb"HTTP/[\d.]+ \d{3}", head):
         return True
     return bool(_HTML_NAME.search(path.name)) and not _NOT_A_PAGE.match(head)
 
@@ -73,6 +73,15 @@ def may_be_asset(path: Path, root: Path) -> bool:
         and not _CRAWL_FILE_NAME.fullmatch(path.name)
         and _host_folder(path, root) is not None
     )
+
+
+def is_part_of_saved_page(path: Path) -> bool:
+    """Whether a file is in the folder, such as `Books_files`, that "Save as" puts beside a page."""
+    folder = re.fullmatch(
+        r"(.+)[_-](?:files|Dateien|fichiers|archivos|bestanden)", path.parent.name
+    )
+    pages = (path.parent.with_name(folder[1] + end) for end in (".html", ".htm")) if folder else ()
+    return any(page.is_file() for page in pages)
 
 
 def is_backup(path: Path) -> bool:

@@ -13,7 +13,7 @@ from scrapy.http import HtmlResponse, Response, TextResponse
 from scrapy.settings import BaseSettings
 from scrapy.utils.asyncio import sleep
 
-from formgrove.streams.decoding.text import is_html, media_type, valid_unicode
+from formgrove.streams.decoding.text import charset_of, is_html, media_type, valid_unicode
 from formgrove.streams.records import CrawlRecord
 from formgrove.streams.scrapy.sender import Batching, Sender
 
@@ -143,14 +143,21 @@ def _page(request: Request, response: Response) -> CrawlRecord | None:
     record = _fetch(request, response)
     if record is None or response.status in _TELLS_WITHOUT_BODY:
         return record
-    declared = media_type((response.headers.get("Content-Type") or b"").decode("latin-1"))
+    content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
+    declared = media_type(content_type)
     is_page = is_html(declared) if declared else isinstance(response, HtmlResponse)
     if response.status in (200, 203) and is_page and isinstance(response, TextResponse):
         is_truncated = not _CUT_SHORT.isdisjoint(response.flags)
         if is_truncated or request.method != "GET":  # The daemon only counts these.
             return replace(record, html_truncated=is_truncated)
-        return replace(record, html=valid_unicode(response.text).encode())
+        html = valid_unicode(response.text).encode()
+        return replace(record, html=html, charset=charset_of(content_type) or _guessed(response))
     return None
+
+
+def _guessed(response: TextResponse) -> str | None:
+    """Return the encoding that Scrapy found in the body. It gives a name for plain ASCII too."""
+    return None if response.body.isascii() else response.encoding.replace("_", "-")
 
 
 def _text(crawler: Crawler, name: str) -> str | None:

@@ -1,4 +1,4 @@
-"""`formgrove edits`: list the names, pins, merges and declared domains."""
+"""`formgrove edits`: list the operator's edits."""
 
 import click
 
@@ -10,7 +10,7 @@ from formgrove.daemon.cli.output import print_json, print_table
 @click.command()
 @with_asker
 def edits(asker: Asker, as_json: bool) -> None:
-    """List the names, pins, merges and declared domains, and say which are dormant.
+    """List the names, pins, merges, declarations, rejections and blocks, and say which are dormant.
 
     Example: formgrove edits
     """
@@ -20,6 +20,8 @@ def edits(asker: Asker, as_json: bool) -> None:
         *(("pin", f"source {e.source} to domain {e.domain}{_state(e)}") for e in found.pins),
         *(("merge", f"domain {e.domain} into {e.into}{_state(e)}") for e in found.merges),
         *(("declare", f"domain {e.domain} from {_declared_from(e)}") for e in found.declared),
+        *(("reject", f"source {e.source} ({e.action or e.site})") for e in found.rejected),
+        *(("block", e.site) for e in found.blocked),
     ]
     if as_json:
         print_json(found)

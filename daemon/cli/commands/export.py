@@ -24,6 +24,10 @@ _LAST_COLUMNS = (
     *("nearest_members", "provisional", "language", "access", "origin", "url_template"),
     *("method", "enctype", "charset", "opensearch", "fields"),
 )
+_NEWEST_COLUMNS = (
+    *("topics", "name", "site_name", "description", "provider", "last_seen", "last_status"),
+    "variants",
+)
 
 
 @click.command()
@@ -35,7 +39,8 @@ _LAST_COLUMNS = (
     type=click.Choice(["jsonl", "csv"], case_sensitive=False),
     default="jsonl",
     show_default=True,
-    help="In CSV, a list's items have spaces between, `sources` holds ids, and `fields` is JSON.",
+    help="In CSV, a list's items have spaces between, `sources` holds ids, and `fields` and "
+    "`variants` are JSON.",
 )
 @click.option("--sources", is_flag=True, help="Print sources, by id, in place of pages.")
 # Under its own name, the setting `fields` of a TOML file would become its default.
@@ -71,6 +76,6 @@ def export(
         columns = Assignment.__struct_fields__
     rows = chain(next(parts), chain.from_iterable(parts))  # A refusal comes before any header.
     if file_format == "csv":
-        print_csv(rows, sorted(columns, key=lambda name: (name == "topics", name in _LAST_COLUMNS)))
+        print_csv(rows, sorted(columns, key=lambda n: (n in _NEWEST_COLUMNS, n in _LAST_COLUMNS)))
     else:
         print_json_lines(rows)

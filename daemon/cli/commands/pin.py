@@ -4,12 +4,10 @@ import re
 
 import click
 
-from formgrove.daemon.answers.assignments import Assignment
 from formgrove.daemon.answers.domains import DomainDetail
 from formgrove.daemon.answers.history import Edits
 from formgrove.daemon.cli import editing, options
 from formgrove.daemon.client.http import Client
-from formgrove.daemon.errors import UserError
 
 
 @click.command()
@@ -27,11 +25,7 @@ def pin(client: Client, source: str, domain: int | None, undo: bool) -> None:
     if re.fullmatch(r"\d+(,\d+)+", source, re.ASCII):
         _pin_several(client, [*map(int, source.split(","))], domain, undo)
         return
-    if not source.isdecimal():
-        page = client.call("GET", "/v1/pages", Assignment, {"url": source})
-        if page.source is None:
-            raise UserError(f"{source} has no searchable form")
-        source = str(page.source)
+    source = editing.source_id_of(client, source)
     path = f"/v1/sources/{source}/pin"
     if editing.is_undone(client, path, undo, domain, "DOMAIN"):
         click.echo(f"Source {source} is no longer pinned.")

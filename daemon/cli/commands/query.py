@@ -26,7 +26,8 @@ def query(
 ) -> None:
     """Show each source's request for a query, or why it has none. Nothing is sent.
 
-    A KEY is the id, name or a label of an attribute that `formgrove fields` lists.
+    A KEY is the id, name or a label of an attribute that `formgrove fields` lists. `keywords`
+    reaches every source that has a box for words.
 
     Example: formgrove query --domain 3 author=Austen
     """
@@ -71,14 +72,11 @@ def _values_of(pairs: Sequence[str]) -> dict[str, list[str]]:
 
 
 def _lines_of(request: SourceRequest) -> list[str]:
-    from formgrove.models.forms.requests import url_encoded
-
-    lines = [f"source {request.source} ({request.site})"]
+    lines = [f"source {request.source} ({request.site}){', loosely' * (not request.exact)}"]
     if request.access == "session":
         taken = f", and take {', '.join(request.refresh)} from it" * bool(request.refresh)
         lines.append(f"first load {request.page}{taken}")
     lines.append(f"{request.method} {request.url}")
     if request.method == "POST":
-        pairs = ("=".join(url_encoded(t, request.charset) for t in p) for p in request.parameters)
-        lines.append(f"with {'&'.join(pairs)} as {request.enctype}")
+        lines.append(request.curl)
     return lines + [f"note: {note}" for note in request.notes]

@@ -37,9 +37,14 @@ def source(asker: Asker, source_id: int, as_json: bool) -> None:
         return
     facts = [
         (f"source {found.id}", where_it_belongs(found)),
+        ("name", found.name),
+        ("description", found.description),
         ("also", f"source {source_id}, which turned out to be this one" * (found.id != source_id)),
         ("page", found.url + f", one of {found.page_count:,}" * (found.page_count > 1)),
+        ("last seen", f"{found.last_seen}; its page last gave {found.last_status}"),
         ("language", found.language),
+        *(("variant", f"{copy.action} ({copy.language or '?'})") for copy in found.variants),
+        ("provider", found.provider),
         *(("most like", f"source {member}") for member in found.nearest_members),
         *(("near", nearness(domain)) for domain in found.nearest_domains),
         ("kind", found.kind),

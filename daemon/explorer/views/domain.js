@@ -5,8 +5,9 @@ import { count, number } from "../format.js";
 import { languageMix } from "../languages.js";
 import { domainLink, tag, topicLink } from "../links.js";
 import {
-  card, columns, command, heading, listCard, note, PAGE_SIZE, pager, similarityBars, sourceList, table, tabs, timeline, titled, words,
+  card, columns, heading, listCard, note, PAGE_SIZE, pager, similarityBars, sourceList, table, tabs, timeline, titled, words,
 } from "../parts.js";
+import { queryCard } from "../query_form.js";
 import { rebuildNotice } from "../rebuild_notice.js";
 import { above, topics } from "./topics.js";
 
@@ -53,6 +54,7 @@ export async function domain(route, asked) {
     }),
     found.declared && status.rebuilding && rebuildNotice(route.signal, "A rebuild is gathering its sources."),
     found.size > 0 && h("div.columns.even", card("Terms", words(found.terms)), card("Common fields", words(found.field_labels))),
+    found.size > 0 && queryCard(fields),
     fields.attributes.length > 0 && attributesCard(route, fields),
     columns(
       [
@@ -83,9 +85,7 @@ function attributesCard(route, { domain, attributes, estimated }) {
   return card("Attributes",
     attributes.length > ATTRIBUTES_SHOWN
       && tabs(route, "attributes", { "": "Commonest", all: `All ${attributes.length}` }, "Attributes to show"),
-    table(["Attribute", "Sources", "Labels", "Values"], rows, ["Sources"]),
-    note("For each source's request, give values by an attribute's id, name or label:"),
-    command(`formgrove query --domain ${domain} ${attributes[0].id}=VALUE`));
+    table(["Attribute", "Sources", "Labels", "Values"], rows, ["Sources"]));
 }
 
 const isWorthShowing = ({ similarity }) => similarity >= 0.005;

@@ -2,22 +2,23 @@ import { get, queryString } from "../api.js";
 import { h } from "../dom.js";
 import { count, sentence } from "../format.js";
 import { crawledLink, sectionLink, siteLink, sourceLink, domainState } from "../links.js";
-import { button, card, columns, domainBars, facts, heading, note, PAGE_SIZE, sourceList, tabs, titled } from "../parts.js";
+import { button, card, columns, domainBars, facts, heading, note, PAGE_SIZE, pager, sourceList, tabs, titled } from "../parts.js";
 import { go } from "../router.js";
 
 const HOW = "A search by words looks in the titles of sources and pages, field labels, the names of sites and sections, and domains' terms, and every word must match. A whole URL finds that page.";
 const HOW_BY_MEANING = "A search by meaning finds the sources nearest to what you describe, in any language.";
 
-export async function search({ path, query: { q, by } }) {
+export async function search({ path, query: { q, by, cursor } }) {
   const isByMeaning = by === "meaning";
-  const route = { path, query: { q, by: isByMeaning ? by : "" } };
+  const route = { path, query: { q, by: isByMeaning ? by : "", cursor } };
   const kinds = tabs(route, "by", { "": "By words", meaning: "By meaning" }, "Kind of search");
   if (!q) return [heading("Search"), kinds, card(null, h("p", isByMeaning ? HOW_BY_MEANING : HOW))];
-  return [heading(`“${q}”`, { trail: ["Search"] }), kinds, await (isByMeaning ? byMeaning(q) : byWords(q))];
+  return [heading(`“${q}”`, { trail: ["Search"] }), kinds, await (isByMeaning ? byMeaning(q) : byWords(route))];
 }
 
-async function byWords(q) {
-  const { page, unstored, sources, domains, topics, sites, sections, pages } = await get("search", { q, limit: PAGE_SIZE });
+async function byWords(route) {
+  const { q, cursor } = route.query;
+  const { next_cursor, page, unstored, sources, domains, topics, sites, sections, pages } = await get("search", { q, cursor, limit: PAGE_SIZE });
   if (!page && !unstored && ![sources, domains, topics, sites, sections, pages].some((found) => found.length)) {
     return card("Nothing matches", h("p", HOW), await offerMeaning(q));
   }
@@ -27,7 +28,7 @@ async function byWords(q) {
       unstored && unstoredCard(unstored),
       (sources.length > 0 || !(page || unstored)) && card("Sources",
         sources.length ? sourceList(sources) : [note("None matches."), await offerMeaning(q)],
-        sources.length === PAGE_SIZE && note(`These are the best ${PAGE_SIZE}. Add a word to narrow them.`)),
+        pager(route, next_cursor)),
       pages.length > 0 && card("Pages", h("ul.lines", pages.map(({ url, title }) =>
         h("li", titled(h("a", { href: `#/search${queryString({ q: url })}` }, h("bdi", title)), url))))),
     ],
@@ -61,6 +62,7 @@ async function byMeaning(q) {
     return card("This can't be searched by meaning",
       h("p", sentence(error.message)), error.status === 503 && button("Try again", () => go()));
   }
+  if (found.page || found.unstored || found.sites.length) return byWords({ path: "/search", query: { q } });
   const { sources, domains } = found;
   const { backlog } = status.meaning;
   const foundIn = (id) => sources.filter(({ domain }) => domain === id).length;

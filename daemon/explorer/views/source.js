@@ -1,6 +1,6 @@
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { editButton, pin, unpin } from "../edits.js";
+import { blockPath, editButton, pin, unlist, unpin } from "../edits.js";
 import { count } from "../format.js";
 import { crawledLink, domainLink, siteLink } from "../links.js";
 import { card, columns, heading, note, sourceList, timeline } from "../parts.js";
@@ -21,12 +21,14 @@ export async function source(_, id) {
   const labels = new Map(domains.map(({ id, label }) => [id, label]));
   const isPinned = found.state === "pinned";
   return [
-    heading(found.title || found.url, {
+    heading(found.name, {
       trail: [siteLink(found.site), `Source ${found.id}`],
-      about: crawledLink(found.url),
+      about: [found.description && [h("bdi", found.description), h("br")], crawledLink(found.url)],
       actions: [
         domains.length > 0 && editButton(isPinned ? "Pin elsewhere…" : "Pin to a domain…", () => pin([found])),
         isPinned && editButton("Unpin", () => unpin([found])),
+        editButton("Reject", () => unlist(`sources/${found.id}/rejection`, "Rejected. It is on no list now.", "#/sources")),
+        editButton("Block its site", () => unlist(blockPath(found.site), "Blocked. Its sources are on no list now.", "#/sources")),
       ],
     }),
     Number(id) !== found.id && h("p.notice", `Source ${id} turned out to be this one.`),

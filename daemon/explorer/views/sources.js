@@ -1,25 +1,33 @@
 import { get, queryString } from "../api.js";
 import { h } from "../dom.js";
+import { toast } from "../dialogs.js";
+import { download } from "../download.js";
 import { explain } from "../errors.js";
 import { count } from "../format.js";
-import { languageName } from "../languages.js";
+import { languageCode, languageName } from "../languages.js";
+import { readableSite } from "../hosts.js";
 import { sourceLink, domainState, tag } from "../links.js";
 import { emptyStore } from "../notices.js";
-import { heading, listCard, note, PAGE_SIZE, pager, table, tickBox, titled } from "../parts.js";
+import { button, heading, listCard, note, PAGE_SIZE, pager, table, tickBox, titled } from "../parts.js";
 import { go } from "../router.js";
 import { ACCESS, KINDS } from "../source_terms.js";
 
-const FILTERS = ["domain", "site", "kind", "access", "language"];
+const FILTERS = ["domain", "site", "kind", "access", "language", "topic", "min_score", "max_score", "since", "before", "seen_since"];
+const MORE_FILTERS = { min_score: "Least score", since: "First seen since", seen_since: "Last seen since" };
 
 export async function sources(route) {
   const wanted = Object.fromEntries(FILTERS.map((name) => [name, route.query[name]]));
+  wanted.language = languageCode(wanted.language);
   const [status, { domains }] = await Promise.all([get("status"), get("domains")]);
   if (!status.pages) return [heading("Sources"), emptyStore()];
   let list;
   try {
     if (wanted.domain > 0) wanted.domain = (await get(`domains/${Number(wanted.domain)}`)).id; // It may have been merged.
     const found = await get("sources", { ...wanted, order: "newest", cursor: route.query.cursor, limit: PAGE_SIZE });
+    const { total } = await get("sources", { ...wanted, count: true, limit: 1 });
     list = [
+      total > 0 && h("div.card-top", note(`${count(total, "source")} to list.`),
+        button("Download as CSV", () => download(wanted).catch((error) => toast(explain(error))))),
       found.sources.length ? sourceTable(found.sources) : note(status.sources ? "No source matches." : "No page with a search form has arrived yet."),
       pager(route, found.next_cursor),
     ];
@@ -35,7 +43,7 @@ export async function sources(route) {
 
 function sourceTable(sources) {
   return table(["Source", "Domain", "Kind", "Access", "Language"], sources.map((source) => [
-    h("div.ticked", tickBox(source), titled(sourceLink(source.id, source.title || source.url), source.site)),
+    h("div.ticked", tickBox(source), titled(sourceLink(source.id, source.name), readableSite(source.site))),
     h("div.marked", domainState(source)),
     tag(KINDS[source.kind]),
     source.access && tag(ACCESS[source.access]),
@@ -57,7 +65,10 @@ function filterForm(wanted, domains) {
     h("label", "Site", h("input", { name: "site", value: wanted.site, placeholder: "Any", autocapitalize: "none" })),
     h("label", "Kind", menu("kind", Object.entries(KINDS))),
     h("label", "Access", menu("access", Object.entries(ACCESS))),
-    h("label", "Language", h("input", { name: "language", value: wanted.language, placeholder: "A code, as de", list: "languages" })),
+    h("label", "Language", h("input", { name: "language", value: wanted.language, placeholder: "As German, or de", list: "languages" })),
+    Object.entries(MORE_FILTERS).map(([name, label]) =>
+      h("label", label, h("input", { name, value: wanted[name], placeholder: name === "min_score" ? "0 to 1" : "2025-01-31" }))),
+    ["topic", "max_score", "before"].map((name) => wanted[name] && h("label", name.replace("_", " "), h("input", { name, value: wanted[name] }))),
     h("datalist", { id: "languages" }, [...languages].map((code) => h("option", { value: code }, languageName(code)))),
     h("div.actions", h("button.primary", "Filter"), Object.values(wanted).some(Boolean) && h("a.button", { href: "#/sources" }, "Clear")));
 }

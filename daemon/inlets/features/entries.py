@@ -39,6 +39,7 @@ def entry_of(arrival: Arrival) -> RecordEntry:
         backlinks=fetch.backlinks,
         withheld=fetch.withheld,
         unchanged=fetch.unchanged,
+        status=fetch.status,
     )
 
 
@@ -56,6 +57,7 @@ def arrival_of(entry: RecordEntry, versions: Versions) -> Arrival:
         backlinks=entry.backlinks,
         withheld=entry.withheld,
         unchanged=entry.unchanged,
+        status=entry.status,
     )
     # Should storing it fail, its dead letter must not replay as a page with no HTML.
     record = BadRecord(
@@ -88,6 +90,8 @@ def _wire_page(page: Extracted) -> Page:
         html=page.html,
         searchable=page.searchable,
         opensearch=page.opensearch,
+        site_name=page.site_name,
+        description=page.description,
     )
 
 
@@ -106,4 +110,6 @@ def _stored_page(page: Page, versions: Versions) -> Extracted:
         searchable=page.searchable,
         versions=(versions.normaliser, versions.extractor, versions.source_key),
         opensearch=page.opensearch,
+        site_name=page.site_name,
+        description=page.description,
     )

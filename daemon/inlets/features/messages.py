@@ -44,10 +44,11 @@ class SourceForm(Struct, array_like=True):
     labels: str
     # The rest came with the second extractor.
     families: list[Annotated[str, Meta(min_length=1)]] = []
-    preference: Annotated[int, Meta(ge=0, le=3)] = 3
+    preference: Annotated[int, Meta(ge=0, lt=2**32)] = 3
     access: Literal["url", "post", "session", "script"] | None = None
     origin: Literal["form", "fields", "search_action"] | None = None
     url_template: str | None = None
+    caption: str = ""
 
 
 class Page(Struct, array_like=True):
@@ -59,6 +60,8 @@ class Page(Struct, array_like=True):
     html: bytes | None
     searchable: bool | None
     opensearch: str | None = None
+    site_name: str = ""
+    description: str = ""
 
 
 class Fetched(Struct, array_like=True, tag=0):
@@ -72,8 +75,9 @@ class Fetched(Struct, array_like=True, tag=0):
     gone: bool
     redirected_from: Annotated[tuple[str, ...], Meta(max_length=MAX_REDIRECTS)]
     backlinks: Annotated[tuple[str, ...], Meta(max_length=MAX_BACKLINKS)]
-    withheld: Literal["bot_check", "refused", "truncated", "post_reply"] | None = None
+    withheld: Literal["bot_check", "refused", "truncated", "post_reply", "outage"] | None = None
     unchanged: bool = False
+    status: Annotated[int, Meta(ge=100, le=999)] | None = None
 
 
 class Rejected(Struct, array_like=True, tag=1):

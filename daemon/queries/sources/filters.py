@@ -27,6 +27,7 @@ CONDITIONS = {
     "max_score": "a.score <= :max_score",
     "since": "first_seen >= :since",
     "before": "first_seen < :before",
+    "seen_since": "last_seen >= :seen_since",
 }
 """Each filter's SQL, on the tables of `source_summaries`."""
 _FEW_ROWS = 500
@@ -37,7 +38,7 @@ _CANDIDATES = {
     "domain": _ASSIGNED.format("assignments_by_domain"),
     "topic": _ASSIGNED.format("assignments_by_topic"),
     **dict.fromkeys(("min_score", "max_score"), _ASSIGNED.format("assignments_by_score")),
-    **dict.fromkeys(("language", "since", "before"), "SELECT id FROM sources WHERE"),
+    **dict.fromkeys(("language", "since", "before", "seen_since"), "SELECT id FROM sources WHERE"),
     "access": f"SELECT source_id FROM source_pages AS shown WHERE kind IN {get_args(Kind)} AND",
 }
 """With a filter's condition added, each finds from an index at least the sources that pass it."""
@@ -84,7 +85,7 @@ def _stored_form(db: Database, name: str, value: Any) -> object:
             return site_name(value)
         case "language":
             return language_code(value)
-        case "since" | "before":
+        case "since" | "before" | "seen_since":
             return parse_date(value, name)
         case "kind" | "access":
             if (word := value.strip().lower()) not in _CHOICES[name]:

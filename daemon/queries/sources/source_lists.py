@@ -10,7 +10,11 @@ from formgrove.daemon.answers.sources import ListedSource, Order, SourceList
 from formgrove.daemon.queries.cursors import id_after
 from formgrove.daemon.queries.sites.sections import IN_SECTION, serving_tree_of
 from formgrove.daemon.queries.sources.filters import CONDITIONS, few_candidates, filter_values
-from formgrove.daemon.queries.sources.summaries import source_detail, source_summaries
+from formgrove.daemon.queries.sources.summaries import (
+    count_sources,
+    source_detail,
+    source_summaries,
+)
 from formgrove.daemon.store.state import read_state
 
 # Each source's fields are decoded from its page, and one form may have thousands of options.
@@ -23,6 +27,7 @@ def list_sources(
     section: int | None = None,
     unassigned: bool = False,
     fields: bool = False,
+    count: bool = False,
     order: Order = "oldest",
     cursor: str | None = None,
     limit: int = 100,
@@ -54,4 +59,5 @@ def list_sources(
         msgspec.convert(sources, list[ListedSource], from_attributes=True),
         str(sources[-1].id) if len(found) > limit else None,
         read_state(db).generation,
+        count_sources(db, where, values) if count else msgspec.UNSET,
     )

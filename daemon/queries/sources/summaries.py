@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 import msgspec
 from sqlite_utils import Database
 
+from formgrove.daemon.answers.ready_requests import sample_curl
 from formgrove.daemon.answers.sources import (
     FormField,
     Option,
@@ -20,8 +21,10 @@ from formgrove.daemon.queries.pages.assignments import (
     ASSIGNMENT_JOINS,
     assignment_fields,
 )
+from formgrove.daemon.queries.sources.entries import EntryWriter
 from formgrove.daemon.queries.topics.near_domains import nearest_domains
 from formgrove.daemon.store.pages.features import SHOWN_ORDER, read_form
+from formgrove.daemon.store.pages.precedence import UNKNOWN_DATE
 from formgrove.daemon.store.sources.lookup import current_id
 from formgrove.daemon.store.state import read_state
 from formgrove.daemon.store.topics.attributes import attributes_of
@@ -33,6 +36,7 @@ SHOWN_JOIN = f"""CROSS JOIN source_pages AS shown ON shown.source_id = sources.i
     AND shown.url_hash = (SELECT url_hash FROM source_pages
         WHERE source_id = sources.id ORDER BY {SHOWN_ORDER} LIMIT 1)"""
 """Joins each source to the form by which it is shown."""
+_TABLES = f"sources JOIN sites ON sites.id = sources.site_id {ASSIGNMENT_JOINS} {SHOWN_JOIN}"
 # One page can't tell that a field is a trap whose name changes, so then the source's kind counts.
 KIND = "iif(lasting_names IS NULL AND shown.access IS NOT NULL, shown.kind, sources.kind)"
 _COLUMNS = {
@@ -41,6 +45,8 @@ _COLUMNS = {
     "kind": KIND,
     "page_count": "sources.pages",
     "language": "sources.language",
+    "last_status": "iif(other_status_at >= max(fetched_at, confirmed_at), other_status, 200)",
+    **{name: name for name in ("site_name", "description")},
     **{name: name for name in ("action", "url", "title", "access", "origin", "url_template")},
 }
 
@@ -54,18 +60,27 @@ def source_summaries(
     `source_pages`, and `a`, the serving assignments. `KIND` gives the kind.
     """
     rows = db.execute(
-        f"""SELECT first_seen, {", ".join(_COLUMNS.values())}, {ASSIGNMENT_COLUMNS}
-        FROM sources JOIN sites ON sites.id = sources.site_id {ASSIGNMENT_JOINS} {SHOWN_JOIN}
-        CROSS JOIN pages ON pages.id = shown.page_id
+        f"""SELECT first_seen, last_seen, shown.preference >> 2,
+        {", ".join(_COLUMNS.values())}, {ASSIGNMENT_COLUMNS}
+        FROM {_TABLES} CROSS JOIN pages ON pages.id = shown.page_id
         WHERE {where} ORDER BY {order}""",
         {"domain_set": read_state(db).domain_set, **parameters},
     )
-    for first_seen, *columns in rows:
-        yield SourceSummary(
+    entries = EntryWriter(db)
+    for first_seen, last_seen, copy_rank, *columns in rows:
+        summary = SourceSummary(
+            last_seen=iso_time(min(last_seen, UNKNOWN_DATE)),
             first_seen=iso_time(first_seen),
             **dict(zip(_COLUMNS, columns, strict=False)),
             **assignment_fields(*columns[len(_COLUMNS) :]),
         )
+        yield entries.complete(summary, copy_rank)
+
+
+def count_sources(db: Database, where: str, parameters: Mapping[str, object]) -> int:
+    """Count what `source_summaries` would yield."""
+    given = {"domain_set": read_state(db).domain_set, **parameters}
+    return int(db.execute(f"SELECT count(*) FROM {_TABLES} WHERE {where}", given).fetchone()[0])
 
 
 def summaries_in_order(db: Database, ids: list[int]) -> list[SourceSummary]:
@@ -79,7 +94,9 @@ def source_detail(db: Database, source_id: int, models: StoredModels | None = No
     source_id = current_id(db, source_id)
     summaries = list(source_summaries(db, "sources.id = :id", {"id": source_id}))
     if not summaries:
-        raise NotFound(f"there is no source {source_id}")
+        is_unlisted = db.execute("SELECT 1 FROM unlisted_pages WHERE source_id = ?", [source_id])
+        why = ": it is rejected, or its site is blocked" if is_unlisted.fetchone() else ""
+        raise NotFound(f"there is no source {source_id}{why}")
     pages = db.execute(
         f"""SELECT url, opensearch FROM source_pages JOIN pages ON id = page_id
         WHERE source_id = ? ORDER BY {SHOWN_ORDER} LIMIT ?""",
@@ -96,6 +113,7 @@ def source_detail(db: Database, source_id: int, models: StoredModels | None = No
         charset=form.charset if form.access else None,
         opensearch=next((link for _, link in pages if link), None),
         nearest_domains=nearest_domains(db, models or StoredModels(), summaries[0]),
+        curl=sample_curl(form) if form.access not in (None, "script") else None,
     )
 
 

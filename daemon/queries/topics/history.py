@@ -5,6 +5,7 @@ import json
 from sqlite_utils import Database
 
 from formgrove.daemon.answers.history import (
+    Block,
     Declaration,
     DomainEvent,
     DomainHistory,
@@ -12,6 +13,7 @@ from formgrove.daemon.answers.history import (
     Merge,
     Name,
     Pin,
+    Rejection,
     SourceEvent,
     SourceHistory,
 )
@@ -31,6 +33,9 @@ _IN_USE = f"""SELECT above.value
         FROM assignments JOIN state USING (domain_set) WHERE NOT pinned
         UNION SELECT domain_id FROM pins JOIN sources ON sources.id = source_id WHERE sources.pages)
     UNION SELECT domain_id FROM declared_domains"""
+_REJECTED = """SELECT source_id, name,
+    (SELECT action FROM unlisted_pages WHERE source_id = sources.id LIMIT 1)
+    FROM rejections JOIN sources ON sources.id = source_id JOIN sites ON sites.id = site_id"""
 
 
 def domain_history(
@@ -79,4 +84,6 @@ def list_edits(db: Database) -> Edits:
             Declaration(domain_id, json.loads(examples), topics.get(domain_id))
             for domain_id, examples in db.execute("SELECT * FROM declared_domains")
         ],
+        rejected=[Rejection(*row) for row in db.execute(_REJECTED)],
+        blocked=[Block(site) for (site,) in db.execute("SELECT site FROM blocks")],
     )

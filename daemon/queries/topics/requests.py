@@ -4,16 +4,15 @@ from collections.abc import Mapping, Sequence
 
 from sqlite_utils import Database
 
-from formgrove.daemon.answers.attributes import QueryRequests, SkippedSource, SourceRequest
+from formgrove.daemon.answers.attributes import QueryRequests, SkippedSource
+from formgrove.daemon.answers.ready_requests import request_for
 from formgrove.daemon.errors import Conflict, UserError
 from formgrove.daemon.queries.sources.source_lists import list_sources
 from formgrove.daemon.queries.topics.domains import domain_of
 from formgrove.daemon.store.pages.features import read_form
 from formgrove.daemon.store.topics.attributes import language_of_fields, read_schema
-from formgrove.models.attributes.filling import CannotFill, Filling, fill
-from formgrove.models.attributes.schema import Attribute, Schema
-from formgrove.models.forms.form import Form
-from formgrove.models.forms.requests import request_of
+from formgrove.models.attributes.filling import CannotFill, Term, fill
+from formgrove.models.attributes.schema import Schema
 
 _MOST_VALUES = 50
 _LONGEST_TEXT = 1000
@@ -32,10 +31,9 @@ def domain_requests(
     domain_id = domain_of(db, domain_id)
     _check(values)
     schema = read_schema(db, domain_id)
-    found = _attributes_by_key(schema, [*values], domain_id)
-    query = [(found[key], values[key]) for key in values]
+    query = _terms_of(schema, values, domain_id)
     listed = list_sources(db, domain=domain_id, cursor=cursor, limit=limit)
-    ids = {key: attribute.id for key, attribute in found.items()}
+    ids = {term.key: term.attribute.id for term in query if term.attribute}
     answer = QueryRequests(domain_id, ids, [], [], listed.next_cursor, listed.generation)
     for source in listed.sources:
         assert source.id
@@ -43,7 +41,7 @@ def domain_requests(
         matched = schema.match(form.fields, language_of_fields(db, source.id))
         named = source.id, source.site, source.url
         try:
-            answer.requests.append(_request_for(*named, form, fill(form, matched, query)))
+            answer.requests.append(request_for(*named, form, fill(form, matched, query)))
         except CannotFill as why:
             answer.skipped.append(SkippedSource(*named, why.obstacle, str(why)))
     return answer
@@ -61,30 +59,20 @@ def _check(values: Mapping[str, Sequence[str]]) -> None:
             raise UserError(f"`{key}` has no value; leave it out instead")
 
 
-def _attributes_by_key(schema: Schema, keys: Sequence[str], domain_id: int) -> dict[str, Attribute]:
-    if not schema.attributes:
-        raise Conflict(f"domain {domain_id} has no attributes yet; a rebuild looks for them")
-    found: dict[str, Attribute] = {}
-    for key in keys:
-        if not (attribute := schema.find(key)):
+def _terms_of(schema: Schema, values: Mapping[str, Sequence[str]], domain_id: int) -> list[Term]:
+    terms = [Term(key, given, schema.find(key)) for key, given in values.items()]
+    keys: dict[str, str] = {}
+    for term in terms:
+        if not (term.attribute or term.may_be_keywords):
+            if not schema.attributes:
+                raise Conflict(
+                    f"domain {domain_id} has no attributes yet; a rebuild looks for them"
+                )
             names = ", ".join(f"{a.name} ({a.id})" for a in schema.attributes[:_ATTRIBUTES_NAMED])
             more = ", and more" * (len(schema.attributes) > _ATTRIBUTES_NAMED)
-            raise UserError(f"domain {domain_id} has no attribute `{key}`; it has {names}{more}")
-        if twin := next((other for other in found if found[other] is attribute), None):
-            raise UserError(f"`{twin}` and `{key}` are both {attribute.name}; give only one")
-        found[key] = attribute
-    return found
-
-
-def _request_for(source: int, site: str, page: str, form: Form, filling: Filling) -> SourceRequest:
-    request = request_of(form, filling.values)
-    assert form.access
-    return SourceRequest(
-        *(source, site, request.method, request.url, request.parameters),
-        enctype=form.enctype,
-        charset=form.charset,
-        access=form.access,
-        page=page,
-        refresh=[field.name for field in form.fields if field.role == "state"],
-        notes=filling.notes,
-    )
+            raise UserError(
+                f"domain {domain_id} has no attribute `{term.key}`; it has {names}{more}"
+            )
+        if (twin := keys.setdefault(term.name, term.key)) != term.key:
+            raise UserError(f"`{twin}` and `{term.key}` are both {term.name}; give only one")
+    return terms

@@ -118,20 +118,93 @@ CREATE TRIGGER placement_removed AFTER DELETE ON placements WHEN old.section_id 
         (SELECT 0 UNION ALL SELECT source_id FROM source_pages WHERE page_id = old.page_id);
 END;
 
+CREATE TRIGGER tree_removed AFTER DELETE ON trees BEGIN
+    DELETE FROM section_counts WHERE tree = old.id;
+END;
+
+-- What a directory shows, and when a source was last seen.
+ALTER TABLE pages ADD COLUMN site_name TEXT NOT NULL DEFAULT '';
+ALTER TABLE pages ADD COLUMN description TEXT NOT NULL DEFAULT '';
+ALTER TABLE pages ADD COLUMN other_status INTEGER;
+ALTER TABLE pages ADD COLUMN other_status_at REAL NOT NULL DEFAULT 0;
+ALTER TABLE sources ADD COLUMN last_seen REAL NOT NULL DEFAULT 0;
+ALTER TABLE sources ADD COLUMN copy_rank INTEGER NOT NULL DEFAULT 0;
+UPDATE sources SET last_seen = (SELECT max(fetched_at) FROM source_pages
+    JOIN pages ON pages.id = page_id WHERE source_id = sources.id) WHERE pages;
+CREATE INDEX sources_by_sighting ON sources (last_seen);
+ALTER TABLE source_pages ADD COLUMN page_site INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE source_pages ADD COLUMN caption TEXT NOT NULL DEFAULT '';
+UPDATE source_pages SET page_site = (SELECT site_id FROM sources WHERE id = source_id);
+
+-- The forms of rejected sources and blocked sites, as they would stand in `source_pages`.
+CREATE TABLE unlisted_pages (
+    source_id INTEGER NOT NULL,
+    url_hash INTEGER NOT NULL,
+    page_id INTEGER NOT NULL,
+    rank INTEGER NOT NULL,
+    action TEXT NOT NULL,
+    addressed_key TEXT,
+    kind TEXT,
+    access TEXT,
+    origin TEXT,
+    url_template TEXT,
+    preference INTEGER NOT NULL,
+    page_site INTEGER NOT NULL,
+    caption TEXT NOT NULL,
+    PRIMARY KEY (source_id, url_hash, page_id)
+) WITHOUT ROWID;
+CREATE INDEX unlisted_by_page ON unlisted_pages (page_id);
+
+CREATE TABLE rejections (source_id INTEGER PRIMARY KEY);
+
+CREATE TABLE blocks (site TEXT PRIMARY KEY) WITHOUT ROWID;
+
 CREATE TRIGGER placed_form_added AFTER INSERT ON source_pages BEGIN
     INSERT INTO section_counts SELECT tree, new.source_id, section_id, 1
-        FROM sources CROSS JOIN trees USING (site_id) CROSS JOIN placements ON tree = trees.id
-        WHERE sources.id = new.source_id AND page_id = new.page_id AND section_id
+        FROM trees CROSS JOIN placements ON tree = trees.id
+        WHERE site_id = new.page_site AND page_id = new.page_id AND section_id
         ON CONFLICT DO UPDATE SET pages = pages + 1;
 END;
 
 CREATE TRIGGER placed_form_removed AFTER DELETE ON source_pages BEGIN
     UPDATE section_counts SET pages = pages - 1 WHERE (tree, source_id, section_id) IN (
-        SELECT tree, old.source_id, section_id
-        FROM sources CROSS JOIN trees USING (site_id) CROSS JOIN placements ON tree = trees.id
-        WHERE sources.id = old.source_id AND page_id = old.page_id);
+        SELECT tree, old.source_id, section_id FROM trees CROSS JOIN placements ON tree = trees.id
+        WHERE site_id = old.page_site AND page_id = old.page_id);
 END;
 
-CREATE TRIGGER tree_removed AFTER DELETE ON trees BEGIN
-    DELETE FROM section_counts WHERE tree = old.id;
+DROP TRIGGER front_page_offered;
+CREATE TRIGGER front_page_offered AFTER INSERT ON source_pages BEGIN
+    UPDATE sources SET front_page = new.page_id WHERE id = new.source_id AND (
+        (SELECT new.preference >> 2, length(url), url FROM pages WHERE id = new.page_id)
+            < (SELECT preference >> 2, length(url), url FROM pages
+                CROSS JOIN source_pages INDEXED BY sources_by_page ON page_id = pages.id
+                WHERE pages.id = front_page AND source_id = new.source_id)
+        OR NOT EXISTS
+            (SELECT 1 FROM source_pages WHERE source_id = new.source_id AND page_id != new.page_id));
+    UPDATE sources SET last_seen = max(last_seen,
+        (SELECT max(fetched_at, confirmed_at) FROM pages WHERE id = new.page_id))
+        WHERE id = new.source_id;
+END;
+
+-- A confirmation within the hour doesn't count, so that a replay changes no answer.
+CREATE TRIGGER page_seen AFTER UPDATE OF fetched_at, confirmed_at ON pages BEGIN
+    UPDATE sources SET last_seen = max(new.fetched_at, new.confirmed_at)
+        WHERE id IN (SELECT source_id FROM source_pages WHERE page_id = new.id)
+        AND last_seen < max(new.fetched_at, new.confirmed_at - 3600);
+END;
+
+CREATE TRIGGER unlisted_page_removed AFTER DELETE ON pages BEGIN
+    DELETE FROM unlisted_pages WHERE page_id = old.id;
+END;
+
+CREATE TRIGGER source_changed_site AFTER UPDATE OF site_id ON sources WHEN new.pages BEGIN
+    UPDATE sites SET sources = sources + iif(id = new.site_id, 1, -1)
+        WHERE id IN (old.site_id, new.site_id);
+END;
+
+-- A source with copies belongs to the site of the one that it is shown by.
+CREATE TRIGGER shown_site_changed BEFORE INSERT ON touched_sources WHEN new.kind = 'form' BEGIN
+    UPDATE sources SET site_id = shown.page_site FROM (SELECT page_site FROM source_pages
+        WHERE source_id = new.key ORDER BY preference, url_hash LIMIT 1) AS shown
+        WHERE id = new.key AND site_id != shown.page_site;
 END;

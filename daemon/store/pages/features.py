@@ -14,7 +14,10 @@ _PAGES_PER_SOURCE = 20
 SHOWN_ORDER = "preference, url_hash"
 """Of a source's rows in `source_pages`. It doesn't depend on their order of arrival."""
 _FIRST_PAGES = f"""SELECT features, rank FROM source_pages JOIN page_contents USING (page_id)
-    WHERE source_id = ? ORDER BY {SHOWN_ORDER} LIMIT ?"""
+    WHERE source_id = ?1 AND preference <= (
+        SELECT min(preference) | 3 FROM source_pages WHERE source_id = ?1)
+    ORDER BY {SHOWN_ORDER} LIMIT ?2"""
+"""Of the copy by which the source is shown, so that its text is in one language."""
 
 
 def read_features(db: Database, page_id: int) -> PageFeatures:

@@ -1,6 +1,7 @@
 """What the pipeline hands to the store."""
 
 import hashlib
+from typing import Literal
 
 from msgspec import Struct
 
@@ -23,6 +24,8 @@ class FormSighting(Struct, array_like=True):
     access: Access | None
     origin: Origin | None
     url_template: str | None
+    caption: str = ""
+    """What it asks for, in a few of its own words."""
 
 
 class Extracted(Struct, array_like=True):
@@ -41,6 +44,10 @@ class Extracted(Struct, array_like=True):
     bot_check: str | None = None
     language: str | None = ""
     """For its sources. None if the text shows none, and empty if that is yet to be worked out."""
+    site_name: str = ""
+    description: str = ""
+    redirect: str | None = None
+    stands_for: Literal["not_found", "parked"] | None = None
 
 
 class Fetch(Struct, kw_only=True):
@@ -57,6 +64,7 @@ class Fetch(Struct, kw_only=True):
     redirected_from: tuple[str, ...] = ()
     backlinks: tuple[str, ...] = ()
     withheld: Withheld | None = None
+    status: int | None = None
     has_new_text: bool = False
     """Set by the store, if the page has sources and replaced one with other words."""
     outdone: str = ""
@@ -78,7 +86,14 @@ def sighting_of(form: Form, url: str) -> FormSighting:
         access=form.access,
         origin=form.origin if form.access else None,
         url_template=form.url_template,
+        caption=_caption_of(form),
     )
+
+
+def _caption_of(form: Form) -> str:
+    asked = [field for field in form.fields if field.asks]
+    labels = (field.label or field.name.rpartition("$")[2] for field in asked)
+    return ", ".join([*dict.fromkeys(label.strip(" .…:*")[:40] for label in labels if label)][:3])
 
 
 def digest_of(*parts: bytes) -> int:

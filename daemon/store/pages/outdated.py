@@ -52,7 +52,7 @@ def find_predecessors(db: Database, page_id: int, page: Extracted) -> dict[int, 
     """
     rows = db.execute(
         """SELECT source_id, rank FROM source_pages AS old WHERE page_id = :page AND NOT EXISTS
-        (SELECT 1 FROM source_pages WHERE source_id = old.source_id AND preference < :outdated)""",
+        (SELECT 1 FROM source_pages WHERE source_id = old.source_id AND preference != :outdated)""",
         {"page": page_id, "outdated": OUTDATED},
     ).fetchall()
     predecessors = defaultdict(list)

@@ -11,7 +11,11 @@ from formgrove.daemon.store.pages.precedence import (
     date_if_latest,
     date_unless_replayed,
 )
-from formgrove.daemon.store.pages.withheld import clear_withheld, note_withheld
+from formgrove.daemon.store.pages.withheld import (
+    clear_withheld,
+    is_hidden_by_stored_page,
+    note_withheld,
+)
 from formgrove.daemon.store.sources.linking import PageLinker
 from formgrove.models.pages.features import EXTRACTOR_VERSION, read_page_text
 from formgrove.models.pages.languages import language_of_page
@@ -29,11 +33,21 @@ def write_fetch(db: Database, fetch: Fetch) -> bool:
         changed |= _vacate(db, fetch, fetch.url, fetch.redirect)
     elif fetch.withheld:
         note_withheld(db, fetch)
+    if not fetch.page and fetch.status:
+        _note_status(db, fetch, fetch.status, fetch.fetched_at or fetch.received_at)
     if fetch.unchanged or (fetch.page and fetch.fetched_at is None):
         _confirm(db, fetch)
     if fetch.backlinks:
         changed |= _add_backlinks(db, fetch)
     return changed
+
+
+def _note_status(db: Database, fetch: Fetch, status: int, date: float) -> None:
+    db.execute(
+        """UPDATE pages SET other_status = ?1, other_status_at = ?2
+        WHERE url = ?3 AND (other_status_at, coalesce(other_status, 0)) < (?2, ?1)""",
+        [status, date, fetch.url],
+    )
 
 
 def _confirm(db: Database, fetch: Fetch) -> None:
@@ -80,6 +94,11 @@ def _write_page(db: Database, fetch: Fetch, page: Extracted) -> bool:
     date = date_if_latest(db, fetch, fetch.url, PAGE, page.digest)
     if date is None:
         date = _date_if_outdated(db, fetch, page)
+    if date is None and fetch.fetched_at and is_hidden_by_stored_page(db, fetch, page):
+        outage = """INSERT OR IGNORE INTO withheld
+            SELECT url, ?, 'outage', fetched_at FROM pages WHERE url = ?"""
+        db.execute(outage, [site_of(fetch.url), fetch.url])
+        date, fetch.outdone = fetch.fetched_at, ""
     if date is None:
         return False
     clear_withheld(db, fetch.url, date)
@@ -95,17 +114,16 @@ def store_page(db: Database, fetch: Fetch, page: Extracted, date: float) -> None
     """Write a page and link it to its sources, whatever is stored at its URL."""
     site_id = site_id_of(db, site_of(fetch.url))
     content = [page.title, date, page.digest, page.searchable, *page.versions[:2], page.opensearch]
+    columns = """title, fetched_at, digest, searchable, normaliser_version, extractor_version,
+        opensearch, site_name, description"""
+    values = "?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12"
     [(page_id,)] = db.execute(
-        """INSERT INTO pages (url, match_key, site_id, title, fetched_at, digest, searchable,
-            normaliser_version, extractor_version, opensearch)
-        VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
-        ON CONFLICT (url) DO UPDATE SET (title, fetched_at, digest, searchable,
-            normaliser_version, extractor_version, opensearch) = (?4, ?5, ?6, ?7, ?8, ?9, ?10)
-        RETURNING id""",
-        [fetch.url, match_key(fetch.url), site_id, *content],
+        f"""INSERT INTO pages (url, match_key, site_id, {columns}) VALUES (?1, ?2, ?3, {values})
+        ON CONFLICT (url) DO UPDATE SET ({columns}) = ({values}) RETURNING id""",
+        [fetch.url, match_key(fetch.url), site_id, *content, page.site_name, page.description],
     )
     was_queued = db.execute("DELETE FROM outdated_pages WHERE page_id = ?", [page_id]).rowcount
-    predecessors = find_predecessors(db, page_id, page) if was_queued else {}
+    predecessors = find_predecessors(db, page_id, page) if was_queued else None
     if page.versions[1] < EXTRACTOR_VERSION:  # It comes from a worker of an older release.
         db.execute("INSERT INTO outdated_pages VALUES (?, ?)", [page_id, page.html is not None])
     PageLinker(db, site_id, page_id, fetch, page).replace(predecessors)
@@ -153,6 +171,11 @@ def _vacate(db: Database, fetch: Fetch, url: str, redirect: str | None) -> bool:
     date = date_if_latest(db, fetch, url, REDIRECT if redirect else GONE, digest)
     if date is None:
         return False
+    return bury_page(db, url, date, digest, redirect)
+
+
+def bury_page(db: Database, url: str, date: float, digest: int, redirect: str | None) -> bool:
+    """Leave a tombstone at the URL. Return whether a page was stored there."""
     clear_withheld(db, url, date)
     held = db.execute("SELECT redirect FROM tombstones WHERE url = ?", [url]).fetchone()
     if redirect != (held and held[0]):

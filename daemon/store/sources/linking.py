@@ -1,14 +1,18 @@
 """Linking each of a page's forms to its source."""
 
 from collections.abc import Collection, Mapping, Sequence
+from itertools import product
 
+from msgspec.structs import replace
 from sqlite_utils import Database
 
 from formgrove.daemon.store.pages.fetches import Extracted, Fetch, FormSighting, digest_of
+from formgrove.daemon.store.sources.listing import SIGHTING_COLUMNS, TABLES, table_for
 from formgrove.daemon.store.sources.lookup import current_id, relatives_of, source_by_key
-from formgrove.daemon.store.sources.unions import SIGHTING_COLUMNS, note_changing_names, unite
+from formgrove.daemon.store.sources.unions import note_changing_names, unite
 from formgrove.models.forms.form import Form
 from formgrove.models.forms.source_key import (
+    COPIES,
     MOST_SOURCES_OF_A_SITE,
     OTHER_NAMES,
     SOURCE_KEY_VERSION,
@@ -16,9 +20,15 @@ from formgrove.models.forms.source_key import (
 )
 from formgrove.models.pages.features import read_page_text
 
-_LINK = f"""INSERT INTO source_pages (source_id, url_hash, page_id, {SIGHTING_COLUMNS})
-    VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
-    ON CONFLICT DO UPDATE SET ({SIGHTING_COLUMNS}) = (?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)"""
+_SIGHTING = "?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13"
+_LINK = f"""INSERT INTO {{}} VALUES (?1, ?2, ?3, {_SIGHTING})
+    ON CONFLICT DO UPDATE SET ({SIGHTING_COLUMNS}) = ({_SIGHTING})"""
+# A full site gives up the source with the longest address, as its main search has a short one.
+_LEAST_WANTED = """SELECT length(action), key, id FROM (
+    SELECT key, id, (SELECT action FROM source_pages WHERE source_id = id
+        ORDER BY preference, url_hash LIMIT 1) AS action
+    FROM sources WHERE site_id = ? AND pages AND id NOT IN (SELECT source_id FROM pins))
+    ORDER BY 1 DESC, 2 DESC LIMIT 1"""
 
 
 class PageLinker:
@@ -31,14 +41,18 @@ class PageLinker:
         self._fetch = fetch
         self._page = page
         self._forms: list[Form] = []
+        self._is_renewed = False
 
-    def replace(self, predecessors: Mapping[int, Sequence[int]]) -> None:
+    def replace(self, predecessors: Mapping[int, Sequence[int]] | None) -> None:
         """`predecessors` has, by a form's rank, the sources that an older extractor made of it.
+
+        It is None unless the page was queued to be extracted again.
 
         Call this while the page's old features are stored. New rows go in before old ones go,
         so that a re-crawl never empties a source.
         """
         db, forms = self._db, self._page.forms
+        self._is_renewed, predecessors = predecessors is not None, predecessors or {}
         before = self._linked_sources()
         lost = before - {source_by_key(db, form) for form in forms} if before else set()
         # Each source is found before any row changes, as that may read the page's old forms.
@@ -47,15 +61,19 @@ class PageLinker:
         for rank, source_id in enumerate(found):
             if source_id and len(found) > 1:
                 source_id = current_id(db, source_id)
-            if source_id and source_id not in linked and self._has_room_for(source_id):
+            if (
+                source_id
+                and source_id not in linked
+                and self._makes_room_for(source_id, forms[rank])
+            ):
                 self._link(source_id, rank, forms[rank])
                 linked.add(source_id)
-        for source_id in before - linked:
-            unlink = "DELETE FROM source_pages WHERE page_id = ? AND source_id = ?"
+        for source_id, table in product(before - linked, TABLES):
+            unlink = f"DELETE FROM {table} WHERE page_id = ? AND source_id = ?"
             db.execute(unlink, [self._page_id, source_id])
 
     def _linked_sources(self) -> set[int]:
-        query = "SELECT source_id FROM source_pages WHERE page_id = ?"
+        query = " UNION ALL ".join(f"SELECT source_id FROM {t} WHERE page_id = ?1" for t in TABLES)
         return {source_id for (source_id,) in self._db.execute(query, [self._page_id])}
 
     def _source_for(self, rank: int, predecessors: Sequence[int], lost: set[int]) -> int | None:
@@ -64,30 +82,50 @@ class PageLinker:
         if source_id and family.startswith(OTHER_NAMES):
             self._forms = self._forms or read_page_text(self._page.features).forms
             note_changing_names(db, source_id, self._forms[rank].fields)
-        if source_id is None and self._has_room_for(None):
-            [(source_id,)] = db.execute(
-                "INSERT INTO sources (key, key_version, site_id, kind, first_seen) "
-                "VALUES (?, ?, ?, ?, ?) RETURNING id",
-                [form.key, SOURCE_KEY_VERSION, self._site_id, form.kind, self._fetch.received_at],
+        is_new_copy = family.startswith(COPIES)
+        if is_new_copy or (source_id is None and self._makes_room_for(None, form)):
+            identity = form.key, SOURCE_KEY_VERSION, self._site_id, form.kind
+            [(new_id,)] = db.execute(
+                """INSERT INTO sources (key, key_version, site_id, kind, first_seen, copy_rank,
+                successor) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id""",
+                [*identity, self._fetch.received_at, form.preference >> 2, source_id],
             )
-            _join_families(db, source_id, form)
+            _join_families(db, new_id, form)
+            source_id = source_id or new_id
+        elif source_id and self._is_renewed:
+            source_id = _join_copies(db, source_id, form)
         return source_id
 
-    def _has_room_for(self, source_id: int | None) -> bool:
-        """Whether the site may list this source, or a new one. If not, it is marked as a trap."""
-        return not self._db.execute(
-            """UPDATE sites SET is_trap = TRUE WHERE id = ? AND sources >= ?
+    def _makes_room_for(self, source_id: int | None, form: FormSighting) -> bool:
+        """Whether the site may list this form's source, for which a full site may drop another.
+
+        So a site keeps the same sources in any order of arrival. A full one is marked as a trap.
+        """
+        db, mark = self._db, "UPDATE sites SET is_trap = TRUE WHERE id = ?"
+        if (
+            not db.execute(
+                f"""{mark} AND sources >= ?
             AND NOT EXISTS (SELECT 1 FROM sources AS s WHERE s.id = ? AND s.pages)""",
-            [self._site_id, MOST_SOURCES_OF_A_SITE, source_id],
-        ).rowcount
+                [self._site_id, MOST_SOURCES_OF_A_SITE, source_id],
+            ).rowcount
+            or table_for(db, source_id or 0, self._site_id) != TABLES[0]
+        ):
+            return True
+        least_wanted = db.execute(_LEAST_WANTED, [self._site_id]).fetchone()
+        if not least_wanted or least_wanted[:2] < (len(form.action), form.key):
+            return False
+        db.execute("DELETE FROM source_pages WHERE source_id = ?", least_wanted[2:])
+        db.execute(mark, [self._site_id])
+        return True
 
     def _link(self, source_id: int, rank: int, form: FormSighting) -> None:
         db, url = self._db, self._fetch.url
         page = source_id, digest_of(url.encode()), self._page_id
         where = rank, form.action, form.addressed_key or None
         how = form.kind, form.access, form.origin, form.url_template, form.preference
-        db.execute(_LINK, [*page, *where, *how])
-        _adopt_self_addressed(db, source_id, form.key)
+        table = table_for(db, source_id, self._site_id)
+        db.execute(_LINK.format(table), [*page, *where, *how, self._site_id, form.caption])
+        _adopt_self_addressed(db, table, source_id, form.key)
 
 
 def claim_source(
@@ -139,17 +177,25 @@ def _search_actions_at(db: Database, form: FormSighting) -> set[int]:
     return {id_ for address in addresses for (id_,) in db.execute(query, [address])}
 
 
+def _join_copies(db: Database, source_id: int, form: FormSighting) -> int:
+    """Unite a source that an older extractor stored with its copies. Return the id that stays."""
+    db.execute("UPDATE sources SET copy_rank = ? WHERE key = ?", [form.preference >> 2, form.key])
+    copies = replace(form, families=[f for f in form.families if f.startswith(COPIES)])
+    _join_families(db, source_id, copies)
+    return unite(db, {source_id, *relatives_of(db, copies)[1]})
+
+
 def _join_families(db: Database, source_id: int, form: FormSighting) -> None:
     rows = [(family, source_id) for family in form.families]
     db.conn.executemany("INSERT OR IGNORE INTO source_families VALUES (?, ?)", rows)
 
 
-def _adopt_self_addressed(db: Database, source_id: int, key: str) -> None:
+def _adopt_self_addressed(db: Database, table: str, source_id: int, key: str) -> None:
     """Move to a source the forms that were taken to post back to their page, and are this one."""
     if db.execute("SELECT 1 FROM source_pages WHERE addressed_key = ?", [key]).fetchone():
         given = {"source": source_id, "key": key}
         db.execute(
-            f"""INSERT INTO source_pages (source_id, url_hash, page_id, {SIGHTING_COLUMNS})
+            f"""INSERT INTO {table}
             SELECT :source, url_hash, page_id, {SIGHTING_COLUMNS.replace("addressed_key", "NULL")}
             FROM source_pages WHERE addressed_key = :key
             ON CONFLICT DO UPDATE SET addressed_key = NULL""",

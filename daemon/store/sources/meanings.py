@@ -100,7 +100,7 @@ def read_awaited(db: Database, backlog_id: int, source_id: int) -> AwaitedSource
         FROM source_pages INDEXED BY sources_by_page WHERE source_id = :id AND page_id = coalesce(
             (SELECT front_page FROM sources WHERE id = :id),
             (SELECT page_id FROM source_pages JOIN pages ON id = page_id WHERE source_id = :id
-                ORDER BY length(url), url LIMIT 1))""",
+                ORDER BY preference >> 2, length(url), url LIMIT 1))""",
         {"id": source_id},
     )
     page = read_features(db, page_id)

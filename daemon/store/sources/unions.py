@@ -6,12 +6,12 @@ from collections.abc import Collection, Sequence
 from sqlite_utils import Database
 
 from formgrove.daemon.store.pages.features import read_form
+from formgrove.daemon.store.sources.listing import SIGHTING_COLUMNS, TABLES, relist
 from formgrove.daemon.store.state import read_state
 from formgrove.daemon.store.topics.steering import apply_edits
 from formgrove.models.forms.field import Field
 from formgrove.models.forms.kind import kind_of
 
-SIGHTING_COLUMNS = "rank, action, addressed_key, kind, access, origin, url_template, preference"
 _EVENTS_KEPT = 100
 
 
@@ -40,14 +40,16 @@ def unite(db: Database, source_ids: Collection[int]) -> int:
 
 def _absorb(db: Database, kept: int, other: int) -> None:
     ids = {"kept": kept, "other": other}
-    db.execute(
-        f"""INSERT OR IGNORE INTO source_pages (source_id, url_hash, page_id, {SIGHTING_COLUMNS})
-        SELECT :kept, url_hash, page_id, {SIGHTING_COLUMNS} FROM source_pages
-        WHERE source_id = :other""",
-        ids,
-    )
     db.execute("UPDATE source_events SET source_id = :kept WHERE source_id = :other", ids)
-    db.execute("DELETE FROM source_pages WHERE source_id = :other", ids)
+    for table in TABLES:
+        db.execute(
+            f"""INSERT OR IGNORE INTO {table} SELECT :kept, url_hash, page_id, {SIGHTING_COLUMNS}
+            FROM {table} WHERE source_id = :other""",
+            ids,
+        )
+        db.execute(f"DELETE FROM {table} WHERE source_id = :other", ids)
+    db.execute("UPDATE OR REPLACE rejections SET source_id = :kept WHERE source_id = :other", ids)
+    relist(db, kept)
     # Losing its pages has just been recorded as a removal, which it is not.
     db.execute("DELETE FROM source_events WHERE source_id = :other", ids)
     db.execute("UPDATE sources SET successor = :kept WHERE id = :other OR successor = :other", ids)

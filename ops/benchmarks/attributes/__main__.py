@@ -1,4 +1,4 @@
-"""Pairwise F of the attributes that `formgrove cluster` gives tel8's fields, read by the routes.
+"""Pairwise F of the attributes that `formgrove cluster` gives labelled fields, read by the routes.
 
 python -m ops.benchmarks.attributes DATA
 """
@@ -21,7 +21,7 @@ from ops.benchmarks.tables import print_table
 
 Json: TypeAlias = dict[str, Any]
 
-_HELD_OUT = ("books", "automobiles")
+_HELD_OUT = ("books", "automobiles", "classifieds", "shops")
 
 
 def report(folder: Path) -> None:
@@ -37,6 +37,31 @@ def report(folder: Path) -> None:
     print_table("Attributes of tel8, model-labelled", header, _rows(labels, *runs))
 
 
+def report_real_forms(folder: Path) -> None:
+    """Cluster each topic's pages as one domain, and score the fields that have an answer."""
+    keys = json.loads((folder / "forms" / "fields.json").read_text())
+    pages = {
+        r["url"]: r for n in ("formtypes", "world") for r in read_dataset(folder, f"forms/{n}")
+    }
+    rows, everything = [], []
+    for topic, answers in keys.items():
+        records = [{"url": url, "html": pages[url]["html"]} for url in answers]
+        pairs = []
+        for url, forms in _forms_by_url(records, "--domains", "1").items():
+            found = {
+                f["name"]: f["attribute"]
+                for form in forms[::-1]
+                for f in form
+                if f["type"] != "hidden"
+            }
+            pairs += [(truth, found.get(name)) for name, truth in answers[url].items() if truth]
+        name = topic + ", held out" * (topic in _HELD_OUT)
+        rows.append((name, len(pairs), *pairwise_scores(*zip(*pairs, strict=True))))
+        everything += [((topic, truth), found and (topic, found)) for truth, found in pairs]
+    rows.append(("all", len(everything), *pairwise_scores(*zip(*everything, strict=True))))
+    print_table("Attributes of real forms", ("Topic", "Fields", "Precision", "Recall", "F"), rows)
+
+
 def _fields_by_url(
     records: list[Json], sizes: dict[str, int], *flags: str
 ) -> dict[str, list[Json]]:
@@ -44,17 +69,24 @@ def _fields_by_url(
 
     The fields of a form that is no source are matched with none.
     """
+    forms = _forms_by_url(records, *flags)
+    missed = [{"label": "", "attribute": None}]
+    return {
+        url: next((form for form in forms[url] if len(form) == size), missed * size)
+        for url, size in sizes.items()
+    }
+
+
+def _forms_by_url(records: list[Json], *flags: str) -> dict[str, list[list[Json]]]:
     with tempfile.TemporaryDirectory() as store:
         command = [FORMGROVE, "cluster", "--data", store, *flags]
         lines = "\n".join(map(json.dumps, records))
         subprocess.run(command, input=lines, text=True, check=True, capture_output=True)
         with served(store, "--no-auto-rebuild", "--model", "none", "--workers", 1) as daemon:
             found = {}
-            for url, size in sizes.items():
+            for url in (record["url"] for record in records):
                 sources = daemon.ask(f"/v1/pages?{urlencode({'url': url})}")["sources"]
-                forms = (daemon.ask(f"/v1/sources/{source['id']}")["fields"] for source in sources)
-                missed = [{"label": "", "attribute": None}] * size
-                found[url] = next((form for form in forms if len(form) == size), missed)
+                found[url] = [daemon.ask(f"/v1/sources/{s['id']}")["fields"] for s in sources]
             return found
 
 
@@ -87,10 +119,15 @@ def pairwise_scores(
         return sum(n * (n - 1) // 2 for group, n in Counter(groups).items() if group)
 
     right = pairs(both for both in zip(truth, found, strict=True) if all(both))
-    return right / pairs(found), right / pairs(truth), 2 * right / (pairs(found) + pairs(truth))
+    return (
+        right / (pairs(found) or 1),
+        right / pairs(truth),
+        2 * right / (pairs(found) + pairs(truth)),
+    )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
+    report_real_forms(parser.parse_args().data)
     report(parser.parse_args().data)

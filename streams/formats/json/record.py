@@ -30,12 +30,13 @@ def decode_records(raw: bytearray, position: str, mapping: FieldMapping) -> Iter
     except Unreadable as error:
         yield BadRecord(reason=str(error), position=position, raw=_kept(raw))
     else:
-        yield from _read_item(item, position, mapping, raw)
+        yield from read_item(item, position, mapping, raw)
 
 
-def _read_item(
+def read_item(
     item: Item, position: str, mapping: FieldMapping, raw: bytearray | None = None
 ) -> Iterator[Record]:
+    """Yield the records in an object. `raw` is its text, which a rejection keeps."""
     fields: Item = {}
     try:
         if rejected := rejection_in(item):
@@ -58,7 +59,7 @@ def _read_item(
     warning = _MORE_TO_FETCH if item.get("next") else None
     for number, page in enumerate(pages, 1):
         page_position = f"{position}, page {number}" if len(pages) > 1 else position
-        for record in _read_item(page, page_position, mapping):
+        for record in read_item(page, page_position, mapping):
             if warning and isinstance(record, CrawlRecord):
                 record, warning = replace(record, warning=warning), None
             yield record

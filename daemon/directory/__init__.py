@@ -1,0 +1,1 @@
+"""The directory: a static web site of the topics and their sources."""

@@ -1,0 +1,98 @@
+"""Forms that look like searches, and yet query no database of their site."""
+
+import re
+
+from formgrove.models.forms.candidates import Candidate
+from formgrove.models.forms.concepts import mentions_keywords
+from formgrove.models.forms.field import Field
+from formgrove.models.forms.form import Form
+from formgrove.models.forms.keyword_box import is_named_for_keywords
+from formgrove.models.forms.traps import TYPED_IN, is_unseen
+from formgrove.models.html.form_listener import BUTTON_TYPES
+from formgrove.models.urls import owner_of, site_of
+
+_ENGINE = re.compile(
+    r"(?:(?:\w\w\.)?search\.|cse\.|html\.)?(?:google|bing|yahoo|duckduckgo|yandex|ya|baidu|sogou|so"
+    r"|naver|daum|seznam|ecosia|qwant|startpage|brave|mojeek|kagi|ask|aol|lycos)(?:\.\w{2,3}){1,2}"
+)
+_ENGINE_SCOPE = re.compile(r"cx|searchid|customconfig|(?:as_)?sitesearch|sites?|domains|si|vs")
+_WHOLE_WEB = re.compile(r"\b(?:web|internet)(?:such|search|\b)|интернет|全网", re.IGNORECASE)
+# What pages and common widgets call a box that narrows what is already shown.
+_FILTER = re.compile(
+    r"filt[er]|фильтр|絞り込|筛选|datatable|select2|chosen-|selectize|choices__|searchbox-select"
+    r"|(?:table|list|rows?|menu|dropdown|select)[\s_-]?search|search[\s_-]?(?:table|list|rows|menu)"
+)
+_KEY_HANDLERS = "onkeyup", "oninput"
+_ADDRESS = re.compile(r"https?://|/[\w-]")
+
+
+def is_false_source(candidate: Candidate, url: str) -> bool:
+    """Judge a candidate on the page at `url`, once `FormSender` has completed its form."""
+    form = candidate.form
+    asked = [field for field in form.fields if field.asks]
+    if not any(field.type in TYPED_IN for field in asked):
+        has_button = any(field.type in BUTTON_TYPES for field in form.fields)
+        return (
+            form.kind == "keyword"
+            or all(map(_lists_addresses, asked))
+            or (form.access == "script" and not has_button)
+        )
+    return _is_out_of_sight(candidate) or _filters_page(candidate) or _searches_web(candidate, url)
+
+
+def without_second_boxes(forms: list[Form]) -> list[Form]:
+    """Drop each keyword box that needs a script, if another of the page can be sent, or is first.
+
+    Such a box is nearly always the same search again, for a phone or an overlay.
+    """
+    boxes = [form for form in forms if form.kind == "keyword"]
+    kept = [box for box in boxes if box.access != "script"] or sorted(boxes, key=_key)[:1]
+    return [form for form in forms if form.kind != "keyword" or form in kept]
+
+
+def _key(form: Form) -> str:
+    return form.key
+
+
+def _lists_addresses(menu: Field) -> bool:
+    return 2 * sum(bool(_ADDRESS.match(value)) for value, _ in menu.options) > len(menu.options)
+
+
+def _is_out_of_sight(candidate: Candidate) -> bool:
+    """Whether it is one box that can't be reached, unlike the search boxes that a button opens."""
+    pairs = zip(candidate.controls, candidate.form.fields, strict=False)
+    (control, field), *others = (pair for pair in pairs if pair[1].asks)
+    own = control.attributes
+    is_hidden = own.get("tabindex") == "-1" or "readonly" in own
+    is_hidden |= any(is_unseen(wrapper, is_alone=True) for wrapper in control.wrappers)
+    may_open = is_named_for_keywords(field) or mentions_keywords(field.label)
+    return is_hidden and not (others or candidate.button or may_open or candidate.declares_search)
+
+
+def _filters_page(candidate: Candidate) -> bool:
+    form = candidate.form
+    if candidate.button or candidate.setting("action").strip("#") or form.kind != "keyword":
+        return False
+    control = next(c for c, f in zip(candidate.controls, form.fields, strict=False) if f.asks)
+    own = control.attributes
+    said = " ".join([*own.values(), *(each.get("class", "") for each in control.wrappers)])
+    is_live = form.access == "script" or any(map(own.__contains__, _KEY_HANDLERS))
+    suggests = own.get("role") == "combobox" or "aria-autocomplete" in own or "aria-expanded" in own
+    steers_element = "aria-controls" in own and not suggests
+    labels = " ".join(field.label for field in form.fields)
+    return is_live and bool(steers_element or _FILTER.search(f"{said} {labels}".lower()))
+
+
+def _searches_web(candidate: Candidate, url: str) -> bool:
+    """Whether it goes to a search engine, with nothing that keeps the results to this site."""
+    form, owner = candidate.form, owner_of(site_of(url))
+    target, labels = site_of(form.action), " ".join(field.label for field in form.fields)
+    says_so = owner_of(target) != owner and _WHOLE_WEB.search(labels)
+    if not (says_so or _ENGINE.fullmatch(target)) or form.kind != "keyword":
+        return False
+    element = candidate.group.element
+    sent = [field.value for field in form.fields if field.type not in BUTTON_TYPES]
+    sent += [value for field in form.fields for value, _ in field.options]
+    sent += [form.action.replace(target, "", 1), *(element.attributes.values() if element else ())]
+    is_scoped = any(field.value and _ENGINE_SCOPE.fullmatch(field.name) for field in form.fields)
+    return not (is_scoped or any(owner in text or "site:" in text for text in sent))

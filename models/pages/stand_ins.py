@@ -1,0 +1,89 @@
+"""Pages that answer 200 in place of the page that was asked for, other than bot checks."""
+
+import re
+from collections.abc import Callable
+
+from formgrove.models.html.markup import Markup
+from formgrove.models.html.words import folded, split_words
+from formgrove.models.pages.features import PageFeatures, PageText
+from formgrove.models.pages.site_names import title_parts
+from formgrove.models.urls import owner_of, site_of
+
+_MOST_WORDS = 120
+"""Of the content of a page that may be a stand-in."""
+_LONGEST_HEADLINE = 8
+_MOST_PARKED_LINKS = 60
+_LONGEST_REFRESH_SECONDS = 10
+_REFRESH = re.compile(
+    r"""\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE
+)
+_FALLBACK_REFRESH = re.compile(rb"<noscript(?:(?!</?noscript).){0,2000}?refresh", re.I | re.DOTALL)
+_NOT_FOUND = re.compile(
+    r"^(?:\w+ )?404(?: error| fehler| page)?$|(?:not|t) (?:be )?(?:found|exists?)$|no such page"
+    r"|no longer exists$|t find (?:\w+ ){1,2}page|nicht (?:gefunden|vorhanden)|existiert nicht"
+    r"|introuvable|non trouvee?|existe pas|n[oa]o? (?:se ha |foi )?(?:encontrad[ao]|existe)$"
+    r"|non (?:trovata|esiste)|niet gevonden|nie znalezion|nie istnieje|nenalezena|ikke fun[dn]et"
+    r"|hittades inte|bulunamad|tidak ditemukan|не найдена?$|не существует|не знайдено|δεν βρεθηκε"
+    r"|غير موجودة|見つかりません|不存在|未找到|找不到|찾을 수 없"
+)
+_DOMAIN = re.compile(r"dom[ae]i?n|domini|domein|домен|域名|ドメイン|도메인|alan ad")
+_ON_OFFER = re.compile(
+    r"sale|buy|park|expire|offer|kauf|vend|vent[ae]|koop|sprzeda|sat[iı]l|прода|купи|出售|販売|판매"
+)
+
+
+def refresh_target(
+    html: bytes, markup: Markup, page: PageText, resolve: Callable[[str], str | None]
+) -> str | None:
+    """Return where a `<meta>` refresh leads at once, unless it is for browsers without scripts."""
+    found = _REFRESH.match(markup.meta.get("refresh", ""))
+    if not found or int(found[1]) > _LONGEST_REFRESH_SECONDS or _FALLBACK_REFRESH.search(html):
+        return None
+    target = resolve(found[2].strip())
+    return target if target != page.url and (int(found[1]) == 0 or _is_short(page)) else None
+
+
+def says_not_found(markup: Markup, page: PageText) -> bool:
+    """Whether a page with next to no content is headed "not found", in a larger language.
+
+    A search that found nothing says the same, and is still the page with the form.
+    """
+    if not _is_short(page) or any(form.addressed_key for form in page.forms if "?" in page.url):
+        return False
+    headings = [markup.text_of(heading) for heading in markup.headings[:3] if heading.tag < "h3"]
+    lines = (re.findall(r"\w+", line.lower()) for line in (*title_parts(page.title), *headings))
+    plain = [" ".join(words) for words in lines if len(words) <= _LONGEST_HEADLINE]
+    return any(_NOT_FOUND.search(line) or _NOT_FOUND.search(folded(line)) for line in plain)
+
+
+def is_parked(markup: Markup, page: PageText) -> bool:
+    """Whether a bare page is headed by its own domain's name, and offers that domain."""
+    if len(markup.links) > _MOST_PARKED_LINKS or not _is_short(page, 3 * _MOST_WORDS):
+        return False
+    headline = " ".join([page.title, *map(markup.text_of, markup.headings[:2])]).lower()
+    text = folded(" ".join(word for counts in page.words.values() for word in counts))
+    is_headed = owner_of(site_of(page.url)) in headline or _DOMAIN.search(headline)
+    sells_domains = any("domain" in field.name for form in page.forms for field in form.fields)
+    return bool(is_headed and _DOMAIN.search(text) and _ON_OFFER.search(text)) and not sells_domains
+
+
+def is_outage(page: PageFeatures, real: PageText) -> bool:
+    """Whether `page` stands in for `real`, another fetch of its URL, as a maintenance page does.
+
+    It does if it is short, lacks some of the forms and has none of its own, and keeps under half
+    of the content. That needs no knowledge of its language.
+    """
+    if page.stands_for or not {form.key for form in page.forms} < {form.key for form in real.forms}:
+        return False
+    of_forms = {word for form in real.forms for word in form.words}
+    words = _content_words(real) - of_forms.difference(split_words(real.title))
+    return _is_short(page) and 2 * len(words & _content_words(page)) < len(words)
+
+
+def _content_words(page: PageText) -> set[str]:
+    places = page.words.items()
+    return {word for at, counts in places if at in ("title", "heading", "body") for word in counts}
+
+
+def _is_short(page: PageText, most_words: int = _MOST_WORDS) -> bool:
+    return sum(page.words.get("body", {}).values()) <= most_words
