@@ -140,6 +140,11 @@ def readable_site(site: str) -> str:
         return site
 
 
+def is_home(url: str) -> bool:
+    """Whether a normalised URL is its site's root, with no query."""
+    return url.index("/", 8) == len(url) - 1
+
+
 def path_of(url: str) -> str:
     """Return a normalised URL's path."""
     return url[url.index("/", 8) :].partition("#")[0].partition("?")[0]

@@ -60,7 +60,7 @@ class Term(Struct):
 
     @property
     def concept(self) -> Concept:
-        if self.attribute is None:
+        if not (self.attribute and self.attribute.profiles):
             return concept_of(Field(self.key, "text"))
         profile = self.attribute.profiles[0]
         name = KEYWORDS if self.attribute.name == "Keywords" else profile.concept
@@ -69,7 +69,7 @@ class Term(Struct):
     @property
     def may_be_keywords(self) -> bool:
         """Whether its values are words that a search of whole records would find."""
-        is_typed = self.attribute is not None and self.attribute.types[0] in TEXT_TYPES
+        is_typed = self.attribute is not None and bool(TEXT_TYPES & {*self.attribute.types[:1]})
         name, kind, end = self.concept
         return kind == "words" or (is_typed and not end and (kind == "codes" or not name))
 

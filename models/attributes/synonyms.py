@@ -22,6 +22,7 @@ from formgrove.models.meaning.vectors import unit, unpack
 _FEW_SOURCES = 10
 _MOST_LABELS = 50
 _MOST_VALUES = 20
+_MOST_NAME_WORDS = 3
 
 
 def find_attributes(found: Wordings, meanings: Mapping[str, bytes] | None = None) -> Schema:
@@ -99,7 +100,8 @@ def _name_of(commonest: Wording, labels: Sequence[str]) -> str:
     """Name an attribute by its commonest label that says what it is, and by its end of a range."""
     concept, end = commonest.profile.concept, commonest.profile.end
     said = {label: concept_of(Field("", "text", label)) for label in labels}
-    fitting = (label for label, c in said.items() if c.name == concept and c.end in ("", end))
+    brief = {label: c for label, c in said.items() if len(label.split()) <= _MOST_NAME_WORDS}
+    fitting = (label for label, c in brief.items() if c.name == concept and c.end in ("", end))
     name = next(fitting, concept.replace("_", " ").capitalize() or next(iter(labels), "Unlabelled"))
     has_end = name in said and (said[name].end or any(map(names_an_end, split_words(name))))
     is_plain = labels and not has_end and "…" not in name

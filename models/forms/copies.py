@@ -39,7 +39,7 @@ def mark_copies(
         is_local = host == own_home
         origin = form.action[: form.action.index("/", 8)]
         origin = origin.replace(site_of(form.action), home if is_local else host)
-        form.families.append(copy_family(form, home, path and origin + (plain or "/")))
+        form.families.append(copy_family(form, home, origin + (plain or "/")))
         if marks := site * (site != home) + path * (path != plain):
             is_other_language = bool(re.search(rf"(?i)\b{code}\b", marks)) and language != "en"
             order = (own_home != home, _without_labels(site, "$^") != site, is_other_language, True)

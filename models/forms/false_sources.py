@@ -7,9 +7,11 @@ from formgrove.models.forms.concepts import mentions_keywords
 from formgrove.models.forms.field import Field
 from formgrove.models.forms.form import Form
 from formgrove.models.forms.keyword_box import is_named_for_keywords
+from formgrove.models.forms.source_key import picking_parameters
 from formgrove.models.forms.traps import TYPED_IN, is_unseen
 from formgrove.models.html.form_listener import BUTTON_TYPES
-from formgrove.models.urls import owner_of, site_of
+from formgrove.models.html.words import split_words
+from formgrove.models.urls import match_key, owner_of, site_of
 
 _ENGINE = re.compile(
     r"(?:(?:\w\w\.)?search\.|cse\.|html\.)?(?:google|bing|yahoo|duckduckgo|yandex|ya|baidu|sogou|so"
@@ -22,6 +24,7 @@ _FILTER = re.compile(
     r"filt[er]|фильтр|絞り込|筛选|datatable|select2|chosen-|selectize|choices__|searchbox-select"
     r"|(?:table|list|rows?|menu|dropdown|select)[\s_-]?search|search[\s_-]?(?:table|list|rows|menu)"
 )
+_SCOPE_NAME = re.compile(r"(?i)type|db|base|cat|coll|index|scope|section|page")
 _KEY_HANDLERS = "onkeyup", "oninput"
 _ADDRESS = re.compile(r"https?://|/[\w-]")
 
@@ -41,17 +44,28 @@ def is_false_source(candidate: Candidate, url: str) -> bool:
 
 
 def without_second_boxes(forms: list[Form]) -> list[Form]:
-    """Drop each keyword box that needs a script, if another of the page can be sent, or is first.
+    """Drop the keyword boxes that are a page's search again, as for a phone or an overlay.
 
-    Such a box is nearly always the same search again, for a phone or an overlay.
+    Those are one that needs a script or is only declared, beside one that can be sent; and one
+    that says the same as another and goes to the same address, with only further settings.
     """
-    boxes = [form for form in forms if form.kind == "keyword"]
-    kept = [box for box in boxes if box.access != "script"] or sorted(boxes, key=_key)[:1]
-    return [form for form in forms if form.kind != "keyword" or form in kept]
+    boxes = sorted((f for f in forms if f.kind == "keyword"), key=lambda f: (len(f.fields), f.key))
+    sendable = [box for box in boxes if box.access != "script"]
+    written = [box for box in sendable if box.origin != "search_action"]
+    firsts: dict[tuple[object, ...], Form] = {}
+    kept = set()
+    for box in written or sendable or boxes[:1]:
+        said = {w for f in box.fields if f.type in TYPED_IN for w in split_words(f.label)}
+        topics = frozenset(w for w in said if len(w) > 3 and not mentions_keywords(w))
+        first = firsts.setdefault((match_key(box.action.partition("?")[0]), topics), box)
+        if box is first or not _adds_only_settings(box, first):
+            kept.add(box.key)
+    return [form for form in forms if form.kind != "keyword" or form.key in kept]
 
 
-def _key(form: Form) -> str:
-    return form.key
+def _adds_only_settings(form: Form, plainer: Form) -> bool:
+    ours, theirs = (set(picking_parameters(each)) for each in (form, plainer))
+    return theirs <= ours and not any(_SCOPE_NAME.search(name) for name, _ in ours - theirs)
 
 
 def _lists_addresses(menu: Field) -> bool:

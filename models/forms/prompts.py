@@ -24,6 +24,7 @@ def _is_prompt(field: Field, concept: Concept) -> bool:
         return not any(map(str.isdigit, field.value))
     own = {*split_words(field.label), *split_identifier(field.name)}
     trails_off = field.value.rstrip().endswith(("..", "…", ":", "?"))
-    stands_for_label = not field.label and any(len(w) > 2 or not w.isascii() for w in words)
+    is_unlabelled = not field.label and field.type in TEXT_TYPES
+    stands_for_label = is_unlabelled and any(len(w) > 2 or not w.isascii() for w in words)
     names_a_concept = bool(words) and concept_of(Field("", "text", field.value[:80])) != Concept()
     return trails_off or stands_for_label or names_a_concept or not own.isdisjoint(words)

@@ -106,13 +106,18 @@ def copy_family(form: Form, site: str, action: str) -> str:
 
     A menu beside a keyword box only narrows the same search, so it doesn't count.
     """
-    query = form.action.partition("?")[2] if form.method == "POST" else ""
-    fixed = [(f.name, f.value) for f in form.fields if f.type == "hidden" and not f.role]
     asked = [field for field in form.fields if field.asks]
     typed = [field for field in asked if field.type in TYPED_IN]
     names = _names(typed if form.kind == "keyword" else asked)
-    address = action and _address(action)
-    return COPIES + _hash(site, address, _picking(fixed + parse_qsl(query)), names)
+    address = _address(action), bool(form.addressed_key)
+    return COPIES + _hash(site, address, picking_parameters(form), names)
+
+
+def picking_parameters(form: Form) -> list[tuple[str, str]]:
+    """Return the form's fixed parameters that may pick a database."""
+    query = form.action.partition("?")[2] if form.method == "POST" else ""
+    fixed = [(f.name, f.value) for f in form.fields if f.type == "hidden" and not f.role]
+    return _picking(fixed + parse_qsl(query))
 
 
 def identify_outdated(form: Form, url: str) -> Form:

@@ -40,6 +40,7 @@ def _remove_stray_markers(markup: Markup) -> None:
     if END_TAG_MARKER in markup.text:
         markup.set_chunks([*map(_without_markers, markup.chunks())])
     markup.summaries = [*map(_without_markers, markup.summaries)]
+    markup.meta = {name: _without_markers(text) for name, text in markup.meta.items()}
     options = (
         option for owner in (*markup.controls, *markup.datalists) for option in owner.options
     )

@@ -9,7 +9,7 @@ from formgrove.models.html.markup import Markup
 from formgrove.models.html.tags import BODY
 from formgrove.models.html.text import join_passages
 from formgrove.models.html.words import folded, one_line
-from formgrove.models.urls import owner_of, path_of, site_of
+from formgrove.models.urls import is_home, owner_of, site_of
 
 _TITLE_BREAK = re.compile(r"\s[-–—•·»«<>/~]+\s|\s*[|｜]\s*|\s?:+\s|_(?=[^\0-~])")
 _LONGEST_NAME, _LONGEST_DESCRIPTION = 60, 300
@@ -36,13 +36,13 @@ def name_and_description(markup: Markup, url: str, title: str) -> tuple[str, str
     own, in_title = title_parts(stated), title_parts(title)
     names = [*sorted((part for part in own if _resembles(part, site)), key=len), *own[:1]]
     names += sorted((part for part in in_title if _resembles(part, site)), key=len)
-    if path_of(url) == "/":  # A home page's title is the name, or that and a word such as "Home".
+    if is_home(url):  # A home page's title is the name, or that and a word such as "Home".
         names += sorted(in_title[:1] + in_title[-1:], key=lambda part: " " not in part)
     name = next((name for name in names if len(name) <= _LONGEST_NAME and "//" not in name), "")
     description = meta.get("description") or meta.get("og:description") or _first_sentence(markup)
-    if path_of(url) != "/":  # That describes an article, which is the last resort.
+    if not is_home(url):  # That describes an article, which is the last resort.
         description = declared.get("description") or description
-    return one_line(name), one_line(description, _LONGEST_DESCRIPTION)
+    return one_line(unescape(name)), one_line(unescape(description), _LONGEST_DESCRIPTION)
 
 
 def _declared_site(markup: Markup) -> dict[str, str]:
@@ -52,9 +52,7 @@ def _declared_site(markup: Markup) -> dict[str, str]:
             for found in objects_in(text) if '"WebSite"' in text else ():
                 if found.get("@type") == "WebSite" and "name" in found:
                     texts = {k: v for k, v in found.items() if isinstance(v, str)}
-                    return {
-                        k: unescape(v).encode(errors="replace").decode() for k, v in texts.items()
-                    }
+                    return {k: v.encode(errors="replace").decode() for k, v in texts.items()}
     return {}
 
 

@@ -11,6 +11,8 @@ from formgrove.models.urls import owner_of, site_of
 
 _MOST_WORDS = 120
 """Of the content of a page that may be a stand-in."""
+_FEWEST_WORDS = 4
+"""Of a real page, by which another can be told from it."""
 _LONGEST_HEADLINE = 8
 _MOST_PARKED_LINKS = 60
 _LONGEST_REFRESH_SECONDS = 10
@@ -77,7 +79,8 @@ def is_outage(page: PageFeatures, real: PageText) -> bool:
         return False
     of_forms = {word for form in real.forms for word in form.words}
     words = _content_words(real) - of_forms.difference(split_words(real.title))
-    return _is_short(page) and 2 * len(words & _content_words(page)) < len(words)
+    is_other = len(words) >= _FEWEST_WORDS and 2 * len(words & _content_words(page)) < len(words)
+    return is_other and _is_short(page)
 
 
 def _content_words(page: PageText) -> set[str]:

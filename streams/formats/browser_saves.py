@@ -42,7 +42,7 @@ def read_mhtml(cursor: Cursor) -> Record:
         raw = bytes(cursor.read(MAX_RECORD_BYTES))
         if not cursor.at_end():
             raise Unreadable(RECORD_TOO_LARGE)
-        message = message_from_bytes(raw.lstrip())
+        message = message_from_bytes(b"\r\n".join(map(bytes.rstrip, raw.lstrip().splitlines())))
         part = next((p for p in message.walk() if p.get_content_type() == "text/html"), message)
         address = part.get("Content-Location") or message.get("Snapshot-Content-Location", "")
         url, body = "".join(str(address).split()), part.get_payload(decode=True)

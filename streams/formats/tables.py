@@ -13,7 +13,10 @@ from formgrove.streams.records import BadRecord, Record
 
 _HEAD_BYTES = 4096
 _NAME = rb"""[ ]*"?[\w.][\w. -]{0,60}"?[ ]*"""
-_HEADER = re.compile(rb"(?m)^(?:%b)?([,;\t|:^~])%b(?:\1(?:%b)?)*\r?$" % (_NAME, _NAME, _NAME))
+_HEADER = re.compile(
+    rb"(?<![^\r\n])(?:(?:%b)?([,;\t|:^~])%b(?:\1(?:%b)?)*|(?i:url))(?![^\r\n])"
+    % (_NAME, _NAME, _NAME)
+)
 _LISTS = "backlinks", "redirected_from"
 
 
@@ -29,7 +32,7 @@ def read_table(cursor: Cursor, header: re.Match[bytes], mapping: FieldMapping) -
     """Read each row as a JSON object with the header's names would be read."""
     csv.field_size_limit(MAX_RECORD_BYTES)
     cursor.skip(header.start())
-    rows = csv.reader(_lines(cursor), delimiter=header[1].decode(), skipinitialspace=True)
+    rows = csv.reader(_lines(cursor), delimiter=(header[1] or b",").decode(), skipinitialspace=True)
     n_read = 0
     try:
         names = [name.strip() if mapping else name.strip().lower() for name in next(rows)]
@@ -51,6 +54,6 @@ def read_table(cursor: Cursor, header: re.Match[bytes], mapping: FieldMapping) -
 
 def _lines(cursor: Cursor) -> Iterator[str]:
     while line := cursor.read_line(MAX_RECORD_BYTES):
-        yield line.decode()
+        yield from map(bytearray.decode, line.splitlines(keepends=True))
     if line is None:
         raise csv.Error(RECORD_TOO_LARGE)

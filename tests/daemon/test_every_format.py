@@ -69,9 +69,10 @@ def test_as_files_and_standard_input(daemon, tmp_path):
     counts = json.loads(daemon.run("feed", tmp_path / "crawl", "-", *flags, stdin=piped).stdout)
     assert (
         counts["records"] - counts["skipped"]
-        == counts["unchanged"]
+        == counts["unchanged"] + counts["stored"]
         == len(PAGES) * (len(WRITERS) + 1)
     )
+    assert counts["stored"] <= len(PAGES)  # One of the writers gives another charset.
 
 
 def test_a_watched_folder_is_mapped_and_a_saved_sites_assets_are_not_read(daemon):

@@ -48,7 +48,7 @@ def test_a_clone_shares_the_encoder():
 
 
 def test_the_top_package_has_every_public_name():
-    assert {*dir(formgrove)} - {"Client", "ClientError"} == {
+    assert {*dir(formgrove)} - {"Client", "ClientError", "complete_request"} == {
         *models.__all__,
         *streams.__all__,
         "__version__",

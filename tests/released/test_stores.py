@@ -38,7 +38,8 @@ def cut_to(answer, old):
 def without_merged_descriptions(old, merged):
     """Format 1 described a merged domain by its target alone, which has been corrected.
 
-    Nearness to other domains is not stored, and is now worked out by words alone.
+    Nearness to other domains is not stored, and is now worked out by words alone. A new
+    extractor has the pages read again.
     """
     if isinstance(old, list):
         return [without_merged_descriptions(item, merged) for item in old]
@@ -48,7 +49,7 @@ def without_merged_descriptions(old, merged):
     dropped = (
         ("terms", "field_labels", "typical_sources")
         if is_merged
-        else ("nearest_domains", "neighbours", "x", "y")
+        else ("nearest_domains", "neighbours", "x", "y", "reextraction")
     )
     return {k: without_merged_descriptions(v, merged) for k, v in old.items() if k not in dropped}
 

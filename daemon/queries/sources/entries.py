@@ -9,7 +9,7 @@ from formgrove.daemon.answers.sources import SourceSummary, Variant
 from formgrove.daemon.store.pages.features import SHOWN_ORDER
 from formgrove.models.pages.features import read_page_text
 from formgrove.models.pages.languages import language_of_page
-from formgrove.models.urls import owner_of, path_of, readable_site, site_of
+from formgrove.models.urls import is_home, owner_of, path_of, readable_site, site_of
 
 _MOST_VARIANTS = 100
 _PAGES_ASKED = 8
@@ -44,7 +44,7 @@ class EntryWriter:
         names = Counter(name for name, _, _ in self._pages if name)
         source.site_name = max(names, key=names.__getitem__, default=source.site_name)
         source.site_name = source.site_name or readable_site(source.site)
-        homes = (text for _, text, url in self._pages if text and path_of(url) == "/")
+        homes = (text for _, text, url in self._pages if text and is_home(url))
         source.description = next(homes, source.description or source.title)
         caption = self._captions.get(source.id)
         source.name = f"{source.site_name}: {caption}" if caption else source.site_name

@@ -129,7 +129,7 @@ ALTER TABLE pages ADD COLUMN other_status INTEGER;
 ALTER TABLE pages ADD COLUMN other_status_at REAL NOT NULL DEFAULT 0;
 ALTER TABLE sources ADD COLUMN last_seen REAL NOT NULL DEFAULT 0;
 ALTER TABLE sources ADD COLUMN copy_rank INTEGER NOT NULL DEFAULT 0;
-UPDATE sources SET last_seen = (SELECT max(fetched_at) FROM source_pages
+UPDATE sources SET last_seen = (SELECT coalesce(max(fetched_at), 0) FROM source_pages
     JOIN pages ON pages.id = page_id WHERE source_id = sources.id) WHERE pages;
 CREATE INDEX sources_by_sighting ON sources (last_seen);
 ALTER TABLE source_pages ADD COLUMN page_site INTEGER NOT NULL DEFAULT 0;

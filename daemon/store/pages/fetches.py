@@ -6,6 +6,8 @@ from typing import Literal
 from msgspec import Struct
 
 from formgrove.daemon.kinds import Access, Kind, Origin, Withheld
+from formgrove.models.forms.concepts import concept_of
+from formgrove.models.forms.field import TEXT_TYPES
 from formgrove.models.forms.form import Form
 from formgrove.models.forms.source_key import identify_outdated, preference_of
 
@@ -92,8 +94,14 @@ def sighting_of(form: Form, url: str) -> FormSighting:
 
 def _caption_of(form: Form) -> str:
     asked = [field for field in form.fields if field.asks]
-    labels = (field.label or field.name.rpartition("$")[2] for field in asked)
-    return ", ".join([*dict.fromkeys(label.strip(" .…:*")[:40] for label in labels if label)][:3])
+    if form.kind == "keyword":
+        return (
+            next((f.label.strip(" .…:*")[:40] for f in asked if f.type in TEXT_TYPES), "")
+            or "Search"
+        )
+    labels = (field.label or concept_of(field).name.capitalize() for field in asked)
+    tidy = (label.strip(" .…:*")[:40] for label in labels if any(map(str.isalpha, label)))
+    return ", ".join([*dict.fromkeys(tidy)][:3])
 
 
 def digest_of(*parts: bytes) -> int:

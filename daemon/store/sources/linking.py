@@ -150,6 +150,8 @@ def claim_source(
     if not relatives:
         rekey = "UPDATE sources SET key = ?, key_version = ?, kind = ? WHERE id = ?"
         db.execute(rekey, [form.key, SOURCE_KEY_VERSION, form.kind, source_id])
+        outgrown = "DELETE FROM source_families WHERE source_id = ? AND substr(family, 1, 1) = ?"
+        db.execute(outgrown, [source_id, COPIES])
     if same:
         _join_families(db, source_id, form)
     return source_id, family

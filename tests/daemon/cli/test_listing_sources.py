@@ -115,20 +115,21 @@ def test_fields_are_added_after_the_other_columns_and_keep_their_values(both, cl
     flags = "export", "--sources", "--language", "de"
     [row] = lines(both(*flags, "--fields"))
     assert row == {
-        key: detail[key] for key in detail.keys() - {"pages", "generation", "nearest_domains"}
+        key: detail[key]
+        for key in detail.keys() - {"pages", "generation", "nearest_domains", "curl"}
     }
     [plain], [full] = (
         csv.DictReader(both(*flags, "--format=csv", *more).splitlines())
         for more in ([], ["--fields"])
     )
     assert list(full) == [
-        *[*plain][:-1],
+        *[*plain][:-8],
         "method",
         "enctype",
         "charset",
         "opensearch",
         "fields",
-        "topics",
+        *[*plain][-8:],
     ]
     assert json.loads(full["fields"]) == detail["fields"] and ";=" not in full["fields"]
 

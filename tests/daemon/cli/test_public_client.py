@@ -8,7 +8,7 @@ from typing import is_typeddict
 import pytest
 
 import formgrove
-from formgrove.daemon.answers import assignments, changes, domains, sources
+from formgrove.daemon.answers import assignments, attributes, changes, domains, sources
 from formgrove.daemon.client import paging, rows
 from tests.daemon.store.test_source_unions import form
 
@@ -20,7 +20,7 @@ def client(clustered, monkeypatch):
 
 
 def test_each_row_s_type_has_the_keys_of_its_answer():
-    modules = assignments, changes, domains, sources
+    modules = assignments, attributes, changes, domains, sources
     answers = {name: value for module in modules for name, value in vars(module).items()}
     for name, row in vars(rows).items():
         if is_typeddict(row) and not name.startswith("_"):

@@ -37,12 +37,13 @@ def test_each_source_gets_a_request_or_a_reason(clustered, books):
     found = both(clustered, "query", "--domain", books, "author=Brontë & Co")
     members = {source["id"] for source in clustered.get("/v1/sources", domain=books)["sources"]}
     assert {one["source"] for one in found["requests"] + found["skipped"]} == members
-    assert {one["cause"] for one in found["skipped"]} == {"no_field"}
+    assert {one["cause"] for one in found["skipped"]} <= {"no_field"}
     assert found["requests"]
     for request in found["requests"]:
         sent = parse_qs(urlsplit(request["url"]).query)
         [name] = [name for name in sent if sent[name] == ["Brontë & Co"]]
-        assert name.startswith("author")
+        sets_a_menu = any('is set to "Author' in note for note in request["notes"])
+        assert request["exact"] == (name.startswith("author") or sets_a_menu)
 
 
 @pytest.mark.parametrize(

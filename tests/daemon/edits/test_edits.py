@@ -146,7 +146,14 @@ def test_a_declared_domain_gathers_its_like_and_guides_later_arrivals(daemon):
     )
     run(daemon, "declare", declared, "--undo")
     assert declared not in sizes(daemon)
-    assert daemon.get("/v1/edits") == {"names": [], "pins": [], "merges": [], "declared": []}
+    assert daemon.get("/v1/edits") == {
+        "names": [],
+        "pins": [],
+        "merges": [],
+        "declared": [],
+        "rejected": [],
+        "blocked": [],
+    }
     status, _, answer = daemon.request("GET", f"/v1/domains/{declared}")
     assert (status, "ended" in answer["error"]) == (404, True)
     assert [change for change, *_ in changes(daemon, domain=declared)] == ["born", "ended"]

@@ -44,7 +44,7 @@ def test_the_directory_replaces_no_other_site(daemon, tmp_path):
 
 def test_a_filtered_list_is_counted_and_downloaded_and_a_source_rejected(page, daemon):
     post_sources(daemon)
-    visit(page, daemon, "sources?language=German", "Sources")
+    visit(page, daemon, "/sources?language=German", "Sources")
     expect(page.locator("main")).to_contain_text("1 source to list")
     expect(page.locator("tbody")).to_contain_text("bücher.example")
     with page.expect_download() as saved:
@@ -60,7 +60,7 @@ def test_a_filtered_list_is_counted_and_downloaded_and_a_source_rejected(page, d
 
 def test_a_domains_form_gives_a_link_for_each_source(page, stocked):
     domain = stocked.get("/v1/domains")["domains"][0]
-    visit(page, stocked, f"domains/{domain['id']}", domain["label"])
+    visit(page, stocked, f"/domains/{domain['id']}", domain["label"])
     query = card(page, "Query its sources")
     query.get_by_label("Keywords", exact=True).fill("red kite")
     press(page, "Make requests")

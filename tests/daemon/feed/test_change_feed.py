@@ -70,7 +70,7 @@ def test_the_feed_follows_arrivals_rebuilds_edits_and_removals(daemon):
     assert {change["domain_label"] for change in news()} == {"Named"}
 
     daemon.post([{"url": lost["url"], "html": "", "status": 410}])
-    daemon.post([{"url": changed["url"], "html": "<p>The form has gone"}])
+    daemon.post([{"url": changed["url"], "html": "<p>The form has gone", "searchable": False}])
     assert [(c["removed"], c["state"]) for c in news()] == [(True, None), (False, "not_searchable")]
 
     daemon.call("DELETE", f"/v1/domains/{first}/name")

@@ -140,7 +140,7 @@ def test_past_its_limit_a_site_is_a_trap_and_gains_no_source(db):
     assert store_status(db).traps == []
     assert count_sources(db, records) == MOST_SOURCES_OF_A_SITE
     assert store_status(db).traps == ["shop.example"] and list_sites(db).sites[0].trap
-    assert not lookup(db, records[-1].url).searchable
+    assert sum(not lookup(db, record.url).searchable for record in records) == 20
     assert write(db, page(f"{SITE}/again", form=forms[0]))[0].source == 1
     assert write(db, page("https://other.example/", form=forms[0]))[0].searchable
 

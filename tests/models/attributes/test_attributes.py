@@ -81,7 +81,7 @@ def test_the_ends_of_a_form_s_ranges(fields, ends):
     assert ends_of(fields, frozenset({"from", "to"})) == ends
 
 
-def test_ranges_with_no_subject_are_told_apart_by_the_sizes_of_their_numbers():
+def test_a_range_with_no_subject_is_a_year_by_its_numbers_but_never_a_price():
     def between(label, *numbers):
         return [menu(label, *numbers), menu("To", *numbers)]
 
@@ -91,7 +91,8 @@ def test_ranges_with_no_subject_are_told_apart_by_the_sizes_of_their_numbers():
     first, second = (
         [a.id for _, a in sorted(schema.match(f, "en").items())] for f in (named, bare)
     )
-    assert second == first[2:] + first[:2]
+    assert second[2:] == first[:2]
+    assert not {*second[:2]} & {*first}
 
 
 def test_one_exact_year_is_neither_end_of_a_range():
@@ -128,11 +129,11 @@ def test_a_field_that_is_a_little_like_an_attribute_joins_it_by_its_place(form, 
 
 
 def test_meaning_joins_labels_with_no_word_in_common():
-    forms = [boxes("Title", "Author"), boxes("Title", "Verfasser")]
+    forms = [boxes("Title", "Author"), boxes("Title", "Urheber")]
     title, author = map(pack, np.eye(2, dtype=np.float32))
-    meanings = {"title": title, "author": author, "verfasser": author}
-    assert frozenset({"Author", "Verfasser"}) in labels_of(schema_of(forms, meanings))
-    assert frozenset({"Author", "Verfasser"}) not in labels_of(schema_of(forms))
+    meanings = {"title": title, "author": author, "urheber": author}
+    assert frozenset({"Author", "Urheber"}) in labels_of(schema_of(forms, meanings))
+    assert frozenset({"Author", "Urheber"}) not in labels_of(schema_of(forms))
 
 
 def test_an_unseen_form_is_matched_and_no_attribute_is_given_twice():

@@ -3,7 +3,7 @@
 import pytest
 
 from formgrove import extract
-from formgrove.models.attributes.filling import CannotFill, fill
+from formgrove.models.attributes.filling import CannotFill, Term, fill
 from formgrove.models.attributes.options import options_for
 from formgrove.models.attributes.schema import Attribute
 from formgrove.models.forms.requests import request_of
@@ -21,7 +21,9 @@ def filled(html=FORM, **values):
     [form] = extract("https://cars.example/", html, searchable=True).forms
     named = {name: Attribute(n, name, [], [], [], [], [], {}, []) for n, name in enumerate(values)}
     matched = {at: named[f.name] for at, f in enumerate(form.fields) if f.name in named}
-    filling = fill(form, matched, [(named[name], text.split("|")) for name, text in values.items()])
+    filling = fill(
+        form, matched, [Term(name, text.split("|"), named[name]) for name, text in values.items()]
+    )
     return request_of(form, filling.values).url, filling.notes
 
 
@@ -50,6 +52,7 @@ def test_values_become_options_and_each_liberty_taken_is_noted():
         (FORM, {"make": "Chrysler|Chevrolet"}, "bad_value"),
         (FORM, {"year": "lately"}, "bad_value"),
         (FORM.replace("name=year", "name=year required"), {"title": "Emma"}, "required"),
+        (FORM.replace("Year <input type=number", "Price <input"), {"year": "2004"}, "doubtful"),
         (FORM.replace("/find", "javascript:go()"), {"title": "Emma"}, "script"),
     ],
     ids=lambda part: part if isinstance(part, str) and len(part) < 20 else "",
