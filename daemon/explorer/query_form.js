@@ -24,7 +24,7 @@ export function queryCard({ domain, attributes }) {
       const site = ({ source, site }) => sourceLink(source, readableSite(site));
       setChildren(results,
         note(`${requests.length} of these ${count(requests.length + skipped.length, "source")} can take it. Nothing is sent until you open or run a request.`),
-        h("ul.lines", requests.map((request) => h("li", titled(h("span", site(request), " ", !request.exact && tag("loose")), request.notes.join("; ")), howToSend(request)))),
+        h("ul.requests", requests.map((request) => h("li", titled(h("b", site(request), " ", !request.exact && tag("loose")), request.notes.join("; ")), howToSend(request)))),
         skipped.length > 0 && h("details", h("summary", `${skipped.length} can't`), h("ul.lines", skipped.map((one) => h("li", titled(site(one), one.reason))))),
         next_cursor && button("Next sources", () => show(values, next_cursor)));
     } catch (error) {

@@ -72,4 +72,12 @@ def _resembles(name: str, site: str) -> bool:
 
 def _first_sentence(markup: Markup) -> str:
     lines = join_passages(markup, 0, _CHUNKS_READ, BODY, BODY, spaced=False).split("\n")
-    return next((line for line in lines if len(line.strip()) >= _SHORTEST_SENTENCE), "")
+    start = next(
+        (at for at, line in enumerate(lines) if len(line.strip()) >= _SHORTEST_SENTENCE), None
+    )
+    text = (
+        ""
+        if start is None
+        else one_line(" ".join(lines[start : start + 8]), 2 * _LONGEST_DESCRIPTION)
+    )
+    return re.split(r"(?<=\w\w\w[.!?。])\s", text, maxsplit=1)[0]

@@ -109,7 +109,7 @@ function describe(source) {
   const asked = source.fields.filter(({ type }) => type !== "hidden");
   const labels = asked.map(({ label, name }) => label || name).filter(Boolean).slice(0, FIELDS_SHOWN);
   return [
-    h("h2", sourceLink(source.id, source.title || source.url)),
+    h("h2", sourceLink(source.id, source.name)),
     facts({ Source: String(source.id), Page: crawledLink(source.url), Site: siteLink(source.site), Now: domainState(source), Fields: labels.length > 0 && words(labels) }),
   ];
 }

@@ -65,7 +65,7 @@ function filterForm(wanted, domains) {
     h("label", "Site", h("input", { name: "site", value: wanted.site, placeholder: "Any", autocapitalize: "none" })),
     h("label", "Kind", menu("kind", Object.entries(KINDS))),
     h("label", "Access", menu("access", Object.entries(ACCESS))),
-    h("label", "Language", h("input", { name: "language", value: wanted.language, placeholder: "As German, or de", list: "languages" })),
+    h("label", "Language", h("input", { name: "language", value: wanted.language, placeholder: "German", list: "languages" })),
     Object.entries(MORE_FILTERS).map(([name, label]) =>
       h("label", label, h("input", { name, value: wanted[name], placeholder: name === "min_score" ? "0 to 1" : "2025-01-31" }))),
     ["topic", "max_score", "before"].map((name) => wanted[name] && h("label", name.replace("_", " "), h("input", { name, value: wanted[name] }))),
