@@ -24,6 +24,8 @@ from formgrove.daemon.queries.status import store_status
 from formgrove.daemon.rebuild.publishing import clear_unserved
 from formgrove.daemon.rebuild.rebuilder import Rebuilder
 from formgrove.daemon.settings import Settings
+from formgrove.daemon.steering.links import LinkScorer
+from formgrove.daemon.steering.targets import Targets
 from formgrove.daemon.store.file.access import Store
 from formgrove.daemon.store.pages.outdated import queue_outdated
 from formgrove.daemon.store.sources.meanings import set_awaiting
@@ -51,9 +53,9 @@ class Engine:
             settings, store, self.live, self.metrics, self.backlog, self.jobs
         )
         self.changes = ChangeFeed(store, settings.changes_topic)
-        drift = DriftMonitor(
-            store, lambda: self.rebuilder.asked_through, lambda: self.encoder.is_working
-        )
+        self.targets = Targets(store, self.encoder, self.meaning_index)
+        self.links = LinkScorer(store, self.targets)
+        drift = DriftMonitor(store, self.targets.make_judge, lambda: self.encoder.is_working)
         self.jobs.steps = {
             "topics": self.rebuilder.rebuild_part,
             "sections": self.rebuilder.rebuild_part,
@@ -63,6 +65,7 @@ class Engine:
             "index": lambda _: store.read(self.meaning_index.refresh),
             "extract": Reextractor(store, self.pipeline.parsers, self.live).renew_some,
             "drift": drift.step,
+            "harvest": self.targets.measure_harvests,
             "changes": self.changes.enter_some,
             "forget": self.changes.forget_removals,
             "erase": lambda _: store.erase_deleted_text(),

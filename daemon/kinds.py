@@ -15,4 +15,5 @@ Level: TypeAlias = Literal["broad", "domain", "narrow"]
 JobKind: TypeAlias = Literal[
     "topics", "sections", "publish", "sweep", "encode", "receive", "index", "extract", "drift",
     "changes", "forget", "taxonomy", "retain", "erase", "check", "log", "probe", "note",
+    "harvest",
 ]  # fmt: skip

@@ -33,6 +33,7 @@ class Settings:
     label_language: str = "en"
     section_method: SectionMethod | None = None
     fields: Mapping[str, str] | None = None
+    crawl: str | None = None
     watch: tuple[Path, ...] = ()
     watch_patience: float = 600
     kafka: str | None = None

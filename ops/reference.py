@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from prometheus_client import Metric
 
 from formgrove.daemon.api.app import routes
 from formgrove.daemon.api.openapi import openapi_document
@@ -143,16 +144,27 @@ def _type(schema: dict[str, Any]) -> str:
     return str(schema.get("type", "object"))
 
 
+_UNLISTED_LABELS = {
+    "formgrove_crawl_drift_start_timestamp_seconds": ["crawl", "into"],
+    "formgrove_crawl_domain_share": ["crawl", "name"],
+}
+"""A crawl's gauges have no series until there is a crawl."""
+
+
 def _metrics() -> Iterator[Sequence[str]]:
     for family in Metrics().registry.collect():
         if not family.name.startswith("formgrove_process_"):
             name = family.name + "_total" * (family.type == "counter")
-            labels = [
-                f"`{label}` ({', '.join(dict.fromkeys(s.labels[label] for s in family.samples))})"
-                for label in family.samples[0].labels
-                if label != "le"
-            ]
-            yield f"`{name}`", family.type, ", ".join(labels), family.documentation
+            yield f"`{name}`", family.type, ", ".join(_labels_of(family)), family.documentation
+
+
+def _labels_of(family: Metric) -> Iterator[str]:
+    if not family.samples:
+        yield from (f"`{label}`" for label in _UNLISTED_LABELS.get(family.name, ["crawl"]))
+    for label in family.samples[0].labels if family.samples else ():
+        if label != "le":
+            values = dict.fromkeys(sample.labels[label] for sample in family.samples)
+            yield f"`{label}` ({', '.join(values)})"
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -4,6 +4,8 @@ from typing import TypeAlias
 
 import msgspec
 
+_LONGEST_CRAWL_NAME = 200
+
 
 class CrawlRecord(msgspec.Struct, frozen=True, kw_only=True):
     """One fetch, as a crawler reported it."""
@@ -34,6 +36,8 @@ class CrawlRecord(msgspec.Struct, frozen=True, kw_only=True):
     """Whether the crawler kept only the start of the body."""
     warning: str | None = None
     """What the user should know about the input around this record."""
+    crawl: str | None = None
+    """The name of the crawl that made the fetch."""
 
 
 class BadRecord(msgspec.Struct, frozen=True, kw_only=True):
@@ -49,3 +53,17 @@ class BadRecord(msgspec.Struct, frozen=True, kw_only=True):
 
 
 Record: TypeAlias = CrawlRecord | BadRecord
+
+
+def crawl_name(text: str) -> str:
+    """Return a crawl's name without the spaces around it, or raise ValueError."""
+    if not (0 < len(name := text.strip()) <= _LONGEST_CRAWL_NAME and name.isprintable()):
+        raise ValueError(f"a crawl's name is one line of 1 to {_LONGEST_CRAWL_NAME} characters")
+    return name
+
+
+def in_crawl(record: Record, crawl: str | None) -> Record:
+    """Return the record with this crawl, unless it names its own."""
+    if crawl and isinstance(record, CrawlRecord) and not record.crawl:
+        return msgspec.structs.replace(record, crawl=crawl)
+    return record

@@ -39,6 +39,7 @@ class DriftEpisode(Struct, kw_only=True):
     started_at: str
     ended_at: str | None = None
     rebuilt_in: Annotated[int | None, Meta(description="The generation that took it in.")] = None
+    crawl: Annotated[str | None, Meta(description="The one that brought its examples.")] = None
     causes: Annotated[list[str], Meta(description="In words.")] = []
     measures: list[DriftMeasure] = []
     domains: list[ShareChange] = []
@@ -114,4 +115,5 @@ class Drift(Struct, kw_only=True):
     series: Annotated[list[DriftPoint], Meta(description="Up to 500, the oldest first.")] = []
     rebuilds: Annotated[list[RebuildMark], Meta(description="Up to 100, the oldest first.")] = []
     last_rebuild: GenerationChange | None = None
+    rebuilds_itself: Annotated[bool, Meta(description="Whether drift starts a rebuild.")] = False
     sites: Annotated[list[SiteFit], Meta(description="Up to 10, the worst fit first.")] = []

@@ -12,6 +12,7 @@ class Filters(TypedDict, total=False):
     topic: int | None
     """In this topic, or in one within it."""
     site: str | None
+    crawl: str | None
     kind: str | None
     """`keyword` or `structured`."""
     access: str | None

@@ -11,6 +11,7 @@ from formgrove.daemon.answers.operations import Error
 from formgrove.daemon.api import (
     attributes,
     catalogue,
+    crawls,
     drift,
     explorer,
     feedback,
@@ -43,6 +44,7 @@ routes = Routes(
         *attributes.routes,
         *drift.routes,
         *feedback.routes,
+        *crawls.routes,
         *steering.routes,
         *upkeep.routes,
         *operations.routes,

@@ -14,8 +14,10 @@ routes = Routes()
 
 
 @routes.add("GET", "/v1/drift")
-async def get_drift(engine: Engine) -> Drift:
+async def get_drift(engine: Engine, crawl: str | None = None) -> Drift:
     """Whether the crawl is drifting and why, past alarms, and what the last rebuild changed."""
     with suppress(TimeoutError):
         await asyncio.wait_for(engine.jobs.finish("drift"), _PATIENCE_SECONDS)
-    return await engine.store.read(drift_report)
+    report = await engine.store.read(drift_report, crawl)
+    report.rebuilds_itself = engine.settings.auto_rebuild
+    return report

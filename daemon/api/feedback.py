@@ -1,5 +1,6 @@
 """Routes that a crawler steers by: the change feeds, and seeds."""
 
+import math
 from typing import Annotated
 
 from msgspec import Meta
@@ -8,8 +9,10 @@ from formgrove.daemon.answers.changes import ChangeList, SourceChangeList
 from formgrove.daemon.answers.domains import Seeds
 from formgrove.daemon.api.routing import Id, Limit, Routes
 from formgrove.daemon.engine import Engine
-from formgrove.daemon.queries.topics.seeds import find_seeds
+from formgrove.daemon.queries.topics.seeds import anchors_of, find_seeds
+from formgrove.daemon.steering.links import Link
 
+_SEEDS_JUDGED, _LEAST_SEED_SCORE = 1000, 0.2
 _Wait = Annotated[float, Meta(ge=0, le=60)]
 
 routes = Routes()
@@ -41,4 +44,14 @@ async def get_seeds(
     limit: Annotated[int, Meta(ge=1, le=100_000)] = 1000,
 ) -> Seeds:
     """The domain's best hubs, and up to `limit` of their links that are not yet crawled."""
-    return await engine.store.read(find_seeds, id, hubs, limit)
+    seeds = await engine.store.read(find_seeds, id, hubs, max(limit, _SEEDS_JUDGED))
+    if (target := await engine.targets.of(seeds.domain)).has_meaning:
+        judged = seeds.links[:_SEEDS_JUDGED]
+        anchors = await engine.store.read(anchors_of, judged)
+        links = [Link(s.url, text, None, s.hub) for s, text in zip(judged, anchors, strict=True)]
+        for seed, link in zip(judged, await engine.links.score(target, links), strict=True):
+            seed.score = round(math.sqrt(seed.score * link.score), 4)
+        kept = sorted((s for s in judged if s.score >= _LEAST_SEED_SCORE), key=lambda s: -s.score)
+        seeds.links[:_SEEDS_JUDGED] = kept
+    del seeds.links[limit:]
+    return seeds

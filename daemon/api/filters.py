@@ -16,6 +16,7 @@ _PARAMETERS = {
     "domain": Id,
     "topic": Id,
     "site": str,
+    "crawl": str,
     "kind": Annotated[str, Meta(extra_json_schema={"enum": list(get_args(Kind))})],
     "access": Annotated[str, Meta(extra_json_schema={"enum": list(get_args(Access))})],
     "language": Annotated[str, Meta(description="An ISO 639-1 code.")],

@@ -38,6 +38,7 @@ filters = options(
     click.option("--domain", type=ID, metavar="ID", help="Only this domain's."),
     click.option("--topic", type=ID, metavar="ID", help="Only this topic's, at any level."),
     click.option("--site", type=_site, metavar="SITE", help="Only this site's."),
+    click.option("--crawl", metavar="NAME", help="Only what this crawl has fetched."),
     click.option(
         "--kind",
         type=click.Choice(get_args(Kind), case_sensitive=False),

@@ -131,6 +131,17 @@ fields = setting(
     metavar="FIELD=PATH,...",
     help="Where JSON of your own shape holds each field, as in url=link,html=page.body.",
 )
+
+
+def _crawl_name(text: str) -> str:
+    from formgrove.streams.records import crawl_name
+
+    return crawl_name(text)
+
+
+crawl = setting(
+    "--crawl", type=_crawl_name, metavar="NAME", help="The crawl of the records that name none."
+)
 retain = setting(
     "--retain",
     type=Duration(),

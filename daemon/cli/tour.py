@@ -28,8 +28,10 @@ from formgrove.daemon.queries.sites.trees import site_tree
 from formgrove.daemon.queries.topics.domains import list_domains
 from formgrove.daemon.server import serving
 from formgrove.daemon.settings import DEFAULT_PORT, Settings
+from formgrove.daemon.store.pages.crawls import set_target
 from formgrove.streams import read_stream
 
+_CRAWL, _TARGET = "sample", "books"
 _ARRIVED_AT_ONCE = 130
 _SECONDS_BETWEEN_ARRIVALS = 4
 _POLL_SECONDS = 0.1
@@ -70,15 +72,17 @@ async def _tour(engine: Engine, url: str) -> None:
     click.echo()
     TreeDrawing().print(await engine.store.read(site_tree, SAMPLE_SITE))
 
-    later = later_arrivals(translated=by_meaning)
+    await engine.store.write(set_target, _CRAWL, _TARGET)
+    later = (record | {"crawl": _CRAWL} for record in later_arrivals(translated=by_meaning))
     await _ingest(engine, islice(later, _ARRIVED_AT_ONCE))
     elsewhere = f" --url {url}" if engine.settings.port != DEFAULT_PORT else ""
     click.echo(
         f"\nServing at {url} until Ctrl-C. Open that address in a browser to explore.\n"
         f"The tree above is at {url}/#/sites/{SAMPLE_SITE}\n"
-        "More sites keep arriving, some on a new topic, which soon shows as drift.\n"
+        f"The crawl {_CRAWL} seeks {_TARGET}. It goes on, and strays into a new topic.\n"
         "In another terminal, try:\n"
         f"  formgrove lookup {next(iter(sample_topics()))}{elsewhere}\n"
+        f"  formgrove crawls{elsewhere}\n"
         f"  formgrove drift{elsewhere}\n"
         f"  formgrove rebuild{elsewhere}\n"
         f"  curl {url}/v1/domains"

@@ -1,8 +1,8 @@
 """Showing new sources to the drift detector, after they are stored and acknowledged."""
 
 import logging
-import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from typing import TypeAlias
 
 from sqlite_utils import Database
 
@@ -13,24 +13,27 @@ from formgrove.models.drift import DriftDetector
 
 logger = logging.getLogger(__name__)
 
+Judge: TypeAlias = Callable[[Database, int], bool]
+
 _SOURCES_PER_STEP = 50
-# The rebuild can come within seconds, and an alarm that short would reach nobody.
-_SHORTEST_ALARM_SECONDS = 900
 
 
 class DriftMonitor:
     """Feeds new sources to the drift detector in the background, and stores its readings."""
 
     def __init__(
-        self, store: Store, acknowledged: Callable[[], int], is_encoding: Callable[[], bool]
+        self,
+        store: Store,
+        make_judge: Callable[[], Awaitable[Judge]],
+        is_encoding: Callable[[], bool],
     ) -> None:
-        """`acknowledged` gives the newest source when the operator last asked for a rebuild.
+        """`make_judge` gives a test of whether a source is on its crawl's target.
 
         `is_encoding` says whether meanings are coming, and so are worth waiting for.
         """
         self._is_encoding = is_encoding
         self._store = store
-        self._acknowledged = acknowledged
+        self._make_judge = make_judge
         self._detector: DriftDetector | None = None
         self._last_source = 0
         self._domain_set: int | None = None
@@ -42,7 +45,7 @@ class DriftMonitor:
             detector, self._last_source = await self._store.read(drift.load_detector)
             self._domain_set = None
         last_saved = self._last_source
-        observations = await self._store.read(self._observe, detector)
+        observations = await self._store.read(self._observe, detector, await self._make_judge())
         has_news = self._last_source > last_saved or await self._store.read(self._alarm_is_over)
         if has_news:
             await self._store.write(self._save, detector, observations)
@@ -51,7 +54,9 @@ class DriftMonitor:
         self._detector = detector
         return has_news
 
-    def _observe(self, db: Database, detector: DriftDetector) -> list[drift.Observation]:
+    def _observe(
+        self, db: Database, detector: DriftDetector, is_sought: Judge
+    ) -> list[drift.Observation]:
         observations = []
         if (domain_set := read_state(db).domain_set) != self._domain_set:
             ids = [arrival.id for arrival in detector.arrivals]
@@ -62,9 +67,11 @@ class DriftMonitor:
             db, self._last_source, _SOURCES_PER_STEP, self._is_encoding()
         ):
             self._last_source = source_id
-            if detector.is_counted(site) and (
-                reading := detector.update(drift_arrivals.read_arrival(db, source_id, site))
-            ):
+            if not detector.is_counted(site):
+                continue
+            arrival = drift_arrivals.read_arrival(db, source_id, site)
+            arrival.is_sought = is_sought(db, source_id)
+            if reading := detector.update(arrival):
                 observations.append(
                     drift.Observation(reading, source_id, detector.counted, detector.alarm_at)
                 )
@@ -72,10 +79,7 @@ class DriftMonitor:
 
     def _alarm_is_over(self, db: Database) -> bool:
         episode = drift.open_episode(db)
-        if episode is None or episode.rebuilt_in is None:
-            return False
-        has_lasted = time.time() - episode.started_at >= _SHORTEST_ALARM_SECONDS
-        return has_lasted or self._acknowledged() >= episode.first_source
+        return episode is not None and episode.rebuilt_in is not None
 
     def _save(
         self, db: Database, detector: DriftDetector, observations: list[drift.Observation]
@@ -84,6 +88,5 @@ class DriftMonitor:
             drift.record_observation(db, seen)
         drift.note_episodes_rebuilt(db)
         if self._alarm_is_over(db):
-            detector.settle()
             drift.end_episode(db, detector.read(), detector.counted)
         drift.save_detector(db, detector, self._last_source)

@@ -6,12 +6,12 @@ import { domainLink } from "./links.js";
 import { card, note, words } from "./parts.js";
 
 export function driftCard(drift) {
-  const isTakenIn = drift.drifting && drift.episodes[0].rebuilt_in !== null;
-  const isOpen = drift.drifting && !isTakenIn;
-  const verdict = isOpen ? h("span.tag.alarm", "Drifting") : h("span.tag.found", isTakenIn ? "Taken in by a rebuild" : "No alarm");
+  const isOpen = drift.drifting;
+  const verdict = isOpen ? h("span.tag.alarm", "Drifting") : h("span.tag.found", "No alarm");
+  const next = drift.rebuilds_itself ? " One will start by itself." : " None will start by itself.";
   return card(null,
     h("div.card-top", h("h2", "Drift"), verdict),
-    h("p", sentence(drift.summary)),
+    h("p", sentence(drift.summary), isOpen && next),
     drift.series.length > 1 ? driftChart(drift, isOpen) : note("The chart begins once more sources have arrived."));
 }
 
@@ -21,7 +21,7 @@ export function alarmCard({ drifting, episodes: [episode] }) {
   const { started_at, causes, domains, rising_terms, examples } = episode;
   const change = ({ before, recent }) => `${percent(before)} → ${percent(recent)}`;
   return card(null,
-    h("div.card-top", h("h2", drifting && !episode.rebuilt_in ? "Why it is drifting" : "The last alarm"), h("small", ago(started_at))),
+    h("div.card-top", h("h2", drifting ? "Why it is drifting" : "The last alarm"), h("small", ago(started_at))),
     h("ul.causes", causes.map((cause) => h("li", cause))),
     domains.map((rise) => h("p", domainLink(rise.domain, rise.label), " ", change(rise))),
     rising_terms.length > 0 && [h("h3", "Rising terms"), words(rising_terms.map((rise) => `${rise.term} ${change(rise)}`))],

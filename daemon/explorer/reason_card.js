@@ -20,7 +20,7 @@ export async function reasonCard(found) {
     domain && explained?.part && note(`It is nearest to the part that was domain ${explained.part} before a merge.`),
     members.length > 0 && [
       h("h3", "Members like it in meaning"),
-      h("ul.lines", members.map(({ id, title, url, site }) => h("li", titled(sourceLink(id, title || url), site)))),
+      h("ul.lines", members.map(({ id, name, site }) => h("li", titled(sourceLink(id, name), site)))),
     ],
     explained?.terms.length > 0 && [h("h3", "Words that matched"), words(explained.terms)],
     others.length > 0 && [h("h3", "Other near domains"), bars(others)]);

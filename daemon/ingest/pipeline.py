@@ -147,6 +147,8 @@ class Pipeline:
             admit(r, at, retain, keep_html) if isinstance(r, Arrival) else triage(r, at, retain)
             for r, at in zip(records, times, strict=True)
         ]
+        for fetch in filter(None, (arrival.fetch for arrival in arrivals)):
+            fetch.crawl = fetch.crawl or self._settings.crawl
         with self._working_on(arrivals):
             await self._store.read(mark_unchanged, arrivals, keep_html)
             await self.parsers.parse_arrivals(arrivals, keep_html)

@@ -95,6 +95,7 @@ def triage(record: Record, received_at: float, retain: float | None = None) -> A
         fetched_at=record.fetched_at,
         received_at=received_at,
         status=None if record.error or record.request_method != "GET" else record.status,
+        crawl=record.crawl,
         gone=record.status in _GONE,
         unchanged=record.status == _NOT_MODIFIED and record.request_method == "GET",
         redirected_from=tuple(_other_urls(record.redirected_from, url)),

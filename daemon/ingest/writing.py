@@ -24,6 +24,7 @@ from formgrove.daemon.queries.pages.assignments import assignment_of
 from formgrove.daemon.queries.pages.classification import classify
 from formgrove.daemon.store.file.access import is_store_fault
 from formgrove.daemon.store.pages.aliases import find_page
+from formgrove.daemon.store.pages.crawls import note_crawl
 from formgrove.daemon.store.pages.features import read_features
 from formgrove.daemon.store.pages.fetches import Extracted, Fetch
 from formgrove.daemon.store.pages.withheld import hides_stored_page
@@ -31,6 +32,7 @@ from formgrove.daemon.store.pages.writing import renew_page, write_fetch
 from formgrove.daemon.store.sources.lookup import find_source
 from formgrove.daemon.store.sources.meanings import uses_stored_meanings
 from formgrove.daemon.store.state import StoreState, read_state
+from formgrove.daemon.store.topics.drift import newest_source
 from formgrove.models.pages.extraction import extract_from_utf8
 from formgrove.models.pages.features import EXTRACTOR_VERSION, PageFeatures
 from formgrove.models.urls import MAX_URL_LENGTH, site_of, without_credentials
@@ -73,6 +75,8 @@ def store_arrivals(
             results.append(_not_stored(arrival, state))
             continue
         if arrival.spared_parse and (page_id := renew_page(db, arrival.fetch)):
+            if arrival.fetch.crawl:
+                note_crawl(db, arrival.fetch, True, newest_source(db))
             assignment = assignment_of(db, state, page_id) if describe else _UNDESCRIBED
             results.append(_result(assignment, "unchanged"))
         else:
@@ -99,7 +103,10 @@ def _store_or_reject(
         if hides_stored_page(db, fetch):
             arrival.withhold("outage", "an error, maintenance or block page, in place of the page")
             fetch = arrival.fetch or fetch
+        newest_before = newest_source(db) if fetch.crawl else 0
         changed = write_fetch(db, fetch)
+        if fetch.crawl:
+            note_crawl(db, fetch, changed, newest_before)
         if changed and fetch.page:
             matches = live.assign_page(db, fetch.url, fetch.has_new_text)
         if describe or not fetch.page:

@@ -62,6 +62,8 @@ def due(facts: Facts, now: float) -> Iterator[Due]:
         yield Due(Job("changes"), "pages or sources have changed")
     if stored.drift_has_news:
         yield Due(Job("drift"), "sources are new, or an alarm is on")
+    if stored.has_unmeasured_crawl:
+        yield Due(Job("harvest"), "a crawl has new pages", "a moment to pass", 1)
     if stored.has_outdated_pages:
         yield Due(Job("extract"), "pages are queued")
     flood = "a pause in arriving pages" if facts.is_flooded else ""

@@ -8,6 +8,7 @@ from sqlite_utils import Database
 
 from formgrove.daemon.settings import Recipe, Settings
 from formgrove.daemon.store.feeds.tracking import PAGES, SOURCES, is_behind
+from formgrove.daemon.store.pages.crawls import UNMEASURED
 from formgrove.daemon.store.state import StoreState, read_state
 from formgrove.daemon.store.topics import drift
 
@@ -38,6 +39,7 @@ class StoredFacts(NamedTuple):
     feeds_are_behind: bool = False
     drift_has_news: bool = False
     drift_awaits_rebuild: bool = False
+    has_unmeasured_crawl: bool = False
 
 
 def read_facts(db: Database, settings: Settings, last: StoredFacts | None = None) -> StoredFacts:
@@ -64,6 +66,7 @@ def read_facts(db: Database, settings: Settings, last: StoredFacts | None = None
         feeds_are_behind=is_behind(db, PAGES) or is_behind(db, SOURCES),
         drift_has_news=drift.newest_source(db) > last_source or bool(drift.open_episode(db)),
         drift_awaits_rebuild=drift.awaits_rebuild(db),
+        has_unmeasured_crawl=bool(db.execute(f"{UNMEASURED} LIMIT 1").fetchall()),
     )
 
 

@@ -36,6 +36,7 @@ KINDS: dict[JobKind, Pace] = {
     "extract": Pace("extracting stored pages again"),
     # In a lasting flood the detector gets 2% of a core, and so reads a sample.
     "drift": Pace("looking for drift", rest=50),
+    "harvest": Pace("measuring the crawls' harvests", rest=20),
     "changes": Pace("entering changes in the feeds"),
     "forget": Pace("dropping the feeds' old removals"),
     "taxonomy": Pace("reading the taxonomy"),

@@ -15,6 +15,7 @@ class DriftMetrics:
     def __init__(self, registry: CollectorRegistry) -> None:
         gauge = partial(Gauge, namespace="formgrove", registry=registry)
         self._drifting = gauge("drifting", "1 while the crawl is drifting.")
+        self._last_alarm = gauge("last_drift_timestamp_seconds", "When the last alarm began, or 0.")
         self._measure = gauge(
             "drift_measure", "How recent sources differ from earlier ones, 0 to 1.", ["measure"]
         )
@@ -42,8 +43,10 @@ class DriftMetrics:
     def refresh(self, db: Database) -> None:
         drift = drift_report(db)
         self._drifting.set(drift.drifting)
-        # A fast crawl can raise an alarm and make the change look normal between two scrapes.
-        for measure in drift.episodes[0].measures if drift.drifting else drift.measures:
+        # A rebuild can end an alarm between two scrapes.
+        began = db.execute("SELECT coalesce(max(started_at), 0) FROM drift_episodes").fetchone()
+        self._last_alarm.set(began[0])
+        for measure in drift.measures:
             self._measure.labels(measure.name).set(measure.value)
             self._evidence.labels(measure.name).set(measure.evidence)
         self._churn.set(drift.rebuilds[-1].churn if drift.rebuilds else 0)

@@ -9,6 +9,7 @@ from sqlite_utils import Database
 
 from formgrove.daemon.answers.assignments import Status
 from formgrove.daemon.kinds import Withheld
+from formgrove.daemon.metrics.crawls import CrawlMetrics
 from formgrove.daemon.metrics.domains import DomainMetrics
 from formgrove.daemon.metrics.drift import DriftMetrics
 from formgrove.daemon.queries.pages.dead_letters import list_dead_letters
@@ -97,6 +98,7 @@ class Metrics:
         self._traps = self._gauge("trap_sites", "Sites with more forms than they may have sources.")
         self._outdated = self._gauge("reextraction_backlog", "Pages queued to be extracted again.")
         self._drift = DriftMetrics(self.registry)
+        self._crawls = CrawlMetrics(self.registry)
         self._domains = DomainMetrics()
         self.registry.register(self._domains)
         self._status = {
@@ -122,6 +124,7 @@ class Metrics:
 
     def refresh(self, db: Database) -> None:
         self._drift.refresh(db)
+        self._crawls.refresh(db)
         domains = list_domains(db)
         status = store_status(db, domains)
         for field, gauge in self._status.items():

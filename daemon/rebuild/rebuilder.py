@@ -31,7 +31,6 @@ from formgrove.daemon.rebuild.publishing import Staged, clear_replaced, publish
 from formgrove.daemon.rebuild.staging import stage_domains, stage_tree
 from formgrove.daemon.settings import DEFAULT_SECTION_METHOD, Recipe, Settings
 from formgrove.daemon.store.file.access import Store
-from formgrove.daemon.store.topics.drift import newest_source
 
 logger = logging.getLogger(__name__)
 
@@ -78,8 +77,6 @@ class Rebuilder:
         self.earlier_problem: str | None = None
         """What the store says failed before this start. It stands until a rebuild has ended."""
         self.drift_rebuilds: deque[float] = deque(maxlen=10)
-        self.asked_through = 0
-        """The newest source's id when a whole rebuild was last asked for."""
         metrics.rebuilding.set_function(lambda: self.is_running)
 
     @property
@@ -104,7 +101,6 @@ class Rebuilder:
         """Start on the topics and every changed site. The task ends when they are serving."""
         sites = []
         if with_sites:
-            self.asked_through = await self._store.read(newest_source)
             sites = await self._store.read(sites_due, 0, self._settings.section_method)
         jobs = [Job("topics"), *(Job("sections", site) for site in sites)]
         return asyncio.create_task(self._report([*map(self._jobs.ask, jobs)]))

@@ -178,6 +178,40 @@ CREATE TABLE dead_letter_counts (
 );
 INSERT INTO dead_letter_counts VALUES (0, 0, 0);
 
+-- ## Crawls
+
+CREATE TABLE crawls (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL UNIQUE,
+    target_words TEXT,
+    target_topic INTEGER,
+    pages INTEGER NOT NULL DEFAULT 0,
+    fetches INTEGER NOT NULL DEFAULT 0, -- of pages, less replays
+    new_sources INTEGER NOT NULL DEFAULT 0,
+    active_at REAL NOT NULL,
+    harvest REAL,
+    measured_fetches INTEGER -- `fetches` when the harvest was measured; null if it is due
+);
+CREATE INDEX crawls_by_activity ON crawls (active_at);
+
+-- A page belongs to each crawl that has fetched it.
+CREATE TABLE crawl_pages (
+    page_id INTEGER NOT NULL,
+    crawl_id INTEGER NOT NULL,
+    fetch INTEGER NOT NULL, -- the crawl's count of fetches at its latest of this page
+    new_source INTEGER, -- one that this fetch was the first to show
+    PRIMARY KEY (page_id, crawl_id)
+) WITHOUT ROWID;
+CREATE INDEX pages_by_crawl ON crawl_pages (crawl_id, fetch);
+
+CREATE TABLE harvests (
+    crawl_id INTEGER NOT NULL,
+    fetches INTEGER NOT NULL,
+    at REAL NOT NULL,
+    harvest REAL NOT NULL,
+    PRIMARY KEY (crawl_id, fetches)
+) WITHOUT ROWID;
+
 -- ## Sources
 
 -- A source with no pages keeps its row, so that it has the same id if it comes back.
@@ -490,7 +524,8 @@ CREATE TABLE drift_state (
     counted INTEGER NOT NULL DEFAULT 0,
     alarm_at INTEGER,
     reading BLOB, -- JSON: the latest
-    movements TEXT -- JSON: each domain's id, and how far the last rebuild moved its centroid
+    movements TEXT, -- JSON: each domain's id, and how far the last rebuild moved its centroid
+    settled TEXT NOT NULL DEFAULT '[]' -- JSON: the detector's runs of sources that count as normal
 );
 INSERT INTO drift_state DEFAULT VALUES;
 
@@ -517,7 +552,8 @@ CREATE TABLE drift_episodes (
     evidence REAL NOT NULL DEFAULT 0,
     reading BLOB, -- JSON
     labels TEXT, -- JSON: of the domains that it names
-    rebuilt_in INTEGER
+    rebuilt_in INTEGER,
+    crawl TEXT -- the one that brought most of its examples
 );
 
 CREATE TABLE drift_rebuilds (
@@ -692,6 +728,20 @@ END;
 
 CREATE TRIGGER unlisted_page_removed AFTER DELETE ON pages BEGIN
     DELETE FROM unlisted_pages WHERE page_id = old.id;
+END;
+
+CREATE TRIGGER crawled_page_removed AFTER DELETE ON pages BEGIN
+    DELETE FROM crawl_pages WHERE page_id = old.id;
+END;
+
+-- ## Triggers on `crawl_pages`
+
+CREATE TRIGGER crawl_grew AFTER INSERT ON crawl_pages BEGIN
+    UPDATE crawls SET pages = pages + 1 WHERE id = new.crawl_id;
+END;
+
+CREATE TRIGGER crawl_shrank AFTER DELETE ON crawl_pages BEGIN
+    UPDATE crawls SET pages = pages - 1 WHERE id = old.crawl_id;
 END;
 
 -- ## Triggers on `withheld`

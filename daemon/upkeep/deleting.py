@@ -15,6 +15,7 @@ from formgrove.daemon.queries.sources.source_changes import decode_source_entry
 from formgrove.daemon.store.file.access import Store
 from formgrove.daemon.store.file.erasing import note_deleted_text
 from formgrove.daemon.store.pages.aliases import find_page
+from formgrove.daemon.store.pages.crawls import crawl_id_of
 from formgrove.daemon.store.state import read_state
 from formgrove.models.urls import normalise_url, site_of
 
@@ -53,6 +54,34 @@ async def delete_site(store: Store, site: str) -> int:
         deleted += some
     await _erase_if_quick(store)
     return deleted
+
+
+async def delete_crawl(store: Store, name: str) -> int:
+    """Delete a crawl, and the pages that no other crawl has fetched. Return how many."""
+    crawl_id, deleted = await store.read(crawl_id_of, name), 0
+    while (some := await store.write(_delete_some_of_crawl, crawl_id)) is not None:
+        deleted += some
+    await _erase_if_quick(store)
+    return deleted
+
+
+def _delete_some_of_crawl(db: Database, crawl_id: int) -> int | None:
+    rows = db.execute(
+        """SELECT page_id, (SELECT count(*) FROM crawl_pages WHERE page_id = own.page_id) = 1
+        FROM crawl_pages AS own WHERE crawl_id = ? LIMIT ?""",
+        [crawl_id, _PAGES_PER_TRANSACTION],
+    ).fetchall()
+    for page_id, is_only_its in rows:
+        db.execute(
+            "DELETE FROM crawl_pages WHERE page_id = ? AND crawl_id = ?", [page_id, crawl_id]
+        )
+        if is_only_its:
+            _bury(db, page_id)
+    if rows:
+        return sum(is_only_its for _, is_only_its in rows)
+    db.execute("DELETE FROM harvests WHERE crawl_id = ?", [crawl_id])
+    db.execute("DELETE FROM crawls WHERE id = ?", [crawl_id])
+    return None
 
 
 async def _erase_if_quick(store: Store) -> None:

@@ -28,6 +28,7 @@ _ORPHANS = {
     **dict.fromkeys(("source_families", "pins", "anchors", "rejections"), _NO_SOURCE),
     **dict.fromkeys(("page_contents", "outside_links", "placements", "outdated_pages"), _NO_PAGE),
     **dict.fromkeys(("assignments", "meanings", "meaning_backlog"), _NO_FORM),
+    "crawl_pages": f"{_NO_PAGE} OR crawl_id NOT IN (SELECT id FROM crawls)",
     "tombstones": "url IN (SELECT url FROM pages)",
 }
 # If one of these lost rows, every page is linked to its sources again.

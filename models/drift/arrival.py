@@ -33,6 +33,8 @@ class Arrival(Struct, array_like=True):
     meaning: bytes = b""
     """The source's embedding. All those in one detector must come from the same encoder."""
     language: str = ""
+    is_sought: bool = False
+    """Whether it is on its crawl's target. More of those are no drift."""
 
     @classmethod
     def of(

@@ -14,7 +14,9 @@ from formgrove.models.drift.results import Reading
 _MEMORY = 1000
 _TEST_EVERY = 5
 _EVIDENCE_TO_TEST_EACH = 0.7
-_SETTLING = 60
+SETTLING = 20
+"""An alarm lasts this many sources, as at its start a new topic often has too few for a domain."""
+_BURST, _BEFORE_BURST = 30, 60
 
 
 class DriftDetector(Struct, dict=True):
@@ -22,13 +24,15 @@ class DriftDetector(Struct, dict=True):
 
     Give it each new source with `update`. It is plain data, which msgspec can store.
 
-    An alarm lasts for 60 sources, or until `settle`. What came before it is then
-    forgotten, so that one change raises one alarm.
+    An alarm lasts for 20 sources. The run of sources that raised it, and the run before that, then
+    both count as normal. So one change raises one alarm, and a return to the old mix raises none.
     """
 
     arrivals: list[Arrival] = []
     counted: int = 0
     alarm_at: int | None = None
+    settled: list[list[int]] = []
+    """The ids in each run that counts as normal."""
     near_alarm: bool = False
 
     @property
@@ -54,7 +58,7 @@ class DriftDetector(Struct, dict=True):
         self.arrivals = [*self.arrivals, arrival]
         self._keep_last(_MEMORY)
         self.counted += 1
-        if self.alarm_at is not None and self.counted - self.alarm_at > _SETTLING:
+        if self.alarm_at is not None and self.counted - self.alarm_at > SETTLING:
             self.settle()
         if arrival.score is None or (self.counted % _TEST_EVERY and not self.near_alarm):
             return None
@@ -75,13 +79,15 @@ class DriftDetector(Struct, dict=True):
             arrival.meaning = meanings.get(arrival.id, b"")
 
     def settle(self) -> None:
-        """End the alarm, and take the sources since it began as normal."""
+        """End the alarm."""
         if self.alarm_at is not None:
-            self._keep_last(self.counted - self.alarm_at + 1)
-            self.alarm_at = None
+            ids = [arrival.id for arrival in self.arrivals]
+            before = ids[: -_BURST - SETTLING][-_BEFORE_BURST:] or ids[:-_BURST]
+            remembered = [run for run in self.settled if run and run[0] in ids]
+            self.settled, self.alarm_at = [*remembered, before, ids[-_BURST:]], None
 
     def read(self) -> Reading:
-        return take_reading(self.arrivals, self._term_totals)
+        return take_reading(self.arrivals, self._term_totals, self.settled)
 
     def _keep_last(self, count: int) -> None:
         totals = self._term_totals

@@ -66,6 +66,9 @@ def concept_of(field: Field) -> Concept:
     # Programmers put "search" in the name of any field of a search form.
     subjects = (names - {"low", "high", KEYWORDS} for names in said)
     names = next(filter(None, subjects), None) or _shown_by_values(field)
+    # A box named "q" that says "Find a book or author" takes any words.
+    if said[0] == {KEYWORDS} and len(texts[0]) <= 1 and len(texts[1]) > 2 and not field.options:
+        names = {name for name in names if _kinds()[name] not in ("words", "codes")}
     if not (names or field.options) and (field.type == "search" or KEYWORDS in set().union(*said)):
         names = {KEYWORDS}
     # In "model year" and "departure date month", the more definite word is the one that counts.

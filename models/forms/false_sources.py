@@ -11,7 +11,7 @@ from formgrove.models.forms.source_key import picking_parameters
 from formgrove.models.forms.traps import TYPED_IN, is_unseen
 from formgrove.models.html.form_listener import BUTTON_TYPES
 from formgrove.models.html.words import split_words
-from formgrove.models.urls import match_key, owner_of, site_of
+from formgrove.models.urls import match_key, owner_of, path_of, site_of
 
 _ENGINE = re.compile(
     r"(?:(?:\w\w\.)?search\.|cse\.|html\.)?(?:google|bing|yahoo|duckduckgo|yandex|ya|baidu|sogou|so"
@@ -52,6 +52,9 @@ def without_second_boxes(forms: list[Form]) -> list[Form]:
     boxes = sorted((f for f in forms if f.kind == "keyword"), key=lambda f: (len(f.fields), f.key))
     sendable = [box for box in boxes if box.access != "script"]
     written = [box for box in sendable if box.origin != "search_action"]
+    written += [box for box in sendable if box not in written and _names_a_part(box)] * bool(
+        written
+    )
     firsts: dict[tuple[object, ...], Form] = {}
     kept = set()
     for box in written or sendable or boxes[:1]:
@@ -63,9 +66,19 @@ def without_second_boxes(forms: list[Form]) -> list[Form]:
     return [form for form in forms if form.kind != "keyword" or form.key in kept]
 
 
+def _names_a_part(form: Form) -> bool:
+    """Whether its path says more than "search", as `/archive/` does."""
+    return any(len(w) > 2 and not mentions_keywords(w) for w in split_words(path_of(form.action)))
+
+
 def _adds_only_settings(form: Form, plainer: Form) -> bool:
     ours, theirs = (set(picking_parameters(each)) for each in (form, plainer))
-    return theirs <= ours and not any(_SCOPE_NAME.search(name) for name, _ in ours - theirs)
+    is_one_box = sum(field.type in TYPED_IN for field in form.fields) == 1
+    return (
+        is_one_box
+        and theirs <= ours
+        and not any(_SCOPE_NAME.search(name) for name, _ in ours - theirs)
+    )
 
 
 def _lists_addresses(menu: Field) -> bool:

@@ -12,7 +12,7 @@ from formgrove.models.html.words import folded, one_line
 from formgrove.models.urls import is_home, owner_of, site_of
 
 _TITLE_BREAK = re.compile(r"\s[-–—•·»«<>/~]+\s|\s*[|｜]\s*|\s?:+\s|_(?=[^\0-~])")
-_LONGEST_NAME, _LONGEST_DESCRIPTION = 60, 300
+_LONGEST_NAME, _LONGEST_DESCRIPTION = 80, 300
 _SHORTEST_SENTENCE = 50
 _CHUNKS_READ = 3000
 

@@ -1,4 +1,5 @@
-# Formgrove, its workers, one Kafka node, Prometheus and Grafana. See docs/operate/deploy.md.
+# Formgrove, its workers, one Kafka node, Prometheus, Alertmanager and Grafana.
+# See docs/operate/deploy.md.
 name: formgrove
 
 x-confined: &confined
@@ -121,6 +122,21 @@ services:
     expose: ["9090"]
     secrets: [read-token]
     volumes: ["../prometheus:/etc/prometheus:ro", "prometheus:/prometheus"]
+
+  # It has no login either. With no webhook set, it only logs that it can't deliver.
+  alertmanager:
+    <<: *confined
+    image: prom/alertmanager:v0.28.1
+    entrypoint: [sh, -ec]
+    command:
+      - |
+        printf %s "$$ALERT_WEBHOOK_URL" >/tmp/webhook-url
+        exec alertmanager --config.file=/etc/alertmanager/alertmanager.yml \
+          --storage.path=/alertmanager --cluster.listen-address=
+    environment: {ALERT_WEBHOOK_URL: "${ALERT_WEBHOOK_URL-}"}
+    expose: ["9093"]
+    tmpfs: [/tmp]
+    volumes: ["../prometheus:/etc/alertmanager:ro"]
 
   grafana:
     <<: *confined

@@ -193,6 +193,44 @@ def _findings() -> Panels:
     )
 
 
+def _crawls() -> Panels:
+    yield chart(
+        "Harvest",
+        "The share of a crawl's last 100 pages that brought a new source on its target.",
+        "percentunit",
+        {"{{crawl}}": "formgrove_crawl_harvest"},
+        width=12,
+    )
+    yield chart(
+        "Crawls that stray",
+        "A line begins when a crawl starts to drift, and is named for what it has met.",
+        "none",
+        {
+            "{{crawl}}, into {{into}}": "formgrove_crawl_drift_start_timestamp_seconds > bool 0",
+            "{{crawl}}": "formgrove_crawl_drifting == 0",
+        },
+        width=12,
+    )
+    yield chart(
+        "Pages by crawl",
+        "Stored pages that each has fetched.",
+        "short",
+        {"{{crawl}}": "formgrove_crawl_pages"},
+    )
+    yield chart(
+        "New sources by crawl",
+        "Its pages that have brought a new source, on target or not.",
+        "short",
+        {"{{crawl}}": "formgrove_crawl_new_sources"},
+    )
+    yield chart(
+        "Where they went lately",
+        "The three commonest domains among each crawl's recent new sources.",
+        "percentunit",
+        {"{{crawl}}: {{name}}": "formgrove_crawl_domain_share"},
+    )
+
+
 def _drift() -> Panels:
     yield verdict(
         "Drifting",
@@ -297,6 +335,7 @@ _QUESTIONS = {
     "Is it keeping up?": _keeping_up,
     "Is the encoder keeping up?": _meaning,
     "What is it finding?": _findings,
+    "Is each crawl on target?": _crawls,
     "Is it drifting?": _drift,
     "Are rebuilds working?": _rebuilds,
 }

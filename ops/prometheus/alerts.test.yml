@@ -234,6 +234,21 @@ tests:
             value: 1
       - {expr: *firing, eval_time: 27m, exp_samples: []}
 
+  - name: A harvest that is steady, falls and recovers
+    interval: 1m
+    input_series:
+      - {series: 'up{job="formgrove"}', values: 1x200}
+      - {series: 'formgrove_crawl_harvest{crawl="kitchen"}', values: 0.2x99 0.01x29 0.15x30}
+      - {series: 'formgrove_crawl_harvest{crawl="never-good"}', values: 0.01x99 0x60}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 110m, exp_samples: []}
+      - expr: *firing
+        eval_time: 120m
+        exp_samples:
+          - labels: 'ALERTS{alertname="FormgroveHarvestFalling", alertstate="firing", crawl="kitchen", severity="warning"}'
+            value: 1
+      - {expr: *firing, eval_time: 132m, exp_samples: []}
+
   - name: Lost Kafka messages, for an hour
     interval: 1m
     input_series:

@@ -127,8 +127,16 @@ groups:
 
       # No `for`: the daemon has already weighed the evidence, and a rebuild may soon end the drift.
       - alert: FormgroveDrifting
-        expr: max_over_time(formgrove_drifting[15m]) == 1
+        expr: max_over_time(formgrove_drifting[15m]) == 1 or time() - (formgrove_last_drift_timestamp_seconds > 0) < 900
         labels: {severity: info}
         annotations:
           summary: The crawl has drifted in the last 15 minutes.
           action: Run `formgrove drift` and `formgrove domains`. Name a new domain that you want, or steer the crawler away.
+
+      - alert: FormgroveHarvestFalling
+        expr: formgrove_crawl_harvest < 0.3 * (avg_over_time(formgrove_crawl_harvest[6h]) > 0.02)
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The crawl {{ $labels.crawl }} finds far fewer sources on its target than it did.
+          action: Run `formgrove crawls` to see what it finds instead. Give it new seeds from `formgrove seeds`.

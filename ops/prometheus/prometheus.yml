@@ -5,6 +5,9 @@ global:
 
 rule_files: [alerts.yml]
 
+alerting:
+  alertmanagers: [{static_configs: [{targets: ["alertmanager:9093"]}]}]
+
 scrape_configs:
   - job_name: formgrove
     authorization: {credentials_file: /run/secrets/read-token}

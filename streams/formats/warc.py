@@ -15,7 +15,7 @@ from formgrove.streams.formats.cookie_checks import without_cookie_redirects
 from formgrove.streams.formats.headers import read_headers
 from formgrove.streams.formats.warc_blocks import Request, kind_of_extract, read_block
 from formgrove.streams.formats.warc_requests import Entry, pair_with_requests
-from formgrove.streams.records import BadRecord, Record
+from formgrove.streams.records import BadRecord, Record, in_crawl
 
 _VERSION_LINE = re.compile(rb"WARC/\d\.\d+\s*")
 _BLANK_LINES = re.compile(rb"\s*\n")
@@ -34,7 +34,7 @@ def read_warc(cursor: Cursor) -> Iterator[Record]:
 
 def _read_entries(cursor: Cursor) -> Iterator[Entry]:
     lost = has_fetches = False
-    extract = None
+    extract = crawl = None
     for number in count(1):
         position = f"record {number}"
         url = None
@@ -52,11 +52,13 @@ def _read_entries(cursor: Cursor) -> Iterator[Entry]:
             lost = False
             has_fetches |= headers.get("warc-type", "").lower() in ("response", "revisit")
             extract = extract or kind_of_extract(headers)
-            if isinstance(record, Request):
+            if isinstance(record, str):
+                crawl = record
+            elif isinstance(record, Request):
                 yield record, headers
             elif record:
                 has_fetches = True
-                yield replace(record, position=position), headers
+                yield in_crawl(replace(record, position=position), crawl), headers
     if extract and not has_fetches:
         reason = f"this is a {extract}, and holds no HTML; use the WARC that it was made from"
         yield BadRecord(reason=reason, position="record 1"), {}
@@ -78,14 +80,14 @@ def _find_record(cursor: Cursor, lost: bool) -> bool:
 
 def _read_record(
     cursor: Cursor, headers: dict[str, str], url: str | None
-) -> Record | Request | None:
+) -> Record | Request | str | None:
     length = headers.get("content-length", "")
     if not re.fullmatch("[0-9]{1,18}", length):
         raise Unreadable(
             _CUT_SHORT if cursor.at_end() else "the WARC record has no valid Content-Length"
         )
     chunks = _chunks_of_block(cursor, int(length))
-    record: Record | Request | None
+    record: Record | Request | str | None
     try:
         record = read_block(Cursor(chunks), headers, url)
     except Damaged:

@@ -19,6 +19,7 @@ _REQUEST_LINE = re.compile(rb"([A-Z]{1,20}) ")
 # Webrecorder's tools may put a request's method into its URL.
 _METHOD_IN_URL = re.compile(r"[?&]__wb_method=([a-zA-Z]{1,20})")
 _TELLS_WITHOUT_BODY = (301, 302, 303, 307, 308, 403, 404, 410, 429)
+_KINDS = "response", "resource", "request", "revisit", "metadata", "conversion", "continuation"
 _EXTRACTS = {
     ("conversion", "text/plain"): "WET file of plain text",
     ("metadata", "application/json"): "WAT file of metadata",
@@ -31,8 +32,14 @@ class Request(NamedTuple):
 
 def read_block(
     block: Cursor, headers: dict[str, str], url: str | None
-) -> CrawlRecord | Request | None:
+) -> CrawlRecord | Request | str | None:
+    """A text is the name of the crawl that the next records are part of, or empty."""
     kind = headers.get("warc-type", "").lower()
+    if kind not in _KINDS and (not kind.isascii() or block.peek(5) == b"HTTP/"):
+        raise Unreadable("the WARC record's WARC-Type is damaged or missing")
+    if kind == "warcinfo":
+        part_of = re.search(rb"(?im)^isPartOf: *([ -~]{1,200})", block.peek(8192))
+        return part_of[1].decode().strip() if part_of else ""
     if kind == "request":
         line = _REQUEST_LINE.match(block.peek(32))
         return Request(line[1].decode() if line else "GET")

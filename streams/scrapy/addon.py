@@ -3,6 +3,8 @@
 import math
 import os
 import time
+from collections.abc import AsyncIterator
+from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlsplit
 
@@ -14,8 +16,9 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.asyncio import sleep
 
 from formgrove.streams.decoding.text import charset_of, is_html, media_type, valid_unicode
-from formgrove.streams.records import CrawlRecord
+from formgrove.streams.records import CrawlRecord, crawl_name
 from formgrove.streams.scrapy.sender import Batching, Sender
+from formgrove.streams.scrapy.steering import Steering
 
 _DEFAULTS = {
     "FORMGROVE_BATCH_PAGES": 100,
@@ -44,27 +47,44 @@ class Formgrove:
         settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", _Unchanged, 905)
         settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", _Redirects, 605)
         settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", _Pages, 585)
+        if _text(settings, "FORMGROVE_TARGET"):
+            # Output passes from high to low, so Scrapy's own filters come first.
+            settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", _Links, 10)
 
 
 class _Pages:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         pages, size, seconds, self._close_timeout = (_number(crawler, key) for key in _DEFAULTS)
-        self.sender = Sender(
-            _text(crawler, "FORMGROVE_URL") or _DEFAULT_URL,
-            _text(crawler, "FORMGROVE_TOKEN"),
-            Batching(math.ceil(pages), math.ceil(size), seconds),
-            self._count,
+        settings = crawler.settings
+        target, job_folder = _text(settings, "FORMGROVE_TARGET"), settings.get("JOBDIR")
+        self.crawl = crawl_name(
+            _text(settings, "FORMGROVE_CRAWL") or str(crawler.spider and crawler.spider.name)
         )
+        self.sender = Sender(
+            _text(settings, "FORMGROVE_URL") or _DEFAULT_URL,
+            _text(settings, "FORMGROVE_TOKEN"),
+            # A page's links wait until it is stored.
+            Batching(math.ceil(pages), math.ceil(size), 0 if target else seconds),
+            self._count,
+            Path(job_folder, "formgrove") if job_folder else None,
+        )
+        self.steering = Steering(self.sender, target, self._count) if target else None
         crawler.signals.connect(self._close, signals.spider_closed)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
+    def send(self, record: CrawlRecord) -> None:
+        self.sender.put(replace(record, crawl=self.crawl))
+
+    def process_request(self, request: Request, **_: Any) -> Request | None:
+        return self.steering.reconsider(request) if self.steering else None
+
     async def process_response(self, request: Request, response: Response, **_: Any) -> Response:
         if record := _page(request, response):
-            self.sender.put(record)
+            self.send(record)
         if self.sender.is_full:
             self._count("held_back", 1)
         # A response that is held keeps its place among CONCURRENT_REQUESTS, so fetching stops.
@@ -82,9 +102,37 @@ class _Pages:
                 break
             await sleep(_LOOK_AGAIN_SECONDS)
         self.sender.stop()
+        if self.steering:
+            self.steering.close()
 
     def _count(self, name: str, amount: int) -> None:
         self._crawler.stats.inc_value(f"formgrove/{name}", amount)
+
+
+class _Links:
+    """A spider middleware that has each page's new requests scored."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_spider_output(
+        self, response: Response, result: AsyncIterator[Any], **_: Any
+    ) -> AsyncIterator[Any]:
+        requests = []
+        async for item in result:
+            if isinstance(item, Request):
+                requests.append(item)
+            else:
+                yield item
+        pages = self._crawler.get_downloader_middleware(_Pages)
+        if pages and pages.steering:
+            await pages.steering.steer(pages.crawl, response, requests)
+        for request in requests:
+            yield request
 
 
 class _Redirects:
@@ -110,7 +158,7 @@ class _Redirects:
     def _send(self, record: CrawlRecord | None) -> None:
         pages = self._crawler.get_downloader_middleware(_Pages)
         if pages and record:
-            pages.sender.put(record)
+            pages.send(record)
 
 
 class _Unchanged(_Redirects):
@@ -160,8 +208,8 @@ def _guessed(response: TextResponse) -> str | None:
     return None if response.body.isascii() else response.encoding.replace("_", "-")
 
 
-def _text(crawler: Crawler, name: str) -> str | None:
-    return str(crawler.settings.get(name) or os.environ.get(name, "")).strip() or None
+def _text(settings: BaseSettings, name: str) -> str | None:
+    return str(settings.get(name) or os.environ.get(name, "")).strip() or None
 
 
 def _number(crawler: Crawler, name: str) -> float:

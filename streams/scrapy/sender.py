@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from http import HTTPStatus
 from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -40,6 +41,7 @@ class _Waiting(NamedTuple):
     url: str
     line: bytes
     since: float
+    file: Path | None
 
 
 class _NotTaken(Exception):
@@ -56,8 +58,14 @@ class Sender:
     """
 
     def __init__(
-        self, url: str, token: str | None, batching: Batching, count: Callable[[str, int], None]
+        self,
+        url: str,
+        token: str | None,
+        batching: Batching,
+        count: Callable[[str, int], None],
+        folder: Path | None = None,
     ) -> None:
+        """With a `folder`, each waiting record is a file there too, which a later run sends."""
         self._url = urlsplit(url.rstrip("/") if "://" in url else f"http://{url.rstrip('/')}")
         if (
             self._url.scheme not in ("http", "https")
@@ -67,9 +75,9 @@ class Sender:
             raise ValueError("FORMGROVE_URL must be an address such as http://127.0.0.1:8420")
         if token and not (token.isascii() and token.isprintable()):
             raise ValueError("FORMGROVE_TOKEN must be one line of ASCII")
-        self._headers = {"Content-Type": "application/x-ndjson"}
+        self.headers = {"Content-Type": "application/x-ndjson"}
         if token:
-            self._headers["Authorization"] = f"Bearer {token}"
+            self.headers["Authorization"] = f"Bearer {token}"
         self._batching = batching
         self._count = count
         self._waiting: deque[_Waiting] = deque()
@@ -78,6 +86,12 @@ class Sender:
         self._flushing = self._stopped = False
         self._problem = ""
         self._reminder = 0.0
+        self.address, self.n_settled = self._url.geturl(), 0
+        self._folder = folder
+        if folder:
+            folder.mkdir(parents=True, exist_ok=True)
+            for file in sorted(folder.glob("*.json")):
+                self._add(_Waiting(str(file), file.read_bytes(), 0, file))
         threading.Thread(target=self._run, name="formgrove", daemon=True).start()
 
     def __len__(self) -> int:
@@ -89,10 +103,16 @@ class Sender:
         return self._holds(_BATCHES_HELD)
 
     def put(self, record: CrawlRecord) -> None:
-        line = to_native(record)
+        line, file = to_native(record), self._folder and self._folder / f"{time.time_ns()}.json"
+        if file:  # A kill must leave no half of a record.
+            file.with_suffix(".part").write_bytes(line)
+            file.with_suffix(".part").rename(file)
+        self._add(_Waiting(record.url, line, time.monotonic(), file))
+
+    def _add(self, waiting: _Waiting) -> None:
         with self._changed:
-            self._waiting.append(_Waiting(record.url, line, time.monotonic()))
-            self._bytes += len(line)
+            self._waiting.append(waiting)
+            self._bytes += len(waiting.line)
             self._changed.notify()
 
     def flush(self) -> None:
@@ -175,7 +195,10 @@ class Sender:
                 self._count(status, 1)
                 if status in ("rejected", "undelivered"):
                     logger.warning("%s: %s: %s", status, self._waiting[0].url, reason)
-                self._bytes -= len(self._waiting.popleft().line)
+                self.n_settled += 1
+                self._bytes -= len((done := self._waiting.popleft()).line)
+                if done.file:
+                    done.file.unlink(missing_ok=True)
 
     def _report(self, refusal: _NotTaken) -> None:
         busy = refusal.status == HTTPStatus.TOO_MANY_REQUESTS
@@ -195,7 +218,7 @@ class Sender:
         try:
             with urllib3.PoolManager(retries=False, timeout=_ANSWER_SECONDS) as pool:
                 address = f"{url.geturl()}/v1/pages"
-                response = pool.urlopen("POST", address, False, body=body, headers=self._headers)
+                response = pool.urlopen("POST", address, False, body=body, headers=self.headers)
         except (urllib3.exceptions.HTTPError, ValueError) as error:
             raise _NotTaken(
                 f"no daemon answers at {url.geturl()} ({error.__cause__ or error})"

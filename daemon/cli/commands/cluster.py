@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 @click.command()
 @options.files
 @options.fields
+@options.crawl
 @options.data(required=True)
 @options.engine
 @options.as_json

@@ -17,13 +17,14 @@ _MEASURES: dict[Measure, str] = {
 
 
 @click.command()
+@click.option("--crawl", metavar="NAME", help="Only this crawl's alarms.")
 @with_asker
-def drift(asker: Asker, as_json: bool) -> None:
+def drift(asker: Asker, crawl: str | None, as_json: bool) -> None:
     """Say whether the crawl is drifting and why, and what the last rebuild changed.
 
     Example: formgrove drift
     """
-    found = asker.ask("/v1/drift", "topics.drift:drift_report", Drift)
+    found = asker.ask("/v1/drift", "topics.drift:drift_report", Drift, crawl=crawl)
     if as_json:
         print_json(found)
         return

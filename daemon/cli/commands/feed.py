@@ -14,10 +14,15 @@ from formgrove.daemon.client.http import Client
 @click.command()
 @options.files
 @options.fields
+@options.crawl
 @options.daemon
 @options.as_json
 def feed(
-    files: Sequence[Path], fields: Mapping[str, str] | None, client: Client, as_json: bool
+    files: Sequence[Path],
+    fields: Mapping[str, str] | None,
+    crawl: str | None,
+    client: Client,
+    as_json: bool,
 ) -> None:
     """Send files, folders or standard input to a running daemon.
 
@@ -26,12 +31,14 @@ def feed(
     from formgrove.daemon.cli.load import Load
     from formgrove.daemon.cli.sending import Batch, send_overlapped
     from formgrove.daemon.client.records import store_records
+    from formgrove.streams.records import in_crawl
 
     load = Load(files, fields)
     client.call("GET", "/healthz", Health)
 
     def send(batch: Batch) -> list[Result]:
-        return list(store_records(client, batch, load.activity.say))
+        named = (in_crawl(record, crawl) for record in batch)
+        return list(store_records(client, named, load.activity.say))
 
     with load.activity:
         for batch, results in send_overlapped(load.batches(), send):

@@ -18,6 +18,7 @@ from formgrove.daemon.settings import Settings
 @options.watch
 @kafka_options.kafka
 @options.fields
+@options.crawl
 @options.engine
 @options.schedule
 @options.retain

@@ -12,7 +12,7 @@ import { button, heading, listCard, note, PAGE_SIZE, pager, table, tickBox, titl
 import { go } from "../router.js";
 import { ACCESS, KINDS } from "../source_terms.js";
 
-const FILTERS = ["domain", "site", "kind", "access", "language", "topic", "min_score", "max_score", "since", "before", "seen_since"];
+const FILTERS = ["domain", "site", "crawl", "kind", "access", "language", "topic", "min_score", "max_score", "since", "before", "seen_since"];
 const MORE_FILTERS = { min_score: "Least score", since: "First seen since", seen_since: "Last seen since" };
 
 export async function sources(route) {
@@ -68,7 +68,7 @@ function filterForm(wanted, domains) {
     h("label", "Language", h("input", { name: "language", value: wanted.language, placeholder: "German", list: "languages" })),
     Object.entries(MORE_FILTERS).map(([name, label]) =>
       h("label", label, h("input", { name, value: wanted[name], placeholder: name === "min_score" ? "0 to 1" : "2025-01-31" }))),
-    ["topic", "max_score", "before"].map((name) => wanted[name] && h("label", name.replace("_", " "), h("input", { name, value: wanted[name] }))),
+    ["crawl", "topic", "max_score", "before"].map((name) => wanted[name] && h("label", name.replace("_", " "), h("input", { name, value: wanted[name] }))),
     h("datalist", { id: "languages" }, [...languages].map((code) => h("option", { value: code }, languageName(code)))),
     h("div.actions", h("button.primary", "Filter"), Object.values(wanted).some(Boolean) && h("a.button", { href: "#/sources" }, "Clear")));
 }

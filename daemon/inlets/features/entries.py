@@ -40,6 +40,7 @@ def entry_of(arrival: Arrival) -> RecordEntry:
         withheld=fetch.withheld,
         unchanged=fetch.unchanged,
         status=fetch.status,
+        crawl=fetch.crawl,
     )
 
 
@@ -58,6 +59,7 @@ def arrival_of(entry: RecordEntry, versions: Versions) -> Arrival:
         withheld=entry.withheld,
         unchanged=entry.unchanged,
         status=entry.status,
+        crawl=entry.crawl,
     )
     # Should storing it fail, its dead letter must not replay as a page with no HTML.
     record = BadRecord(

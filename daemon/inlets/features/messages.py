@@ -78,6 +78,7 @@ class Fetched(Struct, array_like=True, tag=0):
     withheld: Literal["bot_check", "refused", "truncated", "post_reply", "outage"] | None = None
     unchanged: bool = False
     status: Annotated[int, Meta(ge=100, le=999)] | None = None
+    crawl: Annotated[str, Meta(min_length=1, max_length=200)] | None = None
 
 
 class Rejected(Struct, array_like=True, tag=1):

@@ -26,7 +26,7 @@ def list_assignments(
     """List the pages whose URL comes after `cursor`, and whose main source passes the filters."""
     state, values = read_state(db), filter_values(db, filters)
     conditions = ["url > :after"]
-    if of_source := [CONDITIONS[name] for name in values if name != "site"]:
+    if of_source := [CONDITIONS[name] for name in values if name not in ("site", "crawl")]:
         conditions.append(f"EXISTS ({_MAIN_SOURCE} AND {' AND '.join(of_source)})")
     # Sorting many pages for each part costs more than passing over all URLs once.
     most_to_sort = math.sqrt(limit * state.pages)
@@ -37,6 +37,9 @@ def list_assignments(
         if size <= most_to_sort:
             of_few = f"id IN (SELECT page_id FROM source_pages WHERE source_id IN ({_FEW}))"
             conditions[0], values["few"] = f"+url > :after AND {of_few}", few
+    if "crawl" in values:
+        of_crawl = "SELECT 1 FROM crawl_pages WHERE page_id = pages.id AND crawl_id = :crawl"
+        conditions.append(f"EXISTS ({of_crawl})")
     if "site" in values:
         query = "SELECT id, pages FROM sites WHERE name = :site"
         values["site"], size = db.execute(query, values).fetchone() or (0, 0)

@@ -11,6 +11,7 @@ from formgrove.daemon.kinds import Access, Kind
 from formgrove.daemon.queries.sites.listing import site_name
 from formgrove.daemon.queries.sources.summaries import KIND
 from formgrove.daemon.queries.topics.domains import domain_of, successor_of
+from formgrove.daemon.store.pages.crawls import crawl_id_of
 from formgrove.daemon.store.state import read_state
 from formgrove.daemon.store.topics.steering import topics_under
 from formgrove.streams.decoding.dates import parse_date
@@ -20,6 +21,8 @@ CONDITIONS = {
     "domain": "a.domain_id = :domain",
     "topic": f"a.topic_id IN ({topics_under(':topic')})",
     "site": "sites.name = :site",
+    "crawl": """EXISTS (SELECT 1 FROM source_pages AS p CROSS JOIN crawl_pages USING (page_id)
+        WHERE p.source_id = sources.id AND crawl_id = :crawl)""",
     "kind": f"{KIND} = :kind",
     "access": "shown.access = :access",
     "language": "sources.language = :language",
@@ -81,6 +84,8 @@ def _stored_form(db: Database, name: str, value: Any) -> object:
             return domain_of(db, value)
         case "topic":
             return successor_of(db, value)
+        case "crawl":
+            return crawl_id_of(db, value)
         case "site":
             return site_name(value)
         case "language":

@@ -22,6 +22,7 @@ from formgrove.daemon.answers.drift import (
 )
 from formgrove.daemon.answers.times import iso_time
 from formgrove.daemon.queries.topics.drift_causes import in_words, telling_findings
+from formgrove.daemon.store.pages.crawls import crawl_id_of
 from formgrove.models.drift import Finding, Measure, Reading
 
 _EXAMPLES = 5
@@ -29,10 +30,13 @@ _FEWEST_NEW_PAGES = 10
 _SITES_SHOWN_FOR_SECONDS = 86_400
 
 
-def drift_report(db: Database) -> Drift:
+def drift_report(db: Database, crawl: str | None = None) -> Drift:
+    """With a `crawl`, only its alarms are given. The measures are always the whole store's."""
+    if crawl:
+        crawl_id_of(db, crawl)
     [(record, movements)] = db.execute("SELECT reading, movements FROM drift_state")
     reading = msgspec.json.decode(record, type=Reading) if record else None
-    episodes = _episodes(db)
+    episodes = [episode for episode in drift_episodes(db) if crawl in (None, episode.crawl)]
     drifting = bool(episodes) and episodes[0].ended_at is None
     points = db.execute(
         """SELECT at, sources, round(share_shift, 4), round(unassigned_share, 4),
@@ -48,7 +52,7 @@ def drift_report(db: Database) -> Drift:
         drifting=drifting,
         summary=_summary(episodes, has_reading=reading is not None),
         causes=episodes[0].causes if drifting else [],
-        measures=_measures(reading),
+        measures=episodes[0].measures if drifting else _measures(reading),
         episodes=episodes,
         series=msgspec.convert(
             [
@@ -72,9 +76,8 @@ def _summary(episodes: list[DriftEpisode], *, has_reading: bool) -> str:
     last = episodes[0]
     if last.ended_at:
         return f"Not drifting. The last drift began at {last.started_at}."
-    if last.rebuilt_in:
-        return f"Drifting since {last.started_at}. Generation {last.rebuilt_in} has taken it in."
-    return f"Drifting since {last.started_at}. The domains need a rebuild."
+    subject = f"The crawl {last.crawl} is drifting" if last.crawl else "Drifting"
+    return f"{subject} since {last.started_at}. The domains need a rebuild."
 
 
 def _measures(reading: Reading | None) -> list[DriftMeasure]:
@@ -86,10 +89,10 @@ def _measures(reading: Reading | None) -> list[DriftMeasure]:
     ]
 
 
-def _episodes(db: Database) -> list[DriftEpisode]:
+def drift_episodes(db: Database) -> list[DriftEpisode]:
     episodes = []
-    for episode_id, started, ended, rebuilt_in, record, named in db.execute(
-        "SELECT id, started_at, ended_at, rebuilt_in, reading, labels FROM drift_episodes "
+    for episode_id, started, ended, rebuilt_in, record, named, crawl in db.execute(
+        "SELECT id, started_at, ended_at, rebuilt_in, reading, labels, crawl FROM drift_episodes "
         "ORDER BY id DESC"
     ):
         reading = msgspec.json.decode(record, type=Reading)
@@ -100,8 +103,10 @@ def _episodes(db: Database) -> list[DriftEpisode]:
             DriftEpisode(
                 id=episode_id,
                 started_at=iso_time(started),
-                ended_at=ended and iso_time(ended),
+                # A rebuild ends it at once, though the monitor may be yet to note that.
+                ended_at=iso_time(ended or time.time()) if ended or rebuilt_in else None,
                 rebuilt_in=rebuilt_in,
+                crawl=crawl,
                 causes=[in_words(measure, found, labels) for measure, found in findings.items()],
                 measures=_measures(reading),
                 domains=[

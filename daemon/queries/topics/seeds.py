@@ -3,7 +3,7 @@
 import functools
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from sqlite_utils import Database
 
@@ -55,6 +55,15 @@ def find_seeds(db: Database, domain_id: int, hubs: int = 20, limit: int = 1000) 
     best = sorted(misses, key=misses.__getitem__)[:limit]
     links = [SeedLink(*first_link[key], round(1 - misses[key], 4)) for key in best]
     return Seeds(domain_id, [hub for hub, _ in rated[:hubs]], links, state.generation)
+
+
+def anchors_of(db: Database, seeds: Sequence[SeedLink]) -> list[str]:
+    """Return each link's text on its hub."""
+    anchors: dict[str, str] = {}
+    for hub in {seed.hub for seed in seeds}:
+        if page_id := find_linked_page(db, match_key(hub)):
+            anchors |= {link.url: link.anchor for link in read_features(db, page_id).links}
+    return [anchors.get(seed.url, "") for seed in seeds]
 
 
 class _Evidence:
@@ -153,6 +162,10 @@ def _chances(
             yield url, chance
 
 
+def is_asset(url: str) -> bool:
+    return bool(_ASSET.search(path_of(url)))
+
+
 def _uncrawled(db: Database, url: str) -> str | None:
     """Return where a link is known to end, unless that is stored, gone or an asset."""
     if find_linked_page(db, match_key(url)):
@@ -167,6 +180,6 @@ def _uncrawled(db: Database, url: str) -> str | None:
         if None in redirects.values():
             return None
         if url not in redirects and (not redirects or url in redirects.values()):
-            return None if _ASSET.search(path_of(url)) else url
+            return None if is_asset(url) else url
         url = redirects.get(url) or max(redirects.values())
     return None

@@ -12,6 +12,7 @@ _COUNTS = (
     ("sources", "pages", "SELECT count(*) FROM source_pages WHERE source_id = sources.id"),
     ("sites", "pages", "SELECT count(*) FROM pages WHERE site_id = sites.id"),
     ("sites", "sources", "SELECT count(*) FROM sources AS s WHERE site_id = sites.id AND s.pages"),
+    ("crawls", "pages", "SELECT count(*) FROM crawl_pages WHERE crawl_id = crawls.id"),
     ("state", "pages", "SELECT count(*) FROM pages"),
     ("state", "sites", "SELECT count(DISTINCT site_id) FROM pages"),
     ("state", "sources", "SELECT count(DISTINCT source_id) FROM source_pages"),

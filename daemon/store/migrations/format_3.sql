@@ -208,3 +208,50 @@ CREATE TRIGGER shown_site_changed BEFORE INSERT ON touched_sources WHEN new.kind
         WHERE source_id = new.key ORDER BY preference, url_hash LIMIT 1) AS shown
         WHERE id = new.key AND site_id != shown.page_site;
 END;
+
+CREATE TABLE crawls (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL UNIQUE,
+    target_words TEXT,
+    target_topic INTEGER,
+    pages INTEGER NOT NULL DEFAULT 0,
+    fetches INTEGER NOT NULL DEFAULT 0, -- of pages, less replays
+    new_sources INTEGER NOT NULL DEFAULT 0,
+    active_at REAL NOT NULL,
+    harvest REAL,
+    measured_fetches INTEGER -- `fetches` when the harvest was measured; null if it is due
+);
+CREATE INDEX crawls_by_activity ON crawls (active_at);
+
+-- A page belongs to each crawl that has fetched it.
+CREATE TABLE crawl_pages (
+    page_id INTEGER NOT NULL,
+    crawl_id INTEGER NOT NULL,
+    fetch INTEGER NOT NULL, -- the crawl's count of fetches at its latest of this page
+    new_source INTEGER, -- one that this fetch was the first to show
+    PRIMARY KEY (page_id, crawl_id)
+) WITHOUT ROWID;
+CREATE INDEX pages_by_crawl ON crawl_pages (crawl_id, fetch);
+
+CREATE TABLE harvests (
+    crawl_id INTEGER NOT NULL,
+    fetches INTEGER NOT NULL,
+    at REAL NOT NULL,
+    harvest REAL NOT NULL,
+    PRIMARY KEY (crawl_id, fetches)
+) WITHOUT ROWID;
+
+CREATE TRIGGER crawled_page_removed AFTER DELETE ON pages BEGIN
+    DELETE FROM crawl_pages WHERE page_id = old.id;
+END;
+
+CREATE TRIGGER crawl_grew AFTER INSERT ON crawl_pages BEGIN
+    UPDATE crawls SET pages = pages + 1 WHERE id = new.crawl_id;
+END;
+
+CREATE TRIGGER crawl_shrank AFTER DELETE ON crawl_pages BEGIN
+    UPDATE crawls SET pages = pages - 1 WHERE id = old.crawl_id;
+END;
+
+ALTER TABLE drift_state ADD COLUMN settled TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE drift_episodes ADD COLUMN crawl TEXT;

@@ -67,6 +67,7 @@ class Fetch(Struct, kw_only=True):
     backlinks: tuple[str, ...] = ()
     withheld: Withheld | None = None
     status: int | None = None
+    crawl: str | None = None
     has_new_text: bool = False
     """Set by the store, if the page has sources and replaced one with other words."""
     outdone: str = ""

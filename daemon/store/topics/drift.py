@@ -8,10 +8,9 @@ import msgspec
 from sqlite_utils import Database
 
 from formgrove.models.drift import Arrival, DriftDetector, Reading
+from formgrove.models.drift.detector import SETTLING
 
 _MOST_ROWS = {"drift_points": 500, "drift_episodes": 20, "drift_rebuilds": 100}
-# At the alarm, a new topic often has too few sources to make a domain.
-SOURCES_BEFORE_REBUILD = 20
 _LONGEST_WAIT_SECONDS = 300
 _PAGES_IN_FIT = 50
 # Members made their sections' centroids, so a new page is held to a part of their score.
@@ -29,12 +28,12 @@ class Observation(msgspec.Struct):
 
 def load_detector(db: Database) -> tuple[DriftDetector, int]:
     """Return the stored detector, and the id of the last source that it was offered."""
-    [(last_source, *progress)] = db.execute(
-        "SELECT last_source, counted, alarm_at FROM drift_state"
+    [(last_source, counted, alarm_at, settled)] = db.execute(
+        "SELECT last_source, counted, alarm_at, settled FROM drift_state"
     )
     rows = db.execute("SELECT record FROM drift_arrivals ORDER BY source_id")
     arrivals = [msgspec.msgpack.decode(record, type=Arrival) for (record,) in rows]
-    return DriftDetector(arrivals, *progress), last_source
+    return DriftDetector(arrivals, counted, alarm_at, json.loads(settled)), last_source
 
 
 def save_detector(db: Database, detector: DriftDetector, last_source: int) -> None:
@@ -48,8 +47,8 @@ def save_detector(db: Database, detector: DriftDetector, last_source: int) -> No
     if detector.arrivals:
         db.execute("DELETE FROM drift_arrivals WHERE source_id < ?", [detector.arrivals[0].id])
     db.execute(
-        "UPDATE drift_state SET last_source = ?, counted = ?, alarm_at = ?",
-        [last_source, detector.counted, detector.alarm_at],
+        "UPDATE drift_state SET last_source = ?, counted = ?, alarm_at = ?, settled = ?",
+        [last_source, detector.counted, detector.alarm_at, json.dumps(detector.settled)],
     )
 
 
@@ -69,13 +68,17 @@ def record_observation(db: Database, seen: Observation) -> None:
                 SELECT json_group_object(id, coalesce(name, label)) FROM domains
                 LEFT JOIN shown_names ON domain_id = id
                 WHERE domain_set = (SELECT domain_set FROM state)
-                AND id IN (SELECT value FROM json_each(?4))), rebuilt_in = NULL
+                AND id IN (SELECT value FROM json_each(?4))), rebuilt_in = NULL, crawl = (
+                SELECT name FROM json_each(?5) CROSS JOIN pages ON url = value
+                JOIN crawl_pages ON page_id = pages.id JOIN crawls ON crawls.id = crawl_id
+                GROUP BY name ORDER BY count(*) DESC, max(active_at) DESC LIMIT 1)
             WHERE ended_at IS NULL AND evidence < ?1""",
             [
                 reading.evidence,
                 record,
                 seen.source_id,
                 json.dumps([rise.what for rise in reading.findings["share_shift"].rises]),
+                json.dumps(max(reading.findings.values(), key=lambda f: f.evidence).examples),
             ],
         )
     _record_reading(db, reading, seen.counted)
@@ -119,9 +122,9 @@ def awaits_rebuild(db: Database) -> bool:
     episode = open_episode(db)
     if episode is None or episode.rebuilt_in is not None:
         return False
-    [(since_alarm,)] = db.execute("SELECT coalesce(counted - alarm_at, 0) FROM drift_state")
+    [(since_alarm,)] = db.execute("SELECT counted - alarm_at FROM drift_state")
     has_waited = time.time() - episode.started_at >= _LONGEST_WAIT_SECONDS
-    return bool(since_alarm >= SOURCES_BEFORE_REBUILD) or has_waited
+    return since_alarm is None or since_alarm >= SETTLING or has_waited
 
 
 def record_generation(

@@ -25,6 +25,7 @@ NATIVE_FIELDS = (
     "error",
     "request_method",
     "html_truncated",
+    "crawl",
 )
 _NAMES_SHOWN = 20
 _PLAIN_PATH = re.compile(r"[\w.-]{1,60}", re.ASCII)

@@ -10,7 +10,7 @@ from formgrove.streams.decoding.text import charset_of, is_html, media_type, to_
 from formgrove.streams.errors import Unreadable, quote
 from formgrove.streams.formats.json.paths import single
 from formgrove.streams.limits import MAX_PAGE_BYTES, MAX_RAW_BYTES, PAGE_TOO_LARGE
-from formgrove.streams.records import BadRecord, CrawlRecord, Record
+from formgrove.streams.records import BadRecord, CrawlRecord, Record, crawl_name
 
 _REJECTED = "formgrove_rejected"
 _FLAGS = {"true": True, "1": True, "false": False, "0": False}
@@ -35,6 +35,7 @@ def to_native(record: Record) -> bytes:
         "error": record.error,
         "request_method": None if record.request_method == "GET" else record.request_method,
         "html_truncated": record.html_truncated or None,
+        "crawl": record.crawl,
         "html": record.html.decode(),
     }
     present = {name: value for name, value in fields.items() if value is not None}
@@ -106,7 +107,16 @@ def from_native(fields: Mapping[str, object], position: str) -> CrawlRecord:
         charset=charset_of(declared) if body else None,
         request_method=method.upper()[:20].rstrip() or "GET",
         html_truncated=bool(_flag(fields, "html_truncated")),
+        crawl=_crawl(single(fields.get("crawl"))),
     )
+
+
+def _crawl(value: object) -> str | None:
+    """Only text or a whole number is a name. Apify keeps an object under this key."""
+    try:
+        return crawl_name(str(value)) if type(value) in (str, int) and str(value).strip() else None
+    except ValueError as error:
+        raise Unreadable(f'"crawl" can\'t be used: {error}') from None
 
 
 def native_url(fields: Mapping[str, object]) -> str | None:

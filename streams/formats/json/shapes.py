@@ -71,6 +71,7 @@ def _common(named: Item) -> Item:
         "request_method": _first(named, "requestmethod", "httpmethod")
         or by_letters(named.get("request")).get("method"),
         "html_truncated": named.get("htmltruncated"),
+        "crawl": _first(named, "crawl", "crawlerid", "spider"),
     }
 
 

@@ -10,6 +10,10 @@ SITE = "markup.example"
 URL = f"https://{SITE}/<i class=planted>'/{'long' * 40}"
 
 
+def named(site_name):
+    return f'<meta property="og:site_name" content="{escape(site_name)}">'
+
+
 def marked_up_site():
     text = escape(MARKUP)
     form = (
@@ -17,7 +21,11 @@ def marked_up_site():
         f"<label>Book author <select name=a><option>{text}</option></select></label>"
         "<button>Search</button></form>"
     )
-    yield {"url": URL, "html": f"<title>{text} quagga</title>{form}", "searchable": True}
+    yield {
+        "url": URL,
+        "html": f"{named(MARKUP + ' quagga')}<title>{text} quagga</title>{form}",
+        "searchable": True,
+    }
     # The sample's university has sections, so its pages are borrowed.
     for record in university_records():
         html = re.sub("<title>|<h1>", rf"\g<0>{text} ", record["html"])

@@ -106,7 +106,7 @@ def test_an_unassigned_source_is_offered_its_nearest_domain_first(page, daemon):
     source = unassigned(daemon)[0]
     nearest = source["nearest_domains"][0]
     assert source["domain"] is None and nearest["score"] == pytest.approx(source["score"])
-    visit(page, daemon, f"/sources/{source['id']}", source["title"])
+    visit(page, daemon, f"/sources/{source['id']}", source["name"])
     expect(card(page, "Why it has no domain").locator(".domain").first).to_have_text(
         nearest["label"]
     )
@@ -233,7 +233,7 @@ def test_the_key_pressed_before_a_token_is_asked_for_is_the_one_that_pins(page, 
 def test_a_pin_from_a_page_that_is_out_of_date_is_refused(page, daemon):
     home, theirs, *_ = domains(daemon)
     source = members(daemon, home)[0]
-    visit(page, daemon, f"/sources/{source}", daemon.get(f"/v1/sources/{source}")["title"])
+    visit(page, daemon, f"/sources/{source}", daemon.get(f"/v1/sources/{source}")["name"])
     daemon.call("PUT", f"/v1/sources/{source}/pin", {"domain": theirs["id"]})
     press(page, "Pin to a domain…")
     press(page, "Pin")

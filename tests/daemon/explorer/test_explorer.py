@@ -159,7 +159,7 @@ def test_naming_pinning_and_merging_can_each_be_undone(page, stocked):
     made_then_undone("merges", {"domain": first["id"], "into": second["id"]})
     shows(page, first["label"])
 
-    visit(page, stocked, f"/sources/{source['id']}", source["title"])
+    visit(page, stocked, f"/sources/{source['id']}", source["name"])
     press(page, "Pin to a domain…")
     page.get_by_role("listbox").select_option(str(second["id"]))
     press(page, "Pin")

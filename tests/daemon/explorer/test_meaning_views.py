@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from formgrove.daemon.demo.small_sites import read_topics, site_records
 from tests.daemon.explorer.browsing import card, check_drawing, forgive, press, shows, visit
-from tests.daemon.explorer.marked_up import MARKUP
+from tests.daemon.explorer.marked_up import MARKUP, named
 from tests.daemon_process import WITH_MODEL, Daemon, wait_for
 
 RECIPES_IN_RUSSIAN = (
@@ -24,7 +24,8 @@ FLIGHTS_IN_RUSSIAN = (
 
 def russian_page(site, title, text):
     form = '<form action="/find"><input name="q"><button>Найти</button></form>'
-    html = f'<html lang="ru"><title>{escape(title)}</title><h1>{escape(title)}</h1><p>{text}</p>'
+    html = f"<title>{escape(title)}</title><h1>{escape(title)}</h1><p>{text}</p>"
+    html = f"<html lang=ru>{named(MARKUP)}{html}"
     return {"url": f"https://{site}/", "html": html + form, "searchable": True}
 
 

@@ -29,7 +29,7 @@ def test_filters_have_addresses_and_a_bad_one_says_why(page, stocked):
     found = stocked.get("/v1/sources", order="newest", limit=50, **wanted)["sources"]
     expect(page.locator("tbody small")).to_have_text([source["site"] for source in found])
     expect(page.get_by_label("Kind")).to_have_value("structured")
-    visit(page, stocked, "/sources?language=german", "Sources")
+    visit(page, stocked, "/sources?language=germish", "Sources")
     expect(page.locator("main").get_by_role("alert")).to_contain_text("ISO 639-1")
     forgive(page, "400")
 

@@ -106,8 +106,8 @@ def test_rejections_and_blocks_outlast_a_crawl_and_can_be_undone(daemon):
     assert [source["id"] for source in sources(daemon)] == [*range(3, 13)]
     assert "k1.example" in daemon.run("edits").stdout
     assert "rejected" in daemon.run("source", 1).stderr
-    daemon.run("reject", 1, "--undo")
-    daemon.run("block", "k1.example", "--undo")
+    assert not daemon.run("reject", 1, "--undo").stderr
+    assert not daemon.run("block", "k1.example", "--undo").stderr
     assert [(s["id"], s["page_count"]) for s in sources(daemon)][:2] == [(1, 2), (2, 2)]
     assert "not rejected" in daemon.run("reject", 1, "--undo").stderr
 

@@ -204,3 +204,38 @@ def test_importing_it_leaves_the_models_and_the_daemon_out():
     code = "import sys, formgrove.streams.scrapy; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"formgrove.models", "formgrove.daemon", "numpy", "faust"} & set(modules)
+
+
+def test_a_target_leads_to_the_form_first_and_names_the_crawl(tmp_path, daemon):
+    fetched = []
+
+    def answer(path, _):
+        fetched.append(path)
+        names = [*(f"story-{n}" for n in range(20)), "search", *(f"tale-{n}" for n in range(20))]
+        links = "".join(f'<a href="/{name}">{name}</a>' for name in names) * (path == "/")
+        return 200, {"Content-Type": "text/html"}, f"<title>Kites</title>{links}".encode()
+
+    settings = {"FORMGROVE_URL": daemon.url, "FORMGROVE_TARGET": "kites"}
+    with serving(answer) as home, crawling(tmp_path, home, **settings) as (process, log):
+        assert process.wait() == 0
+    assert "/search" in fetched[:6], log()
+    assert [(c["name"], c["target"]) for c in daemon.get("/v1/crawls")["crawls"]] == [
+        ("site", "kites")
+    ]
+
+
+def test_a_crawl_goes_on_unsteered_and_with_a_job_folder_a_kill_loses_no_page(
+    tmp_path, site, daemon
+):
+    home, _ = site
+    with serving(lambda *_: (503, {}, b"")) as down:
+        settings = {"FORMGROVE_URL": down, "FORMGROVE_TARGET": "kites", "JOBDIR": "job"}
+        with crawling(tmp_path, home, **settings):
+            wait_for(lambda: len([*tmp_path.glob("job/formgrove/*.json")]) == PAGES + 4)
+    with crawling(tmp_path, f"{home}/logo.png", FORMGROVE_URL=daemon.url, JOBDIR="job") as (
+        process,
+        _,
+    ):
+        assert process.wait() == 0
+    assert daemon.get("/v1/status")["pages"] == PAGES + 1
+    assert not [*tmp_path.glob("job/formgrove/*")]

@@ -1,0 +1,1 @@
+"""Answers for a crawler, and how well each crawl does."""
