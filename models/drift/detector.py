@@ -16,7 +16,7 @@ _TEST_EVERY = 5
 _EVIDENCE_TO_TEST_EACH = 0.7
 SETTLING = 20
 """An alarm lasts this many sources, as at its start a new topic often has too few for a domain."""
-_BURST, _BEFORE_BURST = 30, 60
+_BURST, _BEFORE_BURST = 15, 60
 
 
 class DriftDetector(Struct, dict=True):
@@ -24,8 +24,8 @@ class DriftDetector(Struct, dict=True):
 
     Give it each new source with `update`. It is plain data, which msgspec can store.
 
-    An alarm lasts for 20 sources. The run of sources that raised it, and the run before that, then
-    both count as normal. So one change raises one alarm, and a return to the old mix raises none.
+    An alarm lasts for 20 sources. Those, the run that raised it, and an earlier run then all count
+    as normal. So one change raises one alarm, and a return to the old mix raises none.
     """
 
     arrivals: list[Arrival] = []
@@ -82,9 +82,13 @@ class DriftDetector(Struct, dict=True):
         """End the alarm."""
         if self.alarm_at is not None:
             ids = [arrival.id for arrival in self.arrivals]
-            before = ids[: -_BURST - SETTLING][-_BEFORE_BURST:] or ids[:-_BURST]
+            alarm = len(ids) - SETTLING
+            cuts = [
+                max(alarm - size, 0) for size in (3 * _BURST + _BEFORE_BURST, 3 * _BURST, _BURST)
+            ]
+            runs = ids[cuts[0] : cuts[1]], ids[cuts[2] : alarm], ids[alarm:]
             remembered = [run for run in self.settled if run and run[0] in ids]
-            self.settled, self.alarm_at = [*remembered, before, ids[-_BURST:]], None
+            self.settled, self.alarm_at = [*remembered, *runs], None
 
     def read(self) -> Reading:
         return take_reading(self.arrivals, self._term_totals, self.settled)

@@ -141,3 +141,15 @@ def test_only_a_centroid_whose_words_changed_has_moved():
     guidance = Guidance([[1]] * 6 + [[2]] * 6 + [[]] * 6, {1, 2})
     moved = CAFC(n_domains=2).fit(sources, guidance=guidance).movements_
     assert moved[1] == pytest.approx(0, abs=0.001) and 0.1 < moved[2] < 0.3
+
+
+def test_a_return_to_the_old_mix_is_no_drift_and_each_new_topic_is(detector):
+    assert len(alarms(detector, arrivals(300, 200, domain=6))) == 1
+    assert not alarms(detector, arrivals(500, 100))
+    for at, word in enumerate(("ferry", "hotel")):
+        [reading] = alarms(detector, arrivals(600 + 40 * at, 40, terms={word: word}))
+        assert reading.findings["rising_terms"].rises[0].what == word
+
+
+def test_more_of_a_crawls_target_is_no_drift(detector):
+    assert not alarms(detector, arrivals(300, 100, domain=2, terms={"a": "a"}, is_sought=True))

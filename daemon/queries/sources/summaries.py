@@ -94,8 +94,8 @@ def source_detail(db: Database, source_id: int, models: StoredModels | None = No
     source_id = current_id(db, source_id)
     summaries = list(source_summaries(db, "sources.id = :id", {"id": source_id}))
     if not summaries:
-        is_unlisted = db.execute("SELECT 1 FROM unlisted_pages WHERE source_id = ?", [source_id])
-        why = ": it is rejected, or its site is blocked" if is_unlisted.fetchone() else ""
+        is_unlisted = db.table("unlisted_pages").count_where("source_id = ?", [source_id])
+        why = ": it is rejected, or its site is blocked" if is_unlisted else ""
         raise NotFound(f"there is no source {source_id}{why}")
     pages = db.execute(
         f"""SELECT url, opensearch FROM source_pages JOIN pages ON id = page_id

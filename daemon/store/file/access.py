@@ -3,7 +3,9 @@
 import asyncio
 import logging
 import sqlite3
+import sys
 import threading
+import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -177,6 +179,8 @@ class Store:
             self._note_damage(describe_damage(error))
             raise Unavailable(describe_damage(error)) from error
         finally:
+            # An error's frames may hold a cursor, which would keep this reader at its snapshot.
+            traceback.clear_frames(sys.exc_info()[2])
             db.rollback()
 
     def _close(self) -> None:

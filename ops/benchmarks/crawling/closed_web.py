@@ -20,6 +20,7 @@ from ops.benchmarks.datasets import read_dataset
 
 _NAMES = "archive", "browse", "about", "more", "info", "latest", "help", "contact"
 _SEARCHES = re.compile(r"(?is)<form.*?</form>|<input[^>]*>|<script.*?</script>")
+_REFRESH = re.compile(r"(?i)<meta[^>]*refresh[^>]*>")
 _HREF = re.compile(r"""<a\s[^>]*?href=["']https?://(?:www\.)?([^/"']+)[^>]*>""")
 _FETCH_SECONDS = 0.25
 
@@ -41,11 +42,12 @@ class ClosedWeb:
             others = chance.choices(alike, k=3) + chance.choices([*sites], k=3)
             real = chance.choice(_NAMES[:2] if chance.random() < 1 / 3 else _NAMES)
             names = [real, *chance.sample([name for name in _NAMES if name != real], 3)]
-            links = [(f"/{name}", name.title()) for name in names]
+            links = [(f"http://{host}/{name}", name.title()) for name in names]
             links += [(f"http://{other}/", other) for other in others]
             chance.shuffle(links)
             menu = "".join(f'<li><a class="closed" href="{to}">{text}</a>' for to, text in links)
-            self.pages[f"http://{host}/"] = f"{_SEARCHES.sub('', record['html'])}<ul>{menu}</ul>"
+            home = re.sub("(?i)</body>|</html>", "", _SEARCHES.sub("", record["html"]))
+            self.pages[f"http://{host}/"] = f"{home}<ul>{menu}</ul>"
             for name in names:
                 self.pages[f"http://{host}/{name}"] = f"<title>{name.title()}</title><p>{host}"
             self.pages[f"http://{host}/{real}"] = record["html"]
@@ -73,7 +75,8 @@ class ClosedWeb:
                 self.send_response(200 if self.path in web.pages else 404)
                 self.send_header("Content-Type", "text/html; charset=utf-8")
                 self.end_headers()
-                self.wfile.write(web.pages.get(self.path, "").encode(errors="replace"))
+                page = _REFRESH.sub("", web.pages.get(self.path, ""))
+                self.wfile.write(page.encode(errors="replace"))
 
             def log_message(self, *_: object) -> None:
                 pass

@@ -1,4 +1,4 @@
-"""Calibrate the drift detector by replaying tel8 and world in seeded orders, with meaning."""
+"""Calibrate the drift detector by replaying tel8, world and wide in seeded orders, with meaning."""
 
 import argparse
 from pathlib import Path
@@ -23,7 +23,7 @@ _FEWER_ON_GROWTH = 4
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m ops.benchmarks.drift", description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder with tel8 and world under forms/")
+    parser.add_argument("data", type=Path, help="a folder with those three under forms/")
     parser.add_argument(
         "--replays",
         type=int,
@@ -34,6 +34,7 @@ def main() -> None:
     seeds = range(options.replays)  # Tuning used seeds from 1000.
     tel8, world = (encoded_crawl(options.data, name) for name in ("tel8", "world"))
     drifting = _replay("tel8, one rebuild", tel8, seeds, grows=False)
+    _replay("wide, one rebuild", encoded_crawl(options.data, "wide"), seeds[:16], grows=False)
     _replay_languages("world, one rebuild", world, range(-(-len(seeds) // 2)))
     _replay("tel8, rebuilt on growth", tel8, range(-(-len(seeds) // _FEWER_ON_GROWTH)), grows=True)
     print_table(

@@ -16,6 +16,7 @@ from ops.benchmarks.domains.crawls import Crawl, read_crawl
 
 DEADLINE = 60
 ONLY_REBUILD = 120
+_LONGEST_REPLAY = 500
 _NEW_LANGUAGE = "de"
 _FIRST_REBUILD, _FEWEST_CHANGES, _GROWTH = 10, 5, 0.1  # The daemon's defaults.
 
@@ -46,7 +47,7 @@ def encoded_crawl(folder: Path, name: str) -> Crawl:
 
 
 def steady_order(crawl: Crawl, seed: int) -> Order:
-    return Order(crawl.shuffled(seed))
+    return Order(crawl.shuffled(seed)[:_LONGEST_REPLAY])
 
 
 def new_topic_order(crawl: Crawl, seed: int) -> Order:

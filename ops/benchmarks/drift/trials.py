@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import msgspec
 
-from formgrove.daemon.store.topics.drift import SOURCES_BEFORE_REBUILD
 from formgrove.models.drift import Arrival, DriftDetector
+from formgrove.models.drift.detector import SETTLING
 from ops.benchmarks.domains.crawls import Crawl
 from ops.benchmarks.drift import detectors
 from ops.benchmarks.drift.replays import Order, Step, assign, rebuild
@@ -37,7 +37,7 @@ def run_trial(crawl: Crawl, order: Order, *, grows: bool) -> Trial:
     alarms = {name: detect(arrived.sources, steps) for name, detect in DETECTORS.items()}
     if not (order.withheld and order.withheld in crawl.topics and (alarm := alarms["Formgrove"])):
         return Trial(order, alarms)
-    moments = alarm, alarm + SOURCES_BEFORE_REBUILD
+    moments = alarm, alarm + SETTLING
     created = (_creates(arrived, steps[:seen], order.withheld) for seen in moments)
     return Trial(order, alarms, *created)
 

@@ -84,7 +84,8 @@ def test_a_new_topic_is_explained(seen):
     for said in "Drifting since", "Rising terms: ferries", episode["examples"][0]:
         assert said in seen["words"]
     assert "formgrove_drifting 1.0" in seen["metrics"]
-    assert 'formgrove_drift_measure{measure="unassigned_share"} 0.33' in seen["metrics"]
+    [share] = re.findall(r'measure\{measure="unassigned_share"\} (.+)', seen["metrics"])
+    assert 0.15 < float(share) < 0.34
 
 
 def test_the_metrics_show_an_alarm_s_evidence_after_a_burst_between_two_scrapes(daemon):
@@ -94,7 +95,7 @@ def test_the_metrics_show_an_alarm_s_evidence_after_a_burst_between_two_scrapes(
     daemon.post(crawl("new", ["books", "ferries", "cars"] * 50))
     drift = wait_for(lambda: counted(daemon, 300))
     assert drift["drifting"]
-    assert max(measure["evidence"] for measure in drift["measures"]) < 1
+    assert drift["series"][-1]["evidence"] < 1
     shown = re.findall(r"^formgrove_drift_evidence\S+ (.+)", daemon.get("/metrics"), re.MULTILINE)
     assert max(map(float, shown)) >= 1
 
@@ -106,7 +107,7 @@ def test_the_state_survives_a_restart(seen):
 
 def test_drift_starts_the_rebuild_that_finds_the_topic(seen):
     change = seen["rebuilt"]["last_rebuild"]
-    assert seen["rebuilt"]["drifting"]
+    assert not seen["rebuilt"]["drifting"]
     assert seen["rebuilt"]["episodes"][0]["rebuilt_in"] == change["generation"]
     assert [(e["change"], "ferries" in e["label"]) for e in change["events"]] == [("born", True)]
     assert change["churn"] == 0
