@@ -12,7 +12,7 @@ from formgrove.daemon.engine import Engine
 from formgrove.daemon.queries.topics.seeds import anchors_of, find_seeds
 from formgrove.daemon.steering.links import Link
 
-_SEEDS_JUDGED, _LEAST_SEED_SCORE = 1000, 0.2
+_SEEDS_JUDGED, _LEAST_SEED_SCORE = 1000, 0.15
 _Wait = Annotated[float, Meta(ge=0, le=60)]
 
 routes = Routes()

@@ -24,6 +24,8 @@ from formgrove.models.urls import normalise_url, site_of
 
 # A site is exhausted after this many pages for each of its sources, or with none.
 _PAGES_FOR_EACH_SOURCE, _PAGES_FOR_A_FIRST_SOURCE = 3, 15
+# Even a new site that is on target has yet to give up its form.
+_NEW_SITE_SHARE = 0.6
 _LEAST_RELEVANCE = 0.15
 _PAGES_REMEMBERED = 5000
 _PAGES_AT_ONCE = 50
@@ -89,7 +91,14 @@ class LinkScorer:
                 reason = f"a new site, which seems {'on' if score >= 0.5 else 'off'} target"
             else:
                 score, reason = self._within_site(target, site, url, link.text or "")
-            scored.append(ScoredLink(link.url, round(score, 6), reason, site and site.verdict))
+            scored.append(
+                ScoredLink(
+                    link.url,
+                    round(score * (_NEW_SITE_SHARE if at in outward else 1), 6),
+                    reason,
+                    site and site.verdict,
+                )
+            )
         return scored
 
     async def relevance(self, target: Target, url: str) -> Relevance:
@@ -110,7 +119,8 @@ class LinkScorer:
             return chance / 2, way
         # A portal is off target as a whole, and may yet have a part that is on it.
         named = 0 if site.sources or site.relevance >= 0.5 else target.share_of_words(text)
-        score = max(chance * site.relevance, named / 2)
+        # Some link of a site on target is a surer thing than a guess at a new site.
+        score = max(chance ** (1 / 3) * site.relevance, named / 2)
         score /= (1 + site.pages / _PAGES_FOR_A_FIRST_SOURCE) * (1 + 3 * site.sources)
         return score, f"{way}, on a site that is {site.verdict.replace('_', ' ')}"
 

@@ -97,7 +97,7 @@ class Steering:
         self._verdicts |= {_host(link["url"]): link["verdict"] for link in links if link["verdict"]}
         # A directory has no forms, but its further pages may list further sites.
         outward = sorted(link["score"] for link in links if not link["verdict"])
-        as_hub = sum(outward[-5:]) / 10
+        as_hub = sum(outward[-10:]) / 20
         for request, link in zip(requests, links[:-1], strict=False):
             score, verdict = link["score"], link["verdict"]
             if _host(request.url) == host and 0 < score < as_hub:

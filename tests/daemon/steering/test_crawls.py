@@ -73,7 +73,7 @@ def test_the_way_to_a_form_is_learned_and_a_site_is_exhausted(daemon):
         daemon, [{"url": f"https://{s}.example/x", "text": t} for s, t in asked], target="kites"
     )
     assert [link["verdict"] for link in found] == ["promising"] * 2 + ["exhausted", "off_target"]
-    assert found[0]["score"] > 2 * max(link["score"] for link in found[1:])
+    assert found[0]["score"] > 1.5 * max(link["score"] for link in found[1:])
     odd = ["mailto:a@b.example", "https://new.example/", "https://x.example/a.pdf"]
     assert [s["score"] for s in scores(daemon, [{"url": url} for url in odd], target="kites")] == [
         0
@@ -88,7 +88,7 @@ def test_a_target_in_another_language_works_from_an_empty_store(tmp_path):
         titles = "Soup and cake recipes for dinner", "Used cars and spare parts"
         links = [{"url": f"https://s{n}.example/", "text": text} for n, text in enumerate(titles)]
         on, off = scores(daemon, links, target="Kochrezepte")
-        assert on["score"] > 0.5 > off["score"]
+        assert on["score"] > 0.4 > 0.1 > off["score"]
         daemon.post([page(link["url"], link["text"]) for link in links])
         on, off = (daemon.get("/v1/relevance", url=x["url"], target="Kochrezepte") for x in links)
         assert on["relevance"] > 0.5 > off["relevance"]
