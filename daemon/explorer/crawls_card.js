@@ -4,7 +4,7 @@ import { queryString } from "./api.js";
 import { h } from "./dom.js";
 import { ago, number, percent } from "./format.js";
 import { domainLink, topicLink } from "./links.js";
-import { bar, card, note, table, titled } from "./parts.js";
+import { card, note, table, titled } from "./parts.js";
 
 const CRAWLS_SHOWN = 8;
 
@@ -18,7 +18,7 @@ function row({ name, target, harvest, pages, new_sources, recent_domains, drifti
   const aim = typeof target === "number" ? topicLink({ id: target, label: `topic ${target}` }) : h("bdi", target);
   return [
     titled(h("a", { href: `#/sources${queryString({ crawl: name })}` }, h("bdi", name)), target === null ? "No target" : ["Seeks ", aim]),
-    harvest !== null && h("span.score", bar(harvest), percent(harvest)),
+    harvest !== null && h("b", percent(harvest)),
     drifting_since
       ? titled(h("span", h("span.tag.alarm", "Drifting"), " into ", h("bdi", drifting_into)), ["It began ", ago(drifting_since)])
       : h("div.marked", recent_domains.map(({ domain, label }) => domainLink(domain, label))),

@@ -123,20 +123,23 @@ services:
     secrets: [read-token]
     volumes: ["../prometheus:/etc/prometheus:ro", "prometheus:/prometheus"]
 
-  # It has no login either. With no webhook set, it only logs that it can't deliver.
+  # It has no login either. It posts each alert, and its end, to the webhook if one is set.
   alertmanager:
     <<: *confined
     image: prom/alertmanager:v0.28.1
     entrypoint: [sh, -ec]
     command:
       - |
-        printf %s "$$ALERT_WEBHOOK_URL" >/tmp/webhook-url
-        exec alertmanager --config.file=/etc/alertmanager/alertmanager.yml \
-          --storage.path=/alertmanager --cluster.listen-address=
+        {
+          echo 'route: {receiver: webhook, group_by: [alertname, crawl]}'
+          printf 'receivers:\n- name: webhook\n'
+          test -z "$$ALERT_WEBHOOK_URL" || echo "  webhook_configs: [{url: '$$ALERT_WEBHOOK_URL'}]"
+        } >/tmp/alertmanager.yml
+        exec alertmanager --config.file=/tmp/alertmanager.yml --storage.path=/alertmanager \
+          --cluster.listen-address=
     environment: {ALERT_WEBHOOK_URL: "${ALERT_WEBHOOK_URL-}"}
     expose: ["9093"]
     tmpfs: [/tmp]
-    volumes: ["../prometheus:/etc/alertmanager:ro"]
 
   grafana:
     <<: *confined

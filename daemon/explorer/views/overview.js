@@ -39,7 +39,7 @@ export async function overview({ signal }) {
     badge.classList.toggle("live", isLive);
     badge.textContent = isLive ? "Live" : "Out of date";
   });
-  return [heading("Overview", { about: [PURPOSE, built.element] }), top.element, body];
+  return [heading("Overview", { about: [PURPOSE, " ", built.element] }), top.element, body];
 }
 
 function generation({ generation, built_at, rebuilding }) {
