@@ -105,7 +105,11 @@ def _filters_page(candidate: Candidate) -> bool:
     said = " ".join([*own.values(), *(each.get("class", "") for each in control.wrappers)])
     is_live = form.access == "script" or any(map(own.__contains__, _KEY_HANDLERS))
     suggests = own.get("role") == "combobox" or "aria-autocomplete" in own or "aria-expanded" in own
-    steers_element = "aria-controls" in own and not suggests
+    # Results that come from a server need a name to send, or a list of suggestions to stand in.
+    acts_on_keys = any(map(own.__contains__, _KEY_HANDLERS)) and not (
+        own.get("name") or control.search_region
+    )
+    steers_element = ("aria-controls" in own or acts_on_keys) and not suggests
     labels = " ".join(field.label for field in form.fields)
     return is_live and bool(steers_element or _FILTER.search(f"{said} {labels}".lower()))
 

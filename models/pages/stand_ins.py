@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from formgrove.models.html.markup import Markup
+from formgrove.models.html.text import text_between
 from formgrove.models.html.words import folded, split_words
 from formgrove.models.pages.features import PageFeatures, PageText
 from formgrove.models.pages.site_names import title_parts
@@ -13,7 +14,7 @@ _MOST_WORDS = 120
 """Of the content of a page that may be a stand-in."""
 _FEWEST_WORDS = 4
 """Of a real page, by which another can be told from it."""
-_LONGEST_HEADLINE = 8
+_LONGEST_LINE = 16
 _MOST_PARKED_LINKS = 60
 _LONGEST_REFRESH_SECONDS = 10
 _REFRESH = re.compile(
@@ -28,9 +29,13 @@ _NOT_FOUND = re.compile(
     r"|hittades inte|bulunamad|tidak ditemukan|не найдена?$|не существует|не знайдено|δεν βρεθηκε"
     r"|غير موجودة|見つかりません|不存在|未找到|找不到|찾을 수 없"
 )
-_DOMAIN = re.compile(r"dom[ae]i?n|domini|domein|домен|域名|ドメイン|도메인|alan ad")
+_PAGE = re.compile(
+    r"\bpage|seite|pagin|stron|stranka|\bsid[ae]|sayfa|halaman|страниц|сторінк|σελιδα|صفحة|ページ|页|頁"
+    r"|페이지|\burl\b|\bfile\b|404"
+)
+_DOMAIN = r"(?<!public )dom[ae]i?n|domini|домен|域名|ドメイン|도메인|alan ad"
 _ON_OFFER = re.compile(
-    r"sale|buy|park|expire|offer|kauf|vend|vent[ae]|koop|sprzeda|sat[iı]l|прода|купи|出售|販売|판매"
+    r"sale|buy|parked|parking|geparkt|expire|offer|kauf|vend|vent[ae]|koop|sprzeda|sat[iı]l|прода|купи|出售|販売|판매"
 )
 
 
@@ -53,20 +58,37 @@ def says_not_found(markup: Markup, page: PageText) -> bool:
     if not _is_short(page) or any(form.addressed_key for form in page.forms if "?" in page.url):
         return False
     headings = [markup.text_of(heading) for heading in markup.headings[:3] if heading.tag < "h3"]
-    lines = (re.findall(r"\w+", line.lower()) for line in (*title_parts(page.title), *headings))
-    plain = [" ".join(words) for words in lines if len(words) <= _LONGEST_HEADLINE]
-    return any(_NOT_FOUND.search(line) or _NOT_FOUND.search(folded(line)) for line in plain)
+    lines = [(line, True) for line in (*title_parts(page.title), *headings)]
+    if _is_short(page, _MOST_WORDS // 4):
+        lines += [(sentence, False) for sentence in _sentences(markup)]
+    for line, is_headline in lines:
+        words = re.findall(r"\w+", line.lower())
+        plain = " ".join(words)
+        says_so = _NOT_FOUND.search(plain) or _NOT_FOUND.search(folded(plain))
+        # A longer line must say that a page is meant, as it may be a book's title.
+        is_of_page = _PAGE.search(folded(plain)) or (is_headline and len(words) <= 3)
+        if says_so and is_of_page and len(words) <= _LONGEST_LINE:
+            return True
+    return False
 
 
 def is_parked(markup: Markup, page: PageText) -> bool:
-    """Whether a bare page is headed by its own domain's name, and offers that domain."""
+    """Whether a bare page that names its own domain says that this is parked, or for sale."""
     if len(markup.links) > _MOST_PARKED_LINKS or not _is_short(page, 3 * _MOST_WORDS):
         return False
-    headline = " ".join([page.title, *map(markup.text_of, markup.headings[:2])]).lower()
-    text = folded(" ".join(word for counts in page.words.values() for word in counts))
-    is_headed = owner_of(site_of(page.url)) in headline or _DOMAIN.search(headline)
-    sells_domains = any("domain" in field.name for form in page.forms for field in form.fields)
-    return bool(is_headed and _DOMAIN.search(text) and _ON_OFFER.search(text)) and not sells_domains
+    own, lines = owner_of(site_of(page.url)), [folded(s) for s in (page.title, *_sentences(markup))]
+    offers = [
+        line for line in lines if _ON_OFFER.search(line) and len(line.split()) <= _LONGEST_LINE
+    ]
+    if any(own in line for line in lines):
+        subject = rf"(?:this web ?(?:site|page)|{re.escape(own)}) (?:is|ist|est|may be|steht)"
+        is_of_itself = re.compile(rf"{_DOMAIN}|{subject} (?:for sale|parked|zum verkauf|a vendre)")
+        return any(map(is_of_itself.search, offers))
+    return any(re.search(rf"(?:this|diese|ce|este|questo) (?:{_DOMAIN})", line) for line in offers)
+
+
+def _sentences(markup: Markup) -> list[str]:
+    return re.split(r"[.!?。]\s|\n", text_between(markup, 0, markup.n_chunks))
 
 
 def is_outage(page: PageFeatures, real: PageText) -> bool:
