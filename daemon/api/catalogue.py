@@ -105,9 +105,11 @@ async def list_similar_sources(engine: Engine, id: Id, limit: Limit = 10) -> Sim
 
 
 @routes.add("GET", "/v1/sites")
-async def list_sites(engine: Engine, cursor: str | None = None, limit: Limit = 1000) -> SiteList:
+async def list_sites(
+    engine: Engine, crawl: str | None = None, cursor: str | None = None, limit: Limit = 1000
+) -> SiteList:
     """Sites by name, paged by cursor."""
-    return await engine.store.read(listing.list_sites, cursor=cursor, limit=limit)
+    return await engine.store.read(listing.list_sites, crawl=crawl, cursor=cursor, limit=limit)
 
 
 @routes.add("GET", "/v1/sites/{site}/tree")

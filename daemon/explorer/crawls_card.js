@@ -22,7 +22,7 @@ function row({ name, target, harvest, pages, new_sources, recent_domains, drifti
     drifting_since
       ? titled(h("span", h("span.tag.alarm", "Drifting"), " into ", h("bdi", drifting_into)), ["It began ", ago(drifting_since)])
       : h("div.marked", recent_domains.map(({ domain, label }) => domainLink(domain, label))),
-    number(pages),
+    h("a", { href: `#/sites${queryString({ crawl: name })}`, title: "Its sites" }, number(pages)),
     number(new_sources),
   ];
 }

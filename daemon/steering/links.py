@@ -83,7 +83,7 @@ class LinkScorer:
             if not url or url in fetched or is_asset(url):
                 score, reason = (
                     0.0,
-                    "it is fetched already" if url in fetched else "it is no web page",
+                    "it is fetched already, or blocked" if url in fetched else "it is no web page",
                 )
             elif at in outward:
                 evidence = Evidence(" ".join(outward[at]), meanings[at])
@@ -153,12 +153,16 @@ class LinkScorer:
         return [found[key] for key in keys]
 
     def _learn_and_look_up(self, db: Database, urls: list[str]) -> set[str]:
-        """Return those of the URLs that are stored, or known to be gone."""
+        """Return those of the URLs that are stored, known to be gone, or on a blocked site."""
         self._teacher.catch_up(db)
         wanted = "url IN (SELECT value FROM json_each(?1))"
         query = f"""SELECT url FROM pages WHERE {wanted}
             UNION ALL SELECT url FROM tombstones WHERE redirect IS NULL AND {wanted}"""
-        return {url for (url,) in db.execute(query, [json.dumps(urls)])}
+        sites = json.dumps([*{site_of(url) for url in urls if url}])
+        blocks = "SELECT site FROM blocks WHERE site IN (SELECT value FROM json_each(?))"
+        blocked = {site for (site,) in db.execute(blocks, [sites])}
+        known = {url for (url,) in db.execute(query, [json.dumps(urls)])}
+        return known | {url for url in urls if blocked and url and site_of(url) in blocked}
 
 
 def _as_sources(db: Database, page_ids: list[int]) -> list[Source]:

@@ -59,7 +59,13 @@ def concept_of(field: Field) -> Concept:
     Concept(name='mileage', kind='amounts', end='high')
     """
     *_, own_name = "", *filter(None, _NESTING.split(field.name[-80:]))
-    prompt = field.options[0][1] if field.type == "select" and field.options else field.value
+    value, prompt = field.options[0] if field.options else ("", field.value)
+    prompt *= value[:1] in (
+        "",
+        "0",
+        "-",
+        "*",
+    )  # Any other is a real choice, as "Author" to sort by.
     texts = split_identifier(own_name), split_words(field.label), split_words(prompt[:80])
     said = [_named_in(words) for words in (texts[0] or [own_name], *texts[1:])]
     ends = next(filter(None, (names & {"low", "high"} for names in said)), set())

@@ -10,7 +10,7 @@ const NUMBERS = ["Pages", "Sources", "Sections"];
 
 export async function sites(route) {
   const [status, answer] = await Promise.all([
-    get("status"), get("sites", { cursor: route.query.cursor, limit: PAGE_SIZE }),
+    get("status"), get("sites", { crawl: route.query.crawl, cursor: route.query.cursor, limit: PAGE_SIZE }),
   ]);
   if (!status.sites) return [heading("Sites"), emptyStore()];
   const rows = answer.sites.map(({ site, pages, sources, sections, trap }) =>
@@ -20,7 +20,7 @@ export async function sites(route) {
       about: `${count(status.sites, "site")}. One with 10 pages or more gets a tree of sections.`,
       actions: jumpForm(),
     }),
-    listCard("By name",
+    listCard(route.query.crawl ? `Of the crawl ${route.query.crawl}, by name` : "By name",
       rows.length ? table(["Site", ...NUMBERS], rows, NUMBERS) : note("No site's name comes that late."),
       pager(route, answer.next_cursor)),
   ];

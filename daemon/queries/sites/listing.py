@@ -4,6 +4,7 @@ from sqlite_utils import Database
 
 from formgrove.daemon.answers.sites import SiteList, SiteSummary
 from formgrove.daemon.queries.pages.assignments import checked_url
+from formgrove.daemon.store.pages.crawls import crawl_id_of
 from formgrove.models.urls import site_of
 
 
@@ -12,9 +13,14 @@ def site_name(text: str) -> str:
     return site_of(checked_url(text if "://" in text else f"http://{text}"))
 
 
-def list_sites(db: Database, *, cursor: str | None = None, limit: int = 1000) -> SiteList:
-    where = "name > ? AND pages > 0 ORDER BY name LIMIT ?"
-    sites = site_summaries(db, where, [cursor or "", limit + 1])
+def list_sites(
+    db: Database, *, crawl: str | None = None, cursor: str | None = None, limit: int = 1000
+) -> SiteList:
+    where = """name > ?1 AND pages > 0 AND (?2 IS NULL OR EXISTS (SELECT 1 FROM pages AS p
+        JOIN crawl_pages ON page_id = p.id AND crawl_id = ?2 WHERE site_id = sites.id))
+        ORDER BY name LIMIT ?3"""
+    crawl_id = crawl_id_of(db, crawl) if crawl else None
+    sites = site_summaries(db, where, [cursor or "", crawl_id, limit + 1])
     return SiteList(sites[:limit], sites[limit - 1].site if len(sites) > limit else None)
 
 

@@ -219,7 +219,7 @@ CREATE TABLE crawls (
     new_sources INTEGER NOT NULL DEFAULT 0,
     active_at REAL NOT NULL,
     harvest REAL,
-    measured_fetches INTEGER -- `fetches` when the harvest was measured; null if it is due
+    measured INTEGER -- a count of the changes that `harvest` takes in; null if it is due
 );
 CREATE INDEX crawls_by_activity ON crawls (active_at);
 

@@ -9,7 +9,9 @@ from formgrove.daemon.store.pages.fetches import Fetch
 
 RECENT_PAGES = 100
 _PAGES_BETWEEN_POINTS, _POINTS_KEPT = 10, 1000
-UNMEASURED = """SELECT id, name FROM crawls WHERE measured_fetches IS NOT fetches
+# It grows whenever a harvest may change. A topic's sources change with rebuilds and edits too.
+_VERSION = "{} + iif(target_topic, (SELECT generation + guidance FROM state), 0)"
+UNMEASURED = f"""SELECT id, name FROM crawls WHERE measured IS NOT {_VERSION.format("fetches")}
     AND coalesce(target_words, target_topic) IS NOT NULL"""
 
 
@@ -43,7 +45,7 @@ def set_target(db: Database, name: str, target: str | int | None) -> None:
     given = [_id_adding(db, name), *(target if isinstance(target, t) else None for t in (str, int))]
     if db.execute(
         """UPDATE crawls SET target_words = ?2, target_topic = ?3, harvest = NULL,
-        measured_fetches = NULL WHERE id = ?1 AND (target_words, target_topic) IS NOT (?2, ?3)""",
+        measured = NULL WHERE id = ?1 AND (target_words, target_topic) IS NOT (?2, ?3)""",
         given,
     ).rowcount:
         db.execute("DELETE FROM harvests WHERE crawl_id = ?", given[:1])
@@ -88,8 +90,8 @@ def record_harvest(
     """One that is not final, since sources await their meanings, is measured again."""
     given = {"crawl": crawl_id, "fetches": fetches, "harvest": harvest, "final": is_final}
     db.execute(
-        """UPDATE crawls SET harvest = :harvest, measured_fetches = iif(:final, :fetches, NULL)
-        WHERE id = :crawl""",
+        f"""UPDATE crawls SET harvest = :harvest,
+            measured = iif(:final, {_VERSION.format(":fetches")}, NULL) WHERE id = :crawl""",
         given,
     )
     if harvest is not None:

@@ -37,6 +37,7 @@ def test_crawls_share_a_store_and_each_can_be_listed_and_deleted(daemon):
     assert [s["site"] for s in daemon.get("/v1/sources", crawl="b/2")["sources"]] == [
         "both.example"
     ]
+    assert len(daemon.get("/v1/sites", crawl="a")["sites"]) == 2
     assert len(daemon.run("export", "--crawl", "b/2").stdout.splitlines()) == 2
     assert daemon.run("delete", "--crawl", "b/2").stdout == "Deleted 1 page(s) of b/2\n"
     assert daemon.get("/v1/status")["pages"] == 2
@@ -74,10 +75,16 @@ def test_the_way_to_a_form_is_learned_and_a_site_is_exhausted(daemon):
     )
     assert [link["verdict"] for link in found] == ["promising"] * 2 + ["exhausted", "off_target"]
     assert found[0]["score"] > 1.5 * max(link["score"] for link in found[1:])
-    odd = ["mailto:a@b.example", "https://new.example/", "https://x.example/a.pdf"]
+    daemon.run("block", "spam.example")
+    odd = [
+        "https://spam.example/kites",
+        "mailto:a@b.example",
+        "https://new.example/",
+        "https://x.example/a.pdf",
+    ]
     assert [s["score"] for s in scores(daemon, [{"url": url} for url in odd], target="kites")] == [
         0
-    ] * 3
+    ] * 4
     assert daemon.request("POST", "/v1/links/score", {"links": []})[0] == 400
 
 
