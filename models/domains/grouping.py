@@ -12,6 +12,7 @@ from formgrove.models.domains import tuning
 from formgrove.models.meaning.vectors import unit
 
 _ROUNDS_FOR_SO_MANY = 5
+_SPARE_GROUPS = 2
 
 
 def refined(
@@ -37,8 +38,9 @@ def find_so_many_groups(
 ) -> Integers:
     """Put every vector in one of `n_groups` groups.
 
-    The average-linkage dendrogram is cut at the highest level that has that many groups of at least
-    `smallest` members, so that no outlier takes up a group.
+    The average-linkage dendrogram is cut at the highest level that has a few more groups of at
+    least `smallest` members, so that no outlier takes up a group. The two whose joining loses least
+    are then joined, until enough are left. So a splinter ends before two real topics join.
     """
     if n_groups == 1:
         return np.zeros(len(vectors), int)
@@ -47,11 +49,20 @@ def find_so_many_groups(
         is_large = np.append(np.ones(len(vectors)), joins[:, 3]) >= least
         gains = is_large[len(vectors) :] - is_large[joins[:, :2].astype(int)].sum(axis=1)
         counts = np.cumsum([is_large[: len(vectors)].sum(), *gains])
-        if len(steps := np.flatnonzero(counts == n_groups)):
+        if counts.max() >= n_groups:
+            steps = np.flatnonzero(counts == min(n_groups + _SPARE_GROUPS, counts.max()))
             break
     # Heights are replaced by ranks, since a cut can't fall between two joins of equal height.
     joins[:, 2] = np.arange(1, len(vectors))
     labels = renumber(fcluster(joins, steps[-1] + 0.5, "distance"), least)
+    while labels.max() >= n_groups:
+        sums = sums_of(vectors, members_of(labels))
+        squares = np.square(sums).sum(axis=1)
+        joined = np.sqrt((squares[:, None] + squares + 2 * sums @ sums.T).clip(0))
+        losses = np.add.outer(np.sqrt(squares), np.sqrt(squares)) - joined
+        np.fill_diagonal(losses, np.inf)
+        kept, ended = np.unravel_index(losses.argmin(), losses.shape)
+        labels = renumber(np.where(labels == ended, kept, labels))
     for _ in range(_ROUNDS_FOR_SO_MANY):
         moved = scores_in_groups(vectors, labels).argmax(axis=1)
         deserted = ~np.isin(labels, moved) & (labels != UNASSIGNED)

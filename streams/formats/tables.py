@@ -47,6 +47,8 @@ def read_table(cursor: Cursor, header: re.Match[bytes], mapping: FieldMapping) -
                     if cell or name == "html"
                 }
                 yield from read_item(item, f"row {n_read}", mapping)
+        if not n_read:
+            yield BadRecord(reason="the CSV has a header and no rows", position="row 1")
     except (csv.Error, Damaged, UnicodeDecodeError) as error:
         cause = "it is not UTF-8; save it as UTF-8" if isinstance(error, ValueError) else error
         yield BadRecord(reason=f"the CSV can't be read on: {cause}", position=f"row {n_read + 1}")

@@ -33,6 +33,7 @@ def test_each_alert_has_a_case_and_says_what_to_do():
 
 
 def test_alerts_name_real_metrics_and_commands():
-    reported = {s.name for family in Metrics().registry.collect() for s in family.samples}
+    families = [*Metrics().registry.collect()]
+    reported = {s.name for f in families for s in f.samples or [f]}
     assert set(re.findall(r"formgrove_\w+", ALERTS)) <= reported
     assert set(re.findall(r"`formgrove ([\w-]+)", ALERTS)) <= main.commands.keys()

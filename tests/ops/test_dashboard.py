@@ -35,7 +35,9 @@ class Crawl:
                 self._topics[topic], f"https://{name}.example/", name, one_box=False
             )
         for at in range(0, sites, 20):
-            self._daemon.post([*records[at : at + 20], {"url": "not a page"}])
+            self._daemon.post(
+                [*(r | {"crawl": "c"} for r in records[at : at + 20]), {"url": "not a page"}]
+            )
             time.sleep(SCRAPE_SECONDS)
 
 
@@ -64,6 +66,7 @@ def replay(tmp_path_factory):
                 return float(wait_for(lambda: ask("query", query=since)["result"])[0]["value"][1])
 
             crawl, usual = Crawl(daemon), ["flights", "books", "jobs", "cars"]
+            daemon.call("PUT", "/v1/crawls/c", {"target": "books"})
             crawl.send(usual, 120)
             daemon.rebuild()
             start = scraped()

@@ -67,7 +67,8 @@ def check(records, may_be_none=False):
 @given(st.sampled_from(WHOLE), st.integers(0, 12), st.binary(max_size=200))
 def test_any_bytes_after_the_start_of_a_format(whole, kept, noise):
     data = whole[:kept] + noise
-    check(read(data), may_be_none=not data.strip(b" \t\r\n\v\f\x1a\xef\xbb\xbf\xff\xfe\0"))
+    content = data.translate(None, b" \t\r\n\v\f\x1a\xef\xbb\xbf\xff\xfe\0")
+    check(read(data), may_be_none=content in (b"", b"[]"))
 
 
 @seeded

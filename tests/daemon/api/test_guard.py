@@ -34,7 +34,8 @@ def test_every_route_but_the_health_checks_needs_a_token(guarded):
 def test_the_read_only_token_gets_and_classifies(guarded):
     for route in routes:
         status = status_of(guarded, route.method, route.path, bearer(READ_TOKEN))
-        reads = route.method == "GET" or route.path in ("/v1/classify", "/v1/domains/{id}/queries")
+        only_ask = "/v1/classify", "/v1/domains/{id}/queries", "/v1/links/score"
+        reads = route.method == "GET" or route.path in only_ask
         assert status in ((200, 400, 404) if reads else (403,)), route.path
 
 

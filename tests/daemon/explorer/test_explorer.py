@@ -27,7 +27,7 @@ def test_every_view_fits_the_screen_and_shows_markup_as_text(page, stocked, widt
         ("/", "Overview", MARKUP),
         ("/domains", "Domains", MARKUP),
         (f"/domains/{domain}", MARKUP, "Born"),
-        (f"/sources/{source}", "quagga", "Book author"),
+        (f"/sources/{source}", MARKUP, "Book author"),
         (f"/sources?site={SITE}", "Sources", MARKUP),
         ("/sites", "Sites", "ashby"),
         (f"/sites/{SITE}", SITE, MARKUP),

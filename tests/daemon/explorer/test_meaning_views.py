@@ -106,7 +106,7 @@ def test_history_tells_of_meaning_and_of_a_recrawl(page, encoded):
     encoded.post([russian_page("peremena.example", *FLIGHTS_IN_RUSSIAN)])
     flights = assignment(encoded, "flights0.example")["domain"]
     wait_for(lambda: assignment(encoded, "peremena.example")["domain"] == flights)
-    visit(page, encoded, f"/sources/{arrival['source']}", FLIGHTS_IN_RUSSIAN[0])
+    visit(page, encoded, f"/sources/{arrival['source']}", MARKUP)
     expect(card(page, "History")).to_contain_text("By its meaning, put in")
     expect(card(page, "History")).to_contain_text("When its text changed")
     encoded.call("DELETE", "/v1/sites/peremena.example")

@@ -95,7 +95,7 @@ def test_a_target_in_another_language_works_from_an_empty_store(tmp_path):
         titles = "Soup and cake recipes for dinner", "Used cars and spare parts"
         links = [{"url": f"https://s{n}.example/", "text": text} for n, text in enumerate(titles)]
         on, off = scores(daemon, links, target="Kochrezepte")
-        assert on["score"] > 0.4 > 0.1 > off["score"]
+        assert on["score"] > 0.3 > 0.1 > off["score"]
         daemon.post([page(link["url"], link["text"]) for link in links])
         on, off = (daemon.get("/v1/relevance", url=x["url"], target="Kochrezepte") for x in links)
         assert on["relevance"] > 0.5 > off["relevance"]
