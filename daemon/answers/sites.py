@@ -8,6 +8,7 @@ from formgrove.daemon.answers.assignments import Role
 from formgrove.daemon.kinds import Kind
 
 Home: TypeAlias = Literal["here", "below", "above"]
+SiteOrder: TypeAlias = Literal["name", "pages", "sources", "sections"]
 
 
 class SiteSummary(Struct):
@@ -29,6 +30,7 @@ class SectionSource(Struct):
     """A source on `pages` of a section's pages. `home` is where it lives, seen from there."""
 
     id: int
+    name: str
     kind: Kind
     action: str
     domain: int | None
@@ -72,6 +74,8 @@ class SiteTree(Struct, kw_only=True):
 
     site: str
     pages: int
+    unsectioned: int = 0
+    """How many of its pages are in no section."""
     sources: list[SectionSource] = []
     source_counts: SourceCounts = SourceCounts()
     domains: list[SectionDomain] = []
@@ -93,9 +97,14 @@ class SectionPage(Struct):
 
     url: str
     title: str
-    section: int
+    section: int | None
     role: Role
     sources: list[int]
+
+
+class PageList(Struct):
+    pages: list[SectionPage]
+    next_cursor: str | None
 
 
 class SectionDetail(Struct, kw_only=True):

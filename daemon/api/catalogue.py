@@ -5,7 +5,7 @@ from typing import Any
 from formgrove.daemon.answers.assignments import Role
 from formgrove.daemon.answers.domains import DomainDetail, DomainList, DomainMap, TopicList
 from formgrove.daemon.answers.search import SearchBy, SearchResults
-from formgrove.daemon.answers.sites import SectionDetail, SiteList, SiteTree
+from formgrove.daemon.answers.sites import PageList, SectionDetail, SiteList, SiteOrder, SiteTree
 from formgrove.daemon.answers.sources import Order, SimilarSources, SourceDetail, SourceList
 from formgrove.daemon.api.filters import takes_filters
 from formgrove.daemon.api.routing import Id, Limit, Routes
@@ -106,10 +106,25 @@ async def list_similar_sources(engine: Engine, id: Id, limit: Limit = 10) -> Sim
 
 @routes.add("GET", "/v1/sites")
 async def list_sites(
-    engine: Engine, crawl: str | None = None, cursor: str | None = None, limit: Limit = 1000
+    engine: Engine,
+    q: str = "",
+    order: SiteOrder = "name",
+    crawl: str | None = None,
+    cursor: str | None = None,
+    limit: Limit = 1000,
 ) -> SiteList:
-    """Sites by name, paged by cursor."""
-    return await engine.store.read(listing.list_sites, crawl=crawl, cursor=cursor, limit=limit)
+    """The sites whose names contain `q`, by name or the largest first, paged by cursor."""
+    return await engine.store.read(
+        listing.list_sites, q=q, order=order, crawl=crawl, cursor=cursor, limit=limit
+    )
+
+
+@routes.add("GET", "/v1/sites/{site}/unsectioned")
+async def list_unsectioned_pages(
+    engine: Engine, site: str, cursor: str | None = None, limit: Limit = 100
+) -> PageList:
+    """A site's pages that are in no section, paged by cursor."""
+    return await engine.store.read(sections.unsectioned_pages, site, cursor, limit)
 
 
 @routes.add("GET", "/v1/sites/{site}/tree")
@@ -122,7 +137,8 @@ async def get_tree(engine: Engine, site: str, depth: Limit | None = None) -> Sit
 async def get_section(
     engine: Engine, id: Id, role: Role | None = None, cursor: str | None = None, limit: Limit = 100
 ) -> SectionDetail:
-    """One section, and its pages with their roles, paged by cursor."""
+    """One section, and its pages with their roles, paged by cursor. An ended id gives its
+    successor."""
     return await engine.store.read(
         sections.section_detail, id, role=role, cursor=cursor, limit=limit
     )

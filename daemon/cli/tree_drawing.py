@@ -21,6 +21,8 @@ class TreeDrawing:
             click.echo(line)
         if not tree.sections:
             click.echo("No sections: the site is too small to split, or awaits its first rebuild.")
+        elif tree.unsectioned:
+            click.secho(f"In no section: {tree.unsectioned:,} of its pages", dim=True)
 
     def _below(
         self, notes: list[str], sections: Sequence[SectionNode], indent: str

@@ -99,7 +99,7 @@ export function tabs({ path, query }, name, choices, label = `Filter by ${name}`
 /** Each page of a list has an address, so Back is "previous" and the document stays small. */
 export function pager({ path, query }, nextCursor) {
   const link = (cursor, text) =>
-    h("a.button", { href: `#${path}${queryString({ ...query, cursor })}` }, text);
+    h("a.button", { href: `#${path}${queryString({ ...query, cursor })}`, rel: cursor && "next" }, text);
   if (!query.cursor && !nextCursor) return null;
   return h("nav.pager", { "aria-label": "Pages" },
     query.cursor && link(null, "First page"), nextCursor && link(nextCursor, "Next page"));
@@ -107,7 +107,10 @@ export function pager({ path, query }, nextCursor) {
 
 /** A card that takes the focus when only its page or filter has changed. */
 export function listCard(title, ...content) {
-  return h("section.card", { tabindex: -1, "data-list": true, "aria-label": title }, h("h2", title), content);
+  // The pager stands below the list too, which is many presses of Tab away.
+  const next = content.at(-1)?.querySelector?.(".pager [rel=next]");
+  const top = next ? h("div.card-top", h("h2", title), h("a", { href: next.hash }, "Next ›")) : h("h2", title);
+  return h("section.card", { tabindex: -1, "data-list": true, "aria-label": title }, top, content);
 }
 
 /** Takes `{at, generation}` events, the oldest first, and shows the newest first. */

@@ -3,11 +3,11 @@
 import { get, Refusal } from "./api.js";
 import { setChildren } from "./dom.js";
 import { isPassing } from "./errors.js";
-import { PAUSE_MS } from "./live.js";
+import { PAUSE_MS, poll } from "./live.js";
 import { failure } from "./notices.js";
 
 const main = document.querySelector("main");
-const scrollOfEntry = new Map();
+const placeOfEntry = new Map();
 let routes, leaving, shown;
 
 /** Takes `[pattern, view, menu entry]` triples. */
@@ -27,8 +27,23 @@ export function go(hash = location.hash) {
   return done;
 }
 
+/** Return what `load` gives, and show the view again once it gives something else. */
+export async function showAgainOnChange({ signal }, load) {
+  const first = await load();
+  poll(signal, async () => {
+    const hasChanged = JSON.stringify(await load()) !== JSON.stringify(first);
+    const isInUse = main.querySelector(":checked, input:focus") || document.querySelector("dialog[open]");
+    if (hasChanged && !isInUse && !signal.aborted) show();
+  });
+  return first;
+}
+
+/** What tells a link or a button from the others of its view, when the view is made again. */
+const keyOf = (element) => element.getAttribute("href") ?? element.ariaLabel;
+
 async function show() {
-  if (shown) scrollOfEntry.set(shown.entry, scrollY);
+  const focused = main.contains(document.activeElement) && keyOf(document.activeElement);
+  if (shown) placeOfEntry.set(shown.entry, { scroll: scrollY, focused });
   if (!history.state) history.replaceState(Math.random(), "");
   leaving?.abort();
   const { signal } = (leaving = new AbortController());
@@ -70,9 +85,12 @@ function showOnceAnswered(signal) {
 function settle(route) {
   const isNewPageOfList = shown?.path === route.path && shown.entry !== route.entry;
   const list = isNewPageOfList && main.querySelector("[data-list]");
-  const target = list || main.querySelector("input[type=password]") || main.querySelector("h1");
-  target.focus({ preventScroll: true });
-  if (scrollOfEntry.has(route.entry)) scrollTo(0, scrollOfEntry.get(route.entry));
+  const { scroll, focused } = placeOfEntry.get(route.entry) ?? {};
+  const held = focused && [...main.querySelectorAll("a, button")].find((element) => keyOf(element) === focused);
+  const target = main.querySelector("input[type=password]") || held || list || main.querySelector("h1");
+  const isElsewhere = shown?.entry === route.entry && document.activeElement.closest("#top");
+  if (!isElsewhere) target.focus({ preventScroll: true });
+  if (scroll !== undefined) scrollTo(0, scroll);
   else if (list) list.scrollIntoView();
   else scrollTo(0, 0);
 }

@@ -5,8 +5,9 @@ import { count, number } from "./format.js";
 import { domainLink, sectionLink, sourceLink } from "./links.js";
 import { bar, button, PAGE_SIZE } from "./parts.js";
 
-// Section ids are unique across sites. Kept here, a branch is still open after Back.
-const opened = new Set();
+// Section ids are unique across sites. Kept here, a branch is still open after Back or a reload.
+const OPENED = "formgrove-open-sections";
+const opened = new Set(JSON.parse(sessionStorage.getItem(OPENED)));
 
 export function sectionTree(tree) {
   return h("div.tree", livingHere(tree), level(tree.sections, tree.pages));
@@ -31,6 +32,7 @@ function branch(section, sitePages) {
   let below;
   function setOpen(isOpen) {
     opened[isOpen ? "add" : "delete"](id);
+    sessionStorage.setItem(OPENED, JSON.stringify([...opened]));
     toggle.ariaExpanded = String(isOpen);
     if (isOpen) below ??= item.appendChild(level(children, sitePages));
     if (below) below.hidden = !isOpen;
@@ -66,7 +68,8 @@ function livingHere({ sources, source_counts }) {
   const rest = source_counts.here - here.length;
   return here.length > 0 && h("ul.living",
     here.map((source) => h("li",
-      sourceLink(source.id, `${source.kind === "keyword" ? "Search box" : "Search form"} on ${count(source.pages, "page")}`),
+      sourceLink(source.id, source.name),
+      h("small", `${source.kind === "keyword" ? "Search box" : "Search form"} on ${count(source.pages, "page")}`),
       source.domain && domainLink(source.domain, source.domain_label))),
     rest > 0 && h("li", `and ${number(rest)} more`));
 }

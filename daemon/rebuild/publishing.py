@@ -113,10 +113,34 @@ def _swap_tree(db: Database, part: StagedTree) -> None:
     )
     [(old_tree,)] = db.execute("SELECT tree FROM sites WHERE id = ?", [part.site_id])
     index_tree(db, old_tree, part.tree)
+    _record_ended_sections(db, old_tree, part.tree)
     db.execute(
         "UPDATE sites SET tree = ?, built_changes = ?, built_method = ? WHERE id = ?",
         [part.tree, part.changes, part.method, part.site_id],
     )
+
+
+def _record_ended_sections(db: Database, old_tree: int | None, tree: int | None) -> None:
+    """Lead each section that ends to the one that has most of its pages, the deepest if several."""
+    rows = db.execute(
+        """SELECT ended.value, heir.value, count(*) AS shared, heir.key FROM sections AS was
+        CROSS JOIN json_each(was.path) AS ended
+        CROSS JOIN placements AS old ON old.tree = :old AND old.section_id = was.id
+        CROSS JOIN placements AS new ON new.tree = :new AND new.page_id = old.page_id
+        CROSS JOIN sections AS now ON now.tree = :new AND now.id = new.section_id
+        CROSS JOIN json_each(now.path) AS heir
+        WHERE was.tree = :old AND ended.value NOT IN (SELECT id FROM sections WHERE tree = :new)
+        GROUP BY 1, 2 ORDER BY shared DESC, heir.key DESC""",
+        {"old": old_tree, "new": tree},
+    )
+    heirs: dict[int, tuple[int, int, int]] = {}
+    for ended, heir, shared, depth in rows:
+        _, most, deepest = heirs.setdefault(ended, (heir, shared, depth))
+        if 2 * shared > most and depth > deepest:
+            heirs[ended] = heir, most, depth
+    pairs = [(ended, heir) for ended, (heir, _, _) in heirs.items()]
+    db.conn.executemany("UPDATE ended_sections SET successor = ?2 WHERE successor = ?1", pairs)
+    db.conn.executemany("REPLACE INTO ended_sections VALUES (?, ?)", pairs)
 
 
 def _unserved(db: Database) -> dict[str, list[int]]:

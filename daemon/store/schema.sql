@@ -467,6 +467,10 @@ CREATE TABLE sections (
 ) WITHOUT ROWID;
 CREATE INDEX sections_by_id ON sections (id);
 
+-- The section that has most of an ended one's pages.
+CREATE TABLE ended_sections (id INTEGER PRIMARY KEY, successor INTEGER NOT NULL);
+CREATE INDEX ended_sections_by_successor ON ended_sections (successor);
+
 CREATE TABLE placements (
     tree INTEGER NOT NULL,
     page_id INTEGER NOT NULL,

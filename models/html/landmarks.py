@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from formgrove.models.html.form_listener import FORM_TAGS, FormListener, is_shadow_root
 from formgrove.models.html.margins import Margin, marks_dialog, marks_margin
 from formgrove.models.html.markup import Element, Markup
-from formgrove.models.html.tags import BODY, HEADING_TAGS, LOCATION_OF_TAG, UNSEEN
+from formgrove.models.html.tags import BODY, HEADING_TAGS, LOCATION_OF_TAG, SIGNPOST_TAGS, UNSEEN
 
 META_NAMES = {"description", "og:description", "og:site_name", "application-name", "refresh"}
+META_NAMES |= {"article:section"}
 _MOST_TRANSLATIONS = 200
 
 
@@ -78,7 +79,9 @@ class Landmarks:
 
     def _note_metadata(self, element: Element, outer: int) -> None:
         markup, tag, attributes = self.markup, element.tag, element.attributes
-        if tag == "meta":
+        if tag in SIGNPOST_TAGS:
+            markup.signposts.append(element)
+        elif tag == "meta":
             _note_meta(markup, attributes)
         elif tag == "title" and outer != UNSEEN:
             markup.title = markup.title or element

@@ -62,6 +62,8 @@ class _Listener:
         """By place: what was made of an open element, and the location around it."""
         self._link_places: list[int] = []
         self._last_link = -1
+        self._items = [-1, -1]
+        """The number of the first link of each open list item, or -1."""
         self._linked: list[int] = [-1, -1]
         """The closed elements that hold links, and whose parents are still open."""
         self._ends: dict[int, int] = {}
@@ -91,9 +93,11 @@ class _Listener:
         chunks.append(" " if tag == "a" else "\n")
         if tag not in _NOTABLE_TAGS and "role" not in attributes:
             return
+        if tag == "li":
+            self._items.append(-1)
         if tag in LINK_TAGS:
             if "href" in attributes or "src" in attributes:
-                self._enter_link(place, tag, attributes.get("href") or attributes.get("src", ""))
+                self._enter_link(place, tag, attributes)
         elif tag == "img":
             if self._margin or self._location in (LINK, HEADING):
                 chunks.append(attributes.get("alt", ""))
@@ -118,6 +122,8 @@ class _Listener:
             self._leave(*self._watched.pop(place))
         if tag in BOX_TAGS:
             self._markup.boxes.append((start, len(chunks)))
+        elif tag == "li":
+            self._items.pop()
         chunks.append(" " if tag == "a" else "\n")
         if self._last_link >= place:
             self._ends[place] = len(self._tags)
@@ -135,11 +141,15 @@ class _Listener:
         self._chunks.clear()
         vars(self).clear()
 
-    def _enter_link(self, place: int, tag: str, href: str) -> None:
+    def _enter_link(self, place: int, tag: str, attributes: Mapping[str, str]) -> None:
         links = self._markup.links
         if len(links) >= MAX_LINKS:
             raise too_many(MAX_LINKS, "links")
-        links.append(Anchor(href, len(self._chunks), self._margin))
+        if len(self._items) > 2 and self._items[-1] < 0:
+            self._items[-1] = len(links)
+        href = attributes.get("href") or attributes.get("src", "")
+        hinted = attributes if _is_hinted(tag, attributes) else None
+        links.append(Anchor(href, len(self._chunks), self._margin, self._items[-2], hinted))
         self._link_places.append(place)
         self._last_link = place
         self._watch(place, links[-1], LINK if tag == "a" else BODY)
@@ -194,6 +204,8 @@ def _is_hinted(tag: str, attributes: Mapping[str, str]) -> bool:
     names, words = HINTS[tag]
     for name in names:
         if name in attributes:
+            if not attributes[name].isascii():  # The compiled twin can't lower its case.
+                return True
             value = attributes[name].lower()
             for word in words:
                 if word in value:

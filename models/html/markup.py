@@ -47,6 +47,10 @@ class Anchor(Struct, eq=False, gc=False):
     href: str
     start: int
     margin: Margin | None
+    under: int
+    """In a nested list, the number of the first link of the item around its own. Else -1."""
+    attributes: Mapping[str, str] | None
+    """Only if they hold one of `tags.HINTS`."""
     end: int = -1
 
 
@@ -69,6 +73,8 @@ class Markup(Struct):
     controls: list[Element] = []
     labels: list[Element] = []
     datalists: list[Element] = []
+    signposts: list[Element] = []
+    """The body, and the elements that may be a breadcrumb, a post or a menu's current item."""
     linked_data: list[Element] = []
     """JSON-LD scripts."""
     search_targets: list[str] = []

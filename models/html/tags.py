@@ -25,13 +25,18 @@ FORMATTING_TAGS = frozenset(
 LINK_TAGS = frozenset({"a", "area", "frame"})
 BOX_TAGS = frozenset({"div", "section"})
 
+SIGNPOST_TAGS = frozenset({*BOX_TAGS, "ol", "ul", "p", "td", "li", "nav", "article", "body"})
 LANDMARK_TAGS = frozenset(
     {*FORM_TAGS, *MARGIN_TAGS, *HEADING_TAGS}
-    | {"main", "article", "svg", "title", "option", "base", "html", "meta"}
+    | {"main", "article", "svg", "title", "option", "base", "html", "body", "meta"}
 )
 """`Landmarks` is shown these, and any element that has a `role`."""
+CURRENT_HINTS = "active", "current", "selected"
 HINTS = {
-    **dict.fromkeys(BOX_TAGS, (("id", "class"), BANNER_HINTS)),
+    **dict.fromkeys(BOX_TAGS, (("id", "class", "itemtype"), (*BANNER_HINTS, "crumb", "hentry"))),
+    **dict.fromkeys(("ol", "ul", "p", "td"), (("id", "class", "itemtype", "typeof"), ("crumb",))),
+    "li": (("id", "class"), CURRENT_HINTS),
+    "a": (("rel", "class", "aria-current"), (*CURRENT_HINTS, "tag", "author", "categ", "true")),
     "script": (("type",), ("ld+json",)),
     "link": (("type", "rel"), ("opensearchdescription", "canonical", "alternate")),
 }

@@ -83,7 +83,7 @@ cdef class Tag:
     cdef str name
     cdef bytes encoded
     cdef int number, location
-    cdef bint is_formatting, is_span, is_wbr, is_link, is_a, is_image, is_box, is_landmark
+    cdef bint is_formatting, is_span, is_wbr, is_link, is_a, is_image, is_box, is_landmark, is_li
     cdef tuple hints
 
     def __init__(self, bytes encoded, int number):
@@ -94,7 +94,7 @@ cdef class Tag:
         self.is_link, self.is_box = name in tags.LINK_TAGS, name in tags.BOX_TAGS
         self.is_landmark, self.hints = name in tags.LANDMARK_TAGS, tags.HINTS.get(name)
         self.is_span, self.is_wbr = name == "span", name == "wbr"
-        self.is_a, self.is_image = name == "a", name == "img"
+        self.is_a, self.is_image, self.is_li = name == "a", name == "img", name == "li"
 
     cdef bint is_hinted(self, const char** attributes) except -1:
         cdef const char* value
@@ -164,6 +164,7 @@ cdef class Listener:
     cdef list made  # An `Element`, an `Anchor` or None, for each open element.
     cdef list links, boxes
     cdef vector[size_t] link_places, linked, linked_ends
+    cdef vector[int] items
 
     def __init__(self, landmarks, int max_depth):
         self.landmarks, self.markup, self.max_depth = landmarks, landmarks.markup, max_depth
@@ -174,6 +175,7 @@ cdef class Listener:
         self.tags_by_name, self.made = shared_tags, []
         self.open, self.spans = OpenElements(), OpenElements()
         self.offsets.push_back(0)
+        self.items.resize(2, -1)
         self.move_to(BODY)
 
     cdef void fail(self, error) noexcept:
@@ -205,6 +207,8 @@ cdef class Listener:
         self.made.append(None)
         self.shape.push_back(tag.number)
         self.add_space(c" " if tag.is_a else c"\n")
+        if tag.is_li:
+            self.items.push_back(-1)
         if tag.is_link:
             self.enter_link(tag, element.place, attributes)
         elif tag.is_image:
@@ -238,6 +242,8 @@ cdef class Listener:
             self.move_to(element.outer)
         if tag.is_box:
             self.boxes.append((element.start, self.n_chunks()))
+        elif tag.is_li:
+            self.items.pop_back()
         self.add_space(c" " if tag.is_a else c"\n")
         if self.link_places.size() and self.link_places.back() >= element.place:
             self.group_children(element.place)
@@ -287,7 +293,12 @@ cdef class Listener:
             return 0
         if self.link_places.size() >= MAX_LINKS:
             raise too_many(MAX_LINKS, "links")
-        self.made[-1] = link = Anchor(<str>href, self.n_chunks(), self.margin)
+        cdef size_t last = self.items.size() - 1
+        if last > 1 and self.items[last] < 0:
+            self.items[last] = self.link_places.size()
+        hinted = self.open.attributes(len(self.made) - 1) if tag.is_hinted(attributes) else None
+        link = Anchor(<str>href, self.n_chunks(), self.margin, self.items[last - 1], hinted)
+        self.made[-1] = link
         self.links.append(link)
         self.link_places.push_back(place)
         return self.move_to(LINK) if tag.is_a and LINK > self.location else 0

@@ -13,6 +13,7 @@ from formgrove.models.pages.bot_checks import bot_check_in
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.pages.languages import language_of, running_text
 from formgrove.models.pages.links import distinct_links, link_groups
+from formgrove.models.pages.position import position_of
 from formgrove.models.pages.site_names import name_and_description
 from formgrove.models.pages.stand_ins import is_parked, refresh_target, says_not_found
 from formgrove.models.urls import normalise_url, resolver
@@ -62,6 +63,7 @@ def extract_from_utf8(
         opensearch=resolve(markup.opensearch) if markup.opensearch else None,
         charset=charset,
         link_order=link_order,
+        position=position_of(markup, links, link_order, resolve),
     )
     page.bot_check = bot_check_in(html, markup, page)
     page.site_name, page.description = name_and_description(markup, url, page.title)

@@ -16,6 +16,7 @@ EXTRACTOR_VERSION = 3
 _LARGEST_RECORD = 1 << 30
 
 Decoded = TypeVar("Decoded")
+ListKind = Literal["tag", "author", "date"]
 
 
 class Link(msgspec.Struct, array_like=True, gc=False):
@@ -32,6 +33,23 @@ class LinkGroup(msgspec.Struct, array_like=True):
 
     links: list[int]
     heading: str = ""
+
+
+class Position(msgspec.Struct, array_like=True):
+    """What a page's markup says of where it stands in its site. A number is one of its `links`."""
+
+    trail: list[Link] = []
+    """The breadcrumb, from the top down."""
+    category: Link | None = None
+    """The first that the page is filed under. Its URL is empty if it is only named."""
+    current: list[int] = []
+    """The menu items that are marked as current."""
+    nested: dict[int, int] = {}
+    """For each link in a nested list, the link that it stands under."""
+    lists: dict[int, ListKind] = {}
+    """The links that lead to a list by tag, author or date. -1 is the page itself."""
+    template: list[str] = []
+    """The classes of its `<body>`."""
 
 
 class PageText(msgspec.Struct, array_like=True):
@@ -64,6 +82,7 @@ class PageFeatures(PageText):
     """Where the page sends its visitor at once, by a `<meta>` refresh."""
     stands_for: Literal["not_found", "parked"] | None = None
     """What the page shows that its URL has become. It then has no forms."""
+    position: Position = msgspec.field(default_factory=Position)
 
     def to_bytes(self) -> bytes:
         """Encode as a version byte, then zstd-compressed MessagePack."""

@@ -12,16 +12,13 @@ from formgrove.models.arrays import UNASSIGNED, Integers
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.sections import tuning
 from formgrove.models.sections.centroids import build_model
-from formgrove.models.sections.folders import as_prefixed, url_pattern
 from formgrove.models.sections.hierarchy import Hierarchy, Method
 from formgrove.models.sections.labels import Labeller
 from formgrove.models.sections.model import SectionModel
 from formgrove.models.sections.paper.steps import Similarity
-from formgrove.models.sections.parent_rules import parent_rules
-from formgrove.models.sections.patterns import with_front_page
+from formgrove.models.sections.patterns import as_prefixed, url_pattern, with_front_page
 from formgrove.models.sections.section import Section
-from formgrove.models.sections.series import first_pages, fold
-from formgrove.models.sections.site import read_site
+from formgrove.models.sections.site import Site, read_site
 
 
 class SectionClusterer:
@@ -74,28 +71,19 @@ class SectionClusterer:
         self.labels_ = np.full(len(site), UNASSIGNED)
         self.roles_ = ["member"] * len(site)
         self.model_ = SectionModel()
-        if len(site) < tuning.FEWEST_TO_SPLIT:
+        if len(site) < 2 * tuning.SMALLEST_SECTION:
             return self
-        firsts = first_pages(site)
-        folded = fold(site, firsts)
         similarity = Similarity(
-            folded,
+            site,
             parallel_weight=self.parallel_weight if self.parallel_links else 0.0,
             text_weight=self.text_weight,
         )
-        hierarchy = Hierarchy(folded, similarity, self.method, self.random_state)
+        hierarchy = Hierarchy(site, similarity, self.method, self.random_state)
         del similarity
         if hierarchy.nodes:
-            labeller = Labeller(folded, hierarchy.parents, hierarchy.keys)
-            kept = np.unique(firsts)
-            names = [(int(kept[page]), name) for page, name in labeller.describe(hierarchy.nodes)]
-            by_parent = parent_rules(folded, hierarchy)
-            del folded, labeller
-            hierarchy.unfold(site, firsts)
-            self.sections_ = _describe(hierarchy, names, site.urls)
+            self.sections_ = _describe(site, hierarchy)
             self.labels_, self.roles_ = hierarchy.labels, hierarchy.roles
-            front_pages = [section.front_page for section in self.sections_]
-            self.model_ = build_model(site, hierarchy, front_pages, by_parent)
+            self.model_ = build_model(site, hierarchy)
         return self
 
     def path_to(self, section: int) -> list[int]:
@@ -108,8 +96,9 @@ class SectionClusterer:
         return path[::-1]
 
 
-def _describe(hierarchy: Hierarchy, names: list[tuple[int, str]], urls: list[str]) -> list[Section]:
-    keys = [as_prefixed(key) for key in hierarchy.keys]
+def _describe(site: Site, hierarchy: Hierarchy) -> list[Section]:
+    names = Labeller(site, hierarchy.structure).describe(hierarchy.nodes)
+    keys = [as_prefixed(key) for key in site.keys]
     sorted_keys = sorted(keys)
     return [
         Section(
@@ -118,7 +107,7 @@ def _describe(hierarchy: Hierarchy, names: list[tuple[int, str]], urls: list[str
             front_page=front_page,
             size=len(node.pages),
             pattern=with_front_page(
-                url_pattern([keys[page] for page in node.pages], sorted_keys), urls[front_page]
+                url_pattern([keys[page] for page in node.pages], sorted_keys), site.urls[front_page]
             ),
         )
         for node, (front_page, label) in zip(hierarchy.nodes, names, strict=True)

@@ -1,32 +1,20 @@
-"""Building a site's tree of sections, and choosing how to split each set of pages.
+"""Building a site's sections from the top down: as it states them, and else by similarity."""
 
-The default method tries the site's URL folders, then its outline of parent pages, and then clusters
-by modularity. The published method is in `paper.steps`.
-"""
-
+import functools
+from collections import Counter
 from typing import Literal, TypeAlias
 
 import numpy as np
 
 from formgrove.models.arrays import UNASSIGNED, Integers, Mask, Sparse
 from formgrove.models.sections import tuning
-from formgrove.models.sections.folders import as_folder
-from formgrove.models.sections.matrices import membership, menu_items
-from formgrove.models.sections.outline.forest import branches_of, parents_among
-from formgrove.models.sections.outline.menu_breadcrumbs import find_menu_breadcrumbs
-from formgrove.models.sections.outline.parents import infer_parents
+from formgrove.models.sections.evidence import Structure
+from formgrove.models.sections.matrices import membership
+from formgrove.models.sections.modularity import modularity
 from formgrove.models.sections.paper.scan import hubs_and_outliers
 from formgrove.models.sections.paper.steps import Node, Similarity, split_recursively
 from formgrove.models.sections.site import Site
-from formgrove.models.sections.splits import Split, beats_chance, split_by_modularity, split_by_scan
-from formgrove.models.sections.stated_splits import (
-    complete,
-    gains_by_grouping,
-    rivals,
-    split_by_folders,
-    split_by_outline,
-)
-from formgrove.models.urls import match_key
+from formgrove.models.sections.splits import attach, beats_chance, cluster, without_small
 
 Method: TypeAlias = Literal["outline", "modularity", "scan"]
 
@@ -35,127 +23,121 @@ class Hierarchy:
     """A site's sections in depth-first order, with each page's deepest section and its role."""
 
     def __init__(self, site: Site, similarity: Similarity, method: Method, seed: int) -> None:
-        self._site = site
-        self._similarity = similarity
-        self._method = method
+        self._site, self._similarity, self._by_scan = site, similarity, method == "scan"
         self._random = np.random.default_rng(seed)
-        self.keys = [match_key(url) for url in site.urls]
+        nodes = site.nodes.tolist()
+        self.structure = Structure(site)
+        if method == "outline":
+            self.structure.weigh()
+        self._paths = [self.structure.tree.path(node)[::-1] for node in nodes]
+        """What is left of each page's stated path, from the page up."""
+        self._is_stated = np.zeros(len(site), bool)
+        """Whether the site puts the page in the section that is being split."""
+        self._is_repeat = np.isin(site.nodes, [*self.structure.repeats])
         self.nodes: list[Node] = []
-        self.labels = np.full(len(site), UNASSIGNED)
         self.roles = ["member"] * len(site)
-        self.menu_steps = find_menu_breadcrumbs(site.repeats, len(site))
-        self.parents = infer_parents(site.links, site.unfetched_links, self.menu_steps)
-        self._in_menu = menu_items(site.links)
-        home = self._home_pages()
-        self.home_pages: list[int] = np.flatnonzero(home).tolist()
-        self.parents[self.home_pages] = UNASSIGNED
-        split_recursively(np.flatnonzero(~home), self._parts, self.nodes)
+        is_aside = np.isin(site.nodes, [*self.structure.homes, *self.structure.lists])
+        content = np.flatnonzero(~is_aside)
+        self._n_content = len(content)
+        self._enter_site(content)
+        split_recursively(content, self._split, self.nodes)
+        kinds = np.array([self.structure.lists.get(node, "") for node in nodes])
+        for kind in sorted({*kinds.tolist()} - {""}):
+            self.nodes.append(Node(None, np.flatnonzero(kinds == kind), lists=kind))
+        self.labels = np.full(len(site), UNASSIGNED)
         for section, node in enumerate(self.nodes):
             self.labels[node.pages] = section
 
-    def unfold(self, site: Site, firsts: Integers) -> None:
-        """Map the sections back from the site that `series.fold` made to all the original pages."""
-        kept, folded = np.unique(firsts, return_inverse=True)
-        if len(kept) == len(site):
-            return
-        members = membership(folded)
-        for node in self.nodes:
-            node.pages = np.sort(members[node.pages].indices)
-        self._site = site
-        self.keys = [match_key(url) for url in site.urls]
-        self.labels = self.labels[folded]
-        self.roles = [self.roles[page] for page in folded]
-        self.home_pages = kept[self.home_pages].tolist()
+    def _branches(self, pages: Integers) -> Integers:
+        """Return the highest node left in each page's path."""
+        return np.array([self._paths[page][-1] for page in pages.tolist()], np.int64)
 
-    def _home_pages(self) -> Mask:
-        """Mark the page whose folder holds all others. It heads the site, and is in no section."""
-        shortest = min(self.keys, key=len)
-        holds_all = all(as_folder(key).startswith(shortest + "/") for key in self.keys)
-        return np.array([holds_all and key == shortest for key in self.keys])
+    def _enter(self, pages: Integers, head: int) -> None:
+        """Go below `head`, for those of the pages that lie under it."""
+        inside = pages[self._branches(pages) == head]
+        self._is_stated[inside] = True
+        for page in inside.tolist():
+            if len(self._paths[page]) > 1:
+                self._paths[page].pop()
 
-    def _parts(self, pages: Integers, section: int | None, depth: int) -> list[Node]:
-        if len(pages) < tuning.FEWEST_TO_SPLIT:
-            return []
-        vectors = self._similarity.vectors(pages)
-        if self._method != "outline":
-            return self._nodes(pages, section, self._cluster(vectors, np.arange(len(pages)), depth))
-        paths = [as_folder(self.keys[page]) for page in pages]
-        split = split_by_folders(vectors, paths, parents_among(self.parents, pages))
-        if split is None:
-            return self._nodes(pages, section, self._follow_outline(vectors, pages, depth))
-        nodes = self._nodes(pages, section, split)
-        # A few folders must not leave the bulk of a site unsorted.
-        rest = pages[split.parts == UNASSIGNED]
-        if len(rest) > max(len(pages) / 2, tuning.FEWEST_TO_SPLIT):
-            split = self._follow_outline(self._similarity.vectors(rest), rest, depth)
-            nodes += self._nodes(rest, section, split)
-        return nodes
+    def _stated_parts(self, pages: Integers) -> tuple[Integers, Integers, list[int]]:
+        """Return each page's unit, which is its branch. Then its part, and the parts' heads."""
+        heads, units = np.unique(self._branches(pages), return_inverse=True)
+        is_large = np.bincount(units, ~self._is_repeat[pages]) >= tuning.SMALLEST_SECTION
+        parts = np.where(is_large, is_large.cumsum() - 1, UNASSIGNED)[units]
+        return units, parts, heads[is_large].tolist()
 
-    def _follow_outline(self, vectors: Sparse, pages: Integers, depth: int) -> Split | None:
-        branches, in_tree = branches_of(self.parents, pages, self._in_menu, tuning.SMALLEST_SECTION)
-        stated = split_by_outline(vectors, branches, in_tree)
-        if (
-            not stated
-            and depth
-            and in_tree.mean() > 0.5
-            and len(pages) <= tuning.LONGEST_PLAIN_LIST
+    def _trunk(self, pages: Integers) -> int | None:
+        """Return the branch that holds nearly all pages, and so is no part of its own."""
+        heads, sizes = np.unique(self._branches(pages[~self._is_repeat[pages]]), return_counts=True)
+        is_trunk = sizes >= max(tuning.TRUNK_SHARE * sizes.sum(), 2)
+        return int(heads[is_trunk][0]) if is_trunk.any() else None
+
+    def _enter_site(self, pages: Integers) -> None:
+        """Go below a branch that holds the whole site, unless it is the only section there is."""
+        while (
+            len(pages) and (trunk := self._trunk(pages)) and len(self._stated_parts(pages)[2]) == 1
         ):
-            return None
-        clustered = self._cluster(vectors, np.arange(len(pages)), depth)
-        if not stated:
-            return clustered
-        grouped = self._group(vectors, pages, branches, stated, depth)
-        # Tag pages can pass for parents, but their branches hold dissimilar pages.
-        if clustered and not rivals(vectors, grouped or stated, clustered):
-            return clustered
-        if grouped:
-            return grouped
-        # Below the top, a page that fits no part well still has a section to stay in.
-        return complete(vectors, stated, clustered, least_share=0.5 if depth else 0.0)
+            below = Counter(path[-2] for page in pages if len(path := self._paths[page]) > 1)
+            if sum(n for n in below.values() if n >= tuning.SMALLEST_SECTION) <= len(pages) / 2:
+                break
+            self._enter(pages, trunk)
+        self._is_stated[:] = False
 
-    def _group(
-        self, vectors: Sparse, pages: Integers, branches: Integers, stated: Split, depth: int
-    ) -> Split | None:
-        """Group the outline's branches by similarity, where it seems to lack a level above them."""
-        n_leaves = np.count_nonzero(stated.parts == UNASSIGNED) - len(stated.loose)
-        is_long_list = n_leaves > max(tuning.LONGEST_PLAIN_LIST, len(pages) / 2)
-        if is_long_list or stated.parts.max() >= tuning.MOST_SIBLINGS:
-            return self._cluster(vectors, branches, depth)
-        # A site-wide menu hides which of its items are nested, so those may need grouping too.
-        heads = branches[(stated.parts != UNASSIGNED) & (branches < len(pages))]
-        if depth or self._in_menu[pages[heads]].sum() <= len(heads) / 2:
-            return None
-        grouped = self._cluster(vectors, branches, depth)
-        return grouped if grouped and gains_by_grouping(vectors, stated, grouped) else None
-
-    def _cluster(self, vectors: Sparse, units: Integers, depth: int) -> Split | None:
-        if depth and len(units) < tuning.FEWEST_TO_CLUSTER_AGAIN:
-            return None
-        if self._method == "scan":
-            split = split_by_scan(vectors, self._random)
-        else:
-            split = split_by_modularity(vectors, units, self._random)
-        if split and depth and not beats_chance(vectors, split.parts, self._random):
-            return None
-        return split
-
-    def _nodes(self, pages: Integers, section: int | None, split: Split | None) -> list[Node]:
-        if split is None:
+    def _split(self, pages: Integers, section: int | None, depth: int) -> list[Node]:
+        """Make a part of each branch, and let similarity sort the pages that the site doesn't."""
+        if len(pages) <= tuning.SMALLEST_SECTION:
             return []
-        self._mark_loose_pages(pages, split)
-        order = np.argsort(split.parts, kind="stable")
-        starts = np.searchsorted(split.parts[order], np.arange(split.parts.max() + 1))
+        units, parts, heads = self._stated_parts(pages)
+        is_loose = (parts == UNASSIGNED) & ~self._is_stated[pages]
+        n_unnamed = sum(head not in self._site.statements.names for head in heads)
+        has_head = section is not None and bool(self.nodes[section].heads)
+        is_wide = n_unnamed > tuning.MOST_SIBLINGS and not has_head
+        fewest = tuning.FEWEST_TO_CLUSTER_AGAIN if depth else tuning.SMALLEST_SECTION
+        vectors = functools.cache(lambda: self._similarity.vectors(pages))
+        if is_wide or is_loose.sum() >= fewest:
+            clusters = self._cluster(vectors(), units, depth)
+            if clusters is not None and is_wide:
+                parts, heads, is_loose = clusters, [], clusters == UNASSIGNED
+            elif clusters is not None:
+                is_new = np.bincount(clusters + 1, is_loose) > np.bincount(clusters + 1) / 2
+                new = without_small(np.where(is_new[clusters + 1] & is_loose, clusters, UNASSIGNED))
+                parts = np.where(new == UNASSIGNED, parts, new + len(heads))
+                is_loose &= parts == UNASSIGNED
+        # Below the top, a page that the site has not filed still has a section to stay in.
+        if parts.max() > 0 and is_loose.any() and not (depth and heads):
+            self._mark(pages, parts, is_loose)
+            parts = np.where(is_loose, attach(vectors(), parts, units), parts)
+        members = membership(parts)
         return [
-            Node(section, members, split.folders[part] if split.folders else None)
-            for part, members in enumerate(np.split(pages[order], starts)[1:])
+            self._node(section, np.sort(pages[members[[part]].indices]), heads[part : part + 1])
+            for part in range(members.shape[0])
         ]
 
-    def _mark_loose_pages(self, pages: Integers, split: Split) -> None:
-        if not len(split.loose):
-            return
-        core = split.parts.copy()
-        core[split.loose] = UNASSIGNED
-        roles = hubs_and_outliers(self._site.links[pages][:, pages], core, split.loose)
-        for page, role in zip(pages[split.loose], roles, strict=True):
+    def _node(self, parent: int | None, pages: Integers, heads: list[int]) -> Node:
+        self._is_stated[pages] = False
+        for head in heads:
+            self._enter(pages, head)
+        while (trunk := self._trunk(pages)) and trunk not in heads:
+            self._enter(pages, trunk)
+            heads.append(trunk)
+        # That a page lies in a section with nearly all the others says nothing of it.
+        self._is_stated[pages] &= len(pages) < tuning.TRUNK_SHARE * self._n_content
+        return Node(parent, pages, heads)
+
+    def _cluster(self, vectors: Sparse, units: Integers, depth: int) -> Integers | None:
+        """Return clusters of the units, if they are clearly there."""
+        clusters = cluster(vectors, units, self._random, by_scan=self._by_scan)
+        if clusters.max() < 1:
+            return None
+        whole = np.where(clusters == UNASSIGNED, attach(vectors, clusters, units), clusters)
+        if modularity(vectors, whole) < tuning.LEAST_MODULARITY:
+            return None
+        return clusters if not depth or beats_chance(vectors, whole, self._random) else None
+
+    def _mark(self, pages: Integers, parts: Integers, is_loose: Mask) -> None:
+        loose = np.flatnonzero(is_loose)
+        roles = hubs_and_outliers(self._site.links[pages][:, pages], parts, loose)
+        for page, role in zip(pages[loose], roles, strict=True):
             if self.roles[page] == "member":
                 self.roles[page] = role

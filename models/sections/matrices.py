@@ -18,12 +18,17 @@ def inverse_frequency(pages_with_feature: Integers, pages: int) -> Floats:
     return np.log(pages / np.maximum(pages_with_feature, 1)).astype(np.float32)
 
 
+def squared_lengths(matrix: Sparse) -> Floats:
+    squares = sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), shape=matrix.shape)
+    return np.asarray(squares.sum(axis=1))
+
+
 def unit_rows(matrix: Sparse) -> Sparse:
     """Scale each row to length 1. Empty rows stay empty.
 
     scikit-learn's `normalize` does this too, but would add a second to each rebuild's imports.
     """
-    lengths = np.sqrt(matrix.multiply(matrix).sum(axis=1))
+    lengths = np.sqrt(squared_lengths(matrix))
     scale = np.repeat(1 / np.maximum(lengths, 1e-12), np.diff(matrix.indptr))
     values = (matrix.data * scale).astype(np.float32)
     return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)

@@ -11,11 +11,20 @@ import zstandard
 
 from formgrove.models.arrays import UNASSIGNED, Floats, Integers
 from formgrove.models.pages.features import PageFeatures
-from formgrove.models.sections.folders import folders_above
+from formgrove.models.sections.statements import (
+    folders_above,
+    list_kind,
+    node_of,
+    statements_of,
+    template_node,
+)
 from formgrove.models.sections.tokens import (
+    list_token,
+    listed_token,
     placed_link_token,
     repeated_link_token,
     repeated_links,
+    stated_token,
     term_weights,
     token_of,
     url_token,
@@ -65,20 +74,19 @@ class SectionModel:
     ends: Integers = field(default_factory=_no_ints)
     """The descendants of section s are those after it and before `ends[s]`."""
     folder_sections: Integers = field(default_factory=_no_ints)
-    """For each centroid, the innermost section around it that is a URL folder, or -1."""
+    """For each centroid, the innermost section around it that the site states, or -1."""
     rule_tokens: Integers = field(default_factory=_no_ints)
-    """Sorted tokens of front pages, folders and links to parents. Each implies a section."""
+    """Sorted tokens of front pages, and of signs that a page may show. Each implies a section."""
     rule_sections: Integers = field(default_factory=_no_ints)
 
     def place(self, page: PageFeatures) -> Placement:
-        """Return the nearest section, within the one that the page's URL folder stands for."""
+        """Return the nearest section, within the one that the site puts the page in."""
         if not len(self.ends):
             return Placement(None, 0.0)
         links = [url_token(link.url) for link in page.links]
         scores = self._cosines(dict.fromkeys([*links, url_token(page.url)], 1), term_weights(page))
-        key = match_key(page.url)
-        if (section := self._rule_for(key)) is None:
-            section = self._nearest(scores, key, self._by_parent(page, links))
+        if (section := self._rules.get(url_token(page.url))) is None:
+            section = self._nearest(scores, self._stated_section(page, links))
         score = min(float(scores[section]), 1.0)
         return Placement(None if section in (UNASSIGNED, len(self.ends)) else section, score)
 
@@ -99,27 +107,28 @@ class SectionModel:
         except (zstandard.ZstdError, msgspec.DecodeError, KeyError) as error:
             raise ValueError(f"damaged section model: {error}") from error
 
-    def _by_parent(self, page: PageFeatures, links: list[int]) -> list[int]:
-        """Return the sections that this page's links to parent pages imply. See `parent_rules`."""
-        tokens = [placed_link_token(token, at) for at, token in enumerate(dict.fromkeys(links), 1)]
-        tokens += [repeated_link_token(links[link], at) for link, at in repeated_links(page)]
-        return [self._rules[token] for token in tokens if token in self._rules]
+    def _stated_section(self, page: PageFeatures, links: list[int]) -> int:
+        """Follow the page's signs from the most trusted on. A later one can only lead deeper."""
+        signs = [list_token(list_kind(page) or "")]
+        for _, steps in statements_of(page):
+            signs += [stated_token(node_of(step, url_token)) for step in steps]
+        signs += map(token_of, folders_above(match_key(page.url)))
+        signs += [placed_link_token(token, at) for at, token in enumerate(dict.fromkeys(links), 1)]
+        signs += [repeated_link_token(links[link], at) for link, at in repeated_links(page)]
+        signs += [listed_token(url_token(page.url)), *map(template_node, page.position.template)]
+        stated = UNASSIGNED
+        for section in (self._rules[sign] for sign in signs if sign in self._rules):
+            if stated == UNASSIGNED or stated < section < self.ends[stated]:
+                stated = section
+        return stated
 
-    def _nearest(self, scores: Floats, key: str, by_parent: list[int]) -> int:
-        rules = (self._rule_for(folder) for folder in folders_above(key))
-        folder = next((rule for rule in rules if rule is not None), UNASSIGNED)
-        # Halve the scores of other folders' sections, as a rebuild would not put the page there.
-        scores = np.where(self.folder_sections == folder, scores, scores / 2)
-        if fitting := [s for s in by_parent if self.folder_sections[s] == folder]:
-            return max((self._best_within(s, scores) for s in fitting), key=scores.__getitem__)
-        if folder != UNASSIGNED:
-            return self._best_within(folder, scores)
+    def _nearest(self, scores: Floats, stated: int) -> int:
+        """Return the nearest section within `stated`. A rebuild enters no other stated one."""
+        if stated != UNASSIGNED:
+            return int(np.where(self.folder_sections == stated, scores, -1).argmax())
+        # Had it been in a section that the site states, it would probably have shown a sign.
+        scores = scores / np.append(1 + (self.folder_sections[:-1] != UNASSIGNED), 2)
         return int(scores.argmax()) if scores.any() else UNASSIGNED
-
-    def _best_within(self, section: int, scores: Floats) -> int:
-        if section == UNASSIGNED:
-            return section
-        return section + int(scores[section : self.ends[section]].argmax())
 
     def _cosines(self, links: dict[int, float], terms: dict[int, float]) -> Floats:
         """Return each centroid's mean of two cosines, with the links and with the terms."""
@@ -137,9 +146,6 @@ class SectionModel:
         entries = offsets + np.arange(len(offsets))
         products = self.values[entries] * vector.repeat(lengths)
         return np.bincount(self.centroids[entries], products, len(self.ends) + 1).astype(float)
-
-    def _rule_for(self, name: str) -> int | None:
-        return self._rules.get(token_of(name))
 
     @cached_property
     def _rules(self) -> dict[int, int]:

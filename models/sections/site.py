@@ -14,6 +14,8 @@ from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Sparse
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.sections import tuning
 from formgrove.models.sections.matrices import menu_items
+from formgrove.models.sections.statements import Statements
+from formgrove.models.sections.titles import without_boilerplate
 from formgrove.models.sections.tokens import repeated_links, term_weights, token_of, url_token
 from formgrove.models.urls import match_key, site_of, site_of_key
 
@@ -36,17 +38,26 @@ class Site:
     """Everything that clustering reads. Memory is linear in the pages' links and terms."""
 
     urls: list[str]
+    keys: list[str]
+    nodes: Integers
+    """Each page's token."""
     titles: list[str]
+    """Without what most of them share."""
+    title_tokens: Integers
+    """Of the whole titles."""
+    statements: Statements
     language: str
     """The language of most pages."""
+    places: Sparse
+    """Pages × (pages, then `unfetched`): where a link stands among its page's, counted from 1."""
     links: Sparse
-    """Pages × pages: where a link stands among its page's links, counted from 1."""
+    """The columns of `places` that are pages."""
     anchors: Sparse
-    """Pages × pages: a link's anchor, as a position in `texts`."""
-    unfetched_links: Sparse
-    """As `links`, for the site's URLs that several pages link to and that are not among them."""
-    unfetched_anchors: Sparse
-    unfetched_tokens: Integers
+    """As `places`: a link's anchor, as a position in `texts`."""
+    unfetched: Integers
+    """The tokens of the site's URLs that are linked to, and are not among its pages."""
+    outside: Integers
+    """The tokens of other sites' URLs."""
     repeats: Repeats
     targets: Sparse
     """Pages × every URL linked to, fetched or not. A page counts as a target of its own."""
@@ -77,7 +88,7 @@ def read_site(pages: Iterable[PageFeatures], aliases: Mapping[str, str]) -> Site
             outside.append(token)
         return redirects.get(token, token)
 
-    urls, titles = [], []
+    urls, titles, statements = [], [], Statements()
     languages: Counter[str] = Counter()
     own = array("q")
     texts = {"": 0}
@@ -90,6 +101,7 @@ def read_site(pages: Iterable[PageFeatures], aliases: Mapping[str, str]) -> Site
         languages[page.language] += 1
         own.append(url_token(page.url))
         tokens = [token_of_link(link.url) for link in page.links]
+        statements.read(page, own[-1], tokens, token_of_link)
         anchors = {own[-1]: 0}
         for token, link in zip(tokens, page.links, strict=True):
             if token not in anchors:
@@ -116,25 +128,26 @@ def read_site(pages: Iterable[PageFeatures], aliases: Mapping[str, str]) -> Site
     places -= np.repeat(targets.indptr[:-1], np.diff(targets.indptr))
     page_of_target = _pages_of(target_tokens, own_tokens)
     page_of_member = _pages_of(group_tokens, own_tokens)
-    is_unfetched = (page_of_target == UNASSIGNED) & (np.bincount(targets.indices) > 1)
-    is_unfetched &= ~np.isin(target_tokens, outside)
-    unfetched = (
-        np.where(is_unfetched, is_unfetched.cumsum() - 1, UNASSIGNED),
-        int(is_unfetched.sum()),
-    )
-    node_of_target = np.where(is_unfetched, len(urls) + unfetched[0], page_of_target)
-    menu = np.where(menu_items(targets), node_of_target, UNASSIGNED)
+    is_unfetched = (page_of_target == UNASSIGNED) & ~np.isin(target_tokens, outside)
+    columns = np.where(is_unfetched, len(urls) + is_unfetched.cumsum() - 1, page_of_target)
+    count = len(urls) + int(is_unfetched.sum())
+    placed = _by_page(_with_values(targets, places), columns, count)
+    menu = np.where(menu_items(targets), columns, UNASSIGNED)
     return Site(
         urls=urls,
-        titles=titles,
+        keys=[match_key(url) for url in urls],
+        nodes=own_tokens,
+        titles=without_boilerplate(titles),
+        title_tokens=np.array([*map(token_of, titles)], np.int64),
+        statements=statements,
         language=max(languages, key=languages.__getitem__, default="en"),
-        links=_by_page(_with_values(targets, places), page_of_target, len(urls)),
-        anchors=_by_page(targets, page_of_target, len(urls)),
+        places=placed,
+        links=placed[:, : len(urls)],
+        anchors=_by_page(targets, columns, count),
+        unfetched=target_tokens[is_unfetched],
+        outside=np.unique(outside),
         targets=_with_values(targets, np.ones(targets.nnz, np.float32)),
         target_tokens=target_tokens,
-        unfetched_links=_by_page(_with_values(targets, places), *unfetched),
-        unfetched_anchors=_by_page(targets, *unfetched),
-        unfetched_tokens=target_tokens[is_unfetched],
         repeats=_repeats_of_menu_items(repeats, target_tokens, menu),
         groups=_by_page(members_of_groups, page_of_member, len(urls)).T.tocsr(),
         group_headings=np.array(list(headings.values()), np.int32),
@@ -199,12 +212,9 @@ def _damp_common_terms(terms: Sparse) -> None:
     The pages that share a word with a page grow in number with the site. Those that share a link
     do not, so undamped, the modularity of any split would fall toward zero.
     """
-    if terms.shape[0] > tuning.LARGEST_UNDAMPED_SITE:
-        shares = tuning.PAGES_OF_A_RARE_TERM / np.bincount(terms.indices)
-        scales = np.sqrt(
-            shares.clip(tuning.LARGEST_UNDAMPED_SITE / terms.shape[0], 1), dtype=np.float32
-        )
-        terms.data *= scales[terms.indices]
+    shares = tuning.PAGES_OF_A_RARE_TERM / np.bincount(terms.indices)
+    least = min(10 * tuning.PAGES_OF_A_RARE_TERM / max(terms.shape[0], 1), 1)
+    terms.data *= np.sqrt(shares.clip(least, 1), dtype=np.float32)[terms.indices]
 
 
 def _with_values(matrix: Sparse, values: Integers | Floats) -> Sparse:

@@ -1,57 +1,75 @@
-"""One level of the hierarchy: splitting a set of pages by their similarity."""
-
-from dataclasses import dataclass, field
+"""Splitting a set of pages by their similarity. Pages of one *unit* stay together."""
 
 import numpy as np
 from scipy import sparse
 
-from formgrove.models.arrays import UNASSIGNED, Integers, Sparse
+from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Sparse
 from formgrove.models.graphs.louvain import louvain
 from formgrove.models.sections import tuning
-from formgrove.models.sections.attachment import attach
-from formgrove.models.sections.matrices import membership, pairwise
+from formgrove.models.sections.matrices import membership, pairwise, squared_lengths
 from formgrove.models.sections.modularity import modularity
 from formgrove.models.sections.paper.steps import search_parameters
-from formgrove.models.sections.sketch import sketched_parts
+
+_MOST_PARTS = 64
 
 
-@dataclass
-class Split:
-    """The parts of a set of pages. A page in no part stays in the section that is being split."""
+def cluster(
+    vectors: Sparse, units: Integers, random: np.random.Generator, *, by_scan: bool
+) -> Integers:
+    """Return each page's cluster, by SCAN or the Louvain method, or -1 for a hub or an outlier.
 
-    parts: Integers
-    loose: Integers = field(default_factory=lambda: np.empty(0, np.int64))
-    """The pages that the split itself left out, including any attached to a part later."""
-    folders: list[str] | None = None
-
-
-def split_by_scan(vectors: Sparse, random: np.random.Generator) -> Split | None:
-    """Split as the paper does."""
-    sample = _sample(np.ones(vectors.shape[0], np.int64), random)
-    similarities = pairwise(vectors[sample])
-    np.fill_diagonal(similarities, 0)
-    parts = np.full(vectors.shape[0], UNASSIGNED)
-    parts[sample] = search_parameters(similarities)
-    return _if_modular(vectors, parts, sample)
-
-
-def split_by_modularity(
-    vectors: Sparse, units: Integers, random: np.random.Generator
-) -> Split | None:
-    """Split by the Louvain method. Pages with the same number in `units` stay together."""
+    A sample is clustered, and the other units then join its clusters.
+    """
     units = np.unique(units, return_inverse=True)[1]
     members = membership(units)
     sample = _sample(np.bincount(units), random)
-    if members.shape[0] > tuning.MOST_WITHOUT_SKETCH:
-        parts = sketched_parts(vectors, members, sample, random)[units]
-        # The faint likeness of all pages adds up with their number, and dilutes modularity.
-        return _if_modular(vectors, parts, np.arange(len(parts)), tuning.LEAST_MODULARITY / 3)
     weights = pairwise(members[sample] @ vectors)
-    own = (members @ vectors.multiply(vectors).sum(axis=1))[sample]
-    np.fill_diagonal(weights, np.maximum(weights.diagonal() - own, 0))
-    unit_parts = np.full(members.shape[0], UNASSIGNED)
-    unit_parts[sample] = louvain(weights, random)
-    return _if_modular(vectors, unit_parts[units], np.flatnonzero(unit_parts[units] != UNASSIGNED))
+    own = members[sample] @ squared_lengths(vectors)
+    np.fill_diagonal(weights, np.maximum(weights.diagonal() - own, 0) * (not by_scan))
+    parts = np.full(members.shape[0], UNASSIGNED)
+    parts[sample] = search_parameters(weights) if by_scan else louvain(weights, random)
+    parts = without_small(parts[units])
+    for round_ in range(
+        tuning.SAMPLE_ROUNDS if len(sample) < members.shape[0] and parts.max() > 0 else 0
+    ):
+        affinity = _affinity(vectors, parts)
+        if round_:  # A sample holds few of the pages that share a link, and so breaks clusters up.
+            between = membership(parts) @ affinity
+            joined = louvain((between + between.T) / 2, random)
+            parts, affinity = np.append(joined, UNASSIGNED)[parts], affinity @ membership(joined).T
+        parts = without_small(
+            _best(members @ affinity, membership(parts) @ affinity.sum(axis=1))[units]
+        )
+    return parts
+
+
+def attach(vectors: Sparse, parts: Integers, units: Integers) -> Integers:
+    """Return the part in which each page's unit adds most to modularity. -1 if it is like none."""
+    units = np.unique(units, return_inverse=True)[1]
+    members = membership(units)
+    affinity = members @ _affinity(vectors, parts)
+    degrees = vectors @ vectors.sum(axis=0) - squared_lengths(vectors)
+    return _best(affinity, membership(parts) @ degrees)[units]
+
+
+def _affinity(vectors: Sparse, parts: Integers) -> Floats:
+    """Return pages × parts: a page's summed similarity to the other pages of a part."""
+    sums = membership(parts) @ vectors
+    affinity: Floats = np.hstack(
+        [
+            vectors @ sums[at : at + _MOST_PARTS].T.toarray()
+            for at in range(0, sums.shape[0], _MOST_PARTS)
+        ]
+    )
+    placed = np.flatnonzero(parts != UNASSIGNED)
+    affinity[placed, parts[placed]] -= squared_lengths(vectors)[placed]
+    return np.where(affinity > 1e-5, affinity, 0)
+
+
+def _best(affinity: Floats, volumes: Floats) -> Integers:
+    by_chance = np.outer(affinity.sum(axis=1), volumes / max(volumes.sum(), 1e-12))
+    best = np.where(affinity > 0, affinity - by_chance, -np.inf).argmax(axis=1)
+    return np.where(affinity.any(axis=1), best, UNASSIGNED)
 
 
 def beats_chance(vectors: Sparse, parts: Integers, random: np.random.Generator) -> bool:
@@ -66,18 +84,6 @@ def beats_chance(vectors: Sparse, parts: Integers, random: np.random.Generator) 
     np.fill_diagonal(weights, 0)
     by_chance = modularity(shuffled, louvain(weights, random))
     return modularity(vectors, parts) >= tuning.LEAST_GAIN_OVER_CHANCE * by_chance
-
-
-def _if_modular(
-    vectors: Sparse, parts: Integers, clustered: Integers, least: float = tuning.LEAST_MODULARITY
-) -> Split | None:
-    parts = without_small(parts)
-    if parts.max() < 1:
-        return None
-    attached = attach(vectors, parts, np.flatnonzero(parts == UNASSIGNED))
-    if modularity(vectors, attached) < least:
-        return None
-    return Split(attached, clustered[parts[clustered] == UNASSIGNED])
 
 
 def without_small(parts: Integers) -> Integers:

@@ -10,23 +10,26 @@ from formgrove.models.pages.languages import stop_words_of
 from formgrove.models.sections import tuning
 
 _SEPARATOR = re.compile(r"\s+[-–—|·•»«›>/:~]+\s+|:\s+|\s+(?=\()|\s*[|｜]\s*")
-_WORD = re.compile(r"[^\W\d_][\w+#]+")
+_WORD = re.compile(r"[^\W\d_](?:[^\W_]|[+#])+")
+_PAGE_NUMBER = re.compile(r"\s[-–—|·•»]\s[^\W\d]+ \d{1,3}(?: \w+ \d+)?$")
 
 
 def without_boilerplate(titles: list[str]) -> list[str]:
-    """Strip the beginning and the ending that most titles share.
+    """Strip a page number, an ending that several titles share, and a beginning that many do.
 
     >>> without_boilerplate(["Maps | Acme", "Pens | Acme", "Acme"])
     ['Maps', 'Pens', 'Acme']
     """
     enough = max(tuning.TITLE_BOILERPLATE_SHARE * len(titles), 1)
+    several = min(enough, tuning.SMALLEST_SECTION - 1)
+    titles = [_PAGE_NUMBER.sub("", title) for title in titles]
     cuts = [[cut.span() for cut in _SEPARATOR.finditer(title)] for title in titles]
     pairs = list(zip(titles, cuts, strict=True))
     endings = Counter(title[end:] for title, spans in pairs for _, end in spans)
     beginnings = Counter(title[:start] for title, spans in pairs for start, _ in spans)
     stripped = []
     for title, spans in pairs:
-        last = min((at for at, end in spans if endings[title[end:]] > enough), default=len(title))
+        last = min((at for at, end in spans if endings[title[end:]] > several), default=len(title))
         first = max(
             (end for at, end in spans if beginnings[title[:at]] > enough and end < last), default=0
         )

@@ -33,6 +33,21 @@ def repeated_link_token(target: int, position: int) -> int:
     return target ^ ~position
 
 
+def stated_token(head: int) -> int:
+    """Return a token for markup that puts a page under `head`. No repeated link is the first."""
+    return repeated_link_token(head, 0)
+
+
+def list_token(by: str) -> int:
+    """Return a token for the page's being a list by tag, author or date."""
+    return token_of(f" list {by}")
+
+
+def listed_token(page: int) -> int:
+    """Return a token for the page's being an entry in another's list."""
+    return placed_link_token(page, 1 << 32)
+
+
 def repeated_links(page: PageFeatures) -> Iterator[tuple[int, int]]:
     """Yield each further link to a URL: its index in `page.links`, and its position in the page."""
     distinct = 0

@@ -29,9 +29,13 @@ def section(asker: Asker, section_id: int, role: Role | None, as_json: bool) -> 
     if as_json:
         print_json(found)
         return
+    ended = "" if found.id == section_id else f" (successor of {section_id})"
     print_table(
         [
-            (f"section {found.id}", " > ".join([found.site, *(s.label for s in found.path)])),
+            (
+                f"section {found.id}{ended}",
+                " > ".join([found.site, *(s.label for s in found.path)]),
+            ),
             ("pages", f"{found.size:,}"),
             ("front page", found.front_page),
             ("pattern", found.pattern),

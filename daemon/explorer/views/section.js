@@ -11,26 +11,31 @@ const ROLES = {
   live: "Came after the last rebuild.",
 };
 
+export function pageTable(pages) {
+  const rows = pages.map((page) => [
+    titled(h("bdi", page.title || "No title"), crawledLink(page.url)),
+    page.section && tag(page.role),
+    page.sources.map((source) => [sourceLink(source, `Source ${source}`), " "]),
+  ]);
+  return rows.length ? table(["Page", "Role", "Sources"], rows) : note("It has no such page.");
+}
+
 export async function section(route, id) {
   const { role, cursor } = route.query;
   const found = await get(`sections/${id}`, { role, cursor, limit: PAGE_SIZE });
-  const rows = found.pages.map((page) => [
-    titled(h("bdi", page.title || "No title"), crawledLink(page.url)),
-    tag(page.role),
-    page.sources.map((source) => [sourceLink(source, `#${source}`), " "]),
-  ]);
   return [
     heading(found.label, {
       trail: [siteLink(found.site), ...found.path.slice(0, -1).map(sectionLink)],
       about: `Section ${found.id}. ${count(found.size, "page")}, with those of the sections below it.`,
     }),
+    found.id !== Number(id) && h("p.warning", `Section ${id} ended in a rebuild. This one has most of its pages.`),
     columns(
       [
         found.children.length > 0 && card("Subsections",
           table(["Section", "Pages"], found.children.map((child) => [sectionLink(child), number(child.size)]), ["Pages"])),
         listCard("Pages",
           tabs(route, "role", { "": "All", member: "Members", hub: "Hubs", outlier: "Outliers", live: "Live" }),
-          rows.length ? table(["Page", "Role", "Sources"], rows) : note("It has no such page."),
+          pageTable(found.pages),
           pager(route, found.next_cursor)),
       ],
       [

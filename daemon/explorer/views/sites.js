@@ -1,39 +1,41 @@
-import { get } from "../api.js";
+import { get, queryString } from "../api.js";
 import { h } from "../dom.js";
 import { count, number } from "../format.js";
 import { siteLink, trapTag } from "../links.js";
 import { emptyStore } from "../notices.js";
-import { heading, listCard, note, PAGE_SIZE, pager, table } from "../parts.js";
-import { go } from "../router.js";
+import { heading, listCard, note, PAGE_SIZE, pager, table, tabs } from "../parts.js";
+import { go, showAgainOnChange } from "../router.js";
 
 const NUMBERS = ["Pages", "Sources", "Sections"];
+const ORDERS = { "": "By name", pages: "Most pages", sources: "Most sources", sections: "Most sections" };
 
 export async function sites(route) {
-  const [status, answer] = await Promise.all([
-    get("status"), get("sites", { crawl: route.query.crawl, cursor: route.query.cursor, limit: PAGE_SIZE }),
+  const { q, order, crawl, cursor } = route.query;
+  const load = () => Promise.all([
+    get("status").then((status) => status.sites), get("sites", { q, order, crawl, cursor, limit: PAGE_SIZE }),
   ]);
-  if (!status.sites) return [heading("Sites"), emptyStore()];
+  const [total, answer] = await showAgainOnChange(route, load);
+  if (!total) return [heading("Sites"), emptyStore()];
   const rows = answer.sites.map(({ site, pages, sources, sections, trap }) =>
     [h("div.marked", siteLink(site), trap && trapTag()), number(pages), number(sources), sections ? number(sections) : "–"]);
   return [
     heading("Sites", {
-      about: `${count(status.sites, "site")}. One with 10 pages or more gets a tree of sections.`,
-      actions: jumpForm(),
+      about: `${count(total, "site")}. One with 10 pages or more gets a tree of sections.`,
+      actions: filterForm(route),
     }),
-    listCard(route.query.crawl ? `Of the crawl ${route.query.crawl}, by name` : "By name",
-      rows.length ? table(["Site", ...NUMBERS], rows, NUMBERS) : note("No site's name comes that late."),
+    listCard(`${q ? `Sites with “${q}” in their name` : "All sites"}${crawl ? ` of the crawl ${crawl}` : ""}`,
+      tabs(route, "order", ORDERS, "Order"),
+      rows.length ? table(["Site", ...NUMBERS], rows, NUMBERS) : note("There is no such site."),
       pager(route, answer.next_cursor)),
   ];
 }
 
-/** The list's cursor is the name before its first row, so all but a name's last letter leads to it. */
-function jumpForm() {
+function filterForm({ query }) {
   function submit(event) {
     event.preventDefault();
-    const name = event.target.site.value.trim().toLowerCase().replace(/^(https?:\/\/)?(www\.)?|\/.*/g, "");
-    go(`#/sites?cursor=${encodeURIComponent(name.includes(".") ? name.slice(0, -1) : name)}`);
+    go(`#/sites${queryString({ ...query, cursor: null, q: event.target.q.value.trim() })}`);
   }
   return h("form.actions", { submit },
-    h("input", { name: "site", "aria-label": "Start of a site's name", placeholder: "Start of a name", required: true }),
-    h("button", "Jump"));
+    h("input", { name: "q", value: query.q, "aria-label": "Part of a site's name", placeholder: "Part of a name" }),
+    h("button", "Filter"));
 }

@@ -55,8 +55,12 @@ def _check_features(url: str, page: Page) -> None:
     for group in features.link_groups:
         if not group.links or min(group.links) < 0 or max(group.links) >= len(features.links):
             raise ValueError("a group of links names none, or one that the page lacks")
-    if not all(at is None or 0 <= at < len(features.links) for at in features.link_order):
-        raise ValueError("the order of its links names one that the page lacks")
+    said = features.position
+    named = [*features.link_order, *said.current, *said.nested, *said.nested.values()]
+    if not all(
+        at is None or 0 <= at < len(features.links) for at in [*named, *{*said.lists} - {-1}]
+    ):
+        raise ValueError("the order or nesting of its links names one that the page lacks")
     for counts in filter(None, (*features.words.values(), *(f.words for f in features.forms))):
         if min(counts.values()) < 1 or max(counts.values()) > _MOST_OCCURRENCES:
             raise ValueError("a word's count is impossible")

@@ -1,13 +1,22 @@
 """One section, and its pages."""
 
 import json
+from typing import Any
 
+from msgspec.structs import asdict
 from sqlite_utils import Database
 
 from formgrove.daemon.answers.assignments import Role
-from formgrove.daemon.answers.sites import SectionDetail, SectionName, SectionPage, Subsection
+from formgrove.daemon.answers.sites import (
+    PageList,
+    SectionDetail,
+    SectionName,
+    SectionPage,
+    Subsection,
+)
 from formgrove.daemon.errors import NotFound
 from formgrove.daemon.queries.cursors import id_after
+from formgrove.daemon.queries.sites.listing import site_name
 from formgrove.daemon.store.state import read_state
 from formgrove.models.sections.patterns import with_front_page
 
@@ -15,18 +24,41 @@ IN_SECTION = """tree = :tree AND section_id IN (
     SELECT sections.id FROM sections, json_each(sections.path)
     WHERE sections.tree = :tree AND value = :section)"""
 """The placements, or counts, in a section, and in those below it."""
+_PAGE_COLUMNS = """pages.id, url, title, section_id, coalesce(role, 'live'),
+    (SELECT json_group_array(source_id) FROM source_pages WHERE page_id = pages.id)"""
 
 
-def serving_tree_of(db: Database, section_id: int) -> int:
+def serving_section(db: Database, section_id: int) -> tuple[int, int]:
+    """Return a section's tree and id, or else those of the one that took most of its pages."""
     found = db.execute(
-        """SELECT sections.tree FROM sections JOIN trees ON trees.id = sections.tree
-        JOIN sites ON sites.id = site_id AND sites.tree = trees.id
-        WHERE sections.id = ? AND sites.pages""",
+        """SELECT sections.tree, sections.id FROM sections JOIN trees ON trees.id = sections.tree
+        JOIN sites ON sites.id = site_id AND sites.tree = trees.id WHERE sites.pages
+        AND sections.id = coalesce((SELECT successor FROM ended_sections WHERE id = ?1), ?1)""",
         [section_id],
     ).fetchone()
     if found is None:
         raise NotFound(f"there is no section {section_id}; a site's tree has its current ids")
-    return int(found[0])
+    return int(found[0]), int(found[1])
+
+
+def unsectioned_pages(
+    db: Database, site: str, cursor: str | None = None, limit: int = 100
+) -> PageList:
+    rows = db.execute(
+        f"""SELECT {_PAGE_COLUMNS} FROM sites JOIN pages ON site_id = sites.id
+        LEFT JOIN placements ON placements.tree = sites.tree AND page_id = pages.id
+        WHERE name = ? AND section_id IS NULL AND pages.id > ? ORDER BY pages.id LIMIT ? + 1""",
+        [site_name(site), id_after(cursor), limit],
+    )
+    return _page_list(rows.fetchall(), limit)
+
+
+def _page_list(rows: list[Any], limit: int) -> PageList:
+    pages = [
+        SectionPage(url, title, section, role, json.loads(sources))
+        for _, url, title, section, role, sources in rows[:limit]
+    ]
+    return PageList(pages, str(rows[limit - 1][0]) if len(rows) > limit else None)
 
 
 def way_in(
@@ -67,7 +99,8 @@ def section_detail(
     cursor: str | None = None,
     limit: int = 100,
 ) -> SectionDetail:
-    ids = {"section": section_id, "tree": serving_tree_of(db, section_id)}
+    tree, section_id = serving_section(db, section_id)
+    ids = {"section": section_id, "tree": tree}
     [(site, path, label, front_page, pattern, size)] = db.execute(
         f"""SELECT name, path, label, front_page, pattern,
             (SELECT total(pages) FROM section_counts WHERE source_id = 0 AND {IN_SECTION})
@@ -82,9 +115,7 @@ def section_detail(
         [path, ids["tree"]],
     )
     rows = db.execute(
-        f"""SELECT page_id, url, title, section_id, role,
-            (SELECT json_group_array(source_id) FROM source_pages WHERE page_id = pages.id)
-        FROM placements CROSS JOIN pages ON pages.id = page_id
+        f"""SELECT {_PAGE_COLUMNS} FROM placements CROSS JOIN pages ON pages.id = page_id
         WHERE page_id IN (
             SELECT page_id FROM placements INDEXED BY placements_by_section
             WHERE {IN_SECTION} AND page_id > :after AND role = coalesce(:role, role)
@@ -101,10 +132,6 @@ def section_detail(
         front_page=front_page,
         pattern=pattern,
         children=_children(db, ids["tree"], path),
-        pages=[
-            SectionPage(url, title, section, its_role, json.loads(sources))
-            for _, url, title, section, its_role, sources in rows[:limit]
-        ],
-        next_cursor=str(rows[limit - 1][0]) if len(rows) > limit else None,
+        **asdict(_page_list(rows, limit)),
         generation=read_state(db).generation,
     )

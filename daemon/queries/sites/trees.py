@@ -17,13 +17,13 @@ from formgrove.daemon.answers.sites import (
     SiteTree,
     SourceCounts,
 )
+from formgrove.daemon.answers.sources import SourceSummary
 from formgrove.daemon.errors import NotFound
-from formgrove.daemon.kinds import Kind
 from formgrove.daemon.queries.pages.assignments import ASSIGNMENT_JOINS
 from formgrove.daemon.queries.sites.listing import site_name
 from formgrove.daemon.queries.sites.sections import way_in
 from formgrove.daemon.queries.sites.source_homes import SITE, Outline
-from formgrove.daemon.queries.sources.summaries import KIND, SHOWN_JOIN
+from formgrove.daemon.queries.sources.summaries import summaries_in_order
 from formgrove.daemon.store.state import read_state
 
 _MOST_LISTED = 10
@@ -32,7 +32,6 @@ _HOME_ORDER = {"here": 0, "below": 1, "above": 2}
 
 class _Source(NamedTuple):
     id: int
-    kind: Kind
     pages: int
     domain: int | None
     domain_label: str | None
@@ -54,10 +53,11 @@ def site_tree(db: Database, site: str, depth: int | None = None) -> SiteTree:
     site_id, tree, pages = found
     answer = SiteTree(site=site, pages=pages, sections=[], generation=read_state(db).generation)
     nodes, outline = _add_sections(db, answer, tree, depth)
-    action_of = functools.cache(functools.partial(_action_of, db))
+    answer.unsectioned = pages - sum(section.size for section in answer.sections)
+    summary_of = functools.cache(lambda source_id: summaries_in_order(db, [source_id])[0])
     for section, sightings in _sightings(db, site_id, tree, outline).items():
         if holder := answer if section == SITE else nodes.get(section):
-            _describe(holder, sightings, action_of)
+            _describe(holder, sightings, summary_of)
     return answer
 
 
@@ -103,8 +103,8 @@ def _sightings(
     ):
         own_pages[source_id][section] = count
     rows = db.execute(
-        f"""SELECT sources.id, {KIND}, pages, a.domain_id, coalesce(n.name, d.label)
-        FROM sources {ASSIGNMENT_JOINS} {SHOWN_JOIN} WHERE site_id = :site AND pages > 0""",
+        f"""SELECT sources.id, pages, a.domain_id, coalesce(n.name, d.label)
+        FROM sources {ASSIGNMENT_JOINS} WHERE site_id = :site AND pages > 0""",
         {"site": site_id, "domain_set": read_state(db).domain_set},
     )
     sightings = defaultdict(list)
@@ -118,14 +118,17 @@ def _sightings(
 
 
 def _describe(
-    holder: SiteTree | SectionNode, sightings: list[_Sighting], action_of: Callable[[int], str]
+    holder: SiteTree | SectionNode,
+    sightings: list[_Sighting],
+    summary_of: Callable[[int], SourceSummary],
 ) -> None:
     listed = heapq.nsmallest(
         _MOST_LISTED, sightings, key=lambda s: (_HOME_ORDER[s.home], -s.pages, s.source.id)
     )
     holder.sources = [
-        SectionSource(s.id, s.kind, action_of(s.id), s.domain, s.domain_label, pages, home)
-        for s, pages, home in listed
+        SectionSource(source.id, s.name, s.kind, s.action, s.domain, s.domain_label, pages, home)
+        for source, pages, home in listed
+        for s in [summary_of(source.id)]
     ]
     homes = Counter(sighting.home for sighting in sightings)
     holder.source_counts = SourceCounts(homes["here"], homes["below"], homes["above"])
@@ -136,8 +139,3 @@ def _describe(
     )
     largest = heapq.nsmallest(_MOST_LISTED, domains, key=lambda key: (-domains[key], key))
     holder.domains = [SectionDomain(*domain, domains[domain]) for domain in largest]
-
-
-def _action_of(db: Database, source_id: int) -> str:
-    [(action,)] = db.execute(f"SELECT action FROM sources {SHOWN_JOIN} WHERE id = ?", [source_id])
-    return str(action)

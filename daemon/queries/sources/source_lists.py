@@ -8,7 +8,7 @@ from sqlite_utils import Database
 from formgrove.daemon.answers.filters import Filters
 from formgrove.daemon.answers.sources import ListedSource, Order, SourceList
 from formgrove.daemon.queries.cursors import id_after
-from formgrove.daemon.queries.sites.sections import IN_SECTION, serving_tree_of
+from formgrove.daemon.queries.sites.sections import IN_SECTION, serving_section
 from formgrove.daemon.queries.sources.filters import CONDITIONS, few_candidates, filter_values
 from formgrove.daemon.queries.sources.summaries import (
     count_sources,
@@ -52,7 +52,7 @@ def list_sources(
     where = " AND ".join(condition for condition, wanted in conditions.items() if wanted)
     values |= {"after": id_after(cursor), "few": few}
     if section:
-        values |= {"section": section, "tree": serving_tree_of(db, section)}
+        values |= zip(("tree", "section"), serving_section(db, section), strict=True)
     found = list(source_summaries(db, where, values, f"{key} {direction} LIMIT {limit + 1}"))
     sources = [source_detail(db, s.id) if fields and s.id else s for s in found[:limit]]
     return SourceList(

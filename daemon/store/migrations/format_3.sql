@@ -255,3 +255,7 @@ END;
 
 ALTER TABLE drift_state ADD COLUMN settled TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE drift_episodes ADD COLUMN crawl TEXT;
+
+-- The section that has most of an ended one's pages.
+CREATE TABLE ended_sections (id INTEGER PRIMARY KEY, successor INTEGER NOT NULL);
+CREATE INDEX ended_sections_by_successor ON ended_sections (successor);

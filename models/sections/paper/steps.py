@@ -23,7 +23,7 @@ default method keeps steps 1 to 3 and 6, and replaces 4 and 5: see `..hierarchy`
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import sparse
@@ -108,7 +108,10 @@ class Node:
 
     parent: int | None
     pages: Integers
-    folder: str | None
+    heads: list[int] = field(default_factory=list)
+    """The nodes that the site puts its pages under, outermost first."""
+    lists: str = ""
+    """For a section of lists, whether they are by tag, author or date."""
 
 
 def split_recursively(

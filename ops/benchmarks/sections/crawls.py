@@ -1,7 +1,6 @@
 """Sites with known sections, as they were crawled and with URLs that say nothing."""
 
 import hashlib
-import random
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -9,28 +8,23 @@ from pathlib import Path
 import msgspec
 
 from formgrove.models.pages.extraction import extract
-from formgrove.models.pages.features import PageFeatures
+from formgrove.models.pages.features import Link, PageFeatures
 from formgrove.models.urls import match_key, site_of
 from ops.benchmarks.datasets import read_dataset
 
+REAL_SITES = "phila", "qadisiyah", "pyconjp", "koalite", "smullin", "revolution"
 MANUALS = "apache", "math3", "postgres", "python"
 
 
 @dataclass(frozen=True, eq=False)
 class Crawl:
-    """One site's pages in the order of their URLs, and each page's true sections."""
+    """One site's pages and each page's true sections."""
 
     pages: list[PageFeatures]
     paths: list[list[str]]
 
     def take(self, positions: list[int]) -> "Crawl":
         return Crawl([self.pages[at] for at in positions], [self.paths[at] for at in positions])
-
-    def split(self, share: float, seed: int) -> tuple[list[int], list[int]]:
-        """Return the positions of a random share of the pages, and of the rest."""
-        order = random.Random(seed).sample(range(len(self.pages)), len(self.pages))
-        size = round(share * len(order))
-        return sorted(order[:size]), sorted(order[size:])
 
     def in_url_order(self) -> "Crawl":
         return self.take(sorted(range(len(self.pages)), key=lambda at: self.pages[at].url))
@@ -43,14 +37,27 @@ class Crawl:
 
 @cache
 def read_crawl(folder: Path, name: str) -> Crawl:
+    return as_crawled(folder, name).in_url_order()
+
+
+@cache
+def as_crawled(folder: Path, name: str) -> Crawl:
     records = read_dataset(folder, f"sites/{name}")
     pages = [extract(record["url"], record["html"]) for record in records]
-    return Crawl(pages, [record["path"] for record in records]).in_url_order()
+    return Crawl(pages, [record["path"] for record in records])
 
 
 def _with_opaque_urls(page: PageFeatures) -> PageFeatures:
-    links = [msgspec.structs.replace(link, url=_opaque_url(link.url)) for link in page.links]
-    return msgspec.structs.replace(page, url=_opaque_url(page.url), links=links, forms=[])
+    def hidden(link: Link) -> Link:
+        return msgspec.structs.replace(link, url=link.url and _opaque_url(link.url))
+
+    said = page.position
+    position = msgspec.structs.replace(
+        said, trail=[*map(hidden, said.trail)], category=said.category and hidden(said.category)
+    )
+    return msgspec.structs.replace(
+        page, url=_opaque_url(page.url), links=[*map(hidden, page.links)], position=position
+    )
 
 
 @cache

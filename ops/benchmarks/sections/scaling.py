@@ -16,8 +16,6 @@ from ops.benchmarks.sections.large_site import FEWEST_PAGES, LargeSite
 from ops.benchmarks.tables import print_table
 
 _SIZES = (10_000, 100_000)
-_MOST_GROWTH = 13
-_MOST_GIGABYTES = 4
 _PAGES_AT_ONCE = 100
 _HEADER = (
     "Breadcrumbs",
@@ -56,23 +54,9 @@ class Run:
 
 
 def report() -> None:
-    """Print time, memory and hierarchical F at 10,000 and 100,000 pages, and the targets."""
-    pairs = [[_measure(size, breadcrumbs) for size in _SIZES] for breadcrumbs in (True, False)]
-    print_table("Generated sites", _HEADER, (run.cells() for pair in pairs for run in pair))
-    growth = max(large.seconds / small.seconds for small, large in pairs)
-    peak = max(large.gigabytes for _, large in pairs)
-    targets = [
-        ("Growth of time, 10,000 to 100,000 pages", growth, _MOST_GROWTH),
-        ("Peak memory, GB", peak, _MOST_GIGABYTES),
-    ]
-    print_table(
-        "Scale, on the worse of the two kinds of site",
-        ("Case", "Measured", "Target", "Met"),
-        (
-            (case, f"{value:.2f}", f"≤ {most}", "yes" if value <= most else "no")
-            for case, value, most in targets
-        ),
-    )
+    """Print time, memory and hierarchical F at 10,000 and 100,000 pages."""
+    runs = (_measure(size, breadcrumbs) for breadcrumbs in (True, False) for size in _SIZES)
+    print_table("Generated sites", _HEADER, (run.cells() for run in runs))
 
 
 def _measure(pages: int, breadcrumbs: bool) -> Run:

@@ -6,7 +6,7 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
-from formgrove.daemon.demo import SAMPLE_SITE, later_arrivals
+from formgrove.daemon.demo import SAMPLE_SITE, later_arrivals, sample_crawl
 from tests.daemon.api.access import READ_TOKEN, TOKEN, bearer
 from tests.daemon.explorer.browsing import card, check_drawing, forgive, press, shows, visit
 from tests.daemon.explorer.marked_up import MARKUP, SITE, URL
@@ -32,7 +32,7 @@ def test_every_view_fits_the_screen_and_shows_markup_as_text(page, stocked, widt
         ("/sites", "Sites", "ashby"),
         (f"/sites/{SITE}", SITE, MARKUP),
         (f"/sections/{section['id']}", section["label"], MARKUP),
-        ("/unassigned", "Unassigned", "Ferry"),
+        ("/unassigned", "Unassigned", "Pinecrest Slipway"),
         ("/review", "Review", "Pin it to"),
         ("/search?q=quagga", "quagga", MARKUP),
         (f"/search?q={quote(URL)}", URL, "This page is stored"),
@@ -102,6 +102,9 @@ def test_a_tree_works_by_keyboard_and_back_finds_it_as_it_was(page, stocked):
     expect(card(page, "Pages").locator("tbody tr")).to_have_count(28)
     page.go_back()
     expect(borrowing).to_be_visible()
+    expect(page.locator(".tree").get_by_role("link", name="Library", exact=True)).to_be_focused()
+    page.reload()
+    expect(borrowing).to_be_visible()
 
 
 def test_pages_of_a_list_have_addresses(page, stocked):
@@ -110,12 +113,40 @@ def test_pages_of_a_list_have_addresses(page, stocked):
     visit(page, stocked, "/sites", "Sites")
     page.get_by_role("link", name="Next page").click()
     expect(listed).to_have_text(names[50:100])
-    expect(page.get_by_role("region", name="By name")).to_be_focused()
+    expect(page.get_by_role("region", name="All sites")).to_be_focused()
     page.go_back()
     expect(listed).to_have_text(names[:50])
-    page.get_by_label("Start of a site's name").fill(f"https://www.{SAMPLE_SITE}/library")
-    press(page, "Jump")
+    page.get_by_role("link", name="Next ›").click()
+    expect(listed).to_have_text(names[50:100])
+
+
+def test_sites_are_sorted_and_filtered(page, stocked):
+    listed = page.locator("tbody a")
+    visit(page, stocked, "/sites", "Sites")
+    page.get_by_role("link", name="Most sections").click()
     expect(listed.first).to_have_text(SAMPLE_SITE)
+    for typed, found in ("UNIVERSITY", [SAMPLE_SITE]), ("nowhere", []):
+        page.get_by_label("Part of a site's name").fill(typed)
+        press(page, "Filter")
+        expect(page.locator("main")).to_contain_text(f"“{typed}”")
+        expect(listed).to_have_text(found)
+    expect(page.locator("main")).to_contain_text("There is no such site")
+
+
+def test_open_pages_of_sites_follow_a_feed_and_a_rebuild(page, tmp_path):
+    main = page.locator("main")
+    page.clock.install()
+    with Daemon(tmp_path / "store", "--workers", 1, "--no-auto-rebuild") as daemon:
+        visit(page, daemon, "/sites", "Sites")
+        daemon.post([record for record in sample_crawl() if SAMPLE_SITE in record["url"]])
+        page.clock.fast_forward(3000)
+        page.get_by_role("link", name=SAMPLE_SITE).click()
+        expect(main).to_contain_text("It has none")
+        daemon.rebuild()
+        page.clock.fast_forward(3000)
+        page.get_by_role("link", name="Pages in no section (1)").click()
+        expect(main.locator("tbody .url")).to_have_text([f"https://{SAMPLE_SITE}/"])
+        page.goto("about:blank")
 
 
 def test_the_overview_shows_drift_and_arrivals_and_leaves_the_focus_alone(page, stocked):

@@ -10,7 +10,8 @@ from formgrove.daemon.errors import NotFound
 from formgrove.daemon.jobs import due
 from formgrove.daemon.jobs.stored_facts import sites_due
 from formgrove.daemon.queries.pages.assignments import lookup
-from formgrove.daemon.queries.sites.sections import section_detail
+from formgrove.daemon.queries.sites.listing import list_sites
+from formgrove.daemon.queries.sites.sections import section_detail, unsectioned_pages
 from formgrove.daemon.queries.sites.trees import site_tree
 from formgrove.daemon.queries.sources.source_lists import list_sources
 from formgrove.daemon.rebuild import builder, executors
@@ -188,3 +189,38 @@ def test_a_huge_site_holds_up_neither_the_others_nor_the_domains(folder, in_proc
         assert not await engine.store.read(sites_due, 0)
 
     run_engine(folder, scenario)
+
+
+def test_an_ended_section_leads_to_the_one_that_has_its_pages(folder):
+    before = ids(folder, A)
+    for topic in ("pens", "inks"):
+        trail = '<p class=breadcrumb><a href="/">Home</a> <a href="/writing">Writing</a>'
+        moved = (page(f"https://{A}/{topic}/{n}", f"new {n}", trail) for n in range(3))
+        add(folder, *moved, *(gone(f"https://{A}/{topic}/{n}") for n in range(3, 12)))
+    rebuild(folder, domains=2)
+    after = ids(folder, A)
+    assert after.keys() == {"maps", "Writing"}
+    with open_snapshot(folder) as db:
+        for ended in "pens", "inks":
+            assert section_detail(db, before[ended]).id == after["Writing"]
+            assert list_sources(db, section=before[ended]).sources == []
+
+
+def test_pages_in_no_section_are_counted_and_listed(folder):
+    add(folder, page(f"https://{A}/", "Welcome"))
+    rebuild(folder, domains=2)
+    with open_snapshot(folder) as db:
+        assert site_tree(db, A).unsectioned == 1
+        assert [each.url for each in unsectioned_pages(db, A).pages] == [f"https://{A}/"]
+
+
+@pytest.mark.parametrize("order", ["name", "pages", "sources", "sections"])
+def test_sites_come_in_parts_in_any_order(folder, order):
+    add(folder, *(page(f"https://{name}.example/", name) for name in "d0"))
+    with open_snapshot(folder) as db:
+        first = list_sites(db, order=order, limit=3)
+        rest = list_sites(db, order=order, cursor=first.next_cursor)
+        assert [s.site[0] for s in first.sites + rest.sites] == [
+            *("0abd" if order == "name" else "ab0d")
+        ]
+        assert [s.site for s in list_sites(db, q="https://www.B.example/x").sites] == [B]

@@ -40,3 +40,9 @@ def test_else_the_words_that_its_titles_share():
         for n in range(5)
     ]
     assert labels_of(pages) == ["Atlas", "Kettle"]
+
+
+def test_a_page_number_and_an_ending_of_several_titles_go_too():
+    titles = [f"{name} | Service | Acme" for name in "ABCD"] + ["News | Acme | Page 2"]
+    titles += [f"{name} | Acme" for name in "EFGHIJ"]
+    assert without_boilerplate(titles) == [*"ABCD", "News", *"EFGHIJ"]

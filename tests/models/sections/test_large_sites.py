@@ -6,8 +6,7 @@ from scipy import sparse
 
 from formgrove.models import HSClus, hierarchical_f
 from formgrove.models.sections import site
-from formgrove.models.sections.attachment import attach
-from formgrove.models.sections.outline.forest import branches_of
+from formgrove.models.sections.splits import cluster
 from ops.benchmarks.sections.large_site import LargeSite
 from tests.models.sections.sites import page, partition, shop
 
@@ -35,21 +34,15 @@ def test_an_everyday_word_weighs_less_on_a_large_site(pages, weight):
     assert everyday / rare == pytest.approx(weight)
 
 
-def test_the_pieces_that_a_sample_made_of_a_section_are_joined():
+def test_the_pieces_that_a_sample_made_of_a_section_are_joined(monkeypatch):
+    monkeypatch.setattr("formgrove.models.sections.tuning.SPLIT_SAMPLE_SIZE", 200)
     random = np.random.default_rng(0)
     sections = np.arange(3_000) % 3
     features = sections[:, None] * 200 + random.integers(200, size=(3_000, 10))
     places = (np.repeat(np.arange(3_000), 10), features.ravel())
     vectors = sparse.csr_array((np.ones(30_000, np.float32), places))
-    pieces = np.where(np.arange(3_000) < 120, np.arange(3_000) % 12, -1)
-    assert partition(attach(vectors, pieces, np.flatnonzero(pieces < 0))) == partition(sections)
-
-
-def test_the_trunk_of_a_long_chain_ends_where_a_tenth_of_it_is_above():
-    pages = np.arange(100_000)
-    branches, in_tree = branches_of(pages - 1, pages, np.zeros(len(pages), bool), 4)
-    assert np.array_equal(branches, np.minimum(pages, 10_001))
-    assert in_tree.all()
+    found = cluster(vectors, np.arange(3_000), random, by_scan=False)
+    assert partition(found) == partition(sections)
 
 
 @pytest.mark.parametrize(

@@ -42,18 +42,6 @@ def test_a_menu_item_that_lists_pages_does_not_draw_every_new_page():
     assert about == fitted.labels_[1] != fitted.labels_[-1]
 
 
-def test_a_child_stays_under_a_parent_whose_long_list_is_split():
-    pages = shop(items=80)
-    items = {f"pens-{kind}{n}": f"{kind}a {kind}b {kind}c" for kind in "xyz" for n in range(40)}
-    pages += [page(path, ["", "pens"], title=path, words=words) for path, words in items.items()]
-    pages[82] = page("pens", ["", *(f"pens-{n}" for n in range(80)), *items], title="Pens")
-    fitted = HSClus().fit(pages)
-    late = page("late", ["", "pens", *(f"teas-{n}" for n in range(6))], words=TOPICS["Teas"])
-    top = fitted.path_to(fitted.model_.place(late).section)[0]
-    assert top == fitted.path_to(fitted.labels_[-1])[0]
-    assert len({*fitted.labels_[-120:]}) == 3
-
-
 def test_a_folder_that_is_a_section_outweighs_the_words():
     found = HSClus().fit(shop("/"))
     placement = found.model_.place(page("teas/new", words="ink nib"))

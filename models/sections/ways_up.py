@@ -11,8 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from formgrove.models.arrays import Integers, Mask, Sparse
+from formgrove.models.arrays import UNASSIGNED, Integers, Mask, Sparse
 from formgrove.models.sections import tuning
+from formgrove.models.sections.matrices import menu_items
 
 
 @dataclass(frozen=True)
@@ -29,24 +30,64 @@ class Links:
     """Whether the target's own links are known."""
 
 
-def in_reading_order(places: Sparse, is_general: Mask, fetched: int) -> Links:
-    """Turn `Site.links` into columns."""
+def infer_parents(places: Sparse) -> Integers:
+    """Return the parent, or -1, of each column of `Site.places`. Parents may form a cycle."""
+    fetched, count = places.shape
+    parents = np.full(count, UNASSIGNED)
+    if not places[:, :fetched].nnz:
+        return parents
+    is_general = menu_items(places)
+    is_general[:fetched] |= np.diff(places[:, :fetched].indptr) > tuning.SITE_WIDE_SHARE * fetched
+    places = places.copy()
+    places.resize(count, count)
     edges = places.tocoo()
     order = np.lexsort((edges.data, edges.row))
     source, target = edges.row[order], edges.col[order]
-    is_specific = ~is_general[source] & ~is_general[target]
-    is_mutual = places[target, source] > 0
-    return Links(source, target, edges.data[order], is_mutual, is_specific, target < fetched)
+    is_mutual, is_specific = places[target, source] > 0, ~is_general[source] & ~is_general[target]
+    links = Links(source, target, edges.data[order], is_mutual, is_specific, target < fetched)
+    _follow_breadcrumbs(parents, links, places)
+    _free_heads_missing_from_breadcrumbs(parents, places)
+    # A contents page links to its first chapter as "next", beside the place of a way up. Of two
+    # pages that are each other's parent, the real one lists more of the other's children.
+    above = np.append(parents, UNASSIGNED)
+    lists_below = above[above[target]] == source
+    n_listed = np.bincount(source[lists_below & (parents[source] != target)], minlength=count)
+    is_circular = (above[parents] == np.arange(count)) & (n_listed >= n_listed[parents])
+    return np.where(is_circular, UNASSIGNED, parents)
 
 
-def places_from_the_end(links: Links) -> Integers:
-    """Count places backwards, which lines up navigation that stands below the text."""
-    last = np.searchsorted(links.source, links.source, "right") - 1
-    return links.place[last] - links.place + 1
+def _follow_breadcrumbs(parents: Integers, links: Links, places: Sparse) -> None:
+    """Give each page the last step of its breadcrumb as its parent.
+
+    A breadcrumb starts at the page's first link to a likely parent. It continues through each
+    adjacent link whose target links back to the step before.
+    """
+    likely, usual = _ways_up(links, len(parents))
+    back = places[links.target, np.roll(links.target, 1)]
+    leads_back = ((back > 0) & (back <= links.place)) | ~links.is_fetched
+    columns = (links.source, links.target, links.place, usual, leads_back, links.is_fetched)
+    last = (UNASSIGNED, 0)
+    for page, above, place, starts, goes_on, is_fetched in zip(
+        *(column[likely].tolist() for column in columns), strict=True
+    ):
+        goes_on &= last == (page, place - 1)
+        if goes_on and not is_fetched:
+            parents[above] = parents[page]
+        if goes_on or (starts and last[0] != page):
+            parents[page], last = above, (page, place)
+    # A top-level page has no breadcrumb, so a link in its text can be mistaken for one. A page with
+    # children therefore keeps its parent only if that parent links back.
+    heads = np.intersect1d(
+        parents, np.intersect1d(links.source, np.flatnonzero(parents != UNASSIGNED))
+    )
+    heads = heads[np.diff(places.indptr)[parents[heads]] > 0]
+    if len(heads):
+        parents[heads[places[parents[heads], heads] == 0]] = UNASSIGNED
 
 
-def ways_up(links: Links, place: Integers, count: int) -> tuple[Mask, Mask]:
+def _ways_up(links: Links, count: int) -> tuple[Mask, Mask]:
     """Return the links that look like ways up, and those of them at the template's usual place."""
+    place = links.place
     slots = links.target.astype(np.int64) * (int(place.max()) + 2) + place
     count_near = _counter_near(slots)
     support = count_near(slots)
@@ -100,3 +141,19 @@ def _counter_near(slots: Integers) -> Callable[[Integers], Integers]:
         return (ends - np.searchsorted(among, distinct - 1))[inverse]
 
     return count
+
+
+def _free_heads_missing_from_breadcrumbs(parents: Integers, places: Sparse) -> None:
+    """Drop a page's parent if the breadcrumbs of the page's children leave that parent out.
+
+    This applies only where breadcrumbs name every ancestor. It catches a top-level page whose text
+    opens with a link, just where a breadcrumb would stand.
+    """
+    pages = np.flatnonzero((parents != UNASSIGNED) & (parents[parents] != UNASSIGNED))
+    pages = pages[np.diff(places.indptr)[pages] > 0]
+    if not len(pages):
+        return
+    heads, family, sizes = np.unique(parents[pages], return_inverse=True, return_counts=True)
+    is_named = np.bincount(family, places[pages, parents[heads][family]] > 0) > sizes / 2
+    if is_named.mean() > 0.5:
+        parents[heads[~is_named & (sizes >= tuning.FEWEST_CHILDREN)]] = UNASSIGNED

@@ -1,4 +1,4 @@
-"""Breadcrumbs that lead to menu items.
+"""Breadcrumbs that have no markup of their own, and lead to menu items.
 
 Every page links to a menu item, so such a link tells nothing. But the pages under that item link to
 it once more than the others do, and their template puts the extra link at the same position.
@@ -6,14 +6,13 @@ it once more than the others do, and their template puts the extra link at the s
 
 import numpy as np
 
-from formgrove.models.arrays import UNASSIGNED, Integers
+from formgrove.models.arrays import Integers
 from formgrove.models.sections import tuning
-from formgrove.models.sections.outline.forest import pages_headed
 from formgrove.models.sections.site import Repeats
 
 
 def find_menu_breadcrumbs(repeats: Repeats, n_pages: int) -> Repeats:
-    """Return the repeated links that are breadcrumb steps, by page and from the top step down."""
+    """Return the repeated links that are breadcrumb steps."""
     source, target, position = repeats
     times = _group_sizes(target, source)
     pages_as_often = _pages_with_at_least(times, target, source)
@@ -28,28 +27,8 @@ def find_menu_breadcrumbs(repeats: Repeats, n_pages: int) -> Repeats:
     # counts only if it has more pages under it than the linking page has.
     pages_under = np.zeros(max(n_pages, target.max(initial=0) + 1), np.int64)
     pages_under[target[is_step]] = pages[is_step]
-    kept = np.flatnonzero(is_step & (pages_under[source] < pages))
-    kept = kept[np.lexsort((position[kept], -pages[kept], source[kept]))]
+    kept = is_step & (pages_under[source] < pages)
     return Repeats(source[kept], target[kept], position[kept])
-
-
-def follow_menu_breadcrumbs(parents: Integers, steps: Repeats, n_pages: int) -> None:
-    """Make each page a child of its breadcrumb's last step, unless its parent ends at that step.
-
-    An unfetched step becomes a child of the step before it.
-    """
-    source, target, _ = steps
-    is_last = np.diff(source, append=UNASSIGNED) != 0
-    below = np.where(is_last, source, np.roll(target, -1))
-    last_step = np.full(n_pages, UNASSIGNED)
-    last_step[source[is_last]] = target[is_last]
-    above = parents[below]
-    is_elsewhere = (above < n_pages) & (last_step[above.clip(max=n_pages - 1)] != target)
-    moves = ((above == UNASSIGNED) | is_elsewhere) & (below != target)
-    moves &= is_last | (below >= n_pages)
-    # A breadcrumb stands on every page of a branch. An "Up" link to the home page doesn't.
-    moves &= pages_headed(parents, n_pages)[below] <= np.bincount(target)[target]
-    parents[below[moves]] = target[moves]
 
 
 def _group_sizes(first: Integers, second: Integers) -> Integers:
