@@ -91,7 +91,8 @@ def test_a_breadcrumb_outweighs_a_folder_that_cuts_across_it():
 
 
 def test_a_folder_refines_a_menu_item_and_a_nested_menu_gathers_them():
-    nested = f"<ul><li>{link('shop', 'Shop')}<ul><li>{link('c0', 'Maps')}<li>{link('c1', 'Pens')}</ul></ul>"
+    below = f"<ul><li>{link('c0', 'Maps')}<li>{link('c1', 'Pens')}</ul>"
+    nested = f"<ul><li>{link('shop', 'Shop')}{below}</ul>"
     paths = [f"{'old' if n % 2 else 'new'}-maps/{n}" for n in range(10)]
     pages = [item(n, nested + menu("Maps", "class=active"), path) for n, path in enumerate(paths)]
     pages += [item(n, nested + menu(NAMES[n % 2 + 1], "class=active")) for n in range(10, 22)]
