@@ -107,7 +107,7 @@ class Hierarchy:
         # Below the top, a page that the site has not filed still has a section to stay in.
         if parts.max() > 0 and is_loose.any() and not (depth and heads):
             self._mark(pages, parts, is_loose)
-            parts = np.where(is_loose, attach(vectors(), parts, units), parts)
+            parts = attach(vectors(), parts, units, is_loose)
         members = membership(parts)
         return [
             self._node(section, np.sort(pages[members[[part]].indices]), heads[part : part + 1])
@@ -130,7 +130,7 @@ class Hierarchy:
         clusters = cluster(vectors, units, self._random, by_scan=self._by_scan)
         if clusters.max() < 1:
             return None
-        whole = np.where(clusters == UNASSIGNED, attach(vectors, clusters, units), clusters)
+        whole = attach(vectors, clusters, units, clusters == UNASSIGNED)
         if modularity(vectors, whole) < tuning.LEAST_MODULARITY:
             return None
         return clusters if not depth or beats_chance(vectors, whole, self._random) else None

@@ -3,14 +3,14 @@
 import numpy as np
 from scipy import sparse
 
-from formgrove.models.arrays import UNASSIGNED, Floats, Integers, Sparse
+from formgrove.models.arrays import UNASSIGNED, Integers, Mask, Sparse
 from formgrove.models.graphs.louvain import louvain
 from formgrove.models.sections import tuning
 from formgrove.models.sections.matrices import membership, pairwise, squared_lengths
 from formgrove.models.sections.modularity import modularity
 from formgrove.models.sections.paper.steps import search_parameters
 
-_MOST_PARTS = 64
+_UNITS_AT_ONCE = 2_000
 
 
 def cluster(
@@ -29,47 +29,42 @@ def cluster(
     parts = np.full(members.shape[0], UNASSIGNED)
     parts[sample] = search_parameters(weights) if by_scan else louvain(weights, random)
     parts = without_small(parts[units])
-    for round_ in range(
-        tuning.SAMPLE_ROUNDS if len(sample) < members.shape[0] and parts.max() > 0 else 0
-    ):
-        affinity = _affinity(vectors, parts)
-        if round_:  # A sample holds few of the pages that share a link, and so breaks clusters up.
-            between = membership(parts) @ affinity
-            joined = louvain((between + between.T) / 2, random)
-            parts, affinity = np.append(joined, UNASSIGNED)[parts], affinity @ membership(joined).T
-        parts = without_small(
-            _best(members @ affinity, membership(parts) @ affinity.sum(axis=1))[units]
-        )
+    if len(sample) == members.shape[0]:
+        return parts
+    for round_ in range(tuning.SAMPLE_ROUNDS):
+        # A sample holds few of the pages that share a link, and so breaks clusters up.
+        if round_ and parts.max() > 0:
+            between = pairwise(membership(parts) @ vectors)
+            between -= np.diag(membership(parts) @ squared_lengths(vectors))
+            parts = np.append(louvain(between.clip(0), random), UNASSIGNED)[parts]
+        parts = without_small(attach(vectors, parts, units, np.ones(len(parts), bool)))
     return parts
 
 
-def attach(vectors: Sparse, parts: Integers, units: Integers) -> Integers:
-    """Return the part in which each page's unit adds most to modularity. -1 if it is like none."""
-    units = np.unique(units, return_inverse=True)[1]
-    members = membership(units)
-    affinity = members @ _affinity(vectors, parts)
-    degrees = vectors @ vectors.sum(axis=0) - squared_lengths(vectors)
-    return _best(affinity, membership(parts) @ degrees)[units]
-
-
-def _affinity(vectors: Sparse, parts: Integers) -> Floats:
-    """Return pages × parts: a page's summed similarity to the other pages of a part."""
+def attach(vectors: Sparse, parts: Integers, units: Integers, is_loose: Mask) -> Integers:
+    """Move each unit of loose pages to where it adds most to modularity, unless it is like none."""
+    if parts.max() == UNASSIGNED or not is_loose.any():
+        return parts
+    _, firsts, units = np.unique(units[is_loose], return_index=True, return_inverse=True)
+    numbered = np.full(len(parts), UNASSIGNED)
+    numbered[is_loose] = units
+    members, present = membership(numbered), parts[is_loose][firsts]
     sums = membership(parts) @ vectors
-    affinity: Floats = np.hstack(
-        [
-            vectors @ sums[at : at + _MOST_PARTS].T.toarray()
-            for at in range(0, sums.shape[0], _MOST_PARTS)
-        ]
-    )
-    placed = np.flatnonzero(parts != UNASSIGNED)
-    affinity[placed, parts[placed]] -= squared_lengths(vectors)[placed]
-    return np.where(affinity > 1e-5, affinity, 0)
-
-
-def _best(affinity: Floats, volumes: Floats) -> Integers:
-    by_chance = np.outer(affinity.sum(axis=1), volumes / max(volumes.sum(), 1e-12))
-    best = np.where(affinity > 0, affinity - by_chance, -np.inf).argmax(axis=1)
-    return np.where(affinity.any(axis=1), best, UNASSIGNED)
+    volumes = sums @ vectors.sum(axis=0) - membership(parts) @ squared_lengths(vectors)
+    sums, best = sums.T.tocsr(), []
+    for start in range(0, len(firsts), _UNITS_AT_ONCE):
+        rows, own = (
+            members[start : start + _UNITS_AT_ONCE] @ vectors,
+            present[start:][:_UNITS_AT_ONCE],
+        )
+        affinity = (rows @ sums).toarray()
+        affinity[np.arange(len(own)), own] -= squared_lengths(rows) * (own != UNASSIGNED)
+        gains = affinity - np.outer(affinity.sum(axis=1), volumes / max(volumes.sum(), 1e-12))
+        gains[affinity < 1e-5] = -np.inf
+        best.append(np.where(gains.max(axis=1) > -np.inf, gains.argmax(axis=1), UNASSIGNED))
+    parts = parts.copy()
+    parts[is_loose] = np.concatenate(best)[units]
+    return parts
 
 
 def beats_chance(vectors: Sparse, parts: Integers, random: np.random.Generator) -> bool:

@@ -92,12 +92,11 @@ def _ways_up(links: Links, count: int) -> tuple[Mask, Mask]:
     count_near = _counter_near(slots)
     support = count_near(slots)
     supports = sparse.csr_array((support, (links.source, links.target)), shape=(count, count))
-    climbs = links.is_mutual & (
-        support >= tuning.LEAST_UP_LINK_IMBALANCE * supports[links.target, links.source]
-    )
+    reverse = supports[links.target, links.source]
+    climbs = links.is_mutual & (support >= tuning.LEAST_UP_LINK_IMBALANCE * reverse)
     # A child that is listed only on a later page of results still links from the same place.
     likely: Mask = links.is_specific & (count_near(slots[climbs]) >= tuning.FEWEST_CHILDREN)
-    likely &= climbs | ~links.is_mutual
+    likely &= support > reverse
     # A page that is merely popular is linked to from all sorts of places.
     lines_up = (
         support >= tuning.LEAST_UP_LINK_CONCENTRATION * np.bincount(links.target)[links.target]
