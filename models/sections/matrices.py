@@ -52,13 +52,19 @@ def pairwise(vectors: Sparse) -> Floats:
 
 
 def weigh_by_idf(features: Sparse) -> Sparse:
-    """Weigh by IDF, scale to length 1, and drop the columns that tell no two pages apart."""
+    """Weigh by IDF, scale to length 1, and drop the values that tell no two pages apart."""
     count = features.shape[0]
     columns, frequency = _used_columns(features)
-    values = features.data * inverse_frequency(frequency, count)[columns]
-    entries = (values, columns.astype(np.int32), features.indptr)
+    # The steps work in place, since a site's terms are its largest array.
+    values = inverse_frequency(frequency, count)[columns]
+    values *= features.data
+    entries = (values, columns.astype(np.int32, copy=False), features.indptr.copy())
     weighted = sparse.csr_array(entries, shape=(count, len(frequency)))
-    return unit_rows(weighted)[:, (frequency > 1) & (frequency < count)]
+    scales = 1 / np.maximum(np.sqrt(squared_lengths(weighted)), 1e-12)
+    weighted.data *= np.repeat(scales, np.diff(weighted.indptr))
+    weighted.data[(frequency == 1)[columns]] = 0
+    weighted.eliminate_zeros()
+    return weighted
 
 
 def _used_columns(features: Sparse) -> tuple[Integers, Integers]:

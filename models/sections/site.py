@@ -142,7 +142,7 @@ def read_site(pages: Iterable[PageFeatures], aliases: Mapping[str, str]) -> Site
         statements=statements,
         language=max(languages, key=languages.__getitem__, default="en"),
         places=placed,
-        links=placed[:, : len(urls)],
+        links=placed[:, : len(urls)] if count > len(urls) else placed,
         anchors=_by_page(targets, columns, count),
         unfetched=target_tokens[is_unfetched],
         outside=np.unique(outside),

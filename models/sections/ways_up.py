@@ -38,13 +38,14 @@ def infer_parents(places: Sparse) -> Integers:
         return parents
     is_general = menu_items(places)
     is_general[:fetched] |= np.diff(places[:, :fetched].indptr) > tuning.SITE_WIDE_SHARE * fetched
-    places = places.copy()
-    places.resize(count, count)
+    starts = np.pad(places.indptr, (0, count - fetched), "edge")
+    places = sparse.csr_array((places.data, places.indices, starts), shape=(count, count))
     edges = places.tocoo()
     order = np.lexsort((edges.data, edges.row))
     source, target = edges.row[order], edges.col[order]
     is_mutual, is_specific = places[target, source] > 0, ~is_general[source] & ~is_general[target]
     links = Links(source, target, edges.data[order], is_mutual, is_specific, target < fetched)
+    del edges, order
     _follow_breadcrumbs(parents, links, places)
     _free_heads_missing_from_breadcrumbs(parents, places)
     # A contents page links to its first chapter as "next", beside the place of a way up. Of two

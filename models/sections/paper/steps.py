@@ -34,6 +34,8 @@ from formgrove.models.sections.matrices import membership, menu_items, weigh_by_
 from formgrove.models.sections.paper.scan import neighbour_graph, scan, structural_similarity
 from formgrove.models.sections.site import Site
 
+_PAGES_AT_ONCE = 2_000
+
 
 def co_citation(site: Site) -> Sparse:
     """Pages are alike when the same pages link to them. A page counts as citing itself."""
@@ -73,8 +75,16 @@ class Similarity:
 
         IDF is counted among these pages, so what holds a section together does not blur its parts.
         """
-        blocks = [weigh_by_idf(features[pages]) * weight**0.5 for features, weight in self._terms]
-        return sparse.hstack(blocks, format="csr", dtype=np.float32)
+        starts = range(0, len(pages), _PAGES_AT_ONCE)
+        blocks = []
+        for features, weight in self._terms:
+            block = weigh_by_idf(features[pages])
+            block.data *= weight**0.5
+            blocks.append([block[start : start + _PAGES_AT_ONCE] for start in starts])
+            del block
+        # Joining all rows at once would take several times their memory.
+        rows = [sparse.hstack([block.pop(0) for block in blocks], format="csr") for _ in starts]
+        return sparse.vstack(rows, format="csr")
 
 
 def search_parameters(similarities: Floats) -> Integers:
