@@ -9,7 +9,7 @@ const TERMS = {
   Pin: "Your own choice of a source's domain, which no rebuild changes.",
   Generation: "The numbered result of one rebuild, which groups all that is stored afresh.",
   Drift: "Recent sources differ from earlier ones by more than chance.",
-  Section: "A part of one site, found from its pages' links and words.",
+  Section: "A part of one site, found from its menus, links and words.",
   Hub: "A page that lies between several sections of its site, and was put in the nearest.",
   Outlier: "A page that fitted no section, and was put in the nearest.",
 };

@@ -14,6 +14,8 @@ from formgrove.models.pages.links import LONGEST_ANCHOR
 
 _MOST_STEPS = 10
 _MOST_CLASSES = 20
+_MOST_CATEGORIES = 3
+_CATEGORY_URL = re.compile(r"[/-][cC]ategor(?:y|ies)[/:][^/]")
 _CURRENT = re.compile(r"(?<!in)(?<!un)(?<!inter)(?<!no[nt]-)(?:active|current|selected)", re.I)
 # WordPress gives a post a class for each category, and its body a class for each kind of list.
 _CATEGORY_CLASS = re.compile(r"(?:^|\s)category-(?!uncategorized)(\S+)")
@@ -34,7 +36,8 @@ def position_of(
             position.nested.setdefault(place, above)
         if anchor.attributes:
             relations = anchor.attributes.get("rel", "").lower().split()
-            if "category" not in relations and (by := _kind_of_list(relations)):
+            is_category = "category" in relations or _CATEGORY_URL.search(anchor.href)
+            if not is_category and (by := _kind_of_list(relations)):
                 position.lists[place] = by
             if _is_current(anchor.attributes):
                 position.current.append(place)
@@ -69,6 +72,10 @@ def position_of(
     if len(own) == 1 or not posts:
         within = _links_in(markup, own[0], len(places)) if own else range(len(places))
         filed = [at for at in within if "category" in _relations(markup.links[at].attributes)]
+        # A post names a few categories, where a menu has them all.
+        by_url = [at for at in within if _CATEGORY_URL.search(markup.links[at].href)]
+        if len(by_url) <= _MOST_CATEGORIES:
+            filed += [at for at in by_url if own or not markup.links[at].margin]
         slug = _CATEGORY_CLASS.search(own[0].attributes.get("class", "")) if own else None
         name = markup.meta.get("article:section") or (slug[1] if slug else "")
         position.category = next(iter(named(filed[:1])), None) or _category_named(name, links)

@@ -67,7 +67,9 @@ class Structure:
         said = self._site.statements
         # A blog's only author is linked from every post, to the home page or to "About".
         in_menu = set(self._site.nodes[menu_items(self._site.links)].tolist())
-        self.lists = {node: by for node, by in said.linked_lists.items() if node not in in_menu}
+        # A shop's links to its categories may say `rel=tag`, but those head breadcrumbs.
+        heads = {n for n, uses in said.names.items() if uses.total() >= tuning.SMALLEST_SECTION}
+        self.lists = {n: said.linked_lists[n] for n in said.linked_lists.keys() - in_menu - heads}
         self.lists |= said.lists
         self.lists |= {node: by for node in later if (by := self.lists.get(later[node]))}
         self.homes |= {node for node in later if later[node] in self.homes}

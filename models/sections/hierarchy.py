@@ -9,7 +9,7 @@ import numpy as np
 from formgrove.models.arrays import UNASSIGNED, Integers, Mask, Sparse
 from formgrove.models.sections import tuning
 from formgrove.models.sections.evidence import Structure
-from formgrove.models.sections.matrices import membership
+from formgrove.models.sections.matrices import membership, menu_items
 from formgrove.models.sections.modularity import modularity
 from formgrove.models.sections.paper.scan import hubs_and_outliers
 from formgrove.models.sections.paper.steps import Node, Similarity, split_recursively
@@ -23,7 +23,7 @@ class Hierarchy:
     """A site's sections in depth-first order, with each page's deepest section and its role."""
 
     def __init__(self, site: Site, similarity: Similarity, method: Method, seed: int) -> None:
-        self._site, self._similarity, self._by_scan = site, similarity, method == "scan"
+        self._site, self._similarity, self._method = site, similarity, method
         self._random = np.random.default_rng(seed)
         nodes = site.nodes.tolist()
         self.structure = Structure(site)
@@ -34,6 +34,7 @@ class Hierarchy:
         self._is_stated = np.zeros(len(site), bool)
         """Whether the site puts the page in the section that is being split."""
         self._is_repeat = np.isin(site.nodes, [*self.structure.repeats])
+        self._in_menu = menu_items(site.links)
         self.nodes: list[Node] = []
         self.roles = ["member"] * len(site)
         is_aside = np.isin(site.nodes, [*self.structure.homes, *self.structure.lists])
@@ -93,7 +94,7 @@ class Hierarchy:
         n_unnamed = sum(head not in self._site.statements.names for head in heads)
         has_head = section is not None and bool(self.nodes[section].heads)
         is_wide = n_unnamed > tuning.MOST_SIBLINGS and not has_head
-        fewest = tuning.FEWEST_TO_CLUSTER_AGAIN if depth else tuning.SMALLEST_SECTION
+        fewest = tuning.FEWEST_TO_CLUSTER_AGAIN[self._method] if depth else tuning.SMALLEST_SECTION
         vectors = functools.cache(lambda: self._similarity.vectors(pages))
         if is_wide or is_loose.sum() >= fewest:
             clusters = self._cluster(vectors(), units, depth)
@@ -104,6 +105,8 @@ class Hierarchy:
                 new = without_small(np.where(is_new[clusters + 1] & is_loose, clusters, UNASSIGNED))
                 parts = np.where(new == UNASSIGNED, parts, new + len(heads))
                 is_loose &= parts == UNASSIGNED
+        # A page such as "Contact", to which the whole site links, belongs to no one part.
+        is_loose &= ~self._in_menu[pages] | (not heads)
         # Below the top, a page that the site has not filed still has a section to stay in.
         if parts.max() > 0 and is_loose.any() and not (depth and heads):
             self._mark(pages, parts, is_loose)
@@ -127,7 +130,7 @@ class Hierarchy:
 
     def _cluster(self, vectors: Sparse, units: Integers, depth: int) -> Integers | None:
         """Return clusters of the units, if they are clearly there."""
-        clusters = cluster(vectors, units, self._random, by_scan=self._by_scan)
+        clusters = cluster(vectors, units, self._random, by_scan=self._method == "scan")
         if clusters.max() < 1:
             return None
         whole = attach(vectors, clusters, units, clusters == UNASSIGNED)

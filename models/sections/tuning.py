@@ -91,8 +91,9 @@ MOST_SIBLINGS = 20
 
 # --- Splitting by similarity
 
-# Below the top level, fewer pages than this are not clustered.
-FEWEST_TO_CLUSTER_AGAIN = 60
+# Below the top level, fewer pages than this are not clustered, by each method. Small clusters
+# come and go as a site grows, and the default method has the site's own small sections.
+FEWEST_TO_CLUSTER_AGAIN = {"outline": 60, "modularity": 30, "scan": 30}
 # A split with less modularity is dropped.
 LEAST_MODULARITY = 0.1
 # Below the top level, a split needs this multiple of the modularity found in shuffled features.

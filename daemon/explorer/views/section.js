@@ -11,11 +11,14 @@ const ROLES = {
   live: "Came after the last rebuild.",
 };
 
-export function pageTable(pages) {
+/** `filter` picks the sources that the pages may show. */
+export async function pageTable(pages, filter) {
+  const { sources } = await get("sources", { ...filter, limit: 200 });
+  const nameOf = (id) => sources.find((source) => source.id === id)?.name ?? `Source ${id}`;
   const rows = pages.map((page) => [
     titled(h("bdi", page.title || "No title"), crawledLink(page.url)),
     page.section && tag(page.role),
-    page.sources.map((source) => [sourceLink(source, `Source ${source}`), " "]),
+    page.sources.map((source) => h("div", sourceLink(source, nameOf(source)))),
   ]);
   return rows.length ? table(["Page", "Role", "Sources"], rows) : note("It has no such page.");
 }
@@ -35,7 +38,7 @@ export async function section(route, id) {
           table(["Section", "Pages"], found.children.map((child) => [sectionLink(child), number(child.size)]), ["Pages"])),
         listCard("Pages",
           tabs(route, "role", { "": "All", member: "Members", hub: "Hubs", outlier: "Outliers", live: "Live" }),
-          pageTable(found.pages),
+          await pageTable(found.pages, { section: found.id }),
           pager(route, found.next_cursor)),
       ],
       [

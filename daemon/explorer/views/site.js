@@ -21,7 +21,7 @@ export async function site(route, name) {
   const domains = tree.domains.map(({ id, label, sources }) => ({ id, label, value: sources }));
   const sourceCard = listCard(show ? "Pages in no section" : "Sources",
     tabs(route, "show", { "": "Sources", unsectioned: `Pages in no section (${number(tree.unsectioned)})` }, "List"),
-    show ? pageTable(listed.pages)
+    show ? await pageTable(listed.pages, { site: tree.site })
       : listed.sources.length ? sourceList(listed.sources) : note("None of its pages has a search form."),
     pager(route, listed.next_cursor));
   const sections = tree.sections.length

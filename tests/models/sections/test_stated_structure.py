@@ -48,6 +48,8 @@ WAYS = {
     "current item": lambda n: menu(n, item='class="current-menu-parent"'),
     "current link": lambda n: menu(n, anchor='aria-current="true"'),
     "category link": lambda n: link(front(n), n, 'rel="category tag"'),
+    "category URL": lambda n: link(f"product-category/{front(n)}/", n, "rel=tag"),
+    "breadcrumb beside rel=tag": lambda n: WAYS["breadcrumb"](n) + link(front(n), n, "rel=tag"),
     "category class": lambda n: f'<article class="hentry category-{n}"></article><article>',
     "Open Graph": lambda n: f'<meta property="article:section" content="{n}">',
 }
@@ -75,6 +77,7 @@ def test_one_way_is_enough_to_find_name_and_place(way):
     "markup",
     [
         menu("Maps", item='class="inactive"'),
+        "".join(link(f"category/c{n}/") for n in range(4)),
         '<article class="category-maps"></article><article class="category-pens"></article>',
         f'<div class="has-breadcrumbs">{"".join(link(f"p{n}") for n in range(30))}</div>',
         json_ld("Maps").replace('"itemListElement"', '"itemListElement": 3, "other"'),
