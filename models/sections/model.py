@@ -125,7 +125,8 @@ class SectionModel:
     def _nearest(self, scores: Floats, stated: int) -> int:
         """Return the nearest section within `stated`. A rebuild enters no other stated one."""
         if stated != UNASSIGNED:
-            return int(np.where(self.folder_sections == stated, scores, -1).argmax())
+            is_open = self.folder_sections == self.folder_sections[stated]
+            return stated + int(np.where(is_open, scores, -1)[stated : self.ends[stated]].argmax())
         # Had it been in a section that the site states, it would probably have shown a sign.
         scores = scores / np.append(1 + (self.folder_sections[:-1] != UNASSIGNED), 2)
         return int(scores.argmax()) if scores.any() else UNASSIGNED

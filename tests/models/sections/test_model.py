@@ -71,3 +71,15 @@ def test_other_versions_and_damage_are_refused():
 def test_sections_need_no_scikit_learn():
     code = "import sys, formgrove.models.sections; print('sklearn' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_a_sign_may_lead_to_a_section_that_only_similarity_found():
+    def shelf(topic):
+        paths = [f"{topic}/{n}" for n in range(12)]
+        return [page(path, paths, title=topic, words=TOPICS[topic]) for path in paths]
+
+    pages = [each for topic in [*TOPICS] for each in shelf(topic)]
+    pages += [page(f"about-{n}", words="firm staff") for n in range(20)]
+    found = HSClus().fit(pages)
+    assert len(found.sections_) == 4
+    assert list(found.predict(pages)) == list(found.labels_)
