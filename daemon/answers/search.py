@@ -6,9 +6,7 @@ from msgspec import Struct
 
 from formgrove.daemon.answers.assignments import Assignment
 from formgrove.daemon.answers.domains import DomainSummary
-from formgrove.daemon.answers.sites import (
-    SiteSummary,
-)
+from formgrove.daemon.answers.sites import SiteSummary
 from formgrove.daemon.answers.sources import NearSource
 
 SearchBy: TypeAlias = Literal["words", "meaning"]

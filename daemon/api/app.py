@@ -12,7 +12,6 @@ from formgrove.daemon.api import (
     attributes,
     catalogue,
     crawls,
-    drift,
     explorer,
     feedback,
     operations,
@@ -36,20 +35,9 @@ _HEADERS_OF_STATUS = {
     429: {"Retry-After": "1"},
     503: {"Retry-After": "5"},
 }
+_PARTS = pages, catalogue, attributes, feedback, crawls, steering, upkeep, operations
 
-routes = Routes(
-    [
-        *pages.routes,
-        *catalogue.routes,
-        *attributes.routes,
-        *drift.routes,
-        *feedback.routes,
-        *crawls.routes,
-        *steering.routes,
-        *upkeep.routes,
-        *operations.routes,
-    ]
-)
+routes = Routes(route for part in _PARTS for route in part.routes)
 
 
 @routes.add("GET", "/openapi.json")
@@ -65,8 +53,7 @@ def build_app(engine: Engine) -> web.Application:
     logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
     # A percent-encoded URL of the longest length must fit in the request line.
     app = web.Application(
-        middlewares=[_errors_as_json, _guarded],
-        handler_args={"max_line_size": 1 << 15},
+        middlewares=[_errors_as_json, _guarded], handler_args={"max_line_size": 1 << 15}
     )
     app.on_response_prepare.append(add_protective_headers)
     app.on_shutdown.append(engine.changes.release_readers)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from io import BytesIO
 
 import msgspec
@@ -37,7 +37,7 @@ class Intake:
     async def records_of(self, request: web.Request) -> AsyncIterator[list[Record]]:
         stated = request.content_length or 0
         _require_within_limit(stated)
-        with self.budget.claim() as claim:
+        with closing(Claim(self.budget)) as claim:
             claim.check(stated)
 
             def count(size: int) -> None:
@@ -69,9 +69,8 @@ class Intake:
                         f"the request has more than the limit of {MAX_REQUEST_RECORDS:,} records"
                     )
                 claim.grow(size, len(records))
-            if content_type == "application/json" and all(
-                isinstance(r, BadRecord) for r in records
-            ):
+            is_unread = all(isinstance(record, BadRecord) for record in records)
+            if is_unread and content_type == "application/json":
                 _require_json(body.getvalue(), records)
         except UserError:
             records.clear()  # The traceback would keep them until the next garbage collection.

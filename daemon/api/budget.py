@@ -1,8 +1,6 @@
 """How much crawl the requests in progress may hold in memory, all together."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from formgrove.daemon.errors import Busy
 from formgrove.streams import CrawlRecord, Record
@@ -33,14 +31,6 @@ class Budget:
         self.held = 0
         self.lock = threading.Lock()
 
-    @contextmanager
-    def claim(self) -> Iterator["Claim"]:
-        claim = Claim(self)
-        try:
-            yield claim
-        finally:
-            claim.release()
-
 
 class Claim:
     """One request's share of the budget. The thread that decodes the request may grow it."""
@@ -48,13 +38,13 @@ class Claim:
     def __init__(self, budget: Budget) -> None:
         self._budget = budget
         self._held = 0
-        self._is_released = False
+        self._is_closed = False
 
     def check(self, size: int, records: int = 0) -> int:
         """Give the bytes that the claim would grow by, or raise Busy if there is no room."""
         more = max(0, _REQUEST_COST + size + records * _RECORD_COST - self._held)
         is_small = size <= SMALL_BYTES and records <= FEW_RECORDS
-        if self._is_released or self._budget.held + more > BULK_BYTES + RESERVE_BYTES * is_small:
+        if self._is_closed or self._budget.held + more > BULK_BYTES + RESERVE_BYTES * is_small:
             raise Busy(
                 f"requests in progress fill the limit of {BULK_BYTES // MIB} MiB; "
                 "nothing was stored, so send this one again"
@@ -67,7 +57,7 @@ class Claim:
             self._budget.held += more
             self._held += more
 
-    def release(self) -> None:
+    def close(self) -> None:
         with self._budget.lock:
             self._budget.held -= self._held
-            self._is_released = True
+            self._is_closed = True

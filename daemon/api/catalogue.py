@@ -7,7 +7,7 @@ from formgrove.daemon.answers.domains import DomainDetail, DomainList, DomainMap
 from formgrove.daemon.answers.search import SearchBy, SearchResults
 from formgrove.daemon.answers.sites import PageList, SectionDetail, SiteList, SiteOrder, SiteTree
 from formgrove.daemon.answers.sources import Order, SimilarSources, SourceDetail, SourceList
-from formgrove.daemon.api.filters import takes_filters
+from formgrove.daemon.api.filters import FILTERS
 from formgrove.daemon.api.routing import Id, Limit, Routes
 from formgrove.daemon.engine import Engine
 from formgrove.daemon.queries.sites import listing, sections, trees
@@ -47,8 +47,7 @@ async def get_domain(engine: Engine, id: Id) -> DomainDetail:
     return await engine.store.read(domains.domain_detail, id)
 
 
-@routes.add("GET", "/v1/domains/{id}/sources")
-@takes_filters(but="domain")
+@routes.add("GET", "/v1/domains/{id}/sources", filters=[f for f in FILTERS if f.name != "domain"])
 async def list_domain_sources(
     engine: Engine,
     id: Id,
@@ -63,8 +62,7 @@ async def list_domain_sources(
     )
 
 
-@routes.add("GET", "/v1/sources")
-@takes_filters()
+@routes.add("GET", "/v1/sources", filters=FILTERS)
 async def list_sources(
     engine: Engine,
     section: Id | None = None,

@@ -1,21 +1,36 @@
-"""Routes that a crawler steers by: the change feeds, and seeds."""
+"""Routes that a crawler steers by: drift, the change feeds, and seeds."""
 
+import asyncio
 import math
+from contextlib import suppress
 from typing import Annotated
 
 from msgspec import Meta
 
 from formgrove.daemon.answers.changes import ChangeList, SourceChangeList
 from formgrove.daemon.answers.domains import Seeds
+from formgrove.daemon.answers.drift import Drift
 from formgrove.daemon.api.routing import Id, Limit, Routes
 from formgrove.daemon.engine import Engine
+from formgrove.daemon.queries.topics.drift import drift_report
 from formgrove.daemon.queries.topics.seeds import anchors_of, find_seeds
 from formgrove.daemon.steering.links import Link
 
+_PATIENCE_SECONDS = 0.5
 _SEEDS_JUDGED, _LEAST_SEED_SCORE = 1000, 0.15
 _Wait = Annotated[float, Meta(ge=0, le=60)]
 
 routes = Routes()
+
+
+@routes.add("GET", "/v1/drift")
+async def get_drift(engine: Engine, crawl: str | None = None) -> Drift:
+    """Whether the crawl is drifting and why, past alarms, and what the last rebuild changed."""
+    with suppress(TimeoutError):
+        await asyncio.wait_for(engine.jobs.finish("drift"), _PATIENCE_SECONDS)
+    report = await engine.store.read(drift_report, crawl)
+    report.rebuilds_itself = engine.settings.auto_rebuild
+    return report
 
 
 @routes.add("GET", "/v1/changes")

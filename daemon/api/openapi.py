@@ -60,15 +60,14 @@ def openapi_document(routes: Sequence[Route], needs_token: bool = False) -> dict
     schemas, components = msgspec.json.schema_components(
         types, ref_template="#/components/schemas/{name}"
     )
+    schema_of = dict(zip(types, schemas, strict=True))
     paths: dict[str, dict[str, Any]] = {}
-    schema_of = dict(zip(map(id, types), schemas, strict=True))
     for route in routes:
-        operation = _operation(route, schema_of[id(route.answer)], schema_of[id(Error)])
+        operation = _operation(route, schema_of[route.answer], schema_of[Error])
         if needs_token:
             operation["security"] = [{"token": []}, *[{}] * (route.access == "open")]
         if route.body:
-            content = {"application/json": {"schema": schema_of[id(route.body)]}}
-            operation["requestBody"] = {"required": True, "content": content}
+            operation["requestBody"] = {"required": True, **_content(schema_of[route.body])}
         paths.setdefault(route.path, {})[route.method.lower()] = operation
     return {
         "openapi": "3.1.0",
@@ -80,27 +79,17 @@ def openapi_document(routes: Sequence[Route], needs_token: bool = False) -> dict
 
 def _operation(route: Route, answer: dict[str, Any], error: dict[str, Any]) -> dict[str, Any]:
     media_type = "text/plain" if route.answer is str else "application/json"
+    responses = {"200": {"description": "Done.", **_content(answer, media_type)}}
+    for status in _refusals(route):
+        schema = answer if (route.path, status) == _NOT_READY else error
+        responses[str(status)] = {"description": _MEANING_OF_STATUS[status], **_content(schema)}
+    if "429" in responses:
+        responses["429"]["headers"] = {"Retry-After": _RETRY_AFTER}
     operation = {
         "operationId": route.handler.__name__,
-        "description": route.summary,
-        "parameters": [
-            {
-                "name": parameter.name,
-                "in": "path" if parameter.in_path else "query",
-                "required": parameter.required,
-                "schema": _schema(parameter),
-            }
-            for parameter in route.parameters
-        ],
-        "responses": {
-            "200": {"description": "Done.", "content": {media_type: {"schema": answer}}},
-            **{
-                str(status): _refusal(
-                    status, answer if (route.path, status) == _NOT_READY else error
-                )
-                for status in _refusals(route)
-            },
-        },
+        "description": " ".join((route.handler.__doc__ or "").split()),
+        "parameters": [_parameter(parameter) for parameter in route.parameters],
+        "responses": responses,
     }
     return operation | {"requestBody": _RECORDS} if _takes_records(route) else operation
 
@@ -124,20 +113,15 @@ def _refusals(route: Route) -> list[int]:
     return [status for status in _MEANING_OF_STATUS if applies.get(status, True)]
 
 
-def _refusal(status: int, schema: dict[str, Any]) -> dict[str, Any]:
-    response = {
-        "description": _MEANING_OF_STATUS[status],
-        "content": {"application/json": {"schema": schema}},
-    }
-    return response | {"headers": {"Retry-After": _RETRY_AFTER}} if status == 429 else response
+def _content(schema: dict[str, Any], media_type: str = "application/json") -> dict[str, Any]:
+    return {"content": {media_type: {"schema": schema}}}
 
 
-def _schema(parameter: Parameter) -> dict[str, Any]:
-    schema = _without_null(msgspec.json.schema(parameter.type))
-    has_default = not parameter.required and parameter.default is not None
-    return schema | {"default": parameter.default} if has_default else schema
-
-
-def _without_null(schema: dict[str, Any]) -> dict[str, Any]:
-    """Drop null from a parameter's schema, since a query string just leaves the parameter out."""
-    return next((s for s in schema.get("anyOf", []) if s != {"type": "null"}), schema)
+def _parameter(parameter: Parameter) -> dict[str, Any]:
+    schema = msgspec.json.schema(parameter.type)
+    # Null is dropped, since a query string just leaves the parameter out.
+    schema = next((s for s in schema.get("anyOf", []) if s != {"type": "null"}), schema)
+    if not parameter.required and parameter.default is not None:
+        schema["default"] = parameter.default
+    place = "path" if parameter.in_path else "query"
+    return {"name": parameter.name, "in": place, "required": parameter.required, "schema": schema}

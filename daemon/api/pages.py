@@ -6,7 +6,7 @@ from aiohttp import web
 
 from formgrove.daemon.answers.assignments import Assignment, AssignmentList, Results
 from formgrove.daemon.api.bodies import Intake
-from formgrove.daemon.api.filters import takes_filters
+from formgrove.daemon.api.filters import FILTERS
 from formgrove.daemon.api.routing import Limit, Routes
 from formgrove.daemon.engine import Engine
 from formgrove.daemon.queries.pages import exports
@@ -39,8 +39,7 @@ async def get_page(engine: Engine, url: str) -> Assignment:
     return await engine.store.read(lookup, url)
 
 
-@routes.add("GET", "/v1/assignments")
-@takes_filters()
+@routes.add("GET", "/v1/assignments", filters=FILTERS)
 async def list_assignments(
     engine: Engine, cursor: str | None = None, limit: Limit = 100, **filters: Any
 ) -> AssignmentList:

@@ -1,10 +1,8 @@
 """Routes as typed functions. One signature gives the parsing, the checks and the OpenAPI entry."""
 
 import inspect
-import re
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
-from typing import Annotated, Any, TypeAlias, TypeVar, get_type_hints
+from collections.abc import Awaitable, Callable, Iterable
+from typing import Annotated, Any, NamedTuple, TypeAlias, TypeVar, get_type_hints
 
 import msgspec
 from aiohttp import web
@@ -23,43 +21,50 @@ Handler: TypeAlias = Callable[..., Awaitable[object]]
 H = TypeVar("H", bound=Handler)
 
 
-@dataclass(frozen=True)
-class Parameter:
+class Parameter(NamedTuple):
     name: str
     type: Any
-    in_path: bool
-    default: object
+    in_path: bool = False
+    default: object = None
 
     @property
     def required(self) -> bool:
         return self.default is inspect.Parameter.empty
 
 
-@dataclass(frozen=True)
 class Route:
     """One method and path, with its handler.
 
-    The handler takes the engine, then parameters by name. `request` gets aiohttp's own, and `body`
-    the request's JSON.
+    The handler takes the engine, then parameters by name. `request` gets aiohttp's own, `body` the
+    request's JSON, and `**filters` those of the `filters` that are given.
+
+    Give `answer` when the handler builds its own response. Unless `access` says otherwise, a GET
+    needs a token that reads, and any other method one that writes.
     """
 
-    method: str
-    path: str
-    handler: Handler
-    parameters: list[Parameter]
-    takes_request: bool
-    body: Any
-    answer: Any
-    access: Access
-
-    @property
-    def pattern(self) -> str:
-        """The path for aiohttp, where a word such as `replay` must not pass for an id."""
-        return self.path.replace("{id}", "{id:[^/a-z]+}")
-
-    @property
-    def summary(self) -> str:
-        return " ".join((self.handler.__doc__ or "").split())
+    def __init__(
+        self,
+        method: str,
+        path: str,
+        handler: Handler,
+        answer: object = None,
+        access: Access | None = None,
+        filters: Iterable[Parameter] = (),
+    ) -> None:
+        hints = get_type_hints(handler, include_extras=True)
+        self.method, self.path, self.handler = method, path, handler
+        self.access: Access = access or ("read" if method == "GET" else "write")
+        self.answer: Any = answer or hints["return"]
+        self.body: Any = hints.get("body")
+        self.takes_request = "request" in hints
+        self.parameters = [
+            Parameter(name, hints[name], f"{{{name}}}" in path, parameter.default)
+            for name, parameter in inspect.signature(handler).parameters.items()
+            if name not in ("engine", "request", "body", "filters")
+        ]
+        self.parameters += filters
+        # For aiohttp, where a word such as `replay` must not pass for an id.
+        self.pattern = path.replace("{id}", "{id:[^/a-z]+}")
 
     async def respond(self, request: web.Request) -> web.StreamResponse:
         known = [parameter.name for parameter in self.parameters if not parameter.in_path]
@@ -84,26 +89,11 @@ class Route:
 
 
 class Routes(list[Route]):
-    def add(
-        self, method: str, path: str, answer: object = None, access: Access | None = None
-    ) -> Callable[[H], H]:
-        """Give `answer` when the handler builds its own response. Unless `access` says otherwise,
-        a GET needs a token that reads, and any other method one that writes."""
-        needed: Access = access or ("read" if method == "GET" else "write")
+    def add(self, method: str, path: str, **options: Any) -> Callable[[H], H]:
+        """Make the decorated function a `Route`'s handler."""
 
         def register(handler: H) -> H:
-            hints = get_type_hints(handler, include_extras=True)
-            in_path = re.findall(r"{(\w+)}", path)
-            _, *signature = inspect.signature(handler).parameters.values()
-            parameters = [
-                Parameter(p.name, hints[p.name], p.name in in_path, p.default)
-                for p in signature
-                if p.name not in ("request", "body")
-            ]
-            returns, body = answer or hints["return"], hints.get("body")
-            self.append(
-                Route(method, path, handler, parameters, "request" in hints, body, returns, needed)
-            )
+            self.append(Route(method, path, handler, **options))
             return handler
 
         return register

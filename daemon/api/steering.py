@@ -157,9 +157,8 @@ async def declare_domain(engine: Engine, body: DeclareRequest, wait: bool = Fals
 @routes.add("DELETE", "/v1/domains/{id}")
 async def undeclare_domain(engine: Engine, id: Id, wait: bool = False) -> Edits:
     """End a declared domain, and start a rebuild that finds its sources other domains."""
-    if (path := engine.settings.taxonomy) and id in await engine.store.read(
-        read_topics, "from_file"
-    ):
+    path = engine.settings.taxonomy
+    if path and id in await engine.store.read(read_topics, "from_file"):
         raise Conflict(
             f"domain {id} is a topic of the taxonomy; remove it from {path.name} instead"
         )

@@ -2,7 +2,7 @@
 
 import functools
 import pkgutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, cast
 from urllib.parse import quote
@@ -23,9 +23,10 @@ class Asker:
         self.client = client
         self.data = data
 
-    def ask(self, path: str, query: str, answer: type[T], **arguments: Any) -> T:
+    def ask(self, path: str, query: str, answer: type[T], *in_path: object, **named: Any) -> T:
+        """`in_path` fills the path's `{}`, and is also the query's first argument."""
         try:
-            "".join(map(str, arguments.values())).encode()
+            "".join(map(str, [*in_path, *named.values()])).encode()
         except UnicodeEncodeError as error:
             raise UserError(f"{error.object!a} is not UTF-8; percent-encode it") from None
         if self.data:
@@ -33,20 +34,17 @@ class Asker:
 
             function = pkgutil.resolve_name(f"formgrove.daemon.queries.{query}")
             with open_snapshot(self.data) as db:
-                return cast(T, function(db, **arguments))
-        in_path = {name: value for name, value in arguments.items() if f"{{{name}}}" in path}
-        rest: Mapping[str, object] = {n: v for n, v in arguments.items() if n not in in_path}
-        path = path.format_map({n: quote(str(v), safe="") for n, v in in_path.items()})
-        return self.client.call("GET", path, answer, rest)
+                return cast(T, function(db, *in_path, **named))
+        path = path.format(*(quote(str(value), safe="") for value in in_path))
+        return self.client.call("GET", path, answer, named)
 
-    def ask_in_parts(self, path: str, query: str, answer: type[P], **arguments: Any) -> Iterator[P]:
+    def ask_in_parts(self, path: str, query: str, answer: type[P], **named: Any) -> Iterator[P]:
         """Read a list to its end. Each part is a read of its own, and holds no snapshot open."""
-        return in_parts(lambda **part: self.ask(path, query, answer, **arguments | part))
+        return in_parts(functools.partial(self.ask, path, query, answer, **named))
 
 
 def with_asker(command: Callable[..., None]) -> Callable[..., None]:
-    @options.daemon
-    @options.data(help="Read this store, with no daemon.")
+    @options.daemon_or_store
     @options.as_json
     @functools.wraps(command)
     def run(client: Client, data: Path | None, **arguments: Any) -> None:

@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 import click
 from click.core import ParameterSource
 
+from formgrove.daemon.settings import Settings
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 SETTING_NAMES: set[str] = set()
@@ -20,14 +22,19 @@ _STRONGEST_FIRST = (
 )
 
 
-def setting(flag: str, **attributes: Any) -> Callable[[F], F]:
-    """An option that can also be set as `FORMGROVE_NAME`, or as `name` in the file."""
+def setting(flag: str, meaning: str, **attributes: Any) -> Callable[[F], F]:
+    """An option that can also be set as `FORMGROVE_NAME`, or as `name` in the file.
+
+    Its default is that of the same name in `Settings`.
+    """
     name = flag.partition("/")[0].removeprefix("--").replace("-", "_")
     SETTING_NAMES.add(name)
     if attributes.get("multiple"):
         _REPEATABLE.add(name)
+    elif (default := getattr(Settings, name, None)) is not None:
+        attributes["default"] = default
     attributes.setdefault("show_default", True)
-    return click.option(flag, envvar=f"FORMGROVE_{name.upper()}", **attributes)
+    return click.option(flag, envvar=f"FORMGROVE_{name.upper()}", help=meaning, **attributes)
 
 
 def options(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
@@ -45,18 +52,6 @@ def outranks(name: str, other: str) -> bool:
     """Whether one setting of the running command came by a stronger way than another."""
     origin = click.get_current_context().get_parameter_source
     return _STRONGEST_FIRST.index(origin(name)) < _STRONGEST_FIRST.index(origin(other))
-
-
-def config_option(command: click.Command) -> click.Command:
-    return click.option(
-        "--config",
-        type=click.Path(exists=True, dir_okay=False, path_type=Path),
-        envvar="FORMGROVE_CONFIG",
-        is_eager=True,
-        expose_value=False,
-        callback=_load,
-        help="A TOML file of settings.",
-    )(command)
 
 
 def _load(ctx: click.Context, _: click.Parameter, path: Path | None) -> None:
@@ -79,3 +74,14 @@ def _as_text(path: Path, key: str, value: object) -> str | list[str]:
         takes = "a value or a list of them" if key in _REPEATABLE else "one value, as its flag does"
         raise click.BadParameter(f"in {path}, {key!r} takes {takes}.")
     return [str(item) for item in items] if key in _REPEATABLE else str(value)
+
+
+config_option = click.option(
+    "--config",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    envvar="FORMGROVE_CONFIG",
+    is_eager=True,
+    expose_value=False,
+    callback=_load,
+    help="A TOML file of settings.",
+)

@@ -9,9 +9,9 @@ from typing import get_args
 import click
 
 from formgrove.daemon.answers.assignments import Result, Status
-from formgrove.daemon.cli.batches import in_batches
 from formgrove.daemon.cli.output import printable
 from formgrove.daemon.cli.progress import Activity
+from formgrove.daemon.cli.sending import in_batches
 from formgrove.daemon.errors import UserError
 from formgrove.streams import CrawlRecord, FieldMapping, Record, list_files, read_files, read_stream
 

@@ -1,5 +1,7 @@
 """The `formgrove` command."""
 
+import importlib
+import pkgutil
 import sqlite3
 import sys
 from collections.abc import Iterator
@@ -9,55 +11,22 @@ from typing import Any
 
 import click
 
-from formgrove.daemon.cli.commands import (
-    backup,
-    changes,
-    check,
-    classify,
-    cluster,
-    crawls,
-    dead_letters,
-    declare,
-    delete,
-    demo,
-    directory,
-    domain,
-    domains,
-    drift,
-    edits,
-    evaluate,
-    export,
-    feed,
-    fetch_model,
-    fields,
-    history,
-    lookup,
-    merge,
-    name,
-    pin,
-    query,
-    rebuild,
-    recover,
-    reextract,
-    reject,
-    review,
-    search,
-    section,
-    seeds,
-    serve,
-    similar,
-    sites,
-    source,
-    sources,
-    status,
-    tree,
-    worker,
-)
+from formgrove.daemon.cli import commands
 from formgrove.daemon.cli.config import config_option
 from formgrove.daemon.cli.logs import start_logging
 from formgrove.daemon.cli.output import printable
 from formgrove.daemon.errors import UserError
 from formgrove.models.urls import without_credentials
+
+# Every command, in the order of `--help` and of the reference.
+_ORDER = (
+    "demo serve worker feed cluster fetch-model "
+    "status domains sources sites crawls lookup classify rebuild "
+    "search similar tree section domain source fields query history edits drift "
+    "name review pin merge declare reject block "
+    "delete reextract dead-letters replay-dead-letters clear-dead-letters backup check recover "
+    "export directory changes seeds evaluate"
+)
 
 
 class _Commands(click.Group):
@@ -114,51 +83,11 @@ def main() -> None:
     start_logging()
 
 
-for _command in (
-    demo.demo,
-    serve.serve,
-    worker.worker,
-    feed.feed,
-    cluster.cluster,
-    fetch_model.fetch_model,
-    status.status,
-    domains.domains,
-    sources.sources,
-    sites.sites,
-    crawls.crawls,
-    lookup.lookup,
-    classify.classify,
-    rebuild.rebuild,
-    search.search,
-    similar.similar,
-    tree.tree,
-    section.section,
-    domain.domain,
-    source.source,
-    fields.fields,
-    query.query,
-    history.history,
-    edits.edits,
-    drift.drift,
-    name.name,
-    review.review,
-    pin.pin,
-    merge.merge,
-    declare.declare,
-    reject.reject,
-    reject.block,
-    delete.delete,
-    reextract.reextract,
-    dead_letters.dead_letters,
-    dead_letters.replay,
-    dead_letters.clear,
-    backup.backup,
-    check.check,
-    recover.recover,
-    export.export,
-    directory.directory,
-    changes.changes,
-    seeds.seeds,
-    evaluate.evaluate,
-):
+def _find_commands() -> Iterator[click.Command]:
+    for file in pkgutil.iter_modules(commands.__path__):
+        module = importlib.import_module(f"{commands.__name__}.{file.name}")
+        yield from (each for each in vars(module).values() if isinstance(each, click.Command))
+
+
+for _command in sorted(_find_commands(), key=lambda each: _ORDER.split().index(str(each.name))):
     main.add_command(config_option(_command))

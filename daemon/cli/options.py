@@ -1,115 +1,41 @@
 """The options that several commands share."""
 
 import functools
-import math
-import os
-import re
 from collections.abc import Callable
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, get_args
 
 import click
 
-from formgrove.daemon.answers.filters import language_code
+from formgrove.daemon.cli import values
 from formgrove.daemon.cli.config import F, options, setting
-from formgrove.daemon.cli.durations import Duration
 from formgrove.daemon.cli.tokens import token_setting
+from formgrove.daemon.cli.values import ID, Language, NamedPath, one_of
 from formgrove.daemon.client.http import DEFAULT_URL, Client
-from formgrove.daemon.errors import UserError
-from formgrove.daemon.settings import DEFAULT_PORT, DEFAULT_SECTION_METHOD, SectionMethod, Settings
+from formgrove.daemon.kinds import Access, Kind
+from formgrove.daemon.settings import DEFAULT_SECTION_METHOD, SectionMethod
 
-
-class _Positive(click.FloatRange):
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        number = super().convert(value, param, ctx)
-        if not math.isfinite(number):
-            self.fail(f"{value} is not a finite number.", param, ctx)
-        return number
-
-
-class _Path(click.Path):
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        if value == "":  # An unset shell variable would put the store in the current folder.
-            self.fail(f"the {'file' if self.file_okay else 'folder'}'s name is empty.", param, ctx)
-        # No shell expands a `~` that comes from a file.
-        return super().convert(os.path.expanduser(value), param, ctx)  # noqa: PTH111
-
-
-class _Fields(click.ParamType):
-    name = "mapping"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        from formgrove.streams import parse_fields
-
-        try:
-            return parse_fields(value)
-        except ValueError as error:
-            self.fail(f"{error}.", param, ctx)
-
-
-class _Model(click.ParamType):
-    name = "model"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        if not value.strip():
-            self.fail("it is empty; to work by words alone, give none.", param, ctx)
-        # The store records the name, and may be read from another folder.
-        folder = Path(os.path.expanduser(value))  # noqa: PTH111
-        return str(folder.resolve()) if value.lower() != "none" and folder.is_dir() else value
-
-
-class _Taxonomy(_Path):
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        from formgrove.daemon.edits.taxonomy_file import read_taxonomy
-
-        path = super().convert(value, param, ctx)
-        read_taxonomy(path)  # A mistake is reported before any store is made.
-        return path
-
-
-class Language(click.ParamType):
-    name = "code"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        try:
-            return language_code(value)
-        except ValueError as error:
-            self.fail(f"{error}.", param, ctx)
-
-
-class _Scheduler(click.ParamType):
-    name = "address"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        address = re.fullmatch(r"(?:tcp://|tls://)?(?:[\w.-]+|\[[\da-fA-F:.]+\]):(\d{1,5})", value)
-        if not address or not 0 < int(address[1]) < 65536:
-            self.fail(f"{value!r} is neither tcp://HOST:PORT nor tls://HOST:PORT.", param, ctx)
-        if not find_spec("distributed"):
-            raise UserError("--dask needs Dask; install Formgrove with its extra, formgrove[dask]")
-        return value
-
-
-_POSITIVE = _Positive(min=0, min_open=True)
+_POSITIVE = values.FiniteRange(min=0, min_open=True)
+_FOLDER = NamedPath(file_okay=False, path_type=Path)
 _TOKEN_HELP = "The daemon's token. With one set, every request but a health check needs it."
 
 
-def data(**attributes: Any) -> Callable[[F], F]:
-    attributes.setdefault("help", "The folder that holds the store.")
-    return setting(
-        "--data", type=_Path(file_okay=False, path_type=Path), metavar="DIR", **attributes
-    )
+def most(flag: str, meaning: str, default: int, up_to: int = 1000) -> Callable[[F], F]:
+    """An option that says how many of something to give."""
+    count = click.IntRange(1, up_to)
+    return click.option(flag, type=count, default=default, show_default=True, help=meaning)
 
 
 def daemon(command: Callable[..., None]) -> Callable[..., None]:
     """Give the command a `client` of the daemon that the options name."""
 
+    # The default that is shown is never what a TOML file says.
     @setting(
         "--url",
+        "The daemon's address.",
         default=DEFAULT_URL,
-        show_default=DEFAULT_URL,  # Never what a TOML file says.
+        show_default=DEFAULT_URL,
         metavar="URL",
-        help="The daemon's address.",
     )
     @token_setting("--token", _TOKEN_HELP)
     @functools.wraps(command)
@@ -119,168 +45,181 @@ def daemon(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
+data = setting(
+    "--data", "The folder that holds the store.", type=_FOLDER, metavar="DIR", required=True
+)
+daemon_or_store = options(
+    daemon, setting("--data", "Read this store, with no daemon.", type=_FOLDER, metavar="DIR")
+)
 port = setting(
-    "--port",
-    type=click.IntRange(0, 65535),
-    default=DEFAULT_PORT,
-    help="The port to listen on. 0 takes any free one.",
+    "--port", "The port to listen on. 0 takes any free one.", type=click.IntRange(0, 65535)
 )
 fields = setting(
     "--fields",
-    type=_Fields(),
+    "Where JSON of your own shape holds each field, as in url=link,html=page.body.",
+    type=values.field_mapping,
     metavar="FIELD=PATH,...",
-    help="Where JSON of your own shape holds each field, as in url=link,html=page.body.",
 )
-
-
-def _crawl_name(text: str) -> str:
-    from formgrove.streams.records import crawl_name
-
-    return crawl_name(text)
-
-
 crawl = setting(
-    "--crawl", type=_crawl_name, metavar="NAME", help="The crawl of the records that name none."
+    "--crawl", "The crawl of the records that name none.", type=values.crawl, metavar="NAME"
 )
 retain = setting(
     "--retain",
-    type=Duration(),
-    help="Delete pages that were last fetched longer ago than this, as in 90d or 12h.",
+    "Delete pages that were last fetched longer ago than this, as in 90d or 12h.",
+    type=values.duration,
 )
 access = options(
     setting(
         "--host",
-        default=Settings.host,
+        "The address to listen on. Any but a loopback address needs a token.",
         metavar="ADDRESS",
-        help="The address to listen on. Any but a loopback address needs a token.",
     ),
     token_setting("--token", _TOKEN_HELP),
     token_setting("--read-token", "A second token, which can only query and classify."),
 )
-ID = click.IntRange(1, 2**53)
 files = click.argument(
     "files", nargs=-1, metavar="FILE...", type=click.Path(allow_dash=True, path_type=Path)
 )
-as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+as_json = click.option(
+    "--json",
+    "as_json",
+    is_flag=True,
+    expose_value=False,
+    callback=lambda context, _option, given: context.meta.update(as_json=given),
+    help="Print JSON, for programs.",
+)
+"""A command learns of it from `output.wants_json` or `output.exit_if_json`."""
+filters = options(
+    click.option("--domain", type=ID, metavar="ID", help="Only this domain's."),
+    click.option("--topic", type=ID, metavar="ID", help="Only this topic's, at any level."),
+    click.option("--site", type=values.site, metavar="SITE", help="Only this site's."),
+    click.option("--crawl", metavar="NAME", help="Only what this crawl has fetched."),
+    click.option(
+        "--kind",
+        type=one_of(*get_args(Kind)),
+        help="Only keyword boxes, or only forms that narrow records by their attributes.",
+    ),
+    click.option(
+        "--access",
+        type=one_of(*get_args(Access)),
+        help="Only those that take a GET, a POST, a visit to their page first, or a browser.",
+    ),
+    click.option("--language", type=Language(), help="Only in this language, as in de."),
+    click.option(
+        "--min-score", type=values.score, metavar="SCORE", help="Only with this score or more."
+    ),
+    click.option(
+        "--max-score", type=values.score, metavar="SCORE", help="Only with this score or less."
+    ),
+    click.option(
+        "--since", type=values.time, metavar="TIME", help="Only if first seen then or later."
+    ),
+    click.option("--before", type=values.time, metavar="TIME", help="Only if first seen earlier."),
+    click.option(
+        "--seen-since", type=values.time, metavar="TIME", help="Only if last seen then or later."
+    ),
+)
+"""The flags that narrow a list of sources or pages. The command gets them as `Filters`."""
 workers = setting(
     "--workers",
+    "Processes that parse HTML.",
     type=click.IntRange(1, 256),
-    default=Settings.workers,
     show_default="one a core, up to 8",
-    help="Processes that parse HTML.",
 )
 page_timeout = setting(
     "--page-timeout",
+    "Reject a page that takes longer than this to parse.",
     type=_POSITIVE,
-    default=Settings.page_timeout,
     metavar="SECONDS",
-    help="Reject a page that takes longer than this to parse.",
 )
 model = setting(
     "--model",
-    type=_Model(),
-    default=Settings.model,
-    metavar="NAME|FOLDER|none",
-    help="The sentence encoder: a name on the Hugging Face hub, or a folder. "
+    "The sentence encoder: a name on the Hugging Face hub, or a folder. "
     "With none, sources are compared by their words alone.",
+    type=values.model,
+    metavar="NAME|FOLDER|none",
 )
 engine = options(
     model,
     setting(
         "--taxonomy",
-        type=_Taxonomy(dir_okay=False, path_type=Path),
-        metavar="FILE",
-        help="Declare a domain for each topic in this file: a name or `name: description` on each "
+        "Declare a domain for each topic in this file: a name or `name: description` on each "
         "line, or CSV with the columns name, description and examples.",
+        type=values.TaxonomyFile(dir_okay=False, path_type=Path),
+        metavar="FILE",
     ),
     setting(
         "--label-language",
+        "Label domains in this language, where their sources use it.",
         type=Language(),
-        default=Settings.label_language,
-        help="Label domains in this language, where their sources use it.",
     ),
     setting(
         "--domains",
+        "Make exactly K domains. Without it, the number is found from the data.",
         type=click.IntRange(min=1),
         metavar="K",
-        help="Make exactly K domains. Without it, the number is found from the data.",
     ),
     setting(
         "--domain-method",
-        type=click.Choice(["cafc-ch", "cafc-c", "hac"], case_sensitive=False),
-        default=Settings.domain_method,
-        help="k-means from hubs, k-means from random seeds, or average linkage.",
+        "k-means from hubs, k-means from random seeds, or average linkage.",
+        type=one_of("cafc-ch", "cafc-c", "hac"),
     ),
     setting(
         "--domain-text",
-        type=click.Choice(["both", "form", "page"], case_sensitive=False),
-        default=Settings.domain_text,
-        help="Which of a source's two texts to compare.",
+        "Which of a source's two texts to compare.",
+        type=one_of("both", "form", "page"),
     ),
-    setting(
-        "--uniform-weights/--no-uniform-weights",
-        default=Settings.uniform_weights,
-        help="Weigh a word the same wherever it stands.",
-    ),
+    setting("--uniform-weights/--no-uniform-weights", "Weigh a word the same wherever it stands."),
     setting(
         "--paper/--no-paper",
-        default=Settings.paper,
-        help="Find domains with the CAFC paper's own weights, seeds and stopping rule.",
+        "Find domains with the CAFC paper's own weights, seeds and stopping rule.",
     ),
     setting(
         "--section-method",
-        type=click.Choice(get_args(SectionMethod), case_sensitive=False),
+        "Split sites by their own outline, by modularity, or by the HSClus paper's SCAN.",
+        type=one_of(*get_args(SectionMethod)),
         show_default=DEFAULT_SECTION_METHOD,
-        help="Split sites by their own outline, by modularity, or by the HSClus paper's SCAN.",
     ),
     workers,
     setting(
         "--keep-html/--no-keep-html",
-        default=Settings.keep_html,
-        help="Store each page's compressed HTML, so that a later release can read it again.",
+        "Store each page's compressed HTML, so that a later release can read it again.",
     ),
     page_timeout,
     setting(
         "--dask",
-        type=_Scheduler(),
+        "Rebuild on the Dask cluster with this scheduler, as in tcp://10.0.0.5:8786.",
+        type=values.scheduler,
         metavar="ADDRESS",
-        help="Rebuild on the Dask cluster with this scheduler, as in tcp://10.0.0.5:8786.",
     ),
 )
 watch = options(
     setting(
         "--watch",
-        type=_Path(file_okay=False, readable=False, path_type=Path),
+        "Read the files in this folder as they are written. Repeat it for more folders.",
+        type=NamedPath(file_okay=False, readable=False, path_type=Path),
         multiple=True,
         metavar="DIR",
-        help="Read the files in this folder as they are written. Repeat it for more folders.",
     ),
     setting(
         "--watch-patience",
+        "Report a half-written record once its file has not changed for this long.",
         type=_POSITIVE,
-        default=Settings.watch_patience,
         metavar="SECONDS",
-        help="Report a half-written record once its file has not changed for this long.",
     ),
 )
 schedule = options(
-    setting(
-        "--auto-rebuild/--no-auto-rebuild",
-        default=Settings.auto_rebuild,
-        help="Start rebuilds without being asked.",
-    ),
+    setting("--auto-rebuild/--no-auto-rebuild", "Start rebuilds without being asked."),
     setting(
         "--rebuild-every",
+        "Rebuild whatever has changed, this often.",
         type=_POSITIVE,
-        default=Settings.rebuild_every,
         metavar="SECONDS",
-        help="Rebuild whatever has changed, this often.",
     ),
     setting(
         "--rebuild-growth",
+        "Rebuild sooner once this share of the sources, or of a site's pages, has changed.",
         type=_POSITIVE,
-        default=Settings.rebuild_growth,
         metavar="SHARE",
-        help="Rebuild sooner once this share of the sources, or of a site's pages, has changed.",
     ),
 )

@@ -8,20 +8,11 @@ from typing import TypeAlias
 import click
 import msgspec
 
-from formgrove.daemon.answers.assignments import Assignment, SourceAssignment
+from formgrove.daemon.answers.assignments import SourceAssignment
 from formgrove.daemon.answers.domains import DomainList, TopicList
-from formgrove.daemon.answers.operations import (
-    JobStatus,
-    MeaningStatus,
-    Reextraction,
-    StoreStatus,
-    WithheldPages,
-)
-from formgrove.daemon.answers.sources import NearDomain
 
 Row: TypeAlias = Sequence[object]
 
-_WITHHELD_SHOWN = 10
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -38,8 +29,26 @@ def printable_json(answer: object) -> bytes:
     return _CONTROL.sub(lambda code: f"\\u{ord(code[0]):04x}", text).encode()
 
 
+def say(*lines: object, err: bool = False) -> None:
+    """Print lines that may hold crawled text."""
+    for line in lines:
+        click.echo(printable(line), err=err)
+
+
 def print_json(answer: object) -> None:
     click.echo(msgspec.json.format(printable_json(answer), indent=2))
+
+
+def wants_json() -> bool:
+    """Whether the running command was given `--json`."""
+    return bool(click.get_current_context().meta["as_json"])
+
+
+def exit_if_json(answer: object) -> None:
+    """With `--json`, print the answer and end the command. Otherwise, do nothing."""
+    if wants_json():
+        print_json(answer)
+        click.get_current_context().exit()
 
 
 def print_json_list(name: str, items: Iterable[object], **rest: object) -> None:
@@ -56,9 +65,15 @@ def print_json_lines(items: Iterable[object]) -> None:
     sys.stdout.flush()
 
 
-def print_table(rows: Iterable[Row], header: Sequence[str] = ()) -> None:
-    """Print aligned columns, with whole numbers to the right. Nothing is cut or wrapped."""
-    print_long_table([rows], header)
+def print_table(rows: Iterable[Row], header: Sequence[str] = (), if_empty: str = "") -> None:
+    """Print aligned columns, with whole numbers to the right. Nothing is cut or wrapped.
+
+    With no rows, `if_empty` is printed in place of the header.
+    """
+    if (rows := list(rows)) or not if_empty:
+        print_long_table([rows], header)
+    else:
+        say(if_empty)
 
 
 def print_long_table(parts: Iterable[Iterable[Row]], header: Sequence[str]) -> None:
@@ -77,59 +92,6 @@ def print_long_table(parts: Iterable[Iterable[Row]], header: Sequence[str]) -> N
                 for cell, width, to_right in zip(row, widths, is_numeric, strict=True)
             )
             click.secho("  ".join(cells).rstrip(), bold=(row is header) or None)
-
-
-def print_status(status: StoreStatus) -> None:
-    built = f"{status.generation}, built {status.built_at}" if status.built_at else "none yet"
-    print_table(
-        [
-            ("pages", f"{status.pages:,}"),
-            ("sites", f"{status.sites:,}"),
-            ("sources", f"{status.sources:,}, of which {status.unassigned:,} unassigned"),
-            ("domains", status.domains),
-            ("generation", built + "; a rebuild is running" * status.rebuilding),
-            ("meaning", _meaning_in_words(status.meaning)),
-            *_reextraction_rows(status.reextraction),
-            *[("edits", f"{status.dormant_edits:,} dormant; `formgrove edits` says which")]
-            * bool(status.dormant_edits),
-            *(("trap", f"{site}: its further forms are not sources") for site in status.traps),
-            *map(_withheld_row, status.withheld[:_WITHHELD_SHOWN]),
-            *map(_job_row, status.jobs),
-            *(("problem", problem) for problem in status.problems),
-        ]
-    )
-
-
-def _job_row(job: JobStatus) -> tuple[str, str]:
-    what = f"{job.description} ({job.reason}), {job.seconds:,.0f} s"
-    return ("waiting", f"{what}, for {job.waits_for}") if job.waits_for else ("running", what)
-
-
-def _withheld_row(pages: WithheldPages) -> tuple[str, str]:
-    counts = {
-        "gave a bot check or block page": pages.bot_check,
-        "gave 403 or 429": pages.refused,
-        "were truncated": pages.truncated,
-        "gave the reply to a POST": pages.post_reply,
-        "gave an error or maintenance page": pages.outage,
-    }
-    causes = "; ".join(f"{count:,} URL(s) {what}" for what, count in counts.items() if count)
-    return "blocked" if pages.bot_check or pages.refused else "skipped", f"{pages.site}: {causes}"
-
-
-def _reextraction_rows(due: Reextraction) -> list[tuple[str, str]]:
-    counts = {"to extract again": due.queued, "await their next fetch": due.awaiting_fetch}
-    return [("outdated", f"{count:,} page(s) {what}") for what, count in counts.items() if count]
-
-
-def _meaning_in_words(meaning: MeaningStatus) -> str:
-    if not meaning.model:
-        return "no model; sources are compared by their words"
-    return (
-        f"{meaning.model}, {meaning.encoder}"
-        + f"; {meaning.backlog:,} source(s) to encode" * bool(meaning.backlog)
-        + "; not yet used by the domains" * (not meaning.in_use)
-    )
 
 
 def print_domains(answer: DomainList) -> None:
@@ -177,25 +139,6 @@ def where_it_belongs(source: SourceAssignment) -> str:
     if source.runner_up:
         text += f"; runner-up {source.runner_up}, score {source.runner_up_score:.2f}"
     return text + "; provisional" * source.provisional
-
-
-def nearness(domain: NearDomain) -> str:
-    return f"domain {domain.id} ({domain.label}), score {domain.score:.2f}"
-
-
-def print_assignment(page: Assignment, section_labels: Sequence[str]) -> None:
-    rows: list[tuple[str, object]] = [("url", page.url), ("site", page.site), ("state", page.state)]
-    rows += [(f"source {source.id}", where_it_belongs(source)) for source in page.sources]
-    if page.topics:
-        rows.append(("topics", " > ".join(map(str, page.topics))))
-    if page.terms:
-        rows.append(("terms", ", ".join(page.terms)))
-    if page.nearest_members:
-        rows.append(("most like", ", ".join(f"source {id_}" for id_ in page.nearest_members)))
-    if page.opensearch:
-        rows.append(("opensearch", page.opensearch))
-    rows += [("sections", " > ".join(section_labels) or None), ("generation", page.generation)]
-    print_table(rows)
 
 
 def _cell(value: object) -> str:

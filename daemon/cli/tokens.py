@@ -17,16 +17,12 @@ Command = Callable[..., None]
 def token_setting(flag: str, meaning: str) -> Callable[[Command], Command]:
     """Add `flag` and its `-file` twin. The command gets one argument: the token, or None."""
     name = flag.removeprefix("--").replace("-", "_")
+    of_file = f"A file that holds `{flag}`, which keeps it out of the list of processes."
 
     def add(command: Command) -> Command:
         # A default that comes from the TOML file would be shown by --help.
-        @setting(flag, metavar="TOKEN", show_default=False, help=meaning)
-        @setting(
-            f"{flag}-file",
-            metavar="FILE",
-            show_default=False,
-            help=f"A file that holds `{flag}`, which keeps it out of the list of processes.",
-        )
+        @setting(flag, meaning, metavar="TOKEN", show_default=False)
+        @setting(f"{flag}-file", of_file, metavar="FILE", show_default=False)
         @functools.wraps(command)
         def run(**arguments: Any) -> None:
             token, file = arguments[name], arguments.pop(f"{name}_file")

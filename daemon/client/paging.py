@@ -1,7 +1,7 @@
 """Reading a list or a change feed from cursor to cursor."""
 
 from collections.abc import Callable, Iterator
-from itertools import chain
+from itertools import chain, product
 from typing import Protocol, TypeVar
 
 from formgrove.daemon.answers.changes import AnyChangeList, ChangeList
@@ -9,8 +9,7 @@ from formgrove.daemon.client.http import Client
 
 
 class Part(Protocol):
-    @property
-    def next_cursor(self) -> str | None: ...
+    next_cursor: str | None
 
 
 P = TypeVar("P", bound=Part)
@@ -27,6 +26,15 @@ def in_parts(ask: Callable[..., P]) -> Iterator[P]:
         yield part
         if (cursor := part.next_cursor) is None:
             return
+
+
+def joined(parts: Iterator[P], *lists: str) -> P:
+    """Return the first part, with the named lists of all later parts added to its own."""
+    whole = next(parts)
+    for part, name in product(parts, lists):
+        getattr(whole, name).extend(getattr(part, name))
+    whole.next_cursor = None
+    return whole
 
 
 def changes_in_parts(

@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from sqlite_utils import Database
 
@@ -18,16 +17,12 @@ from formgrove.daemon.queries.sites.listing import count_sections
 from formgrove.daemon.queries.topics.domains import list_topics
 
 
-class Report(NamedTuple):
-    domains: DomainScores | None
-    sections: SectionScores | None
-    warnings: list[str]
-
-
-def score_store(db: Database, pages: Sequence[AnsweredPage]) -> Report:
+def score_store(
+    db: Database, pages: Sequence[AnsweredPage]
+) -> tuple[DomainScores | None, SectionScores | None, list[str]]:
     """Score a store's domains and sections against known answers.
 
-    What can't be scored is a warning, or an error if nothing else can be.
+    What can't be scored is a warning, in the list, or an error if nothing else can be.
     """
     domains = sections = None
     warnings = []
@@ -52,7 +47,7 @@ def score_store(db: Database, pages: Sequence[AnsweredPage]) -> Report:
             f"{len(missing):,} of {len(pages):,} pages are missing from the store, "
             f"and are scored as unassigned. The first is {missing[0]}"
         )
-    return Report(domains, sections, warnings)
+    return domains, sections, warnings
 
 
 def _about(sites: Sequence[str], fault: str) -> list[str]:

@@ -3,6 +3,8 @@
 Each is imported on first use, so `import formgrove` loads neither numpy nor scikit-learn.
 """
 
+# ruff: noqa: F403, F405 (the two packages list their names, and `__all__` repeats them)
+
 import importlib
 from typing import TYPE_CHECKING
 
@@ -56,44 +58,8 @@ if TYPE_CHECKING:
     from formgrove.daemon.client.http import ClientError
     from formgrove.daemon.client.public import Client
     from formgrove.daemon.client.sessions import complete_request
-    from formgrove.models import (
-        CAFC,
-        Domain,
-        DomainModel,
-        Encoder,
-        Field,
-        Form,
-        FormFilter,
-        HSClus,
-        Link,
-        LinkGroup,
-        Match,
-        PageFeatures,
-        Placement,
-        Section,
-        SectionModel,
-        Source,
-        entropy,
-        extract,
-        f_measure,
-        hierarchical_f,
-        sources_of,
-    )
-    from formgrove.streams import (
-        MAX_JSON_DEPTH,
-        MAX_PAGE_BYTES,
-        MAX_RECORD_BYTES,
-        BadRecord,
-        CrawlRecord,
-        FieldMapping,
-        Record,
-        list_files,
-        parse_fields,
-        read_file,
-        read_files,
-        read_stream,
-        to_native,
-    )
+    from formgrove.models import *
+    from formgrove.streams import *
 
     __version__: str
 else:

@@ -1,1 +1,1 @@
-"""The commands, one to a file."""
+"""The commands, with a file for each subject."""

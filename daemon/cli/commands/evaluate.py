@@ -1,43 +1,35 @@
-"""`formgrove evaluate`: score the domains and sections against known answers."""
+"""The command that scores the domains and sections against known answers."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 import msgspec
 
-from formgrove.daemon.cli import options, output
+from formgrove.daemon.cli import options
+from formgrove.daemon.cli.config import F
+from formgrove.daemon.cli.output import Row, print_json, print_table, say, wants_json
 from formgrove.daemon.errors import UserError
 
 if TYPE_CHECKING:
-    from formgrove.daemon.evaluation.domain_scores import DomainScores
+    from formgrove.daemon.evaluation.domain_scores import ClassScore, DomainScores
     from formgrove.daemon.evaluation.section_scores import SectionScores, SiteScore
+
+
+def _field_option(name: str, contents: str) -> Callable[[F], F]:
+    meaning = f"The field or column that holds {contents}."
+    return click.option(
+        f"--{name}-field", default=name, show_default=True, metavar="NAME", help=meaning
+    )
 
 
 @click.command()
 @click.argument("answers", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@options.data(required=True)
-@click.option(
-    "--url-field",
-    default="url",
-    show_default=True,
-    metavar="NAME",
-    help="The field or column that holds a page's URL.",
-)
-@click.option(
-    "--label-field",
-    default="label",
-    show_default=True,
-    metavar="NAME",
-    help="The field or column that holds its class.",
-)
-@click.option(
-    "--path-field",
-    default="path",
-    show_default=True,
-    metavar="NAME",
-    help="The field or column that holds its sections, outermost first.",
-)
+@options.data
+@_field_option("url", "a page's URL")
+@_field_option("label", "its class")
+@_field_option("path", "its sections, outermost first")
 @click.option(
     "--path-separator",
     show_default=">",
@@ -52,7 +44,6 @@ def evaluate(
     label_field: str,
     path_field: str,
     path_separator: str | None,
-    as_json: bool,
 ) -> None:
     """Score the domains and sections against known answers. The daemon may be running.
 
@@ -77,10 +68,8 @@ def evaluate(
                 f"the first is {known[0].url}"
             )
         domains, sections, warnings = score_store(db, pages)
-    if as_json:
-        output.print_json(
-            (msgspec.structs.asdict(domains) if domains else {}) | {"sections": sections}
-        )
+    if wants_json():
+        print_json((msgspec.structs.asdict(domains) if domains else {}) | {"sections": sections})
     else:
         if domains:
             _print_domain_scores(domains)
@@ -88,54 +77,35 @@ def evaluate(
             click.echo()
         if sections:
             _print_section_scores(sections)
-    for warning in warnings:
-        _warn(warning)
+    say(*(f"Warning: {warning}" for warning in warnings), err=True)
 
 
 def _print_domain_scores(scores: "DomainScores") -> None:
-    output.print_table(
-        [
-            ("F", f"{scores.f:.3f}"),
-            ("entropy", f"{scores.entropy:.3f}"),
-            ("tree F", f"{scores.tree_f:.3f}, with {scores.topics:,} topics"),
-            ("answers", f"{scores.answers:,}"),
-            ("matched", f"{scores.matched:,}, of which {scores.unassigned:,} unassigned"),
-            ("missing", f"{scores.missing:,}"),
-        ]
-    )
+    facts = [
+        ("F", f"{scores.f:.3f}"),
+        ("entropy", f"{scores.entropy:.3f}"),
+        ("tree F", f"{scores.tree_f:.3f}, with {scores.topics:,} topics"),
+        ("answers", f"{scores.answers:,}"),
+        ("matched", f"{scores.matched:,}, of which {scores.unassigned:,} unassigned"),
+        ("missing", f"{scores.missing:,}"),
+    ]
+    print_table(facts)
     click.echo()
-    output.print_table(
-        (
-            (
-                c.label,
-                c.answers,
-                *(f"{share:.3f}" for share in (c.precision, c.recall, c.f)),
-                c.domain and f"{c.domain} ({c.domain_label})",
-            )
-            for c in scores.classes
-        ),
-        header=("class", "answers", "precision", "recall", "F", "best domain"),
-    )
+    header = ("class", "answers", "precision", "recall", "F", "best domain")
+    print_table(map(_class_row, scores.classes), header)
+
+
+def _class_row(c: "ClassScore") -> Row:
+    shares = (f"{share:.3f}" for share in (c.precision, c.recall, c.f))
+    return c.label, c.answers, *shares, c.domain and f"{c.domain} ({c.domain_label})"
 
 
 def _print_section_scores(scores: "SectionScores") -> None:
-    rows: list[tuple[str, str | None, SiteScore | SectionScores]] = [
-        *((site.site, f"{site.answers:,}", site) for site in scores.sites),
-        ("mean", None, scores),
-    ]
-    output.print_table(
-        (
-            (
-                name,
-                answers,
-                *(f"{score:.3f}" for score in (s.f, s.top_ami, s.leaf_ami)),
-                *(f"{round(count, 1):,g}" for count in (s.sections, s.true_sections)),
-            )
-            for name, answers, s in rows
-        ),
-        header=("site", "answers", "hierarchical F", "top AMI", "leaf AMI", "sections", "true"),
-    )
+    rows = [(site.site, f"{site.answers:,}", *_figures(site)) for site in scores.sites]
+    header = ("site", "answers", "hierarchical F", "top AMI", "leaf AMI", "sections", "true")
+    print_table([*rows, ("mean", None, *_figures(scores))], header)
 
 
-def _warn(warning: str) -> None:
-    click.echo(output.printable(f"Warning: {warning}"), err=True)
+def _figures(s: "SiteScore | SectionScores") -> list[str]:
+    scores = [f"{score:.3f}" for score in (s.f, s.top_ami, s.leaf_ami)]
+    return scores + [f"{round(count, 1):,g}" for count in (s.sections, s.true_sections)]

@@ -1,29 +1,52 @@
-"""`formgrove query`: turn one query into a request for each of a domain's sources."""
+"""The commands that list a domain's attributes, and turn a query over them into requests."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import click
 
-from formgrove.daemon.answers.attributes import QueryRequests, SourceRequest
-from formgrove.daemon.cli import options
-from formgrove.daemon.cli.asker import Asker
-from formgrove.daemon.cli.config import outranks
-from formgrove.daemon.cli.output import print_json, printable
-from formgrove.daemon.client.http import Client
+from formgrove.daemon.answers.attributes import AttributeList, QueryRequests, SourceRequest
+from formgrove.daemon.cli.asker import Asker, with_asker
+from formgrove.daemon.cli.output import exit_if_json, print_table, printable, say
+from formgrove.daemon.cli.values import ID
+from formgrove.daemon.client.paging import in_parts, joined
 
-_SOURCES_AT_ONCE = 500
+_TEXTS_SHOWN = 3
+_LONGEST_SHOWN = 30
+
+
+@click.command()
+@click.argument("domain_id", type=ID, required=False, metavar="DOMAIN")
+@click.option("--domain", type=ID, metavar="ID", help="Another way to give DOMAIN.")
+@with_asker
+def fields(asker: Asker, domain_id: int | None, domain: int | None) -> None:
+    """List a domain's attributes: what its sources' fields have in common.
+
+    Example: formgrove fields 3
+    """
+    if len(given := {domain_id, domain} - {None}) != 1:
+        raise click.UsageError("Give one domain's id; `formgrove domains` lists them.")
+    query = "topics.attributes:domain_attributes"
+    found = asker.ask("/v1/domains/{}/fields", query, AttributeList, given.pop())
+    exit_if_json(found)
+    print_table(
+        ((a.id, a.sources, a.name, _some(a.labels), _some(a.values)) for a in found.attributes),
+        header=("id", "sources", "attribute", "labels", "common values"),
+        if_empty=f"Domain {found.domain} has no attributes yet. A rebuild looks for them.",
+    )
+    if found.attributes and found.estimated:
+        click.echo("The counts are estimated from a sample of the domain's sources.")
+
+
+def _some(texts: list[str]) -> str:
+    cut = (t[:_LONGEST_SHOWN] + "…" * (len(t) > _LONGEST_SHOWN) for t in texts[:_TEXTS_SHOWN])
+    return " | ".join(cut)
 
 
 @click.command()
 @click.argument("pairs", nargs=-1, required=True, metavar="KEY=VALUE...")
-@click.option("--domain", type=options.ID, required=True, metavar="ID", help="The domain to ask.")
-@options.daemon
-@options.data(help="Read this store, with no daemon.")
-@options.as_json
-def query(
-    client: Client, data: Path | None, pairs: Sequence[str], domain: int, as_json: bool
-) -> None:
+@click.option("--domain", type=ID, required=True, metavar="ID", help="The domain to ask.")
+@with_asker
+def query(asker: Asker, pairs: Sequence[str], domain: int) -> None:
     """Show each source's request for a query, or why it has none. Nothing is sent.
 
     A KEY is the id, name or a label of an attribute that `formgrove fields` lists. `keywords`
@@ -33,28 +56,18 @@ def query(
     """
     path, values = f"/v1/domains/{domain}/queries", _values_of(pairs)
 
-    def ask(cursor: str | None) -> QueryRequests:
-        part = {"cursor": cursor, "limit": _SOURCES_AT_ONCE}
-        if data and outranks("data", "url"):
-            asked = {"domain_id": domain, "values": values, **part}
-            return Asker(client, data).ask(
-                path, "topics.requests:domain_requests", QueryRequests, **asked
-            )
-        return client.call("POST", path, QueryRequests, part, {"values": values})
+    def ask(**part: object) -> QueryRequests:
+        if asker.data:
+            requests = "topics.requests:domain_requests"
+            return asker.ask(path, requests, QueryRequests, domain, values=values, **part)
+        return asker.client.call("POST", path, QueryRequests, part, {"values": values})
 
-    found = ask(None)
-    while found.next_cursor:
-        more = ask(found.next_cursor)
-        found.requests += more.requests
-        found.skipped += more.skipped
-        found.next_cursor = more.next_cursor
-    if as_json:
-        print_json(found)
-        return
+    found = joined(in_parts(ask), "requests", "skipped")
+    exit_if_json(found)
     for request in found.requests:
         click.echo("\n  ".join(map(printable, _lines_of(request))))
     for skipped in found.skipped:
-        click.echo(printable(f"source {skipped.source} ({skipped.site}) can't: {skipped.reason}"))
+        say(f"source {skipped.source} ({skipped.site}) can't: {skipped.reason}")
     total = len(found.requests) + len(found.skipped)
     click.echo(f"{len(found.requests):,} of {total:,} source(s) can take the query.")
 

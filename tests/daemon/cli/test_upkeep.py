@@ -4,7 +4,7 @@ import time
 import click
 import pytest
 
-from formgrove.daemon.cli.durations import Duration
+from formgrove.daemon.cli.values import duration
 from formgrove.daemon.demo import sample_crawl
 from tests.daemon.store.soundness import sound_urls
 from tests.daemon_process import Daemon, formgrove, wait_for
@@ -76,10 +76,10 @@ def test_a_backup_is_never_overwritten_and_can_be_served_with_retention(served, 
     ("text", "seconds"), [("90d", 7_776_000), ("1.5 Hours", 5400), ("30min", 1800), ("2s", 2)]
 )
 def test_a_duration_is_a_number_and_a_unit(text, seconds):
-    assert Duration().convert(text, None, None) == seconds
+    assert duration(text) == seconds
 
 
 @pytest.mark.parametrize("text", ["30", "6m", "5ms", "0d", "-1d", "", "soon", "nan s"])
 def test_a_doubtful_duration_is_refused(text):
     with pytest.raises(click.BadParameter, match="as in 90d"):
-        Duration().convert(text, None, None)
+        duration(text)
