@@ -33,38 +33,35 @@ def name_domain(
     query = "SELECT max(name) FROM shown_names WHERE domain_id = ?"
     [(now,)] = db.execute(query, [domain_id])
     if was is not UNSET and now not in (was, " ".join(name.split())):
-        change = (
-            f"named domain {domain_id} {now!r}" if now else f"removed domain {domain_id}'s name"
-        )
-        raise Conflict(f"someone has {change} since you looked")
+        if now:
+            raise _edited_meanwhile(f"named domain {domain_id} {now!r}")
+        raise _edited_meanwhile(f"removed domain {domain_id}'s name")
     _set_name(db, domain_id, name)
     anchor(db, domain_id)
     return domain_id
+
+
+def _edited_meanwhile(change: str) -> Conflict:
+    return Conflict(f"someone has {change} since you looked")
 
 
 def _set_name(db: Database, domain_id: int, name: str, is_unique: bool = True) -> None:
     name = " ".join(name.split())
     if not 0 < len(name) <= LONGEST_NAME:
         raise UserError(f"a name has 1 to {LONGEST_NAME} characters, not {len(name)}")
-    if is_unique and (other := _other_named(db, domain_id, name)):
-        raise Conflict(
-            f"domain {other[0]} is already named {other[1]!r}; merge the two, or rename it"
-        )
+    # A domain that is merged away shows no name.
+    others = """SELECT * FROM shown_names
+        WHERE domain_id NOT IN (SELECT domain_id FROM merges UNION SELECT ?)"""
+    for other, shown in db.execute(others, [domain_id]).fetchall() if is_unique else ():
+        if shown.casefold() == name.casefold():
+            raise Conflict(
+                f"domain {other} is already named {shown!r}; merge the two, or rename it"
+            )
     db.execute("DELETE FROM domain_names WHERE domain_id = ?", [domain_id])
     # If a merged part lends it this very name, the name stays that part's.
     db.execute(
         "INSERT INTO domain_names SELECT ?1, ?2 EXCEPT SELECT * FROM shown_names", [domain_id, name]
     )
-
-
-def _other_named(db: Database, domain_id: int, name: str) -> tuple[int, str] | None:
-    """Return another domain that shows this name. One that is merged away shows none."""
-    shown = db.execute(
-        """SELECT * FROM shown_names
-        WHERE domain_id NOT IN (SELECT domain_id FROM merges UNION SELECT ?)""",
-        [domain_id],
-    )
-    return next((row for row in shown if row[1].casefold() == name.casefold()), None)
 
 
 def unname_domain(db: Database, domain_id: int) -> int:
@@ -92,12 +89,9 @@ def set_pins(
         query = "SELECT max(domain_id) FROM pins WHERE source_id = ?"
         [(now,)] = db.execute(query, [current_id(db, source_id)])
         if now != expected and not (now and expected and successor_of(db, now) == expected):
-            change = (
-                f"pinned source {source_id} to domain {now}"
-                if now
-                else f"unpinned source {source_id}"
-            )
-            raise Conflict(f"someone has {change} since you looked")
+            if now:
+                raise _edited_meanwhile(f"pinned source {source_id} to domain {now}")
+            raise _edited_meanwhile(f"unpinned source {source_id}")
     pins = {current_id(db, source_id): domain_id for source_id, domain_id in pins.items()}
     for source_id, domain_id in pins.items():
         if domain_id is None:

@@ -11,16 +11,10 @@ from sqlite_utils import Database
 from formgrove.daemon.answers.changes import AnyChangeList, ChangeList, SourceChangeList
 from formgrove.daemon.errors import Unavailable
 from formgrove.daemon.feed.source_entries import enter_some_sources
-from formgrove.daemon.queries.pages.changes import list_changes
-from formgrove.daemon.queries.sources.source_changes import list_source_changes
+from formgrove.daemon.queries.changes import list_changes, list_source_changes
+from formgrove.daemon.store.feeds import tracking
 from formgrove.daemon.store.feeds.changes import enter_some
-from formgrove.daemon.store.feeds.tracking import (
-    PAGES,
-    SOURCES,
-    Feed,
-    forget_some_removals,
-    is_behind,
-)
+from formgrove.daemon.store.feeds.tracking import PAGES, SOURCES, Feed
 from formgrove.daemon.store.file.access import Store
 
 _ENTER_SOME = {PAGES: enter_some, SOURCES: enter_some_sources}
@@ -43,7 +37,7 @@ class ChangeFeed:
 
     async def forget_removals(self, _: object) -> None:
         for feed, topic in (PAGES, self._topic), (SOURCES, None):
-            while await self._store.write(forget_some_removals, time.time(), topic, feed):
+            while await self._store.write(tracking.forget_some_removals, time.time(), topic, feed):
                 pass
 
     async def read(self, cursor: str | None, limit: int, wait: float) -> ChangeList:
@@ -88,7 +82,7 @@ class ChangeFeed:
         """
         async with self._stepping:
             with suppress(Unavailable):
-                if await self._store.read(is_behind, feed):
+                if await self._store.read(tracking.is_behind, feed):
                     await self._store.write(_ENTER_SOME[feed], self._run)
                     return True
         return False

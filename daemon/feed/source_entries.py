@@ -8,15 +8,10 @@ from msgspec.structs import replace
 from sqlite_utils import Database
 
 from formgrove.daemon.answers.sources import SourceSummary
-from formgrove.daemon.queries.sources.source_changes import SourceEntry, decode_source_entry
-from formgrove.daemon.queries.sources.summaries import source_summaries
-from formgrove.daemon.store.feeds.tracking import (
-    SOURCES,
-    SOURCES_OF_DOMAIN,
-    StoredAssignment,
-    note_run,
-    take_from_groups,
-)
+from formgrove.daemon.queries.changes import SourceEntry, decode_source_entry
+from formgrove.daemon.queries.sources.summaries import summaries_by_id
+from formgrove.daemon.store.feeds import tracking
+from formgrove.daemon.store.feeds.tracking import SOURCES, SOURCES_OF_DOMAIN, StoredAssignment
 from formgrove.daemon.store.pages.features import read_form
 from formgrove.daemon.store.pages.fetches import digest_of
 from formgrove.daemon.store.state import read_state
@@ -33,17 +28,17 @@ _SOURCES_OF = {
 
 def enter_some_sources(db: Database, run: str) -> None:
     """Enter a bounded number of pending changes of sources."""
-    note_run(db, SOURCES, run)
-    touched = set(taken := take_from_groups(db, "touched_sources", _SOURCES_OF, _SOURCES_PER_STEP))
-    ids = json.dumps(list(dict.fromkeys(source_id for _, source_id in taken)))
-    where = "sources.id IN (SELECT value FROM json_each(:ids))"
-    listed = {source.id: source for source in source_summaries(db, where, {"ids": ids})}
+    tracking.note_run(db, SOURCES, run)
+    taken = tracking.take_from_groups(db, "touched_sources", _SOURCES_OF, _SOURCES_PER_STEP)
+    touched = set(taken)
+    ids = list(dict.fromkeys(source_id for _, source_id in taken))
+    listed = summaries_by_id(db, ids)
     rows = db.execute(
         """SELECT value, coalesce(sites.name, last.site), sources.successor, last.successor,
             position IS NOT NULL, entry
         FROM json_each(?) LEFT JOIN sources ON sources.id = value
         LEFT JOIN sites ON sites.id = site_id LEFT JOIN source_feed AS last ON source_id = value""",
-        [ids],
+        [json.dumps(ids)],
     ).fetchall()
     changes: list[tuple[int, str, int | None, bytes | None]] = []
     for source_id, site, successor, last_successor, is_entered, stored in rows:

@@ -13,10 +13,9 @@ from aiokafka import AIOKafkaProducer
 from aiokafka.errors import KafkaError
 from sqlite_utils import Database
 
-from formgrove.daemon.answers.changes import Change
 from formgrove.daemon.errors import Gone, Unavailable, UserError
 from formgrove.daemon.feed.changes import ChangeFeed
-from formgrove.daemon.queries.pages.changes import Cursor
+from formgrove.daemon.queries.changes import Cursor
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.store.file.access import Store
 from formgrove.streams.kafka.connection import KafkaConnection
@@ -85,7 +84,17 @@ class ChangeTopic:
 
         The cursor moves only once the brokers hold all that comes before it.
         """
-        changes = await self._unsent_changes()
+        cursor = await self._store.read(_cursor_of, self._topic)
+        try:
+            changes = (await self._feed.read(cursor, _CHANGES_PER_BATCH, _IDLE_SECONDS)).changes
+        except Gone:
+            logger.warning(
+                "the Kafka topic %s has missed removals while --changes-topic did not name it; "
+                "every page is sent again, but those removals can't be",
+                self._topic,
+            )
+            await self._store.write(_save_cursor, self._topic, None)
+            changes = []
         if not changes:
             await require_topic(producer, self._topic)  # So that an outage shows when idle, too.
             return
@@ -96,19 +105,6 @@ class ChangeTopic:
         await asyncio.gather(*receipts)
         await self._store.write(_save_cursor, self._topic, Cursor.parse(changes[-1].cursor))
 
-    async def _unsent_changes(self) -> list[Change]:
-        feed, cursor = self._feed, await self._store.read(_cursor_of, self._topic)
-        try:
-            return (await feed.read(cursor, _CHANGES_PER_BATCH, _IDLE_SECONDS)).changes
-        except Gone:
-            logger.warning(
-                "the Kafka topic %s has missed removals while --changes-topic did not name it; "
-                "every page is sent again, but those removals can't be",
-                self._topic,
-            )
-            await self._store.write(_forget_cursor, self._topic)
-            return []
-
     def _stopped_by(self, cause: str) -> str:
         return f"changes are not reaching the Kafka topic {self._topic}: {cause}"
 
@@ -118,9 +114,7 @@ def _cursor_of(db: Database, topic: str) -> str | None:
     return next((str(Cursor(*row)) for row in rows), None)
 
 
-def _save_cursor(db: Database, topic: str, cursor: Cursor) -> None:
-    db.execute("REPLACE INTO change_topics VALUES (?, ?, ?, ?)", [topic, *cursor])
-
-
-def _forget_cursor(db: Database, topic: str) -> None:
+def _save_cursor(db: Database, topic: str, cursor: Cursor | None) -> None:
     db.execute("DELETE FROM change_topics WHERE topic = ?", [topic])
+    if cursor:
+        db.execute("INSERT INTO change_topics VALUES (?, ?, ?, ?)", [topic, *cursor])

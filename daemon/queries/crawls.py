@@ -12,6 +12,7 @@ from formgrove.daemon.store.pages.crawls import crawl_id_of, recent_finds
 
 _CRAWLS = """SELECT id, name, coalesce(target_words, target_topic), round(harvest, 4), pages,
     new_sources, active_at FROM crawls"""
+_HARVESTS = "SELECT at, fetches, round(harvest, 4) FROM harvests WHERE crawl_id = ? ORDER BY 2"
 _DOMAINS_SHOWN = 3
 
 
@@ -21,18 +22,15 @@ def list_crawls(db: Database, limit: int = 100) -> CrawlList:
 
 def crawl_detail(db: Database, name: str) -> CrawlDetail:
     [crawl] = _crawls(db, "WHERE id = ?", crawl_id := crawl_id_of(db, name))
-    query = (
-        "SELECT at, fetches, round(harvest, 4) FROM harvests WHERE crawl_id = ? ORDER BY fetches"
-    )
-    history = [HarvestPoint(iso_time(at), *rest) for at, *rest in db.execute(query, [crawl_id])]
+    history = [HarvestPoint(iso_time(at), *rest) for at, *rest in db.execute(_HARVESTS, [crawl_id])]
     return CrawlDetail(**asdict(crawl), history=history)
 
 
 def _crawls(db: Database, clause: str, parameter: int) -> list[Crawl]:
     alarms = {e.crawl: e for e in drift_episodes(db) if e.ended_at is None}
+    rows = db.execute(f"{_CRAWLS} {clause}", [parameter]).fetchall()
     crawls = []
-    for crawl_id, *figures, active_at in db.execute(f"{_CRAWLS} {clause}", [parameter]).fetchall():
-        name, target, harvest, pages, new_sources = figures
+    for crawl_id, name, target, harvest, pages, new_sources, active_at in rows:
         recent = _recent_domains(db, crawl_id)
         crawls.append(Crawl(name, target, harvest, pages, new_sources, iso_time(active_at), recent))
         if alarm := alarms.get(name):

@@ -34,3 +34,7 @@ def read_state(db: Database) -> StoreState:
 def record_problems(db: Database, encoder: str | None, rebuild: str | None) -> None:
     """Keep what is wrong, for a `status` that reads the store and for the next start."""
     db.execute("UPDATE state SET encoder_problem = ?, rebuild_problem = ?", [encoder, rebuild])
+
+
+def note_deleted_text(db: Database) -> None:
+    db.execute("UPDATE state SET holds_deleted_text = TRUE")

@@ -10,19 +10,15 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from formgrove.daemon.errors import UserError
+from formgrove.daemon.store.file import opening
 from formgrove.daemon.store.file.damage import is_damage
-from formgrove.daemon.store.file.opening import (
-    STORE_FILE,
-    new_private_file,
-    open_for_reading,
-    sync_to_disk,
-)
+from formgrove.daemon.store.file.opening import STORE_FILE, sync_to_disk
 from formgrove.daemon.store.search_index import forget_deleted_words
 
 
 def back_up(folder: Path, target: Path) -> int:
     """Make `target` a data folder that holds the store as it is now. Return its size in bytes."""
-    with open_for_reading(folder) as db, new_data_folder(target, "backup") as staged:
+    with opening.open_for_reading(folder) as db, new_data_folder(target, "backup") as staged:
         try:
             _copy(db.conn, staged / STORE_FILE)
         except sqlite3.DatabaseError as error:
@@ -43,7 +39,7 @@ def new_data_folder(target: Path, noun: str) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(".partial", f".{target.name}.", target.parent) as scratch:
         staged = Path(scratch, "store")
         staged.mkdir(0o700)
-        new_private_file(staged / STORE_FILE)
+        opening.new_private_file(staged / STORE_FILE)
         yield staged
         sync_to_disk(staged / STORE_FILE)
         sync_to_disk(staged)

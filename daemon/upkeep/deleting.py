@@ -11,12 +11,11 @@ import msgspec
 from sqlite_utils import Database
 
 from formgrove.daemon.errors import NotFound
-from formgrove.daemon.queries.sources.source_changes import decode_source_entry
+from formgrove.daemon.queries.changes import decode_source_entry
 from formgrove.daemon.store.file.access import Store
-from formgrove.daemon.store.file.erasing import note_deleted_text
 from formgrove.daemon.store.pages.aliases import find_page
 from formgrove.daemon.store.pages.crawls import crawl_id_of
-from formgrove.daemon.store.state import read_state
+from formgrove.daemon.store.state import note_deleted_text, read_state
 from formgrove.models.urls import normalise_url, site_of
 
 _PAGES_PER_TRANSACTION = 200
@@ -102,10 +101,8 @@ def _delete_letters(db: Database, is_deleted: Callable[[str], bool]) -> int:
 
 def _extent(db: Database, site: str) -> tuple[int, int] | None:
     """Return the site's id and the newest page's, if the site has pages."""
-    found = db.execute(
-        "SELECT id, (SELECT max(id) FROM pages) FROM sites WHERE name = ? AND pages > 0", [site]
-    ).fetchone()
-    return (found[0], found[1]) if found else None
+    query = "SELECT id, (SELECT max(id) FROM pages) FROM sites WHERE name = ? AND pages > 0"
+    return next(db.execute(query, [site]), None)
 
 
 def _forget_withheld(db: Database, site: str) -> int:
@@ -115,10 +112,8 @@ def _forget_withheld(db: Database, site: str) -> int:
 
 
 def _delete_some(db: Database, site_id: int, last_page: int) -> int:
-    rows = db.execute(
-        "SELECT id FROM pages WHERE site_id = ? AND id <= ? LIMIT ?",
-        [site_id, last_page, _PAGES_PER_TRANSACTION],
-    ).fetchall()
+    query = "SELECT id FROM pages WHERE site_id = ? AND id <= ? LIMIT ?"
+    rows = db.execute(query, [site_id, last_page, _PAGES_PER_TRANSACTION]).fetchall()
     for (page_id,) in rows:
         _bury(db, page_id)
     return len(rows)

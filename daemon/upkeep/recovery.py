@@ -54,7 +54,8 @@ def recover_store(folder: Path, target: Path) -> Recovery:
         pages_before = read_state(db).pages
         with _without_triggers(db):
             repair = Repair(db, torn)
-            repair.drop_broken_rows(_known_urls(old))
+            # The index of URLs may outlive the table.
+            repair.drop_broken_rows(url for (url,) in TableSalvage(old, "pages", ["url"], ["url"]))
         with db.atomic():
             repair.work_out_the_rest()
         state = read_state(db)
@@ -109,10 +110,9 @@ def _copy_table(old: sqlite3.Connection, db: Database, table: str) -> bool:
         return True
     columns = [f'"{name}"' for name in db.table(table).columns_dict]
     has_rowid = "WITHOUT ROWID" not in db.table(table).schema
-    key = "SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk"
-    rows = TableSalvage(
-        old, table, ["rowid"] if has_rowid else [n for (n,) in db.execute(key, [table])], columns
-    )
+    primary_key = db.execute("SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk", [table])
+    key = [name for (name,) in primary_key]
+    rows = TableSalvage(old, table, ["rowid"] if has_rowid else key, columns)
     for at, row in enumerate(rows):
         if not at:  # A new store has some rows already.
             db.execute(f"DELETE FROM {table}")
@@ -121,8 +121,3 @@ def _copy_table(old: sqlite3.Connection, db: Database, table: str) -> bool:
         except sqlite3.IntegrityError:
             rows.is_whole = False
     return rows.is_whole
-
-
-def _known_urls(old: sqlite3.Connection) -> Iterator[str]:
-    """Yield pages' URLs from their index, which may outlive the table."""
-    return (url for (url,) in TableSalvage(old, "pages", ["url"], ["url"]))

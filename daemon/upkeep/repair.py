@@ -8,13 +8,12 @@ from sqlite_utils import Database
 
 from formgrove.daemon.assign.live import LiveAssigner
 from formgrove.daemon.ingest.parser import ready_to_store
-from formgrove.daemon.store.file.consistency import recount
 from formgrove.daemon.store.pages.fetches import Fetch
 from formgrove.daemon.store.pages.precedence import UNKNOWN_DATE
 from formgrove.daemon.store.pages.writing import site_id_of, store_page
 from formgrove.daemon.store.search_index import index_everything
 from formgrove.daemon.store.state import read_state
-from formgrove.daemon.upkeep.checking import is_sound_model, read_contents, rows_in_parts
+from formgrove.daemon.upkeep.checking import broken_models, read_contents, recount, rows_in_parts
 from formgrove.models.pages.extraction import extract
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.urls import match_key, site_of
@@ -56,19 +55,16 @@ class Repair:
     def drop_broken_rows(self, known_urls: Iterable[str]) -> None:
         """`known_urls` are those of pages whose rows may be lost."""
         db = self._db
-        for site_id, url in db.execute(
+        siteless = db.execute(
             """SELECT site_id, min(url) FROM pages
             WHERE site_id NOT IN (SELECT id FROM sites) GROUP BY site_id"""
-        ).fetchall():
-            db.execute(
-                "INSERT INTO sites (id, name, changes) VALUES (?, ?, 1)", [site_id, site_of(url)]
-            )
+        )
+        sites = [(site_id, site_of(url)) for site_id, url in siteless]
+        db.conn.executemany("INSERT INTO sites (id, name, changes) VALUES (?, ?, 1)", sites)
         for page_id, features, html in rows_in_parts(db, "page_contents", "features, html"):
             self._mend_page(page_id, features, html)
-        empty = (
-            "DELETE FROM pages WHERE id NOT IN (SELECT page_id FROM page_contents) RETURNING url"
-        )
-        self.lost_urls.update(url for (url,) in db.execute(empty))
+        drop_empty = "DELETE FROM pages WHERE id NOT IN (SELECT page_id FROM page_contents)"
+        self.lost_urls.update(url for (url,) in db.execute(f"{drop_empty} RETURNING url"))
         if "pages" in self.torn:
             is_kept = "SELECT 1 FROM pages WHERE url = ?"
             self.lost_urls.update(u for u in known_urls if not db.execute(is_kept, [u]).fetchone())
@@ -105,17 +101,12 @@ class Repair:
         db, (page, text) = self._db, read_contents(features, html)
         row = db.execute("SELECT url, searchable FROM pages WHERE id = ?", [page_id]).fetchone()
         if page and not row:
+            site_id = site_id_of(db, site_of(page.url))
             db.execute(
                 """INSERT OR IGNORE INTO pages (id, url, match_key, site_id, title, fetched_at,
                 digest, normaliser_version, extractor_version)
                 VALUES (?, ?, ?, ?, '', ?, 0, 1, 1)""",
-                [
-                    page_id,
-                    page.url,
-                    match_key(page.url),
-                    site_id_of(db, site_of(page.url)),
-                    UNKNOWN_DATE,
-                ],
+                [page_id, page.url, match_key(page.url), site_id, UNKNOWN_DATE],
             )
         if page and (text or html is None):
             return
@@ -134,14 +125,11 @@ class Repair:
         if "state" in self.torn:
             for column, query in _LAST_IDS.items():
                 db.execute(f"UPDATE state SET {column} = coalesce(({query}), {column})")
-        for table in ("domain_sets", "trees"):
-            for row_id, model in rows_in_parts(db, table, "model"):
-                if not is_sound_model(table, model):
-                    db.execute(f"DELETE FROM {table} WHERE id = ?", [row_id])
-                    self.torn.add(table)
-        if "domains" in self.torn or not db.table("domain_sets").count_where(
-            "id = ?", [read_state(db).domain_set]
-        ):
+        for table, row_id in broken_models(db):
+            db.execute(f"DELETE FROM {table} WHERE id = ?", [row_id])
+            self.torn.add(table)
+        is_kept = db.table("domain_sets").count_where("id = ?", [read_state(db).domain_set])
+        if "domains" in self.torn or not is_kept:
             db.execute("UPDATE state SET domain_set = NULL")
         db.execute(
             """UPDATE sites SET tree = NULL, changes = changes + pages

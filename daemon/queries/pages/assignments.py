@@ -1,11 +1,14 @@
 """Reading a stored page's assignment: its sources' domains, and its sections."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
+from msgspec.structs import asdict
 from sqlite_utils import Database
 
 from formgrove.daemon.answers.assignments import Assignment, Role, SourceAssignment, State
+from formgrove.daemon.answers.changes import ChangedSource
 from formgrove.daemon.errors import NotFound, UserError
 from formgrove.daemon.store.pages.aliases import find_page
 from formgrove.daemon.store.sources.meanings import is_provisional
@@ -44,8 +47,8 @@ def checked_url(url: str) -> str:
 
 def assignment_of(db: Database, state: StoreState, page_id: int) -> Assignment:
     """Read a page's assignment in the serving generation."""
-    [(url, site, path, section_score, role, opensearch)] = db.execute(
-        """SELECT url, name, path, score, role, opensearch
+    [(url, site, opensearch, *placement)] = db.execute(
+        """SELECT url, name, opensearch, path, score, role
         FROM pages JOIN sites ON sites.id = site_id
         LEFT JOIN placements AS p ON p.tree = sites.tree AND page_id = pages.id
         LEFT JOIN sections AS s ON s.tree = sites.tree AND s.id = section_id
@@ -58,9 +61,10 @@ def assignment_of(db: Database, state: StoreState, page_id: int) -> Assignment:
         WHERE page_id = :page ORDER BY rank""",
         {"domain_set": state.domain_set, "page": page_id},
     )
-    sources = [SourceAssignment(id=row[0], **assignment_fields(*row[1:])) for row in rows]
-    return build_assignment(
-        url, site, opensearch, sources, state.generation, path, section_score, role
+    sources = [SourceAssignment(id=row[0], **assignment_fields(row[1:])) for row in rows]
+    fields = main_source_fields(sources) | section_fields(*placement)
+    return Assignment(
+        url=url, site=site, opensearch=opensearch, generation=state.generation, **fields
     )
 
 
@@ -70,19 +74,10 @@ def state_of(domain: int | None, pinned: bool, score: float | None) -> State:
     return "no_fit" if domain is None else "pinned" if pinned else "assigned"
 
 
-def assignment_fields(
-    domain: int | None = None,
-    pinned: bool = False,
-    score: float | None = None,
-    runner_up: int | None = None,
-    runner_up_score: float | None = None,
-    terms: str | None = None,
-    label: str | None = None,
-    members: str | None = None,
-    provisional: bool = False,
-    path: str | None = None,
-) -> dict[str, Any]:
+def assignment_fields(row: Sequence[Any]) -> dict[str, Any]:
     """Turn `ASSIGNMENT_COLUMNS` into fields of a `SourceAssignment`."""
+    domain, pinned, score, runner_up, runner_up_score = row[:5]
+    terms, label, members, provisional, path = row[5:]
     if runner_up in (domain, None):  # A merge or a pin has made the two one.
         runner_up = runner_up_score = None
     return {
@@ -99,37 +94,14 @@ def assignment_fields(
     }
 
 
-def build_assignment(
-    url: str,
-    site: str,
-    opensearch: str | None,
-    sources: list[SourceAssignment],
-    generation: int,
-    section_path: str | None,
-    section_score: float | None,
-    role: Role | None,
-) -> Assignment:
-    """Put the answer together. The first source is the main one, and gives the page's domain."""
-    main = sources[0] if sources else SourceAssignment(id=None, state="not_searchable")
-    return Assignment(
-        url=url,
-        site=site,
-        searchable=bool(sources),
-        state=main.state,
-        source=main.id,
-        sources=sources,
-        domain=main.domain,
-        domain_label=main.domain_label,
-        score=main.score,
-        runner_up=main.runner_up,
-        runner_up_score=main.runner_up_score,
-        terms=main.terms,
-        nearest_members=main.nearest_members,
-        provisional=main.provisional,
-        topics=main.topics,
-        sections=json.loads(section_path) if section_path else [],
-        section_score=section_score,
-        role=role,
-        generation=generation,
-        opensearch=opensearch,
-    )
+def main_source_fields(sources: Sequence[SourceAssignment | ChangedSource]) -> dict[str, Any]:
+    """Return what a page takes from its sources. The first is the main one."""
+    if not sources:
+        return {"state": "not_searchable"}
+    fields = asdict(sources[0])
+    fields["source"] = fields.pop("id")
+    return fields | {"searchable": True, "sources": sources}
+
+
+def section_fields(path: str | None, score: float | None, role: Role | None) -> dict[str, Any]:
+    return {"sections": json.loads(path or "[]"), "section_score": score, "role": role}

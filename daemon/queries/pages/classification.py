@@ -7,12 +7,8 @@ from sqlite_utils import Database
 
 from formgrove.daemon.answers.assignments import Assignment, Role, SourceAssignment
 from formgrove.daemon.assign.stored_models import StoredModels
-from formgrove.daemon.queries.pages.assignments import (
-    ASSIGNMENT_COLUMNS,
-    LABEL_JOINS,
-    assignment_fields,
-    build_assignment,
-)
+from formgrove.daemon.queries.pages import assignments
+from formgrove.daemon.queries.pages.assignments import ASSIGNMENT_COLUMNS, LABEL_JOINS
 from formgrove.daemon.store.pages.fetches import Extracted
 from formgrove.daemon.store.sources.lookup import find_source
 from formgrove.daemon.store.sources.meanings import (
@@ -54,13 +50,16 @@ def classify(
         source = Source.of(form, [features])
         if meanings and uses_stored_meanings(db):
             source.meaning = meanings.get(digest_of_passages(passages_of(source)), b"")
-        sources.append(
-            SourceAssignment(id=source_id, **_domain_fields(db, models, state, source_id, source))
-        )
+        fields = _domain_fields(db, models, state, source_id, source)
+        sources.append(SourceAssignment(id=source_id, **fields))
     site = site_of(features.url)
-    placement = _placement(db, models, site, features)
-    return build_assignment(
-        features.url, site, features.opensearch, sources, state.generation, *placement
+    fields = assignments.main_source_fields(sources) | _section_fields(db, models, site, features)
+    return Assignment(
+        url=features.url,
+        site=site,
+        opensearch=features.opensearch,
+        generation=state.generation,
+        **fields,
     )
 
 
@@ -78,27 +77,26 @@ def _domain_fields(
 ) -> dict[str, Any]:
     """Return a source's stored assignment, or else a fresh match, as fields of an answer."""
     if state.domain_set is None:
-        return assignment_fields()
+        return {"state": "awaiting_rebuild"}
     given = {"domain_set": state.domain_set, "source": source_id}
     if row := db.execute(_STORED, given).fetchone():
-        return assignment_fields(*row)
+        return assignments.assignment_fields(row)
     [row] = db.execute(_MATCHED, given | models.match(db, state.domain_set, source)._asdict())
     by_words = bool(state.awaits_meaning and uses_stored_meanings(db) and not source.meaning)
-    return assignment_fields(*row) | {"provisional": by_words}
+    return assignments.assignment_fields(row) | {"provisional": by_words}
 
 
-def _placement(
+def _section_fields(
     db: Database, models: StoredModels, site: str, features: PageFeatures
-) -> tuple[str | None, float | None, Role | None]:
-    found = db.execute("SELECT tree FROM sites WHERE name = ? AND tree", [site]).fetchone()
-    if found is None:
-        return None, None, None
+) -> dict[str, Any]:
+    (tree,) = db.execute("SELECT tree FROM sites WHERE name = ?", [site]).fetchone() or [None]
+    if not tree:
+        return {}
     section_id, score, role = db.execute(
         "SELECT section_id, score, role FROM placements JOIN pages ON id = page_id "
         "WHERE tree = ? AND url = ?",
-        [found[0], features.url],
-    ).fetchone() or (*models.place(db, found[0], features), "live")
-    path = db.execute(
-        "SELECT path FROM sections WHERE tree = ? AND id = ?", [found[0], section_id]
-    ).fetchone()
-    return path[0] if path else None, score, cast(Role, role)
+        [tree, features.url],
+    ).fetchone() or (*models.place(db, tree, features), "live")
+    query = "SELECT max(path) FROM sections WHERE tree = ? AND id = ?"
+    [(path,)] = db.execute(query, [tree, section_id])
+    return assignments.section_fields(path, score, cast(Role, role))

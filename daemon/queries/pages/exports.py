@@ -31,9 +31,8 @@ def list_assignments(
     # Sorting many pages for each part costs more than passing over all URLs once.
     most_to_sort = math.sqrt(limit * state.pages)
     if few := few_candidates(db, values):
-        [(size,)] = db.execute(
-            f"SELECT total(pages) FROM sources WHERE id IN ({_FEW})", {"few": few}
-        )
+        query = f"SELECT total(pages) FROM sources WHERE id IN ({_FEW})"
+        [(size,)] = db.execute(query, {"few": few})
         if size <= most_to_sort:
             of_few = f"id IN (SELECT page_id FROM source_pages WHERE source_id IN ({_FEW}))"
             conditions[0], values["few"] = f"+url > :after AND {of_few}", few

@@ -36,11 +36,9 @@ def list_sites(
             SELECT 1 FROM pages AS p JOIN crawl_pages ON page_id = p.id AND crawl_id = :crawl
             WHERE site_id = sites.id))
         ORDER BY {"" if order == "name" else f"{size} DESC, "} name LIMIT :limit + 1"""
-    given: dict[str, object] = {
-        "q": site_name(q) if "://" in q else q.lower().removeprefix("www."),
-        "limit": limit,
-    }
-    given |= {"cursor": cursor or "", "crawl": crawl_id_of(db, crawl) if crawl else None}
+    q = site_name(q) if "://" in q else q.lower().removeprefix("www.")
+    crawl_id = crawl_id_of(db, crawl) if crawl else None
+    given = {"q": q, "limit": limit, "cursor": cursor or "", "crawl": crawl_id}
     sites = site_summaries(db, where, given)
     return SiteList(sites[:limit], sites[limit - 1].site if len(sites) > limit else None)
 
@@ -54,7 +52,5 @@ def site_summaries(db: Database, where: str, parameters: Any) -> list[SiteSummar
 
 
 def count_sections(db: Database, site: str) -> int:
-    [(count,)] = db.execute(
-        "SELECT count(*) FROM sites JOIN sections USING (tree) WHERE name = ?", [site]
-    )
-    return int(count)
+    query = "SELECT count(*) FROM sites JOIN sections USING (tree) WHERE name = ?"
+    return int(db.execute(query, [site]).fetchone()[0])

@@ -30,15 +30,10 @@ _MOST_LISTED = 10
 _HOME_ORDER = {"here": 0, "below": 1, "above": 2}
 
 
-class _Source(NamedTuple):
-    id: int
-    pages: int
+class _Sighting(NamedTuple):
+    source_id: int
     domain: int | None
     domain_label: str | None
-
-
-class _Sighting(NamedTuple):
-    source: _Source
     pages: int
     home: Home
 
@@ -108,12 +103,12 @@ def _sightings(
         {"site": site_id, "domain_set": read_state(db).domain_set},
     )
     sightings = defaultdict(list)
-    for source in map(_Source._make, rows):
-        own = own_pages[source.id]
-        if in_no_section := source.pages - sum(own.values()):
+    for source_id, all_pages, domain, label in rows:
+        own = own_pages[source_id]
+        if in_no_section := all_pages - sum(own.values()):
             own[SITE] = in_no_section
         for section, (pages, home) in outline.locate(own).items():
-            sightings[section].append(_Sighting(source, pages, home))
+            sightings[section].append(_Sighting(source_id, domain, label, pages, home))
     return sightings
 
 
@@ -123,19 +118,16 @@ def _describe(
     summary_of: Callable[[int], SourceSummary],
 ) -> None:
     listed = heapq.nsmallest(
-        _MOST_LISTED, sightings, key=lambda s: (_HOME_ORDER[s.home], -s.pages, s.source.id)
+        _MOST_LISTED, sightings, key=lambda s: (_HOME_ORDER[s.home], -s.pages, s.source_id)
     )
     holder.sources = [
-        SectionSource(source.id, s.name, s.kind, s.action, s.domain, s.domain_label, pages, home)
-        for source, pages, home in listed
-        for s in [summary_of(source.id)]
+        SectionSource(source_id, s.name, s.kind, s.action, domain, label, pages, home)
+        for source_id, domain, label, pages, home in listed
+        for s in [summary_of(source_id)]
     ]
     homes = Counter(sighting.home for sighting in sightings)
     holder.source_counts = SourceCounts(homes["here"], homes["below"], homes["above"])
-    domains = Counter(
-        (source.domain, source.domain_label or "")
-        for source, _, home in sightings
-        if source.domain and home != "above"
-    )
+    within = (s for s in sightings if s.home != "above")
+    domains = Counter((s.domain, s.domain_label or "") for s in within if s.domain)
     largest = heapq.nsmallest(_MOST_LISTED, domains, key=lambda key: (-domains[key], key))
     holder.domains = [SectionDomain(*domain, domains[domain]) for domain in largest]

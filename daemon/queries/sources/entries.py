@@ -37,9 +37,8 @@ class EntryWriter:
         if source.site != self._site:
             self._site = source.site
             self._pages = self._db.execute(_SITE_PAGES, [source.site]).fetchall()
-            self._captions = _distinct_captions(
-                self._db.execute(_SIBLINGS, [source.site]).fetchall()
-            )
+            siblings = self._db.execute(_SIBLINGS, [source.site]).fetchall()
+            self._captions = _distinct_captions(siblings)
         assert source.id
         names = Counter(name for name, _, _ in self._pages if name)
         source.site_name = max(names, key=names.__getitem__, default=source.site_name)

@@ -95,9 +95,8 @@ class MeaningIndex:
         self._lengths = np.concatenate([*map(self._centred_lengths, self._blocks)])
 
     def _centred_lengths(self, rows: NDArray[np.int8]) -> Floats:
-        return np.asarray(
-            np.linalg.norm(self._centre.subtract_from(rows.astype(np.float32)), axis=1)
-        )
+        centred = self._centre.subtract_from(rows.astype(np.float32))
+        return np.asarray(np.linalg.norm(centred, axis=1))
 
     def _rows_at(self, positions: NDArray[np.intp]) -> NDArray[np.int8]:
         addresses = (divmod(position, _ROWS_AT_ONCE) for position in positions.tolist())

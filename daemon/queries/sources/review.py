@@ -6,8 +6,7 @@ from sqlite_utils import Database
 from formgrove.daemon.answers.sources import ReviewedSource, ReviewQueue
 from formgrove.daemon.assign.stored_models import StoredModels
 from formgrove.daemon.queries.cursors import id_after
-from formgrove.daemon.queries.sources.summaries import summaries_in_order
-from formgrove.daemon.queries.topics.near_domains import nearest_domains
+from formgrove.daemon.queries.sources.summaries import nearest_domains, summaries_in_order
 from formgrove.daemon.store.state import read_state
 
 _WAITING = """FROM assignments AS a LEFT JOIN merges AS m ON m.domain_id = runner_up

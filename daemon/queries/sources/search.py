@@ -39,15 +39,13 @@ def search(db: Database, q: str, limit: int = 20, cursor: str | None = None) -> 
     state, url = read_state(db), _as_url(q.strip())
     page_id = find_page(db, url) if url else None
     page = assignment_of(db, state, page_id) if page_id else None
-    words = (
-        [site_of(url)]
-        if url and is_address(db, q)
-        else list(dict.fromkeys(q.replace("\0", " ").split()))
-    )
+    words = list(dict.fromkeys(q.replace("\0", " ").split()))
+    if url and is_address(db, q):
+        words = [site_of(url)]
     if len(words) > _MOST_WORDS:
         raise UserError(f"a search has at most {_MOST_WORDS} words")
     on_page = [source.id for source in page.sources if source.id] if page else []
-    start = id_after(cursor) if cursor else 0
+    start = id_after(cursor)
     end = min(start + limit, _MATCHES_RANKED)
     ids = [*dict.fromkeys(on_page + _matching_ids(db, "source_words", words, end + 1))]
     topics = _matching_topics(db, words)

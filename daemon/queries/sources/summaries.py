@@ -1,4 +1,4 @@
-"""Reading sources: their summaries, and how to query one."""
+"""Reading sources: their summaries, and all that is known of one."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -9,11 +9,13 @@ from sqlite_utils import Database
 from formgrove.daemon.answers.ready_requests import sample_curl
 from formgrove.daemon.answers.sources import (
     FormField,
+    NearDomain,
     Option,
     SourceDetail,
     SourceSummary,
 )
 from formgrove.daemon.answers.times import iso_time
+from formgrove.daemon.assign.evidence import evidence_for_domains
 from formgrove.daemon.assign.stored_models import StoredModels
 from formgrove.daemon.errors import NotFound
 from formgrove.daemon.queries.pages.assignments import (
@@ -22,14 +24,13 @@ from formgrove.daemon.queries.pages.assignments import (
     assignment_fields,
 )
 from formgrove.daemon.queries.sources.entries import EntryWriter
-from formgrove.daemon.queries.topics.near_domains import nearest_domains
 from formgrove.daemon.store.pages.features import SHOWN_ORDER, read_form
 from formgrove.daemon.store.pages.precedence import UNKNOWN_DATE
 from formgrove.daemon.store.sources.lookup import current_id
 from formgrove.daemon.store.state import read_state
 from formgrove.daemon.store.topics.attributes import attributes_of
+from formgrove.models.attributes.schema import Attribute
 from formgrove.models.forms.field import Field
-from formgrove.models.forms.form import Form
 
 _PAGES_SHOWN = 100
 SHOWN_JOIN = f"""CROSS JOIN source_pages AS shown ON shown.source_id = sources.id
@@ -49,6 +50,11 @@ _COLUMNS = {
     **{name: name for name in ("site_name", "description")},
     **{name: name for name in ("action", "url", "title", "access", "origin", "url_template")},
 }
+_NEAREST_DOMAINS = 3
+_DOMAIN_LABEL = """SELECT coalesce((SELECT name FROM shown_names WHERE domain_id = :id),
+    (SELECT label FROM domains WHERE domain_set = :set AND id = :id), 'domain ' || :id)"""
+_LISTED_MEMBERS = """SELECT value FROM json_each(?)
+    WHERE (SELECT pages FROM sources WHERE sources.id = value) AND value != ?"""
 
 
 def source_summaries(
@@ -72,7 +78,7 @@ def source_summaries(
             last_seen=iso_time(min(last_seen, UNKNOWN_DATE)),
             first_seen=iso_time(first_seen),
             **dict(zip(_COLUMNS, columns, strict=False)),
-            **assignment_fields(*columns[len(_COLUMNS) :]),
+            **assignment_fields(columns[len(_COLUMNS) :]),
         )
         yield entries.complete(summary, copy_rank)
 
@@ -83,10 +89,14 @@ def count_sources(db: Database, where: str, parameters: Mapping[str, object]) ->
     return int(db.execute(f"SELECT count(*) FROM {_TABLES} WHERE {where}", given).fetchone()[0])
 
 
-def summaries_in_order(db: Database, ids: list[int]) -> list[SourceSummary]:
+def summaries_by_id(db: Database, ids: list[int]) -> dict[int | None, SourceSummary]:
+    """Return the summaries of those of the sources that are listed."""
     where = "sources.id IN (SELECT value FROM json_each(:ids))"
-    found = {source.id: source for source in source_summaries(db, where, {"ids": json.dumps(ids)})}
-    return [found[source_id] for source_id in ids]
+    return {source.id: source for source in source_summaries(db, where, {"ids": json.dumps(ids)})}
+
+
+def summaries_in_order(db: Database, ids: list[int]) -> list[SourceSummary]:
+    return [*map(summaries_by_id(db, ids).__getitem__, ids)]
 
 
 def source_detail(db: Database, source_id: int, models: StoredModels | None = None) -> SourceDetail:
@@ -103,10 +113,11 @@ def source_detail(db: Database, source_id: int, models: StoredModels | None = No
         [source_id, _PAGES_SHOWN],
     ).fetchall()
     form = read_form(db, source_id)
+    attributes = attributes_of(db, source_id, form)
     return SourceDetail(
         **msgspec.structs.asdict(summaries[0]),
         method=form.method,
-        fields=described_fields(db, source_id, form),
+        fields=[_describe(field, attributes.get(at)) for at, field in enumerate(form.fields)],
         pages=sorted(url for url, _ in pages),
         generation=read_state(db).generation,
         enctype=form.enctype if form.access else None,
@@ -117,13 +128,7 @@ def source_detail(db: Database, source_id: int, models: StoredModels | None = No
     )
 
 
-def described_fields(db: Database, source_id: int, form: Form) -> list[FormField]:
-    """Describe the fields of a source's form, as `read_form` gave it."""
-    ids = {at: attribute.id for at, attribute in attributes_of(db, source_id, form).items()}
-    return [describe_field(field, ids.get(at)) for at, field in enumerate(form.fields)]
-
-
-def describe_field(field: Field, attribute: int | None = None) -> FormField:
+def _describe(field: Field, attribute: Attribute | None) -> FormField:
     selected = set(field.selected)
     options = [Option(*option, at in selected) for at, option in enumerate(field.options)]
     return FormField(
@@ -131,5 +136,20 @@ def describe_field(field: Field, attribute: int | None = None) -> FormField:
         required=field.required,
         multiple=field.multiple,
         role=field.role,
-        attribute=attribute,
+        attribute=attribute.id if attribute else None,
     )
+
+
+def nearest_domains(db: Database, models: StoredModels, source: SourceSummary) -> list[NearDomain]:
+    domain_set = read_state(db).domain_set
+    if not (domain_set and source.id):
+        return []
+    found = evidence_for_domains(db, models, domain_set, source.id, _NEAREST_DOMAINS, source.domain)
+    nearest = []
+    for domain_id, match in found:
+        [(label,)] = db.execute(_DOMAIN_LABEL, {"id": domain_id, "set": domain_set})
+        members = [member for (member,) in db.execute(_LISTED_MEMBERS, [match.members, source.id])]
+        terms = json.loads(match.terms)
+        part = None if match.domain_id == domain_id else match.domain_id
+        nearest.append(NearDomain(domain_id, label, match.score, terms, members, part))
+    return nearest

@@ -1,7 +1,5 @@
 """A domain's attributes, with how many of its sources have each."""
 
-from collections import defaultdict
-
 from sqlite_utils import Database
 
 from formgrove.daemon.answers.attributes import AttributeList, AttributeSummary
@@ -19,11 +17,9 @@ def domain_attributes(db: Database, domain_id: int) -> AttributeList:
     schema, weights = read_schema(db, domain_id), read_weights(db, domain_id)
     query = "SELECT source_id FROM assignments WHERE domain_set = ? AND domain_id = ?"
     members = {source_id for (source_id,) in db.execute(query, [state.domain_set, domain_id])}
-    counts: dict[int, float] = defaultdict(float)
-    for attribute in schema.attributes:
-        counts[attribute.id] = sum(
-            map(weights.__getitem__, members.intersection(attribute.sources))
-        )
+    counts = {
+        a.id: sum(weights[i] for i in members.intersection(a.sources)) for a in schema.attributes
+    }
     newcomers = sorted(members - weights.keys()) if schema.attributes else []
     sample = newcomers[:: 1 + (len(newcomers) - 1) // _MOST_NEWCOMERS_READ or 1]
     for source_id in sample:

@@ -18,29 +18,25 @@ _NEIGHBOURS = 5
 
 
 def domain_map(db: Database) -> DomainMap:
-    listed = list_domains(db)
-    if not listed.domains or read_state(db).domain_set is None:
+    listed, domain_set = list_domains(db), read_state(db).domain_set
+    if not listed.domains or domain_set is None:
         return DomainMap([], listed.unassigned, listed.generation)
-    [(model, model_ids)] = db.execute(
-        "SELECT model, domain_ids FROM domain_sets WHERE id = ?", [read_state(db).domain_set]
-    )
+    query = "SELECT model, domain_ids FROM domain_sets WHERE id = ?"
+    [(model, model_ids)] = db.execute(query, [domain_set])
     merged = dict(db.execute("SELECT domain_id, final_id FROM merges"))
     parts: dict[int, list[int]] = {i: [] for i in sorted(d.id for d in listed.domains)}
     for row, domain_id in enumerate(json.loads(model_ids)):
         parts.get(merged.get(domain_id, domain_id), []).append(row)
     ids = list(parts)
     similarities, positions = _geometry(model, tuple(map(tuple, parts.values())))
-
-    def neighbours(row: int) -> list[Neighbour]:
-        nearest = np.argsort(-similarities[row], kind="stable")[: _NEIGHBOURS + 1]
-        others = [other for other in nearest if other != row and similarities[row, other] > 0]
-        return [Neighbour(ids[o], float(similarities[row, o])) for o in others[:_NEIGHBOURS]]
-
     rows = {domain_id: row for row, domain_id in enumerate(ids)}
     domains = []
     for domain in listed.domains:
-        x, y = positions[rows[domain.id]].tolist()
-        near = neighbours(rows[domain.id])
+        row = rows[domain.id]
+        nearest = np.argsort(-similarities[row], kind="stable")[: _NEIGHBOURS + 1]
+        others = [other for other in nearest if other != row and similarities[row, other] > 0]
+        near = [Neighbour(ids[o], float(similarities[row, o])) for o in others[:_NEIGHBOURS]]
+        x, y = positions[row].tolist()
         domains.append(MappedDomain(domain.id, domain.label, domain.size, x, y, near))
     return DomainMap(domains, listed.unassigned, listed.generation)
 
@@ -52,11 +48,7 @@ def _geometry(model: bytes, parts: tuple[tuple[int, ...], ...]) -> tuple[Floats,
     Merged domains count as the sum of their centroids. One just declared has none yet.
     """
     directions = DomainModel.from_bytes(model).centroids
-    centroids = unit(
-        np.array(
-            [directions[[r for r in rows if r < len(directions)]].sum(axis=0) for rows in parts],
-            float,
-        )
-    )
+    sums = [directions[[r for r in rows if r < len(directions)]].sum(axis=0) for rows in parts]
+    centroids = unit(np.array(sums, float))
     similarities = (centroids @ centroids.T).clip(0, 1)
     return similarities.round(4), lay_out(similarities).round(4)

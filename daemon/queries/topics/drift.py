@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Mapping
 from typing import get_args
 
 import msgspec
@@ -21,13 +22,16 @@ from formgrove.daemon.answers.drift import (
     SiteFit,
 )
 from formgrove.daemon.answers.times import iso_time
-from formgrove.daemon.queries.topics.drift_causes import in_words, telling_findings
 from formgrove.daemon.store.pages.crawls import crawl_id_of
 from formgrove.models.drift import Finding, Measure, Reading
 
 _EXAMPLES = 5
 _FEWEST_NEW_PAGES = 10
 _SITES_SHOWN_FOR_SECONDS = 86_400
+# Once one measure has raised the alarm, weaker signs help to explain it.
+_EVIDENCE_WORTH_TELLING = 0.5
+# Some domain always rises a little by chance, and naming it would blame it.
+_EVIDENCE_TO_NAME_A_DOMAIN = 1
 
 
 def drift_report(db: Database, crawl: str | None = None) -> Drift:
@@ -43,6 +47,10 @@ def drift_report(db: Database, crawl: str | None = None) -> Drift:
             round(similarity_fall, 4), round(rising_terms, 4), round(evidence, 4), drifting
         FROM drift_points ORDER BY id"""
     )
+    series = [
+        DriftPoint(iso_time(at), sources, shift, unassigned, fall, rising, evidence, bool(alarm))
+        for at, sources, shift, unassigned, fall, rising, evidence, alarm in points
+    ]
     marks = db.execute(
         "SELECT at, sources, generation, round(churn, 4), largest_movement FROM drift_rebuilds "
         "ORDER BY id"
@@ -54,14 +62,7 @@ def drift_report(db: Database, crawl: str | None = None) -> Drift:
         causes=episodes[0].causes if drifting else [],
         measures=episodes[0].measures if drifting else _measures(reading),
         episodes=episodes,
-        series=msgspec.convert(
-            [
-                dict(zip(DriftPoint.__struct_fields__, (iso_time(at), *rest), strict=True))
-                for at, *rest in points
-            ],
-            list[DriftPoint],
-            strict=False,
-        ),
+        series=series,
         rebuilds=rebuilds,
         last_rebuild=_change(db, rebuilds[-1], movements) if rebuilds else None,
         sites=_worst_sites(db),
@@ -97,8 +98,9 @@ def drift_episodes(db: Database) -> list[DriftEpisode]:
     ):
         reading = msgspec.json.decode(record, type=Reading)
         labels = msgspec.json.decode(named, type=dict[int, str])
-        findings = telling_findings(reading)
+        findings = _telling_findings(reading)
         urls = dict.fromkeys(url for found in findings.values() for url in found.examples)
+        stored = [url for url in urls if db.table("pages").count_where("url = ?", [url])]
         episodes.append(
             DriftEpisode(
                 id=episode_id,
@@ -107,7 +109,7 @@ def drift_episodes(db: Database) -> list[DriftEpisode]:
                 ended_at=iso_time(ended or time.time()) if ended or rebuilt_in else None,
                 rebuilt_in=rebuilt_in,
                 crawl=crawl,
-                causes=[in_words(measure, found, labels) for measure, found in findings.items()],
+                causes=[_in_words(measure, found, labels) for measure, found in findings.items()],
                 measures=_measures(reading),
                 domains=[
                     ShareChange(int(r.what), labels.get(int(r.what), ""), r.before, r.recent)
@@ -117,37 +119,25 @@ def drift_episodes(db: Database) -> list[DriftEpisode]:
                     RisingTerm(str(r.what), r.before, r.recent)
                     for r in findings.get("rising_terms", Finding()).rises
                 ],
-                examples=[url for url in urls if _is_stored(db, url)][:_EXAMPLES],
+                examples=stored[:_EXAMPLES],
             )
         )
     return episodes
 
 
-def _is_stored(db: Database, url: str) -> bool:
-    return db.execute("SELECT 1 FROM pages WHERE url = ?", [url]).fetchone() is not None
-
-
 def _change(db: Database, mark: RebuildMark, movements: str) -> GenerationChange:
-    labels = dict(
-        db.execute(
-            """SELECT id, coalesce(name, label) FROM domains
-            LEFT JOIN shown_names ON domain_id = id
-            WHERE domain_set = (SELECT domain_set FROM state)"""
-        )
-    )
+    query = """SELECT id, coalesce(name, label) FROM domains LEFT JOIN shown_names ON domain_id = id
+        WHERE domain_set = (SELECT domain_set FROM state)"""
+    labels = dict(db.execute(query))
     moved = [CentroidMovement(d, labels[d], far) for d, far in json.loads(movements) if d in labels]
     events = db.execute(
         "SELECT change, domain_id, label, other_id FROM domain_events "
         "WHERE generation = ? AND cause = 'rebuild' ORDER BY id",
         [mark.generation],
     )
-    return GenerationChange(
-        mark.at,
-        mark.generation,
-        mark.churn,
-        sorted(moved, key=lambda centroid: -centroid.movement),
-        [GenerationEvent(*event) for event in events],
-    )
+    moved.sort(key=lambda centroid: -centroid.movement)
+    changes = [GenerationEvent(*event) for event in events]
+    return GenerationChange(mark.at, mark.generation, mark.churn, moved, changes)
 
 
 def _worst_sites(db: Database) -> list[SiteFit]:
@@ -158,3 +148,38 @@ def _worst_sites(db: Database) -> list[SiteFit]:
         [time.time() - _SITES_SHOWN_FOR_SECONDS, _FEWEST_NEW_PAGES],
     )
     return [SiteFit(*row) for row in rows]
+
+
+def _telling_findings(reading: Reading) -> dict[Measure, Finding]:
+    """Return the findings with enough evidence to report, the strongest first."""
+    ranked = sorted(reading.findings.items(), key=lambda item: -item[1].evidence)
+    least = {"share_shift": _EVIDENCE_TO_NAME_A_DOMAIN}
+    return {
+        m: found for m, found in ranked if found.evidence >= least.get(m, _EVIDENCE_WORTH_TELLING)
+    }
+
+
+def _in_words(measure: Measure, found: Finding, labels: Mapping[int, str]) -> str:
+    recent = f"the last {found.span} sources"
+    share = f"{found.recent:.0%} of {recent}, up from {found.before:.0%}"
+    match measure:
+        case "share_shift" if not found.rises:
+            return f"Many of {recent} were put in a domain whose members they are unlike."
+        case "share_shift":
+            return " ".join(
+                f"Domain {rise.what} ({labels.get(int(rise.what), '')}) took {rise.recent:.0%} "
+                f"of {recent} that fit a domain, up from {rise.before:.0%}."
+                for rise in found.rises
+            )
+        case "rising_terms":
+            words = [str(rise.what) for rise in found.rises]
+            named = f"Rising terms: {', '.join(words)}. " if words else ""
+            subject = "One topic" if found.by_meaning else f'"{words[0]}"'
+            return f"{named}{subject} is in {share}."
+        case "unassigned_share":
+            return f"No domain fitted {share}."
+        case "similarity_fall":
+            return (
+                f"Similarity to the nearest domain fell from {found.before:.2f} "
+                f"to {found.recent:.2f} over {recent}."
+            )

@@ -4,19 +4,7 @@ import json
 
 from sqlite_utils import Database
 
-from formgrove.daemon.answers.history import (
-    Block,
-    Declaration,
-    DomainEvent,
-    DomainHistory,
-    Edits,
-    Merge,
-    Name,
-    Pin,
-    Rejection,
-    SourceEvent,
-    SourceHistory,
-)
+from formgrove.daemon.answers import history as answers
 from formgrove.daemon.answers.times import iso_time
 from formgrove.daemon.errors import NotFound
 from formgrove.daemon.queries.cursors import id_after
@@ -40,7 +28,7 @@ _REJECTED = """SELECT source_id, name,
 
 def domain_history(
     db: Database, *, domain: int | None = None, cursor: str | None = None, limit: int = 1000
-) -> DomainHistory:
+) -> answers.DomainHistory:
     """List the events of one domain or of all, the oldest first."""
     rows = db.execute(
         """SELECT id, at, generation, change, domain_id, label, other_id, cause FROM domain_events
@@ -50,11 +38,11 @@ def domain_history(
     ).fetchall()
     if domain and domain > db.execute("SELECT last_domain_id FROM state").fetchone()[0]:
         raise NotFound(f"there has never been a domain {domain}")
-    events = [DomainEvent(iso_time(at), *rest) for _, at, *rest in rows[:limit]]
-    return DomainHistory(events, str(rows[limit - 1][0]) if len(rows) > limit else None)
+    events = [answers.DomainEvent(iso_time(at), *rest) for _, at, *rest in rows[:limit]]
+    return answers.DomainHistory(events, str(rows[limit - 1][0]) if len(rows) > limit else None)
 
 
-def source_history(db: Database, source_id: int) -> SourceHistory:
+def source_history(db: Database, source_id: int) -> answers.SourceHistory:
     """List a source's changes of domain, even if the source has been removed."""
     source_id = current_id(db, source_id)
     [(first_seen,)] = db.execute("SELECT first_seen FROM sources WHERE id = ?", [source_id])
@@ -66,24 +54,24 @@ def source_history(db: Database, source_id: int) -> SourceHistory:
     events = []
     for at, generation, domain, pinned, score, cause in rows:
         state = "not_searchable" if cause == "removal" else state_of(domain, pinned, score)
-        events.append(SourceEvent(iso_time(at), generation, state, domain, score, cause))
-    return SourceHistory(source_id, iso_time(first_seen), events)
+        events.append(answers.SourceEvent(iso_time(at), generation, state, domain, score, cause))
+    return answers.SourceHistory(source_id, iso_time(first_seen), events)
 
 
-def list_edits(db: Database) -> Edits:
+def list_edits(db: Database) -> answers.Edits:
     topics = {domain_id: topic.text for domain_id, topic in read_topics(db).items()}
     names = db.execute("SELECT * FROM domain_names").fetchall()
     merges = db.execute("SELECT domain_id, into_id FROM merges WHERE into_id").fetchall()
     pins = db.execute("SELECT pins.*, NOT pages FROM pins JOIN sources ON id = source_id")
     in_use = {id_ for (id_,) in db.execute(_IN_USE)} if names or merges else set()
-    return Edits(
-        names=[Name(id_, name, id_ not in in_use) for id_, name in names],
-        pins=[Pin(source, domain, bool(is_gone)) for source, domain, is_gone in pins],
-        merges=[Merge(id_, into, not {id_, into} <= in_use) for id_, into in merges],
+    return answers.Edits(
+        names=[answers.Name(id_, name, id_ not in in_use) for id_, name in names],
+        pins=[answers.Pin(source, domain, bool(is_gone)) for source, domain, is_gone in pins],
+        merges=[answers.Merge(id_, into, not {id_, into} <= in_use) for id_, into in merges],
         declared=[
-            Declaration(domain_id, json.loads(examples), topics.get(domain_id))
+            answers.Declaration(domain_id, json.loads(examples), topics.get(domain_id))
             for domain_id, examples in db.execute("SELECT * FROM declared_domains")
         ],
-        rejected=[Rejection(*row) for row in db.execute(_REJECTED)],
-        blocked=[Block(site) for (site,) in db.execute("SELECT site FROM blocks")],
+        rejected=[answers.Rejection(*row) for row in db.execute(_REJECTED)],
+        blocked=[answers.Block(site) for (site,) in db.execute("SELECT site FROM blocks")],
     )

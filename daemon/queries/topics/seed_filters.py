@@ -46,7 +46,8 @@ def is_variant_of_crawled(db: Database, url: str, hub: str) -> bool:
         return True
     if not query:
         return False
-    is_open_root = "/" not in match_key(address) and not _has_sources(db, site_of(url))
+    is_root, sites = "/" not in match_key(address), db.table("sites")
+    is_open_root = is_root and not sites.count_where("name = ? AND sources", [site_of(url)])
     parameters = query.split("&")[:10]
     passed_on = (value for _, value in parse_qsl("&".join(parameters)) if "://" in value)
     if not is_open_root and (
@@ -58,7 +59,3 @@ def is_variant_of_crawled(db: Database, url: str, hub: str) -> bool:
     shorter += [parameters[:at] + parameters[at + 1 :] for at in range(len(parameters) - 1)]
     urls = (f"{address}?{'&'.join(kept)}".removesuffix("?") for kept in shorter)
     return any(find_linked_page(db, match_key(url)) for url in urls)
-
-
-def _has_sources(db: Database, site: str) -> bool:
-    return bool(db.table("sites").count_where("name = ? AND sources", [site]))

@@ -8,11 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from sqlite_utils import Database
 
 from formgrove.daemon.answers.domains import SeedHub, SeedLink, Seeds
+from formgrove.daemon.queries.topics import seed_filters
 from formgrove.daemon.queries.topics.domains import domain_of
-from formgrove.daemon.queries.topics.seed_filters import (
-    is_variant_of_crawled,
-    owners_linked_everywhere,
-)
 from formgrove.daemon.store.pages.aliases import find_linked_page
 from formgrove.daemon.store.pages.features import read_features
 from formgrove.daemon.store.pages.hubs import find_hubs, sources_cited_by
@@ -35,13 +32,9 @@ _ASSET = re.compile(
 
 def find_seeds(db: Database, domain_id: int, hubs: int = 20, limit: int = 1000) -> Seeds:
     domain_id, state = domain_of(db, domain_id), read_state(db)
-    members: dict[int, str] = dict(
-        db.execute(
-            """SELECT source_id, name FROM assignments JOIN sources ON sources.id = source_id
-            JOIN sites ON sites.id = site_id WHERE domain_set = ? AND domain_id = ?""",
-            [state.domain_set, domain_id],
-        )
-    )
+    query = """SELECT source_id, name FROM assignments JOIN sources ON sources.id = source_id
+        JOIN sites ON sites.id = site_id WHERE domain_set = ? AND domain_id = ?"""
+    members: dict[int, str] = dict(db.execute(query, [state.domain_set, domain_id]))
     evidence = _Evidence(db, members)
     rated = [_rate(db, evidence, *hub) for hub in _candidates(db, members, hubs)]
     rated.sort(key=lambda pair: (-pair[0].sites * pair[0].share, -pair[0].sites))
@@ -76,7 +69,7 @@ class _Evidence:
 
     @functools.cached_property
     def linked_everywhere(self) -> set[str]:
-        return owners_linked_everywhere(self._db)
+        return seed_filters.owners_linked_everywhere(self._db)
 
     def owners(self, hub: str, keys: Iterable[str]) -> tuple[set[str], set[str]]:
         """Return those with a source in the domain, and those with any source."""
@@ -158,7 +151,7 @@ def _chances(
         is_furniture = link.in_margin or owner in evidence.linked_everywhere
         chance = listed.get(at, 0 if is_furniture else share * weight)
         url = chance and _uncrawled(db, link.url)
-        if url and not is_variant_of_crawled(db, url, hub.url):
+        if url and not seed_filters.is_variant_of_crawled(db, url, hub.url):
             yield url, chance
 
 
@@ -173,10 +166,8 @@ def _uncrawled(db: Database, url: str) -> str | None:
     visited = set()
     while url not in visited:
         visited.add(url)
-        fetched = db.execute(
-            "SELECT url, redirect FROM tombstones WHERE match_key = ?", [match_key(url)]
-        )
-        redirects = dict(fetched)
+        query = "SELECT url, redirect FROM tombstones WHERE match_key = ?"
+        redirects = dict(db.execute(query, [match_key(url)]))
         if None in redirects.values():
             return None
         if url not in redirects and (not redirects or url in redirects.values()):

@@ -8,13 +8,8 @@ from collections.abc import Iterable
 import msgspec
 from sqlite_utils import Database
 
-from formgrove.daemon.store.feeds.tracking import (
-    PAGES,
-    SOURCES_OF_DOMAIN,
-    StoredAssignment,
-    note_run,
-    take_from_groups,
-)
+from formgrove.daemon.store.feeds import tracking
+from formgrove.daemon.store.feeds.tracking import PAGES, SOURCES_OF_DOMAIN, StoredAssignment
 from formgrove.daemon.store.sources.meanings import is_provisional
 from formgrove.daemon.store.state import read_state
 from formgrove.daemon.store.topics.steering import path_of
@@ -49,31 +44,24 @@ decode_entry = msgspec.msgpack.Decoder(Entry).decode
 
 def enter_some(db: Database, run: str) -> None:
     """Enter a bounded number of pending changes of pages."""
-    note_run(db, PAGES, run)
+    tracking.note_run(db, PAGES, run)
     _enter(db, dict.fromkeys([*_take_touched_pages(db), *_take_pages_of_groups(db)]))
 
 
 def _take_touched_pages(db: Database) -> list[str]:
-    rows = db.execute(
-        "SELECT id, url FROM touched_pages ORDER BY id LIMIT ?", [_PAGES_PER_STEP]
-    ).fetchall()
-    if rows:
-        db.execute("DELETE FROM touched_pages WHERE id <= ?", [rows[-1][0]])
-    return [url for _, url in rows]
+    oldest = "SELECT id FROM touched_pages ORDER BY id LIMIT ?"
+    take = f"DELETE FROM touched_pages WHERE id IN ({oldest}) RETURNING id, url"
+    return [url for _, url in sorted(db.execute(take, [_PAGES_PER_STEP]))]
 
 
 def _take_pages_of_groups(db: Database) -> list[str]:
     """A domain's members are sources, each of which becomes a group of pages in its turn."""
-    members = take_from_groups(db, "touched_groups", _MEMBERS_OF, _PAGES_PER_STEP)
-    db.conn.executemany(
-        "INSERT INTO touched_groups (kind, key) VALUES ('source', ?) ON CONFLICT DO NOTHING",
-        [(id_,) for kind, id_ in members if kind == "domain"],
-    )
+    members = tracking.take_from_groups(db, "touched_groups", _MEMBERS_OF, _PAGES_PER_STEP)
+    for source_id in (id_ for kind, id_ in members if kind == "domain"):
+        tracking.touch_group(db, "source", source_id)
     page_ids = [id_ for kind, id_ in members if kind != "domain"]
-    urls = db.execute(
-        "SELECT url FROM json_each(?) CROSS JOIN pages ON pages.id = value", [json.dumps(page_ids)]
-    )
-    return [url for (url,) in urls]
+    query = "SELECT url FROM json_each(?) CROSS JOIN pages ON pages.id = value"
+    return [url for (url,) in db.execute(query, [json.dumps(page_ids)])]
 
 
 def _enter(db: Database, urls: Iterable[str]) -> None:

@@ -55,11 +55,8 @@ class StoredAssignment(NamedTuple):
     def agrees_with(self, other: "StoredAssignment") -> bool:
         is_near = abs((self.score or 0) - (other.score or 0)) < _SCORE_TOLERANCE
         is_scored_alike = is_near and (self.score is None) == (other.score is None)
-        return (
-            is_scored_alike
-            and self.topics == other.topics
-            and (self._replace(score=0, path="") == other._replace(score=0, path=""))
-        )
+        is_rest_alike = self._replace(score=0, path="") == other._replace(score=0, path="")
+        return is_scored_alike and is_rest_alike and self.topics == other.topics
 
 
 def is_behind(db: Database, feed: Feed = PAGES) -> bool:
@@ -78,6 +75,11 @@ def note_run(db: Database, feed: Feed, run: str) -> None:
         f"WHERE :run IS NOT (SELECT run FROM {feed.runs} ORDER BY first DESC LIMIT 1)",
         {"first": last_position(db, feed) + 1, "run": run},
     )
+
+
+def touch_group(db: Database, kind: str, key: int) -> None:
+    touch = "INSERT INTO touched_groups (kind, key) VALUES (?, ?) ON CONFLICT DO NOTHING"
+    db.execute(touch, [kind, key])
 
 
 def take_from_groups(

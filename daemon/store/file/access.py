@@ -15,16 +15,9 @@ from typing import Concatenate, ParamSpec, TypeVar
 from sqlite_utils import Database
 
 from formgrove.daemon.errors import Unavailable
-from formgrove.daemon.store.file.damage import (
-    QUICK_LOOK_SECONDS,
-    describe_damage,
-    is_damage,
-    look_for_damage,
-)
-from formgrove.daemon.store.file.erasing import erase_deleted_text
-from formgrove.daemon.store.file.log_guard import reason_to_refuse, reason_to_warn
-from formgrove.daemon.store.file.opening import connect, explain, open_for_writing
-from formgrove.daemon.store.search_index import index_changes
+from formgrove.daemon.store.file import damage, opening
+from formgrove.daemon.store.file.log_guard import empty_log, reason_to_refuse, reason_to_warn
+from formgrove.daemon.store.search_index import forget_deleted_words, index_changes
 
 logger = logging.getLogger(__name__)
 
@@ -33,20 +26,11 @@ T = TypeVar("T")
 
 _READERS = 4
 _LOOKS_BEFORE_WARNING = 3
-_STORE_FAULTS = {
-    sqlite3.SQLITE_BUSY,
-    sqlite3.SQLITE_CANTOPEN,
-    sqlite3.SQLITE_CORRUPT,
-    sqlite3.SQLITE_FULL,
-    sqlite3.SQLITE_IOERR,
-    sqlite3.SQLITE_NOTADB,
-    sqlite3.SQLITE_READONLY,
-}
 
 
 def is_store_fault(error: Exception) -> bool:
     """Whether the file or its disk is to blame, and not what was being written."""
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _STORE_FAULTS
+    return opening.code_of(error) in (*opening.DISK_FAULTS, *opening.DAMAGE, sqlite3.SQLITE_BUSY)
 
 
 def _run(db: Database, sql: str) -> None:
@@ -71,7 +55,7 @@ class Store:
     @classmethod
     @contextmanager
     def open(cls, folder: Path) -> Iterator["Store"]:
-        with open_for_writing(folder) as db:
+        with opening.open_for_writing(folder) as db:
             # Each page's savepoint would else spill to a file. The daemon's writes are all short.
             db.execute("PRAGMA temp_store = MEMORY")
             store = cls(folder, db)
@@ -119,20 +103,29 @@ class Store:
             self.warning = reason if is_news else None
 
     async def erase_deleted_text(self) -> None:
+        """Remove what is left of deleted pages. If a reader holds the log, the next call does.
+
+        SQLite zeroes deleted rows, but their words stay in the search indexes until those are
+        rewritten, and older copies of the rows stay in the write-ahead log until that is emptied.
+        """
         await asyncio.wrap_future(self._writer.submit(self._erase))
 
     def _erase(self) -> None:
-        if not self.problem:
-            with suppress(sqlite3.DatabaseError):  # A write will report it.
-                erase_deleted_text(self._db)
+        db = self._db
+        with suppress(sqlite3.DatabaseError):  # A write will report it.
+            if not self.problem and db.table("state").count_where("holds_deleted_text"):
+                with db.atomic():
+                    forget_deleted_words(db)
+                if empty_log(db, wait_seconds=2):
+                    db.execute("UPDATE state SET holds_deleted_text = FALSE")
 
-    async def look_for_damage(self, seconds: float = QUICK_LOOK_SECONDS) -> None:
-        self._note_damage(await asyncio.to_thread(look_for_damage, self.folder, seconds))
+    async def look_for_damage(self, seconds: float = damage.QUICK_LOOK_SECONDS) -> None:
+        self._note_damage(await asyncio.to_thread(damage.look_for_damage, self.folder, seconds))
 
-    def _note_damage(self, damage: str | None) -> None:
-        if damage and not self._damage:
-            logger.error(damage)
-            self._damage = damage
+    def _note_damage(self, sign: str | None) -> None:
+        if sign and not self._damage:
+            logger.error(sign)
+            self._damage = sign
 
     def _refusal(self, cause: str) -> Unavailable:
         problem = f"the store can't be written: {cause}"
@@ -156,8 +149,8 @@ class Store:
         except sqlite3.DatabaseError as error:
             if not is_store_fault(error):
                 raise
-            self._note_damage(describe_damage(error) if is_damage(error) else None)
-            raise self._refusal(explain(error, self.folder)) from error
+            self._note_damage(damage.describe_damage(error) if damage.is_damage(error) else None)
+            raise self._refusal(opening.explain(error, self.folder)) from error
         finally:
             self._db.rollback()
         if self._write_failure and self._db.conn.total_changes > changes_before:
@@ -168,16 +161,16 @@ class Store:
     def _read(self, query: Callable[[Database], T]) -> T:
         thread = threading.get_ident()
         if thread not in self._reading:
-            self._reading[thread] = connect(self.folder)
+            self._reading[thread] = opening.connect(self.folder)
         db = self._reading[thread]
         db.begin()
         try:
             return query(db)
         except sqlite3.DatabaseError as error:
-            if not is_damage(error):
+            if not damage.is_damage(error):
                 raise
-            self._note_damage(describe_damage(error))
-            raise Unavailable(describe_damage(error)) from error
+            self._note_damage(damage.describe_damage(error))
+            raise Unavailable(damage.describe_damage(error)) from error
         finally:
             # An error's frames may hold a cursor, which would keep this reader at its snapshot.
             traceback.clear_frames(sys.exc_info()[2])

@@ -3,21 +3,20 @@
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from sqlite_utils import Database
 
 from formgrove.daemon.errors import UserError
-from formgrove.daemon.store.file.opening import connect
+from formgrove.daemon.store.file.opening import DAMAGE, code_of, connect
 
 QUICK_LOOK_SECONDS = 2.0
 _STEPS_BETWEEN_LOOKS_AT_CLOCK = 1000
 
 
 def is_damage(error: BaseException | None) -> bool:
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+    return code_of(error) in DAMAGE
 
 
 def describe_damage(sign: object) -> str:
@@ -50,8 +49,7 @@ def look_for_damage(folder: Path, seconds: float) -> str | None:
     It gives up on a table that would take over half of the time left, so a large store is checked
     only in part, and no snapshot is held for long.
     """
-    end = time.monotonic() + seconds
-    give_up_at = end
+    give_up_at = end = time.monotonic() + seconds
     try:
         with closing(connect(folder)) as db:
             tables = tables_of(db)
@@ -60,11 +58,9 @@ def look_for_damage(folder: Path, seconds: float) -> str | None:
             )
             for table in tables:
                 give_up_at = max((time.monotonic() + end) / 2, time.monotonic() + 0.01)
-                try:
+                with suppress(sqlite3.OperationalError):  # It was cut short, or the store is busy.
                     if fault := next(faults_in(db, f"quick_check({table})"), None):
                         return describe_damage(f"in the table {table}: {fault}")
-                except sqlite3.OperationalError:  # It was cut short, or the store is busy.
-                    continue
     except (UserError, sqlite3.DatabaseError) as error:
         cause = error.__cause__ or error
         return describe_damage(cause) if is_damage(cause) or isinstance(cause, UserError) else None

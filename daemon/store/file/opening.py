@@ -8,6 +8,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from sqlite3 import SQLITE_CANTOPEN, SQLITE_FULL, SQLITE_IOERR, SQLITE_READONLY
 
 from sqlite_utils import Database
 
@@ -23,6 +24,8 @@ _SCHEMA = Path(__file__).parents[1] / "schema.sql"
 _LOCK_FILE = "formgrove.lock"
 LOG_BYTES_KEPT = 64 * 1024 * 1024
 _OWNER_ONLY_FILE, _OWNER_ONLY_FOLDER = 0o600, 0o700
+DISK_FAULTS = SQLITE_CANTOPEN, SQLITE_FULL, SQLITE_IOERR, SQLITE_READONLY
+DAMAGE = sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB
 _UPGRADING = "upgrading the store in %s from format %d to %d, which older releases can't open"
 
 
@@ -134,17 +137,16 @@ def open_for_reading(folder: Path) -> Iterator[Database]:
         try:
             db = connect(folder)
         except UserError as error:
-            if not is_disk_fault(error.__cause__):
+            if code_of(error.__cause__) not in DISK_FAULTS:
                 raise
             stack.enter_context(locked(folder))
             db = connect(folder, alone=True)
         yield stack.enter_context(closing(db))
 
 
-def is_disk_fault(error: BaseException | None) -> bool:
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    faults = sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR
-    return code in (*faults, sqlite3.SQLITE_READONLY)
+def code_of(error: BaseException | None) -> int:
+    """Return an error's primary SQLite result code, or 0 if it is not SQLite's."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def connect_alone(folder: Path) -> sqlite3.Connection:
@@ -190,10 +192,9 @@ def connect(folder: Path, *, writable: bool = False, alone: bool = False) -> Dat
 
 def explain(error: sqlite3.DatabaseError, folder: Path) -> str:
     """Describe an error, with the disk's free space, as a full one often shows as an I/O error."""
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) and folder.is_dir():
+    if code_of(error) in (SQLITE_FULL, SQLITE_IOERR) and folder.is_dir():
         return f"{error} ({shutil.disk_usage(folder).free / 1e6:,.0f} MB free on its disk)"
-    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+    if code_of(error) in DAMAGE:
         return f"{error}; try `formgrove recover`, or restore a backup"
     return str(error)
 
@@ -215,13 +216,14 @@ def _empty(path: Path) -> UserError:
 
 def _check_format(db: Database, path: Path) -> None:
     [(application,)] = db.execute("PRAGMA application_id")
-    if application != APPLICATION_ID and (application or format_of(db) or db.table_names()):
+    version = format_of(db)
+    if application != APPLICATION_ID and (application or version or db.table_names()):
         raise UserError(f"{path} is another program's database; choose another folder")
-    if not format_of(db):
+    if not version:
         raise _empty(path)
-    if format_of(db) > FORMAT_VERSION:
+    if version > FORMAT_VERSION:
         raise UserError(
-            f"{path} has format {format_of(db)}, and this release reads up to "
+            f"{path} has format {version}, and this release reads up to "
             f"{FORMAT_VERSION}; upgrade Formgrove"
         )
 

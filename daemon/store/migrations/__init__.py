@@ -15,21 +15,11 @@ from sqlite_utils import Database
 Migration: TypeAlias = Callable[[Database], None]
 
 APPLICATION_ID = int.from_bytes(b"Fgrv")
-_FORMAT_2_SCRIPTS = (
-    "format_2.sql",
-    "format_2_sources.sql",
-    "format_2_source_feed.sql",
-    "format_2_attributes.sql",
-    "format_2_fetches.sql",
-    "format_2_search.sql",
-    "format_2_edits.sql",
-)
 
 
-def run_script(name: str) -> Migration:
+def _run_scripts(db: Database, *names: str) -> None:
     """Run statement by statement, since `executescript` would commit first."""
-
-    def run(db: Database) -> None:
+    for name in names:
         statement = ""
         script = resources.files(__package__).joinpath(name).read_text(encoding="utf-8")
         for line in script.splitlines(keepends=True):
@@ -38,7 +28,9 @@ def run_script(name: str) -> Migration:
                 db.execute(statement)
                 statement = ""
 
-    return run
+
+def _to_format_1(db: Database) -> None:
+    _run_scripts(db, "format_1.sql")
 
 
 def _to_format_2(db: Database) -> None:
@@ -46,8 +38,9 @@ def _to_format_2(db: Database) -> None:
     from formgrove.models.pages.features import read_page_text
     from formgrove.models.pages.languages import language_of_page
 
-    for script in _FORMAT_2_SCRIPTS:
-        run_script(script)(db)
+    _run_scripts(db, "format_2.sql", "format_2_sources.sql", "format_2_source_feed.sql")
+    _run_scripts(db, "format_2_attributes.sql", "format_2_fetches.sql", "format_2_search.sql")
+    _run_scripts(db, "format_2_edits.sql")
     pages = db.execute(
         "SELECT id, features FROM sources JOIN page_contents ON page_id = front_page"
     )
@@ -64,7 +57,7 @@ def _to_format_3(db: Database) -> None:
     from formgrove.daemon.store.pages.dead_letters import scrub_letters
     from formgrove.daemon.store.search_index import forget_deleted_words, index_changes
 
-    run_script("format_3.sql")(db)
+    _run_scripts(db, "format_3.sql")
     for (site_id,) in db.execute("SELECT id FROM sites WHERE key_version = 1").fetchall():
         rekey_site(db, site_id)
     db.execute("ALTER TABLE sites DROP COLUMN key_version")
@@ -73,7 +66,7 @@ def _to_format_3(db: Database) -> None:
     forget_deleted_words(db)
 
 
-MIGRATIONS: Sequence[Migration] = (run_script("format_1.sql"), _to_format_2, _to_format_3)
+MIGRATIONS: Sequence[Migration] = (_to_format_1, _to_format_2, _to_format_3)
 FORMAT_VERSION = len(MIGRATIONS)
 
 

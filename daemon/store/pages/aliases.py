@@ -22,10 +22,8 @@ def find_page(db: Database, url: str) -> int | None:
 
 
 def find_linked_page(db: Database, key: str) -> int | None:
-    found = db.execute(
-        "SELECT id FROM pages WHERE match_key = ? ORDER BY url DESC LIMIT 1",
-        [follow_redirects(db, key)],
-    ).fetchone()
+    query = "SELECT id FROM pages WHERE match_key = ? ORDER BY url DESC LIMIT 1"
+    found = db.execute(query, [follow_redirects(db, key)]).fetchone()
     return int(found[0]) if found else None
 
 

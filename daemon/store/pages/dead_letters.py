@@ -59,11 +59,9 @@ def keep_letter(db: Database, record: Record, reason: str, inlet: str, received_
         ],
     )
     is_over = "SELECT letters > ? OR bytes > ? FROM dead_letter_counts"
-    oldest = (
-        f"DELETE FROM dead_letters WHERE id = (SELECT min(id) FROM dead_letters WHERE {_ANSWERED})"
-    )
+    oldest = f"SELECT min(id) FROM dead_letters WHERE {_ANSWERED}"
     while db.execute(is_over, [MAX_LETTERS, MAX_BYTES]).fetchone()[0]:
-        if not db.execute(oldest).rowcount:
+        if not db.execute(f"DELETE FROM dead_letters WHERE id = ({oldest})").rowcount:
             raise Unavailable(_FULL.format(reason))
         db.execute("UPDATE dead_letter_counts SET dropped = dropped + 1")
 

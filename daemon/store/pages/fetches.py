@@ -96,10 +96,8 @@ def sighting_of(form: Form, url: str) -> FormSighting:
 def _caption_of(form: Form) -> str:
     asked = [field for field in form.fields if field.asks]
     if form.kind == "keyword":
-        return (
-            next((f.label.strip(" .…:*")[:40] for f in asked if f.type in TEXT_TYPES), "")
-            or "Search"
-        )
+        box_label = next((field.label for field in asked if field.type in TEXT_TYPES), "")
+        return box_label.strip(" .…:*")[:40] or "Search"
     labels = (field.label or concept_of(field).name.capitalize() for field in asked)
     tidy = (label.strip(" .…:*")[:40] for label in labels if any(map(str.isalpha, label)))
     return ", ".join([*dict.fromkeys(tidy)][:3])
@@ -107,8 +105,5 @@ def _caption_of(form: Form) -> str:
 
 def digest_of(*parts: bytes) -> int:
     """A hash that fits an SQLite integer."""
-    digest = hashlib.sha256()
-    for part in parts:
-        digest.update(part)
-        digest.update(b"\0")
-    return int.from_bytes(digest.digest()[:8], signed=True)
+    each_terminated = b"\0".join([*parts, b""])
+    return int.from_bytes(hashlib.sha256(each_terminated).digest()[:8], signed=True)

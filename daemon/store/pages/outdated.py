@@ -1,7 +1,6 @@
 """What an older extractor stored: the pages that await a new reading, and their sources' ids."""
 
 from collections import defaultdict
-from typing import NamedTuple
 
 from sqlite_utils import Database
 
@@ -10,23 +9,17 @@ from formgrove.daemon.store.pages.features import read_features
 from formgrove.daemon.store.pages.fetches import Extracted, sighting_of
 from formgrove.daemon.store.sources.lookup import source_by_key
 from formgrove.models.forms.form import Form
-from formgrove.models.forms.source_key import (
-    OUTDATED,
-)
+from formgrove.models.forms.source_key import OUTDATED
 from formgrove.models.pages.features import EXTRACTOR_VERSION, read_page_text
 
 _QUEUE = """REPLACE INTO outdated_pages SELECT id, html IS NOT NULL
     FROM pages JOIN page_contents ON page_id = id"""
 
 
-class OutdatedCounts(NamedTuple):
-    with_html: int
-    without_html: int
-
-
-def count_outdated(db: Database) -> OutdatedCounts:
+def count_outdated(db: Database) -> list[int]:
+    """Return how many queued pages have their HTML, and how many don't."""
     query = "SELECT count(*) FROM outdated_pages WHERE has_html = ?"
-    return OutdatedCounts(*(db.execute(query, [flag]).fetchone()[0] for flag in (True, False)))
+    return [db.execute(query, [flag]).fetchone()[0] for flag in (True, False)]
 
 
 def queue_outdated(db: Database) -> None:

@@ -2,6 +2,7 @@
 
 from sqlite_utils import Database
 
+from formgrove.daemon.store.pages import withheld
 from formgrove.daemon.store.pages.fetches import Extracted, Fetch, digest_of
 from formgrove.daemon.store.pages.outdated import find_predecessors
 from formgrove.daemon.store.pages.precedence import (
@@ -10,11 +11,6 @@ from formgrove.daemon.store.pages.precedence import (
     REDIRECT,
     date_if_latest,
     date_unless_replayed,
-)
-from formgrove.daemon.store.pages.withheld import (
-    clear_withheld,
-    is_hidden_by_stored_page,
-    note_withheld,
 )
 from formgrove.daemon.store.sources.linking import PageLinker
 from formgrove.models.pages.features import EXTRACTOR_VERSION, read_page_text
@@ -32,22 +28,18 @@ def write_fetch(db: Database, fetch: Fetch) -> bool:
     elif fetch.gone or fetch.redirect:
         changed |= _vacate(db, fetch, fetch.url, fetch.redirect)
     elif fetch.withheld:
-        note_withheld(db, fetch)
+        withheld.note_withheld(db, fetch)
     if not fetch.page and fetch.status:
-        _note_status(db, fetch, fetch.status, fetch.fetched_at or fetch.received_at)
+        db.execute(
+            """UPDATE pages SET other_status = ?1, other_status_at = ?2
+            WHERE url = ?3 AND (other_status_at, coalesce(other_status, 0)) < (?2, ?1)""",
+            [fetch.status, fetch.fetched_at or fetch.received_at, fetch.url],
+        )
     if fetch.unchanged or (fetch.page and fetch.fetched_at is None):
         _confirm(db, fetch)
     if fetch.backlinks:
         changed |= _add_backlinks(db, fetch)
     return changed
-
-
-def _note_status(db: Database, fetch: Fetch, status: int, date: float) -> None:
-    db.execute(
-        """UPDATE pages SET other_status = ?1, other_status_at = ?2
-        WHERE url = ?3 AND (other_status_at, coalesce(other_status, 0)) < (?2, ?1)""",
-        [status, date, fetch.url],
-    )
 
 
 def _confirm(db: Database, fetch: Fetch) -> None:
@@ -76,7 +68,7 @@ def renew_page(db: Database, fetch: Fetch) -> int | None:
     if not renewed:
         return None
     date_unless_replayed(db, fetch, fetch.page.digest)
-    clear_withheld(db, fetch.url, fetch.fetched_at)
+    withheld.clear_withheld(db, fetch.url, fetch.fetched_at)
     return int(renewed[0][0])
 
 
@@ -94,14 +86,14 @@ def _write_page(db: Database, fetch: Fetch, page: Extracted) -> bool:
     date = date_if_latest(db, fetch, fetch.url, PAGE, page.digest)
     if date is None:
         date = _date_if_outdated(db, fetch, page)
-    if date is None and fetch.fetched_at and is_hidden_by_stored_page(db, fetch, page):
+    if date is None and fetch.fetched_at and withheld.is_hidden_by_stored_page(db, fetch, page):
         outage = """INSERT OR IGNORE INTO withheld
             SELECT url, ?, 'outage', fetched_at FROM pages WHERE url = ?"""
         db.execute(outage, [site_of(fetch.url), fetch.url])
         date, fetch.outdone = fetch.fetched_at, ""
     if date is None:
         return False
-    clear_withheld(db, fetch.url, date)
+    withheld.clear_withheld(db, fetch.url, date)
     same = "UPDATE pages SET fetched_at = ? WHERE url = ? AND digest = ? AND extractor_version >= ?"
     if db.execute(same, [date, fetch.url, page.digest, page.versions[1]]).rowcount:
         return False
@@ -123,10 +115,10 @@ def store_page(db: Database, fetch: Fetch, page: Extracted, date: float) -> None
         [fetch.url, match_key(fetch.url), site_id, *content, page.site_name, page.description],
     )
     was_queued = db.execute("DELETE FROM outdated_pages WHERE page_id = ?", [page_id]).rowcount
-    predecessors = find_predecessors(db, page_id, page) if was_queued else None
+    predecessors = find_predecessors(db, page_id, page) if was_queued else {}
     if page.versions[1] < EXTRACTOR_VERSION:  # It comes from a worker of an older release.
         db.execute("INSERT INTO outdated_pages VALUES (?, ?)", [page_id, page.html is not None])
-    PageLinker(db, site_id, page_id, fetch, page).replace(predecessors)
+    PageLinker(db, site_id, page_id, fetch, page, bool(was_queued)).replace(predecessors)
     fetch.has_new_text = bool(page.forms) and _replaces_other_text(db, page_id, page)
     db.execute("REPLACE INTO page_contents VALUES (?, ?, ?)", [page_id, page.features, page.html])
     if page.outside_links:
@@ -169,14 +161,12 @@ def _vacate(db: Database, fetch: Fetch, url: str, redirect: str | None) -> bool:
     content = str(fetch.page.digest) if fetch.page else ""
     digest = digest_of(url.encode(), b"vacated", (redirect or "").encode(), content.encode())
     date = date_if_latest(db, fetch, url, REDIRECT if redirect else GONE, digest)
-    if date is None:
-        return False
-    return bury_page(db, url, date, digest, redirect)
+    return date is not None and bury_page(db, url, date, digest, redirect)
 
 
 def bury_page(db: Database, url: str, date: float, digest: int, redirect: str | None) -> bool:
     """Leave a tombstone at the URL. Return whether a page was stored there."""
-    clear_withheld(db, url, date)
+    withheld.clear_withheld(db, url, date)
     held = db.execute("SELECT redirect FROM tombstones WHERE url = ?", [url]).fetchone()
     if redirect != (held and held[0]):
         _count_link_change(db)

@@ -1,6 +1,8 @@
 """Linking each of a page's forms to its source."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 from msgspec.structs import replace
@@ -31,68 +33,62 @@ _LEAST_WANTED = """SELECT length(action), key, id FROM (
     ORDER BY 1 DESC, 2 DESC LIMIT 1"""
 
 
+@dataclass
 class PageLinker:
     """Replaces one page's links to sources, creating the sources that are new."""
 
-    def __init__(self, db: Database, site_id: int, page_id: int, fetch: Fetch, page: Extracted):
-        self._db = db
-        self._site_id = site_id
-        self._page_id = page_id
-        self._fetch = fetch
-        self._page = page
-        self._forms: list[Form] = []
-        self._is_renewed = False
+    db: Database
+    site_id: int
+    page_id: int
+    fetch: Fetch
+    page: Extracted
+    is_renewed: bool
+    """Whether the page was queued to be extracted again."""
 
-    def replace(self, predecessors: Mapping[int, Sequence[int]] | None) -> None:
+    @cached_property
+    def _decoded_forms(self) -> list[Form]:
+        return read_page_text(self.page.features).forms
+
+    def replace(self, predecessors: Mapping[int, Sequence[int]]) -> None:
         """`predecessors` has, by a form's rank, the sources that an older extractor made of it.
-
-        It is None unless the page was queued to be extracted again.
 
         Call this while the page's old features are stored. New rows go in before old ones go,
         so that a re-crawl never empties a source.
         """
-        db, forms = self._db, self._page.forms
-        self._is_renewed, predecessors = predecessors is not None, predecessors or {}
-        before = self._linked_sources()
+        db, forms = self.db, self.page.forms
+        query = " UNION ALL ".join(f"SELECT source_id FROM {t} WHERE page_id = ?1" for t in TABLES)
+        before = {source_id for (source_id,) in db.execute(query, [self.page_id])}
         lost = before - {source_by_key(db, form) for form in forms} if before else set()
         # Each source is found before any row changes, as that may read the page's old forms.
         found = [self._source_for(at, predecessors.get(at, ()), lost) for at in range(len(forms))]
         linked: set[int] = set()
         for rank, source_id in enumerate(found):
-            if source_id and len(found) > 1:
-                source_id = current_id(db, source_id)
-            if (
-                source_id
-                and source_id not in linked
-                and self._makes_room_for(source_id, forms[rank])
-            ):
+            if source_id is None:
+                continue
+            source_id = current_id(db, source_id) if len(found) > 1 else source_id
+            if source_id not in linked and self._makes_room_for(source_id, forms[rank]):
                 self._link(source_id, rank, forms[rank])
                 linked.add(source_id)
         for source_id, table in product(before - linked, TABLES):
             unlink = f"DELETE FROM {table} WHERE page_id = ? AND source_id = ?"
-            db.execute(unlink, [self._page_id, source_id])
-
-    def _linked_sources(self) -> set[int]:
-        query = " UNION ALL ".join(f"SELECT source_id FROM {t} WHERE page_id = ?1" for t in TABLES)
-        return {source_id for (source_id,) in self._db.execute(query, [self._page_id])}
+            db.execute(unlink, [self.page_id, source_id])
 
     def _source_for(self, rank: int, predecessors: Sequence[int], lost: set[int]) -> int | None:
-        db, form = self._db, self._page.forms[rank]
+        db, form = self.db, self.page.forms[rank]
         source_id, family = claim_source(db, form, predecessors, lost)
         if source_id and family.startswith(OTHER_NAMES):
-            self._forms = self._forms or read_page_text(self._page.features).forms
-            note_changing_names(db, source_id, self._forms[rank].fields)
+            note_changing_names(db, source_id, self._decoded_forms[rank].fields)
         is_new_copy = family.startswith(COPIES)
         if is_new_copy or (source_id is None and self._makes_room_for(None, form)):
-            identity = form.key, SOURCE_KEY_VERSION, self._site_id, form.kind
+            identity = form.key, SOURCE_KEY_VERSION, self.site_id, form.kind
             [(new_id,)] = db.execute(
                 """INSERT INTO sources (key, key_version, site_id, kind, first_seen, copy_rank,
                 successor) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id""",
-                [*identity, self._fetch.received_at, form.preference >> 2, source_id],
+                [*identity, self.fetch.received_at, form.preference >> 2, source_id],
             )
             _join_families(db, new_id, form)
             source_id = source_id or new_id
-        elif source_id and self._is_renewed:
+        elif source_id and self.is_renewed:
             source_id = _join_copies(db, source_id, form)
         return source_id
 
@@ -101,30 +97,28 @@ class PageLinker:
 
         So a site keeps the same sources in any order of arrival. A full one is marked as a trap.
         """
-        db, mark = self._db, "UPDATE sites SET is_trap = TRUE WHERE id = ?"
-        if (
-            not db.execute(
-                f"""{mark} AND sources >= ?
+        db, mark = self.db, "UPDATE sites SET is_trap = TRUE WHERE id = ?"
+        is_full = db.execute(
+            f"""{mark} AND sources >= ?
             AND NOT EXISTS (SELECT 1 FROM sources AS s WHERE s.id = ? AND s.pages)""",
-                [self._site_id, MOST_SOURCES_OF_A_SITE, source_id],
-            ).rowcount
-            or table_for(db, source_id or 0, self._site_id) != TABLES[0]
-        ):
+            [self.site_id, MOST_SOURCES_OF_A_SITE, source_id],
+        ).rowcount
+        if not is_full or table_for(db, source_id or 0, self.site_id) != TABLES[0]:
             return True
-        least_wanted = db.execute(_LEAST_WANTED, [self._site_id]).fetchone()
+        least_wanted = db.execute(_LEAST_WANTED, [self.site_id]).fetchone()
         if not least_wanted or least_wanted[:2] < (len(form.action), form.key):
             return False
         db.execute("DELETE FROM source_pages WHERE source_id = ?", least_wanted[2:])
-        db.execute(mark, [self._site_id])
+        db.execute(mark, [self.site_id])
         return True
 
     def _link(self, source_id: int, rank: int, form: FormSighting) -> None:
-        db, url = self._db, self._fetch.url
-        page = source_id, digest_of(url.encode()), self._page_id
+        db, url = self.db, self.fetch.url
+        page = source_id, digest_of(url.encode()), self.page_id
         where = rank, form.action, form.addressed_key or None
         how = form.kind, form.access, form.origin, form.url_template, form.preference
-        table = table_for(db, source_id, self._site_id)
-        db.execute(_LINK.format(table), [*page, *where, *how, self._site_id, form.caption])
+        table = table_for(db, source_id, self.site_id)
+        db.execute(_LINK.format(table), [*page, *where, *how, self.site_id, form.caption])
         _adopt_self_addressed(db, table, source_id, form.key)
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqlite_utils import Database
 
+from formgrove.daemon.store.feeds.tracking import touch_group
 from formgrove.daemon.store.pages.features import read_features, read_source
 from formgrove.daemon.store.pages.fetches import digest_of
 from formgrove.daemon.store.state import read_state
@@ -53,11 +54,9 @@ def digest_of_passages(passages: list[str]) -> int:
 
 def set_awaiting(db: Database, is_awaited: bool) -> None:
     """Record whether this process works off the backlog. If not, no assignment is provisional."""
-    changed = db.execute(
-        "UPDATE state SET awaits_meaning = ?1 WHERE awaits_meaning != ?1", [is_awaited]
-    )
-    if changed.rowcount and read_state(db).meaning_backlog:
-        _touch(db, "searchable", 0)
+    change = "UPDATE state SET awaits_meaning = ?1 WHERE awaits_meaning != ?1"
+    if db.execute(change, [is_awaited]).rowcount and read_state(db).meaning_backlog:
+        touch_group(db, "searchable", 0)
 
 
 def adopt_encoder(db: Database, encoder_id: str, name: str) -> int:
@@ -75,7 +74,7 @@ def adopt_encoder(db: Database, encoder_id: str, name: str) -> int:
     db.execute("UPDATE meaning_backlog SET only_titles = FALSE WHERE only_titles")
     db.execute("DELETE FROM meanings")
     if state.meanings:
-        _touch(db, "searchable", 0)
+        touch_group(db, "searchable", 0)
     return state.meanings
 
 
@@ -157,13 +156,7 @@ def backlog_bounds(db: Database) -> tuple[int, int, float]:
 
 def touch_source(db: Database, source_id: int) -> None:
     """Have the change feed look at the source's pages again."""
-    _touch(db, "source", source_id)
-
-
-def _touch(db: Database, kind: str, key: int) -> None:
-    db.execute(
-        "INSERT INTO touched_groups (kind, key) VALUES (?, ?) ON CONFLICT DO NOTHING", [kind, key]
-    )
+    touch_group(db, "source", source_id)
 
 
 def read_with_meaning(db: Database, domain_set: int, source_id: int) -> Source:

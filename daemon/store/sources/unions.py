@@ -58,9 +58,8 @@ def _absorb(db: Database, kept: int, other: int) -> None:
         (SELECT min(first_seen) FROM sources WHERE id IN (:kept, :other)) WHERE id = :kept""",
         ids,
     )
-    if db.execute(
-        "UPDATE OR IGNORE pins SET source_id = :kept WHERE source_id = :other", ids
-    ).rowcount:
+    move_pin = "UPDATE OR IGNORE pins SET source_id = :kept WHERE source_id = :other"
+    if db.execute(move_pin, ids).rowcount:
         db.execute("UPDATE state SET guidance = guidance + 1")
         apply_edits(db, read_state(db).domain_set)
     db.execute("DELETE FROM pins WHERE source_id = :other", ids)

@@ -37,10 +37,8 @@ def language_of_fields(db: Database, source_id: int) -> str:
 
 def attributes_of(db: Database, source_id: int, form: Form) -> dict[int, Attribute]:
     """Return the attributes of a source's fields in its domain, by the fields' positions."""
-    (domain_id,) = db.execute(
-        "SELECT domain_id FROM assignments JOIN state USING (domain_set) WHERE source_id = ?",
-        [source_id],
-    ).fetchone() or [None]
+    query = "SELECT domain_id FROM assignments JOIN state USING (domain_set) WHERE source_id = ?"
+    (domain_id,) = db.execute(query, [source_id]).fetchone() or [None]
     return read_schema(db, domain_id).match(form.fields, language_of_fields(db, source_id))
 
 

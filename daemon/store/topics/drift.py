@@ -63,6 +63,8 @@ def record_observation(db: Database, seen: Observation) -> None:
         db.execute("UPDATE drift_episodes SET ended_at = ? WHERE ended_at IS NULL", [now])
         _append(db, "drift_episodes", started_at=now, first_source=seen.source_id)
     if seen.alarm_at is not None:
+        risen = [rise.what for rise in reading.findings["share_shift"].rises]
+        examples = max(reading.findings.values(), key=lambda found: found.evidence).examples
         db.execute(
             """UPDATE drift_episodes SET evidence = ?1, reading = ?2, last_source = ?3, labels = (
                 SELECT json_group_object(id, coalesce(name, label)) FROM domains
@@ -73,13 +75,7 @@ def record_observation(db: Database, seen: Observation) -> None:
                 JOIN crawl_pages ON page_id = pages.id JOIN crawls ON crawls.id = crawl_id
                 GROUP BY name ORDER BY count(*) DESC, max(active_at) DESC LIMIT 1)
             WHERE ended_at IS NULL AND evidence < ?1""",
-            [
-                reading.evidence,
-                record,
-                seen.source_id,
-                json.dumps([rise.what for rise in reading.findings["share_shift"].rises]),
-                json.dumps(max(reading.findings.values(), key=lambda f: f.evidence).examples),
-            ],
+            [reading.evidence, record, seen.source_id, json.dumps(risen), json.dumps(examples)],
         )
     _record_reading(db, reading, seen.counted)
 
@@ -93,15 +89,12 @@ def _record_reading(db: Database, reading: Reading, counted: int) -> None:
 
 class OpenEpisode(msgspec.Struct):
     started_at: float
-    first_source: int
     rebuilt_in: int | None
 
 
 def open_episode(db: Database) -> OpenEpisode | None:
-    row = db.execute(
-        "SELECT started_at, first_source, rebuilt_in FROM drift_episodes WHERE ended_at IS NULL"
-    ).fetchone()
-    return OpenEpisode(*row) if row else None
+    query = "SELECT started_at, rebuilt_in FROM drift_episodes WHERE ended_at IS NULL"
+    return next((OpenEpisode(*row) for row in db.execute(query)), None)
 
 
 def end_episode(db: Database, reading: Reading, counted: int) -> None:
@@ -133,16 +126,9 @@ def record_generation(
     """Record a rebuild's churn and centroid movements. Call once its domains are serving."""
     [(generation, counted)] = db.execute("SELECT generation, counted FROM state, drift_state")
     db.execute("UPDATE drift_state SET movements = ?", [json.dumps(list(movements.items()))])
-    _append(
-        db,
-        "drift_rebuilds",
-        at=time.time(),
-        sources=counted,
-        generation=generation,
-        churn=churn,
-        largest_movement=max(movements.values(), default=0),
-        last_source=last_source,
-    )
+    when = {"at": time.time(), "sources": counted, "generation": generation}
+    change = {"churn": churn, "largest_movement": max(movements.values(), default=0)}
+    _append(db, "drift_rebuilds", last_source=last_source, **when, **change)
     note_episodes_rebuilt(db)
 
 

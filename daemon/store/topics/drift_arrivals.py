@@ -12,6 +12,7 @@ from formgrove.daemon.store.topics.drift import newest_source
 from formgrove.models.drift import Arrival
 
 _LONGEST_BACKLOG = 2000
+_AMONG_IDS = "source_id IN (SELECT value FROM json_each(?))"
 _SERVING_ENCODER = "SELECT d.encoder_id FROM state LEFT JOIN domain_sets AS d ON id = domain_set"
 # Words alone score otherwise against domains that were found by meaning than against their own.
 _PROVISIONAL_SCALE = "provisional"
@@ -49,10 +50,8 @@ def read_arrival(db: Database, source_id: int, site: str) -> Arrival:
     """
     source = read_source(db, source_id)
     [(encoder_id,)] = db.execute(_SERVING_ENCODER)
-    events = db.execute(
-        "SELECT cause, domain_id, score FROM source_events WHERE source_id = ? ORDER BY id",
-        [source_id],
-    ).fetchall()
+    query = "SELECT cause, domain_id, score FROM source_events WHERE source_id = ? ORDER BY id"
+    events = db.execute(query, [source_id]).fetchall()
     if uses_stored_meanings(db):
         source.meaning = meanings_of(db, [source_id]).get(source_id, b"")
     if source.meaning:
@@ -68,22 +67,12 @@ def read_arrival(db: Database, source_id: int, site: str) -> Arrival:
 
 def domains_of(db: Database, source_ids: Sequence[int]) -> dict[int, int | None]:
     """Return each source's domain, unless the domains use meaning and it was placed without."""
-    return dict(
-        db.execute(
-            f"""SELECT source_id, found FROM assignments
-            WHERE domain_set = (SELECT domain_set FROM state)
-            AND (meaning_id IS NOT NULL OR ({_SERVING_ENCODER}) IS NULL)
-            AND source_id IN (SELECT value FROM json_each(?))""",
-            [json.dumps(source_ids)],
-        )
-    )
+    query = f"""SELECT source_id, found FROM assignments
+        WHERE domain_set = (SELECT domain_set FROM state) AND {_AMONG_IDS}
+        AND (meaning_id IS NOT NULL OR ({_SERVING_ENCODER}) IS NULL)"""
+    return dict(db.execute(query, [json.dumps(source_ids)]))
 
 
 def meanings_of(db: Database, source_ids: Sequence[int]) -> dict[int, bytes]:
-    return dict(
-        db.execute(
-            """SELECT source_id, meaning FROM meanings
-            WHERE source_id IN (SELECT value FROM json_each(?))""",
-            [json.dumps(source_ids)],
-        )
-    )
+    query = f"SELECT source_id, meaning FROM meanings WHERE {_AMONG_IDS}"
+    return dict(db.execute(query, [json.dumps(source_ids)]))

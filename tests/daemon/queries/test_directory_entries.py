@@ -5,7 +5,7 @@ import random
 
 from sqlite_utils import Database
 
-from formgrove.daemon.store.file.consistency import disagreements
+from formgrove.daemon.upkeep.checking import disagreements
 from tests.daemon_process import Daemon
 
 TEXT = "<p>Box kites, deltas and spare lines, sewn beside the beach since the seventies.</p>"

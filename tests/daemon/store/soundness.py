@@ -1,7 +1,7 @@
 """What must be true of a store, whatever has happened to it."""
 
-from formgrove.daemon.store.file.consistency import disagreements
 from formgrove.daemon.store.file.opening import open_snapshot
+from formgrove.daemon.upkeep.checking import disagreements
 from tests.daemon.store.crawling import column
 
 

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from formgrove.daemon.errors import Gone
-from formgrove.daemon.queries.pages.changes import list_changes
+from formgrove.daemon.queries.changes import list_changes
 from formgrove.daemon.queries.pages.exports import all_assignments
 from formgrove.daemon.store.feeds import changes, tracking
 from formgrove.daemon.store.file.opening import open_for_writing

@@ -8,8 +8,7 @@ import pytest
 
 from formgrove.daemon.errors import Gone, UserError
 from formgrove.daemon.feed import source_entries
-from formgrove.daemon.queries.pages.changes import list_changes
-from formgrove.daemon.queries.sources.source_changes import list_source_changes
+from formgrove.daemon.queries.changes import list_changes, list_source_changes
 from formgrove.daemon.queries.sources.source_lists import list_sources
 from formgrove.daemon.store.feeds import tracking
 from formgrove.daemon.store.file.opening import open_for_writing
