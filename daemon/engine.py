@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import AsyncIterator, Callable, Iterable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager, suppress
 
 from formgrove.daemon.answers.operations import StoreStatus
 from formgrove.daemon.assign.live import LiveAssigner
@@ -11,7 +11,7 @@ from formgrove.daemon.edits.taxonomy import TaxonomyWatcher
 from formgrove.daemon.errors import Unavailable
 from formgrove.daemon.feed.changes import ChangeFeed
 from formgrove.daemon.ingest.pipeline import Pipeline
-from formgrove.daemon.ingest.reextraction import Reextractor
+from formgrove.daemon.ingest.reextraction import renew_some
 from formgrove.daemon.jobs.due import Due, Facts, due
 from formgrove.daemon.jobs.runner import JobRunner, Run
 from formgrove.daemon.jobs.stored_facts import StoredFacts, read_facts, sites_due
@@ -63,7 +63,7 @@ class Engine:
             "sweep": self._rebuild_changed_sites,
             "encode": self.backlog.encode_some,
             "index": lambda _: store.read(self.meaning_index.refresh),
-            "extract": Reextractor(store, self.pipeline.parsers, self.live).renew_some,
+            "extract": lambda _: renew_some(store, self.pipeline.parsers, self.live),
             "drift": drift.step,
             "harvest": self.targets.measure_harvests,
             "changes": self.changes.enter_some,
@@ -148,10 +148,6 @@ async def running_engine(settings: Settings) -> AsyncIterator[Engine]:
             await store.write(set_awaiting, engine.encoder.is_working)
             if engine.taxonomy:
                 await engine.taxonomy.apply()
-        async with AsyncExitStack() as stack:
-            stack.push_async_callback(engine.rebuilder.close)
-            await stack.enter_async_context(in_background(engine.pipeline.parsers.run))
-            if engine.encoder.model:
-                await stack.enter_async_context(in_background(engine.encoder.run))
-            await stack.enter_async_context(in_background(engine.jobs.run))
+        loops = [engine.pipeline.parsers.run, engine.encoder.run, engine.jobs.run]
+        async with aclosing(engine.rebuilder), in_background(*loops):
             yield engine

@@ -3,16 +3,15 @@
 import ipaddress
 import logging
 import socket
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
 
 from formgrove.daemon.api.app import build_app
 from formgrove.daemon.engine import Engine, running_engine
 from formgrove.daemon.errors import UserError
-from formgrove.daemon.inlets.folders import start_watching
-from formgrove.daemon.inlets.kafka import start_change_topic, start_kafka
-from formgrove.daemon.processes.connections import serving_http
-from formgrove.daemon.processes.listening import listen, resolve, url_of
+from formgrove.daemon.inlets.folders import folder_loop
+from formgrove.daemon.processes.connections import listen, resolve, serving_http, url_of
+from formgrove.daemon.processes.loops import Loop, in_background
 from formgrove.daemon.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -23,20 +22,26 @@ _DRAIN_SECONDS = 30
 @asynccontextmanager
 async def serving(settings: Settings) -> AsyncIterator[tuple[Engine, str]]:
     """Give the engine and the API's URL. On leaving, requests in progress are finished first."""
-    async with AsyncExitStack() as stack:
-        listener = stack.enter_context(_listen(settings))
-        engine = await stack.enter_async_context(running_engine(settings))
-        if settings.watch:
-            await start_watching(stack, engine)
-        if settings.topic or settings.features_topic:
-            await start_kafka(stack, engine)
-        if settings.changes_topic:
-            await start_change_topic(stack, engine, settings.changes_topic)
-        await stack.enter_async_context(serving_http(build_app(engine), listener, _DRAIN_SECONDS))
-        url = url_of(listener)
-        logger.info("serving %s at %s", settings.data, url)
-        yield engine, url
-        logger.info("stopping")
+    with _listen(settings) as listener:
+        async with (
+            running_engine(settings) as engine,
+            in_background(*_inlets(engine)),
+            serving_http(build_app(engine), listener, _DRAIN_SECONDS),
+        ):
+            url = url_of(listener)
+            logger.info("serving %s at %s", settings.data, url)
+            yield engine, url
+            logger.info("stopping")
+
+
+def _inlets(engine: Engine) -> Iterator[Loop]:
+    settings = engine.settings
+    if settings.watch:
+        yield folder_loop(engine)
+    if settings.topic or settings.features_topic or settings.changes_topic:
+        from formgrove.daemon.inlets.kafka import kafka_loops  # aiokafka is slow to import.
+
+        yield from kafka_loops(engine)
 
 
 def _listen(settings: Settings) -> socket.socket:

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from sqlite_utils import Database
 
-from formgrove.daemon.assign.matches import DomainMatch
-from formgrove.daemon.assign.stored_models import StoredModels
+from formgrove.daemon.assign.stored_models import DomainMatch, StoredModels
 from formgrove.daemon.store.sources.meanings import read_with_meaning
 
 

@@ -8,16 +8,10 @@ meaning is its text's embedding, which comes later and may change its domain.
 from sqlite_utils import Database
 
 from formgrove.daemon.assign.evidence import restate_evidence
-from formgrove.daemon.assign.matches import DomainMatch
-from formgrove.daemon.assign.stored_models import StoredModels
+from formgrove.daemon.assign.stored_models import DomainMatch, StoredModels
 from formgrove.daemon.kinds import Cause
 from formgrove.daemon.store.pages.features import is_among_read_pages, read_features
-from formgrove.daemon.store.sources.meanings import (
-    is_provisional,
-    read_with_meaning,
-    touch_source,
-    uses_stored_meanings,
-)
+from formgrove.daemon.store.sources import meanings
 from formgrove.daemon.store.state import read_state
 from formgrove.daemon.store.topics.drift import record_page_fit
 from formgrove.daemon.store.topics.steering import steered
@@ -43,12 +37,7 @@ class LiveAssigner:
     def __init__(self) -> None:
         self.models = StoredModels()
 
-    def assign_page(
-        self,
-        db: Database,
-        url: str,
-        has_new_text: bool = False,
-    ) -> list[DomainMatch]:
+    def assign_page(self, db: Database, url: str, has_new_text: bool = False) -> list[DomainMatch]:
         """Place a stored page in a section and assign its new sources. Return their matches.
 
         With `has_new_text`, its known sources are assigned again too. Its section stays.
@@ -93,7 +82,9 @@ class LiveAssigner:
 
         With a `cause`, and if these domains are serving, it also goes in the source's history.
         """
-        domain_match = known or self._match_stored(db, domain_set, source_id)
+        if (domain_match := known) is None:
+            source = meanings.read_with_meaning(db, domain_set, source_id)
+            domain_match = self.models.match(db, domain_set, source)
         given = {"set": domain_set, "source": source_id}
         db.execute(_ASSIGN, given | domain_match._asdict())
         if cause:
@@ -105,7 +96,7 @@ class LiveAssigner:
     def assign_encoded(self, db: Database, source_id: int, is_first: bool) -> DomainMatch | None:
         """Assign a source again now that its meaning is stored, if the domains can use that."""
         state = read_state(db)
-        if state.domain_set is None or not uses_stored_meanings(db):
+        if state.domain_set is None or not meanings.uses_stored_meanings(db):
             return None
         if not is_first:
             return self._assign_recrawled(db, state.domain_set, source_id)
@@ -118,15 +109,15 @@ class LiveAssigner:
         """
         given = {"set": domain_set, "source": source_id}
         [(domain_id, score, is_awaited)] = db.execute(
-            f"""SELECT found, score, {is_provisional(":source")} FROM assignments
+            f"""SELECT found, score, {meanings.is_provisional(":source")} FROM assignments
             WHERE domain_set = :set AND source_id = :source""",
             given,
         )
         model, ids = self.models.domain_model(db, domain_set)
-        source = read_with_meaning(db, domain_set, source_id)
+        source = meanings.read_with_meaning(db, domain_set, source_id)
         match = model.match(source)
         domain_match = DomainMatch.of(match, ids)
-        touch_source(db, source_id)
+        meanings.touch_source(db, source_id)
         if is_awaited and model.has_meaning and domain_match.domain_id in (None, domain_id):
             # Words alone are too weak to take a domain away. The meaning decides, when it comes.
             return domain_match
@@ -138,9 +129,6 @@ class LiveAssigner:
             domain_match = staying._replace(natural_topic=natural)
         cause: Cause | None = None if domain_match.domain_id == domain_id else "recrawl"
         return self.store_assignment(db, domain_set, source_id, domain_match, cause)
-
-    def _match_stored(self, db: Database, domain_set: int, source_id: int) -> DomainMatch:
-        return self.models.match(db, domain_set, read_with_meaning(db, domain_set, source_id))
 
     def store_placement(self, db: Database, tree: int, page_id: int) -> tuple[int | None, float]:
         """Find and store a page's section. Return its id and score."""

@@ -7,6 +7,7 @@ from contextlib import aclosing, asynccontextmanager
 from typing import Any, TypeAlias
 
 from formgrove.daemon.ingest.triage import Arrival
+from formgrove.daemon.processes.loops import cancel
 from formgrove.streams.inlet import Batch, Inlet
 
 RECORDS_IN_A_PART = 64
@@ -57,10 +58,7 @@ async def parsed_parts(
         yield in_order()
     finally:
         unused = (started.get_nowait() for _ in range(started.qsize()))
-        tasks = [starter, *(part[0] for part in unused if part)]
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await cancel(starter, *(part[0] for part in unused if part))
 
 
 def _receive(n_records: int) -> float:

@@ -12,16 +12,11 @@ from sqlite_utils import Database
 
 from formgrove.daemon.answers.assignments import Result
 from formgrove.daemon.assign.live import LiveAssigner
-from formgrove.daemon.assign.matches import DomainMatch
+from formgrove.daemon.assign.stored_models import DomainMatch
+from formgrove.daemon.ingest import writing
 from formgrove.daemon.ingest.look_ahead import CLOCK_STEP, RECORDS_IN_A_PART, parsed_parts
 from formgrove.daemon.ingest.parser_pool import ParserPool, rank_of
 from formgrove.daemon.ingest.triage import Arrival, admit, triage
-from formgrove.daemon.ingest.writing import (
-    classify_arrivals,
-    look_up_again,
-    mark_unchanged,
-    store_arrivals,
-)
 from formgrove.daemon.meaning.backlog import MeaningBacklog
 from formgrove.daemon.metrics.registry import Metrics
 from formgrove.daemon.processes.pool import OrderedPool
@@ -74,7 +69,7 @@ class Pipeline:
         def write(
             db: Database, arrivals: list[Arrival], completed: Batch | None
         ) -> tuple[list[Result], list[DomainMatch]]:
-            outcome = store_arrivals(db, self._live, arrivals, describe=not move)
+            outcome = writing.store_arrivals(db, self._live, arrivals, describe=not move)
             for arrival in arrivals:
                 if not arrival.fetch and name != REPLAY:
                     keep_letter(db, arrival.record, arrival.reason, name, arrival.received_at)
@@ -86,7 +81,8 @@ class Pipeline:
             with self._working_on(arrivals):
                 async with self._writer.lend(rank_of(len(arrivals))) as store:
                     results, matches = await store.write(write, arrivals, completed)
-            self._count(name, arrivals, results, matches)
+            self._count(name, arrivals, results)
+            self._metrics.count_assignments(matches)
             return results
 
         answers = []
@@ -110,7 +106,7 @@ class Pipeline:
         is_provisional = any(source.provisional for result in results for source in result.sources)
         is_few = len(records) <= FEW_RECORDS
         if is_few and is_provisional and await self._backlog.wait_if_keeping_up():
-            return await self._store.read(look_up_again, results)
+            return await self._store.read(writing.look_up_again, results)
         return results
 
     async def classify(self, records: Sequence[Record]) -> list[Result]:
@@ -119,7 +115,7 @@ class Pipeline:
         await self.parsers.parse_arrivals(arrivals, keep_html=False)
         pages = [arrival.fetch.page for arrival in arrivals if arrival.fetch and arrival.fetch.page]
         meanings = await self._backlog.encode_unstored(pages) if len(records) <= FEW_RECORDS else {}
-        return await self._store.read(classify_arrivals, self._live, arrivals, meanings)
+        return await self._store.read(writing.classify_arrivals, self._live, arrivals, meanings)
 
     @property
     def is_flooded(self) -> bool:
@@ -150,13 +146,11 @@ class Pipeline:
         for fetch in filter(None, (arrival.fetch for arrival in arrivals)):
             fetch.crawl = fetch.crawl or self._settings.crawl
         with self._working_on(arrivals):
-            await self._store.read(mark_unchanged, arrivals, keep_html)
+            await self._store.read(writing.mark_unchanged, arrivals, keep_html)
             await self.parsers.parse_arrivals(arrivals, keep_html)
         return arrivals
 
-    def _count(
-        self, name: str, arrivals: list[Arrival], results: list[Result], matches: list[DomainMatch]
-    ) -> None:
+    def _count(self, name: str, arrivals: list[Arrival], results: list[Result]) -> None:
         metrics = self._metrics
         for status, count in Counter(result.status for result in results).items():
             metrics.records.labels(name, status).inc(count)
@@ -166,8 +160,6 @@ class Pipeline:
         if arrivals:
             metrics.last_record.set_to_current_time()
             metrics.ingest_seconds.observe(time.time() - arrivals[0].received_at)
-        for match in matches:
-            metrics.count_assignment(match.domain_id, match.score)
 
 
 class _Request(Inlet):

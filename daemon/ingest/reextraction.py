@@ -1,4 +1,7 @@
-"""Extracting stored HTML again, in the background. The queue is in the store, so it resumes."""
+"""Extracting again what an older extractor stored, and the pages that the operator queues.
+
+The queue is in the store, so it resumes.
+"""
 
 import logging
 import time
@@ -31,57 +34,53 @@ class _StoredPage(NamedTuple):
     """Or why the page can't be read."""
 
 
-class Reextractor:
-    """Renews what an older extractor stored, and the pages that the operator queues."""
+async def renew_some(store: Store, parsers: ParserPool, live: LiveAssigner) -> bool:
+    """Extract the next pages of the queue again. Return whether there were any."""
+    if not (pages := await store.read(_next_pages)):
+        return False
+    requests = [page.request for page in pages if isinstance(page.request, ParseRequest)]
+    parsed = iter(await parsers.parse(requests))
+    outcomes = [p.request if isinstance(p.request, str) else next(parsed) for p in pages]
+    await store.write(_write, live, list(zip(pages, outcomes, strict=True)))
+    return True
 
-    def __init__(self, store: Store, parsers: ParserPool, live: LiveAssigner) -> None:
-        self._store = store
-        self._parsers = parsers
-        self._live = live
 
-    async def renew_some(self, _: object) -> bool:
-        """Extract the next pages of the queue again. Return whether there were any."""
-        if not (pages := await self._store.read(_next_pages)):
-            return False
-        requests = [page.request for page in pages if isinstance(page.request, ParseRequest)]
-        parsed = iter(await self._parsers.parse(requests))
-        outcomes = [p.request if isinstance(p.request, str) else next(parsed) for p in pages]
-        await self._store.write(self._write, list(zip(pages, outcomes, strict=True)))
-        return True
+def _write(
+    db: Database, live: LiveAssigner, outcomes: list[tuple[_StoredPage, Extracted | str]]
+) -> None:
+    for stored, outcome in outcomes:
+        found = db.execute(
+            """SELECT url, fetched_at, normaliser_version
+            FROM pages JOIN outdated_pages ON page_id = id WHERE id = ? AND digest = ?""",
+            [stored.id, stored.digest],
+        ).fetchone()
+        if found is None:  # It was fetched again or deleted meanwhile.
+            continue
+        if isinstance(outcome, Extracted):
+            outcome.html = stored.html
+            outcome = with_pinned_forms(db, found[0], outcome)
+            outcome.versions = (found[2], *outcome.versions[1:])  # Its URL stays as it is.
+            outcome = _replace(db, live, outcome, *found[:2])
+        if outcome:
+            logger.warning("%r stays as it is until its next fetch: %s", found[0], outcome)
+            db.execute("REPLACE INTO outdated_pages VALUES (?, FALSE)", [stored.id])
 
-    def _write(self, db: Database, outcomes: list[tuple[_StoredPage, Extracted | str]]) -> None:
-        for stored, outcome in outcomes:
-            found = db.execute(
-                """SELECT url, fetched_at, normaliser_version
-                FROM pages JOIN outdated_pages ON page_id = id WHERE id = ? AND digest = ?""",
-                [stored.id, stored.digest],
-            ).fetchone()
-            if found is None:  # It was fetched again or deleted meanwhile.
-                continue
-            if isinstance(outcome, Extracted):
-                outcome.html = stored.html
-                outcome = with_pinned_forms(db, found[0], outcome)
-                outcome.versions = (found[2], *outcome.versions[1:])  # Its URL stays as it is.
-                outcome = self._replace(db, outcome, *found[:2])
-            if outcome:
-                logger.warning("%r stays as it is until its next fetch: %s", found[0], outcome)
-                db.execute("REPLACE INTO outdated_pages VALUES (?, FALSE)", [stored.id])
 
-    def _replace(self, db: Database, page: Extracted, url: str, date: float) -> str:
-        """Store the page anew, and return why that failed, if it did."""
-        fetch = Fetch(url=url, fetched_at=date, received_at=time.time(), page=page)
-        try:
-            with db.atomic():
-                if page.redirect or page.stands_for == "not_found":
-                    bury_page(db, url, date, page.digest, page.redirect)
-                    return ""
-                store_page(db, fetch, page, date)
-                self._live.assign_page(db, url, has_new_text=fetch.has_new_text)
-        except Exception as error:
-            if is_store_fault(error):
-                raise
-            return f"internal error: {error!r}"
-        return ""
+def _replace(db: Database, live: LiveAssigner, page: Extracted, url: str, date: float) -> str:
+    """Store the page anew, and return why that failed, if it did."""
+    fetch = Fetch(url=url, fetched_at=date, received_at=time.time(), page=page)
+    try:
+        with db.atomic():
+            if page.redirect or page.stands_for == "not_found":
+                bury_page(db, url, date, page.digest, page.redirect)
+                return ""
+            store_page(db, fetch, page, date)
+            live.assign_page(db, url, has_new_text=fetch.has_new_text)
+    except Exception as error:
+        if is_store_fault(error):
+            raise
+        return f"internal error: {error!r}"
+    return ""
 
 
 def _next_pages(db: Database) -> list[_StoredPage]:

@@ -1,6 +1,7 @@
 """Sorting records before parsing: a page to parse, a fetch to skip, or a record to reject."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -174,8 +175,6 @@ def _reason_to_skip(record: CrawlRecord, fetch: Fetch) -> str:
 def _other_urls(urls: Iterable[str], own: str) -> Iterator[str]:
     """Yield the valid URLs, normalised, except `own`. An invalid one doesn't cost the page."""
     for url in urls:
-        try:
+        with suppress(ValueError):
             if (normalised := normalise_url(url)) != own:
                 yield normalised
-        except ValueError:
-            continue

@@ -11,14 +11,8 @@ from sqlite_utils import Database
 
 from formgrove.daemon.answers.assignments import Assignment, Result, Status
 from formgrove.daemon.assign.live import LiveAssigner
-from formgrove.daemon.assign.matches import DomainMatch
-from formgrove.daemon.ingest.parser import (
-    VERSIONS,
-    ParseRequest,
-    digest_of_page,
-    parse,
-    ready_to_store,
-)
+from formgrove.daemon.assign.stored_models import DomainMatch
+from formgrove.daemon.ingest import parser
 from formgrove.daemon.ingest.triage import Arrival
 from formgrove.daemon.queries.pages.assignments import assignment_of
 from formgrove.daemon.queries.pages.classification import classify
@@ -54,8 +48,8 @@ def mark_unchanged(db: Database, arrivals: Sequence[Arrival], keep_html: bool) -
     stored = dict(db.execute(f"{_STORED} IN (SELECT value FROM json_each(?))", [urls]))
     for arrival, request in requests:
         digest = stored.get(request.url)
-        if arrival.fetch and digest is not None and digest == digest_of_page(request):
-            arrival.fetch.page = Extracted(digest, "", [], "", b"", None, None, VERSIONS)
+        if arrival.fetch and digest is not None and digest == parser.digest_of_page(request):
+            arrival.fetch.page = Extracted(digest, "", [], "", b"", None, None, parser.VERSIONS)
             arrival.spared_parse = request
 
 
@@ -125,14 +119,14 @@ def _store_or_reject(
     return result, matches
 
 
-def _parse_if_no_longer_stored(db: Database, fetch: Fetch, request: ParseRequest) -> None:
+def _parse_if_no_longer_stored(db: Database, fetch: Fetch, request: parser.ParseRequest) -> None:
     """Replace a stand-in by the real page, if the stored one has gone or changed meanwhile.
 
     That is rare, and this very HTML has been parsed before, so it needs no process of its own.
     """
     assert fetch.page
     if db.execute(f"{_STORED} = ?", [request.url]).fetchone() != (request.url, fetch.page.digest):
-        fetch.page = parse(request)
+        fetch.page = parser.parse(request)
 
 
 def with_pinned_forms(db: Database, url: str, page: Extracted) -> Extracted:
@@ -148,7 +142,7 @@ def with_pinned_forms(db: Database, url: str, page: Extracted) -> Extracted:
         return page
     html, charset = zstandard.decompress(page.html), PageFeatures.from_bytes(page.features).charset
     features = extract_from_utf8(url, html, page.searchable, charset, lost)
-    return ready_to_store(features, page.digest, page.html, page.searchable)
+    return parser.ready_to_store(features, page.digest, page.html, page.searchable)
 
 
 def classify_arrivals(

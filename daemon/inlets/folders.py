@@ -4,12 +4,11 @@ import asyncio
 import logging
 from collections.abc import AsyncGenerator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack
 from functools import partial
 
 from formgrove.daemon.engine import Engine
 from formgrove.daemon.errors import UserError
-from formgrove.daemon.processes.loops import in_background
+from formgrove.daemon.processes.loops import Loop
 from formgrove.daemon.store.positions import read_positions, write_positions
 from formgrove.streams.inlet import Batch, Inlet
 from formgrove.streams.watch.inlet import POLL_SECONDS, Watcher
@@ -17,7 +16,7 @@ from formgrove.streams.watch.inlet import POLL_SECONDS, Watcher
 logger = logging.getLogger(__name__)
 
 
-async def start_watching(stack: AsyncExitStack, engine: Engine) -> None:
+def folder_loop(engine: Engine) -> Loop:
     data = engine.settings.data
     for folder in engine.settings.watch:
         if folder.resolve().is_relative_to(data.resolve()):
@@ -26,8 +25,7 @@ async def start_watching(stack: AsyncExitStack, engine: Engine) -> None:
             )
     inlet = _WatchedFolders(engine)
     engine.checks.append(lambda: inlet.storing_problem or inlet.reading_problem)
-    take = partial(engine.pipeline.take, inlet, "file", write_positions)
-    await stack.enter_async_context(in_background(take))
+    return partial(engine.pipeline.take, inlet, "file", write_positions)
 
 
 class _WatchedFolders(Inlet):

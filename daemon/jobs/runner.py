@@ -17,6 +17,7 @@ from formgrove.daemon.jobs.due import Due
 from formgrove.daemon.jobs.table import KINDS, Job
 from formgrove.daemon.kinds import JobKind
 from formgrove.daemon.processes.children import ChildLost, RequestFailed
+from formgrove.daemon.processes.loops import cancel
 
 logger = logging.getLogger(__name__)
 
@@ -82,10 +83,7 @@ class JobRunner:
                         await self._look_now.wait()
         finally:
             self._is_stopping = True
-            tasks = [task for _, task in self._running.values()]
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+            await cancel(*(task for _, task in self._running.values()))
 
     def ask(self, job: Job, reason: str = "it was asked for") -> Run:
         """Return a run that will see all that is stored now. It waits only for a slot."""

@@ -6,25 +6,25 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
+from msgspec.structs import replace
 from sqlite_utils import Database
 
 from formgrove.daemon.assign.live import LiveAssigner
-from formgrove.daemon.assign.matches import DomainMatch
+from formgrove.daemon.assign.stored_models import DomainMatch
 from formgrove.daemon.errors import UserError
 from formgrove.daemon.jobs.runner import JobRunner, Run
 from formgrove.daemon.jobs.table import Job
 from formgrove.daemon.meaning.encoder_process import EncoderProcess
 from formgrove.daemon.metrics.registry import Metrics
+from formgrove.daemon.queries.pages.classification import passages_to_encode
 from formgrove.daemon.settings import Settings
 from formgrove.daemon.store.file.access import Store
 from formgrove.daemon.store.pages.fetches import Extracted
 from formgrove.daemon.store.sources import meanings
-from formgrove.daemon.store.sources.lookup import find_source
 from formgrove.daemon.store.sources.meanings import AwaitedSource
 from formgrove.daemon.store.state import read_state
 from formgrove.daemon.store.topics import declared
 from formgrove.models.meaning.vectors import with_site
-from formgrove.models.pages.features import PageFeatures
 
 logger = logging.getLogger(__name__)
 
@@ -87,9 +87,8 @@ class MeaningBacklog:
     async def encode_topics(self) -> None:
         """Give each declared topic that lacks it its meaning, if the model is loaded."""
         if self.encoder.state == "ready":
-            for id_, topic in (
-                await self._store.read(declared.read_topics, "meaning IS NULL")
-            ).items():
+            lacking = await self._store.read(declared.read_topics, "meaning IS NULL")
+            for id_, topic in lacking.items():
                 meaning = await self.encoder.encode([topic.text])
                 await self._store.write(declared.store_topic_meaning, id_, topic, meaning)
 
@@ -113,8 +112,7 @@ class MeaningBacklog:
             sites = await self.encoder.encode_each([source.site_passages for source, _ in encoded])
             pairs = zip(encoded, sites, strict=True)
             encoded = [(source, own and with_site(own, site)) for (source, own), site in pairs]
-        for match in await self._store.write(self._store_meanings, encoded):
-            self._metrics.count_assignment(match.domain_id, match.score)
+        self._metrics.count_assignments(await self._store.write(self._store_meanings, encoded))
         self._metrics.encoded.inc(sum(meaning is not None for _, meaning in encoded))
 
     async def encode_some(self, run: Run) -> bool:
@@ -165,11 +163,5 @@ class MeaningBacklog:
 
 
 def _unstored(db: Database, pages: Sequence[Extracted]) -> list[list[str]]:
-    if not meanings.uses_stored_meanings(db):
-        return []
-    return [
-        meanings.passages_on(PageFeatures.from_bytes(page.features), rank)
-        for page in pages
-        for rank, form in enumerate(page.forms[:_KEEPING_UP_SOURCES])
-        if find_source(db, form) is None
-    ]
+    shortened = (replace(page, forms=page.forms[:_KEEPING_UP_SOURCES]) for page in pages)
+    return [passages for page in shortened for passages in passages_to_encode(db, page)]

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
-from typing import NoReturn
 
 from formgrove.daemon.answers.operations import EncoderState
 from formgrove.daemon.errors import Unavailable, UserError
@@ -30,7 +29,7 @@ class EncoderProcess:
     def __init__(
         self,
         model: str | None,
-        on_load: Callable[[str], Awaitable[None]] | None = None,
+        on_load: Callable[[str], Awaitable[None]],
         consequence: str = "working by words alone",
     ) -> None:
         self.model = model
@@ -48,8 +47,10 @@ class EncoderProcess:
         """Whether meanings are coming, now or once the model has loaded."""
         return self.state not in ("off", "unavailable")
 
-    async def run(self) -> NoReturn:
-        assert self.model
+    async def run(self) -> None:
+        """Keep the model loaded until cancelled, if there is one."""
+        if not self.model:
+            return
         pause = _FIRST_RETRY_SECONDS
         try:
             while True:
@@ -114,8 +115,7 @@ class EncoderProcess:
             await self._child.stop()  # Preparing took memory that a fresh process won't.
             reply = await self._child.ask(Load(model, may_fetch=True), _ANSWER_SECONDS)
         assert reply.encoder_id
-        if self._on_load:
-            await self._on_load(reply.encoder_id)
+        await self._on_load(reply.encoder_id)
         self.id, self.state, self.problem = reply.encoder_id, "ready", None
         logger.info("the model %s is ready", model)
 

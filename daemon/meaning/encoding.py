@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from formgrove.daemon.processes.children import answer_requests
-from formgrove.daemon.processes.priority import lower_priority
+from formgrove.daemon.processes.children import answer_requests, lower_priority
 
 if TYPE_CHECKING:
     from formgrove.models import Encoder

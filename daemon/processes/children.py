@@ -13,6 +13,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
+from pathlib import Path
 from typing import Generic, TypeVar
 
 import msgspec
@@ -24,6 +25,9 @@ _HEADER_BYTES = 8
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 # Imports on a cold disk are slow, and must not count against the first request.
 _START_SECONDS = 120
+# Against a busy process this gets a quarter of a core, so a rebuild ends under any load.
+_NICENESS = 5
+_NICENESS_TRIES = 50
 
 
 class RequestFailed(Exception):
@@ -135,6 +139,22 @@ def answer_requests(request_type: type[Request], answer: Callable[[Request], obj
         except Exception as error:
             traceback.print_exc()
             reply = _frame((f"internal error: {error!r}", None))
+
+
+def lower_priority(by: int = _NICENESS) -> None:
+    """In a child, let ingestion and queries have the processor first."""
+    niceness = os.nice(by)
+    # Linux shares the processor among sessions first, and a process's niceness counts only
+    # within its own. Each child is alone in its session, so that must be made nice too.
+    if os.getsid(0) != os.getpid():
+        return
+    with contextlib.suppress(OSError):  # No autogroups here, or none that may be changed.
+        for _ in range(_NICENESS_TRIES):
+            try:
+                Path("/proc/self/autogroup").write_text(str(niceness))
+                return
+            except BlockingIOError:  # The kernel takes ten such writes a second, from everyone.
+                time.sleep(0.1)
 
 
 def _frame(message: object) -> bytes:

@@ -1,28 +1,56 @@
-"""Serving HTTP, while closing the connections that send no request.
+"""Opening a port and serving HTTP on it, while closing the connections that send no request.
 
 aiohttp waits for a first request without end, and asyncio logs a traceback for each connection that
 it can't accept.
 """
 
 import asyncio
+import errno
 import logging
 import resource
 import socket
 import time
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import asynccontextmanager, suppress
 from functools import partial
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from formgrove.daemon.errors import UserError
 from formgrove.daemon.processes.loops import in_background
 
 logger = logging.getLogger(__name__)
 
 IDLE_SECONDS = 60
 _WARN_EVERY_SECONDS = 60
+
+
+def resolve(host: str, port: int, flags: str = "--") -> tuple[socket.AddressFamily, Any]:
+    """Look up an address. `flags` is how its options' names start, for the errors."""
+    try:
+        # IPv4 first, since that is where the commands look for `localhost`'s daemon.
+        family, *_, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+    except (OSError, UnicodeError) as error:
+        raise UserError(f"{flags}host {host!r} is not an address: {error}") from error
+    return family, address
+
+
+def listen(family: socket.AddressFamily, address: Any, flags: str = "--") -> socket.socket:
+    host, port, *_ = address
+    try:
+        return socket.create_server(address, family=family, backlog=1024)
+    except OSError as error:
+        if error.errno == errno.EADDRNOTAVAIL:
+            raise UserError(f"{flags}host {host} is not an address of this machine") from error
+        cause = "is in use" if error.errno == errno.EADDRINUSE else f"can't be used: {error}"
+        raise UserError(f"port {port} {cause}; choose another with {flags}port") from error
+
+
+def url_of(listener: socket.socket) -> str:
+    host, port, *_ = listener.getsockname()
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 @asynccontextmanager
@@ -35,12 +63,13 @@ async def serving_http(
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=drain_seconds)
     await runner.setup()
     assert runner.server
-    async with AsyncExitStack() as stack:
-        stack.push_async_callback(runner.cleanup)
-        stack.callback(listener.close)
-        for loop in partial(connections.accept, listener, runner.server), connections.close_idle:
-            await stack.enter_async_context(in_background(loop))
-        yield
+    accept = partial(connections.accept, listener, runner.server)
+    try:
+        async with in_background(accept, connections.close_idle):
+            yield
+    finally:
+        listener.close()
+        await runner.cleanup()
 
 
 class _Connections:

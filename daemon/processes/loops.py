@@ -4,7 +4,7 @@ import asyncio
 import logging
 import signal
 from collections.abc import AsyncIterator, Callable, Coroutine
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from typing import TypeAlias
 
 from formgrove.daemon.errors import Unavailable
@@ -17,25 +17,30 @@ Loop: TypeAlias = Callable[[], Coroutine[None, None, object]]
 
 
 @asynccontextmanager
-async def in_background(run: Loop) -> AsyncIterator[None]:
-    """Keep a loop running for the length of the block, starting it again if it fails."""
-
-    async def keep_running() -> None:
-        while True:
-            try:
-                await run()
-            except Unavailable:  # The part that is unavailable has said so.
-                pass
-            except Exception:
-                logger.exception("%s failed, and will start again", run)
-            await asyncio.sleep(_RESTART_AFTER_SECONDS)
-
-    task = asyncio.create_task(keep_running())
-    try:
+async def in_background(*loops: Loop) -> AsyncIterator[None]:
+    """Keep loops running for the length of the block. They are stopped in turn, the last first."""
+    async with AsyncExitStack() as stack:
+        for loop in loops:
+            stack.push_async_callback(cancel, asyncio.create_task(_keep_running(loop)))
         yield
-    finally:
+
+
+async def _keep_running(loop: Loop) -> None:
+    while True:
+        try:
+            await loop()
+        except Unavailable:  # The part that is unavailable has said so.
+            pass
+        except Exception:
+            logger.exception("%s failed, and will start again", loop)
+        await asyncio.sleep(_RESTART_AFTER_SECONDS)
+
+
+async def cancel(*tasks: asyncio.Task[object]) -> None:
+    """Cancel tasks and wait for their ends, whatever they raise."""
+    for task in tasks:
         task.cancel()
-        await asyncio.gather(task, return_exceptions=True)
+    await asyncio.gather(*tasks, return_exceptions=True)
 
 
 def stop_signal() -> asyncio.Event:

@@ -9,16 +9,8 @@ from typing import TypeVar, cast
 import msgspec
 from msgspec import Raw, Struct
 
-from formgrove.daemon.processes.children import answer_requests
-from formgrove.daemon.processes.priority import lower_priority
-from formgrove.daemon.rebuild.orders import (
-    BuiltDomain,
-    BuiltDomains,
-    BuiltTree,
-    Describe,
-    DomainJob,
-    SiteJob,
-)
+from formgrove.daemon.processes.children import answer_requests, lower_priority
+from formgrove.daemon.rebuild.orders import Describe, DomainJob, SiteJob
 from formgrove.daemon.store.file.opening import open_snapshot
 
 # A process seldom does both kinds of job, and the other's imports would slow its start.
@@ -40,10 +32,8 @@ def pack(job: DomainJob | SiteJob) -> bytes:
     return msgspec.msgpack.encode(Shipment(msgspec.structs.replace(job, folder=""), snapshot))
 
 
-def build(
-    request: DomainJob | SiteJob | Shipment | Describe,
-) -> BuiltDomains | BuiltTree | list[BuiltDomain]:
-    """Run one job, and return its domains or its tree."""
+def build(request: DomainJob | SiteJob | Shipment | Describe) -> object:
+    """Run one job, and return its `BuiltDomains` or `BuiltTree`, or the described domains."""
     if isinstance(request, Describe):
         from formgrove.daemon.rebuild.domains import describe_domains
 

@@ -20,10 +20,9 @@ from dask.utils import parse_timedelta
 from distributed import Client, KilledWorker
 from msgspec import Struct
 
-from formgrove.daemon.processes.children import answer_requests
-from formgrove.daemon.processes.priority import lower_priority
+from formgrove.daemon.processes.children import answer_requests, lower_priority
 from formgrove.daemon.rebuild.builder import pack
-from formgrove.daemon.rebuild.dask_messages import Order, Outcome, Progress, Round, TaskResult
+from formgrove.daemon.rebuild.orders import Order, Outcome, Progress, Round, TaskResult
 
 # Sent by name and looked up on the worker, so that the scheduler needs no Formgrove.
 _TASK = "formgrove.daemon.rebuild.dask_task:run"

@@ -13,8 +13,9 @@ from distributed import Reschedule, get_worker
 from msgspec import Raw
 
 from formgrove.daemon.processes.children import Child, ChildLost, RequestFailed
+from formgrove.daemon.processes.loops import cancel
 from formgrove.daemon.rebuild import builder
-from formgrove.daemon.rebuild.dask_messages import TaskResult
+from formgrove.daemon.rebuild.orders import TaskResult
 
 _LOADED_VERSION = metadata.version("formgrove")
 _CHECK_EVERY_SECONDS = 0.2
@@ -43,8 +44,7 @@ async def _build(worker: Any, key: str, timeout: float, shipment: bytes) -> Task
     asking = asyncio.create_task(child.ask(Raw(shipment), timeout))
     while not (await asyncio.wait([asking], timeout=_CHECK_EVERY_SECONDS))[0]:
         if not _is_wanted(worker, key):
-            asking.cancel()
-            await asyncio.gather(asking, return_exceptions=True)
+            await cancel(asking)
             await child.stop()
             raise Reschedule  # Dask runs it elsewhere, or drops it if it was cancelled.
     _idle[child] = asyncio.create_task(_stop_unless_taken(child))

@@ -8,9 +8,17 @@ import msgspec
 
 from formgrove.daemon.errors import Unavailable
 from formgrove.daemon.processes.children import Child, RequestFailed
+from formgrove.daemon.processes.loops import cancel
 from formgrove.daemon.rebuild import builder
-from formgrove.daemon.rebuild.dask_messages import Order, Outcome, Progress, Round
-from formgrove.daemon.rebuild.orders import Describe, DomainJob, SiteJob
+from formgrove.daemon.rebuild.orders import (
+    Describe,
+    DomainJob,
+    Order,
+    Outcome,
+    Progress,
+    Round,
+    SiteJob,
+)
 
 Built = TypeVar("Built")
 
@@ -84,13 +92,9 @@ class DaskCluster:
 
     async def aclose(self) -> None:
         rounds, client = self._rounds, self._client
-        self._rounds, self._client = (
-            None,
-            Child(_CLIENT, Progress),
-        )  # For any new job.
+        self._rounds, self._client = None, Child(_CLIENT, Progress)  # For any new job.
         if rounds:
-            rounds.cancel()
-            await asyncio.gather(rounds, return_exceptions=True)
+            await cancel(rounds)
         await client.stop()
 
     async def _run_rounds(self) -> None:

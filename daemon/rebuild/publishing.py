@@ -33,17 +33,17 @@ async def publish(store: Store, live: LiveAssigner, staged: Sequence[Staged]) ->
 
 async def clear_unserved(store: Store) -> None:
     """Delete old generations, and what a crash left half staged. No rebuild may be running."""
-    for table, unserved in (await store.read(_unserved)).items():
-        for row_id in unserved:
-            await _clear(store, table, row_id)
+    await _clear(store, "domain_sets", "id IS NOT (SELECT domain_set FROM state)")
+    await _clear(store, "trees", "id IS NOT (SELECT tree FROM sites WHERE sites.id = site_id)")
 
 
 async def clear_replaced(store: Store, staged: Sequence[Staged]) -> None:
     """Delete what these parts replaced, while other rebuilds may be staging theirs."""
     for part in staged:
-        table = "domain_sets" if isinstance(part, StagedDomains) else "trees"
-        for row_id in await store.read(_older_than, part):
-            await _clear(store, table, row_id)
+        if isinstance(part, StagedDomains):
+            await _clear(store, "domain_sets", "id < ?", part.domain_set)
+        else:
+            await _clear(store, "trees", "site_id = ? AND id IS NOT ?", part.site_id, part.tree)
 
 
 def _late_arrivals(db: Database, part: Staged) -> list[int]:
@@ -143,32 +143,14 @@ def _record_ended_sections(db: Database, old_tree: int | None, tree: int | None)
     db.conn.executemany("REPLACE INTO ended_sections VALUES (?, ?)", pairs)
 
 
-def _unserved(db: Database) -> dict[str, list[int]]:
-    queries = {
-        "domain_sets": "SELECT id FROM domain_sets, state WHERE id IS NOT domain_set",
-        "trees": "SELECT trees.id FROM trees JOIN sites ON sites.id = site_id "
-        "WHERE trees.id IS NOT tree",
-    }
-    return {table: [row_id for (row_id,) in db.execute(sql)] for table, sql in queries.items()}
-
-
-def _older_than(db: Database, part: Staged) -> list[int]:
-    if isinstance(part, StagedDomains):
-        rows = db.execute("SELECT id FROM domain_sets WHERE id < ?", [part.domain_set])
-    else:
-        rows = db.execute(
-            "SELECT id FROM trees WHERE site_id = ? AND id IS NOT ?", [part.site_id, part.tree]
-        )
-    return [row_id for (row_id,) in rows]
-
-
-async def _clear(store: Store, table: str, row_id: int) -> None:
+async def _clear(store: Store, table: str, where: str, *values: int | None) -> None:
+    """Delete some domain sets or trees, with their groups and members, in short transactions."""
     owner, groups, members, member = {
         "domain_sets": ("domain_set", "domains", "assignments", "source_id"),
         "trees": ("tree", "sections", "placements", "page_id"),
     }[table]
 
-    def clear_some(db: Database) -> bool:
+    def clear_some(db: Database, row_id: int) -> bool:
         deleted = db.execute(
             f"DELETE FROM {members} WHERE {owner} = :id AND {member} IN "
             f"(SELECT {member} FROM {members} WHERE {owner} = :id LIMIT :most)",
@@ -179,5 +161,7 @@ async def _clear(store: Store, table: str, row_id: int) -> None:
             db.execute(f"DELETE FROM {table} WHERE id = ?", [row_id])
         return deleted == _DELETED_PER_TRANSACTION
 
-    while await store.write(clear_some):
-        pass
+    query = f"SELECT id FROM {table} WHERE {where}"
+    for (row_id,) in await store.read(lambda db: db.execute(query, values).fetchall()):
+        while await store.write(clear_some, row_id):
+            pass

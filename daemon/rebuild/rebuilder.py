@@ -118,8 +118,7 @@ class Rebuilder:
         is_site = run.due.job.kind == "sections"
         model, result = "sections" if is_site else "domains", "failure"
         try:
-            part = await (self._build_site(run) if is_site else self._build_topics(run))
-            if part:
+            if part := await (self._build_site(run) if is_site else self._build_topics(run)):
                 self._unpublished.append(part)
                 self.has_unpublished = True
                 self._jobs.leave_slot(run, "its publishing")
@@ -173,7 +172,7 @@ class Rebuilder:
         """Swap in whatever has been built, and end the processes if no other rebuild needs them."""
         parts, self._unpublished, self.has_unpublished = self._unpublished, [], False
         if not self._jobs.is_working("topics", "sections"):
-            await self.close()
+            await self.aclose()
         staged = []
         for part in sorted(parts, key=lambda part: part.rank):
             try:
@@ -201,7 +200,7 @@ class Rebuilder:
         for _, published in parts:
             published.set_result(None)
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         await asyncio.gather(*(each.aclose() for each in (self._local, self._cluster) if each))
 
 

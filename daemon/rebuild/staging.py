@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import count, islice
+from typing import NamedTuple
 
 import msgspec
 from sqlite_utils import Database
 
-from formgrove.daemon.assign.matches import DomainMatch
+from formgrove.daemon.assign.stored_models import DomainMatch
 from formgrove.daemon.rebuild.orders import BuiltDomain, BuiltDomains, BuiltTree
 from formgrove.daemon.settings import DEFAULT_SECTION_METHOD, SectionMethod
 from formgrove.daemon.store.file.access import Store
@@ -17,16 +17,14 @@ from formgrove.daemon.store.topics.attributes import read_schema, store_schema
 _ROWS_PER_TRANSACTION = 2_000
 
 
-@dataclass(frozen=True)
-class StagedDomains:
+class StagedDomains(NamedTuple):
     domain_set: int
     last_source: int
     movements: dict[int, float]
     edited: set[int]
 
 
-@dataclass(frozen=True)
-class StagedTree:
+class StagedTree(NamedTuple):
     site_id: int
     changes: int
     method: SectionMethod

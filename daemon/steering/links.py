@@ -80,25 +80,18 @@ class LinkScorer:
         scored = []
         for at, (link, url) in enumerate(zip(links, urls, strict=True)):
             site, origin = sites.get(names[at]), sites.get(origins[link.origin])
-            if not url or url in fetched or is_asset(url):
-                score, reason = (
-                    0.0,
-                    "it is fetched already, or blocked" if url in fetched else "it is no web page",
-                )
+            if url in fetched:
+                score, reason = 0.0, "it is fetched already, or blocked"
+            elif not url or is_asset(url):
+                score, reason = 0.0, "it is no web page"
             elif at in outward:
                 evidence = Evidence(" ".join(outward[at]), meanings[at])
                 score = target.promise(evidence, origin and origin.evidence)
                 reason = f"a new site, which seems {'on' if score >= 0.5 else 'off'} target"
+                score *= _NEW_SITE_SHARE
             else:
                 score, reason = self._within_site(target, site, url, link.text or "")
-            scored.append(
-                ScoredLink(
-                    link.url,
-                    round(score * (_NEW_SITE_SHARE if at in outward else 1), 6),
-                    reason,
-                    site and site.verdict,
-                )
-            )
+            scored.append(ScoredLink(link.url, round(score, 6), reason, site and site.verdict))
         return scored
 
     async def relevance(self, target: Target, url: str) -> Relevance:
@@ -126,9 +119,8 @@ class LinkScorer:
 
     async def _sites(self, target: Target, names: Iterable[str]) -> dict[str, _Site]:
         """Judge each stored site by a source's meaning, or else by its shortest URL's page."""
-        rows = await self._store.read(
-            lambda db: db.execute(_SITES, [json.dumps([*names])]).fetchall()
-        )
+        wanted = json.dumps([*names])
+        rows = await self._store.read(lambda db: db.execute(_SITES, [wanted]).fetchall())
         unknown = [page for *_, page, meaning in rows if not (meaning and target.has_meaning)]
         pages = dict(zip(unknown, await self._evidence(target, unknown), strict=True))
         sites = {}

@@ -45,9 +45,8 @@ class PathTeacher:
             return None
 
         with self._lock:
-            for page_id, url, site_id in db.execute(
-                _NEW_PAGES, [self._last_page, _MOST_AT_ONCE]
-            ).fetchall():
+            pages = db.execute(_NEW_PAGES, [self._last_page, _MOST_AT_ONCE]).fetchall()
+            for page_id, url, site_id in pages:
                 self._last_page = page_id
                 if way := way_to(page_id, url, site_id):
                     has_source = db.execute(_BROUGHT_A_SOURCE, {"page": page_id}).fetchone()

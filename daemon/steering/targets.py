@@ -1,7 +1,7 @@
 """Making a crawl's target from its words or topic, and measuring its harvest."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -32,6 +32,7 @@ class _Made(NamedTuple):
     target: Target
     at: float
     version: tuple[object, ...]
+    meanings: int
 
 
 class Targets:
@@ -52,14 +53,11 @@ class Targets:
 
     async def of(self, wanted: str | int) -> Target:
         state, made = await self._store.read(read_state), self._made.get(wanted)
-        version = self._encoder.state, state.generation, state.guidance, state.meanings
+        version = self._encoder.state, state.generation, state.guidance
         is_recent = made and time.monotonic() - made.at < _RENEWED_AFTER_SECONDS
-        if (
-            not made
-            or made.version[:3] != version[:3]
-            or not (made.version == version or is_recent)
-        ):
-            made = _Made(await self._make(wanted), time.monotonic(), version)
+        is_fresh = made and (is_recent or made.meanings == state.meanings)
+        if not (made and made.version == version and is_fresh):
+            made = _Made(await self._make(wanted), time.monotonic(), version, state.meanings)
             self._made = dict([*self._made.items()][-_MOST_KEPT:]) | {wanted: made}
         return made.target
 
@@ -72,7 +70,8 @@ class Targets:
         return partial(_is_sought, targets)
 
     async def measure_harvests(self, _: object = None) -> None:
-        for crawl_id, name in await self._store.read(_unmeasured):
+        unmeasured = await self._store.read(lambda db: db.execute(crawls.UNMEASURED).fetchall())
+        for crawl_id, name in unmeasured:
             wanted, target = await self._store.read(crawls.target_of, name), None
             with suppress(NotFound):
                 target = await self.of(wanted) if wanted else None
@@ -117,12 +116,8 @@ def _is_sought(targets: dict[str, Target], db: Database, source_id: int) -> bool
 
 def telling_words(source: Source) -> str:
     """Return the words by which a page is judged when there is no encoder."""
-    places: Sequence[dict[str, float]] = [
-        source.page.get(at, {}) for at in ("title", "summary", "heading")
-    ]
-    return " ".join(
-        [*(word for words in places for word in words), *source.form, *source.link_texts]
-    )
+    words = (word for at in ("title", "summary", "heading") for word in source.page.get(at, {}))
+    return " ".join([*words, *source.form, *source.link_texts])
 
 
 def _harvest(
@@ -143,10 +138,6 @@ def _topic(db: Database, topic_id: int) -> tuple[str, list[bytes]]:
     )
     members = meanings_of(db, [source_id for (source_id,) in rows])
     return " ".join([topic.label, *topic.terms]), [*members.values()]
-
-
-def _unmeasured(db: Database) -> list[tuple[int, str]]:
-    return db.execute(crawls.UNMEASURED).fetchall()
 
 
 def _crawls_with_targets(db: Database) -> list[tuple[str, str | int]]:

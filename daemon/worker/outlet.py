@@ -9,8 +9,7 @@ from typing import NoReturn
 from aiokafka import AIOKafkaProducer
 from aiokafka.errors import KafkaError, MessageSizeTooLargeError, UnknownError
 
-from formgrove.daemon.inlets.features.messages import Entry, seal
-from formgrove.daemon.inlets.features.packing import pack, shrunk
+from formgrove.daemon.inlets.features.messages import Entry, pack, seal, shrunk
 from formgrove.streams import MAX_RECORD_BYTES
 from formgrove.streams.kafka.connection import KafkaConnection
 from formgrove.streams.kafka.driver import never_create_topics, require_topic

@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from functools import partial
 
-from prometheus_client import Counter
+from aiohttp import web
+from prometheus_client import (
+    CONTENT_TYPE_LATEST,
+    CollectorRegistry,
+    ProcessCollector,
+    generate_latest,
+)
 
 from formgrove.daemon.ingest.look_ahead import parsed_parts
 from formgrove.daemon.ingest.parser_pool import ParserPool
@@ -14,10 +20,9 @@ from formgrove.daemon.inlets.features.entries import entry_of
 from formgrove.daemon.inlets.features.messages import Entry, Fetched, Rejected
 from formgrove.daemon.inlets.kafka import kafka_settings
 from formgrove.daemon.metrics.registry import Metrics
-from formgrove.daemon.processes.listening import listen, resolve, url_of
+from formgrove.daemon.processes.connections import listen, resolve, serving_http, url_of
 from formgrove.daemon.processes.loops import Loop, in_background, stop_signal
 from formgrove.daemon.settings import Settings
-from formgrove.daemon.worker.health import answering
 from formgrove.daemon.worker.meaning_sender import MeaningSender
 from formgrove.daemon.worker.outlet import FeaturesOutlet
 from formgrove.streams import Record
@@ -26,6 +31,17 @@ from formgrove.streams.kafka.batches import read_batches
 from formgrove.streams.kafka.inlet import KafkaInlet
 
 logger = logging.getLogger(__name__)
+
+_SHOWN_METRICS = [
+    "formgrove_ready",
+    "formgrove_kafka_lag",
+    "formgrove_kafka_lost_messages_total",
+    "formgrove_kafka_last_loss_timestamp_seconds",
+    "formgrove_workers_lost_total",
+    "formgrove_published_records_total",
+    "formgrove_encoder_up",
+    "formgrove_encoded_sources_total",
+]
 
 
 class Worker:
@@ -46,13 +62,11 @@ class Worker:
         self.meanings = MeaningSender(settings.encoder_model, self.outlet, self.metrics)
         read = partial(read_batches, fields=settings.fields)
         self.inlet = KafkaInlet(crawl, read, self._take, on_loss=self.metrics.count_kafka_loss)
-        published = Counter(
-            "formgrove_published_records",
+        self._published = self.metrics.counter(
+            "published_records",
             "Records that the features topic has taken.",
-            ["status"],
-            registry=self.metrics.registry,
+            status=("parsed", "skipped", "rejected"),
         )
-        self._published = {s: published.labels(s) for s in ("parsed", "skipped", "rejected")}
         self.metrics.ready.set_function(self.is_ready)
         self.metrics.kafka_lag.set_function(lambda: self.inlet.lag)
 
@@ -74,9 +88,8 @@ class Worker:
                     await inlet.acknowledge(completed)
 
     async def _parse(self, records: Sequence[Record], received_at: float) -> list[Arrival]:
-        arrivals = [
-            triage(record, received_at) for record in records
-        ]  # `--retain` is the daemon's.
+        # `--retain` is the daemon's to apply.
+        arrivals = [triage(record, received_at) for record in records]
         await self.parsers.parse_arrivals(arrivals, self._forward_html)
         return arrivals
 
@@ -84,14 +97,35 @@ class Worker:
         for entry in await self.outlet.publish(entries):
             if isinstance(entry, Rejected):
                 logger.warning("rejected %s: %s", entry.position, entry.reason)
-                self._published["rejected"].inc()
+                self._published.labels("rejected").inc()
             elif isinstance(entry, Fetched) and entry.page:
                 if self._forward_html and not entry.page.html:
                     logger.warning("sent %s without its HTML, which is too large", entry.position)
-                self._published["parsed"].inc()
+                self._published.labels("parsed").inc()
                 self.meanings.offer(entry.url, entry.page)
             else:
-                self._published["skipped"].inc()
+                self._published.labels("skipped").inc()
+
+
+def _health_app(worker: Worker) -> web.Application:
+    """Answer `/healthz`, `/readyz` and `/metrics`. They need no token, so they give no causes."""
+    shown = CollectorRegistry()
+    shown.register(worker.metrics.registry.restricted_registry(_SHOWN_METRICS))
+    ProcessCollector(namespace="formgrove", registry=shown)
+
+    async def check(request: web.Request) -> web.Response:
+        is_ok = request.path == "/healthz" or worker.is_ready()
+        return web.json_response({"ok": is_ok}, status=200 if is_ok else 503)
+
+    async def report(_: web.Request) -> web.Response:
+        body = generate_latest(shown)
+        return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
+
+    app = web.Application()
+    app.add_routes(
+        [web.get("/healthz", check), web.get("/readyz", check), web.get("/metrics", report)]
+    )
+    return app
 
 
 async def work(settings: Settings, health_address: tuple[str, int] | None) -> None:
@@ -102,11 +136,10 @@ async def work(settings: Settings, health_address: tuple[str, int] | None) -> No
         if health_address:
             listener = listen(*resolve(*health_address, "--health-"), "--health-")
             stack.enter_context(listener)
-            await stack.enter_async_context(answering(listener, worker.metrics, worker.is_ready))
+            await stack.enter_async_context(serving_http(_health_app(worker), listener, 1))
             logger.info("answering health checks at %s", url_of(listener))
         stack.push_async_callback(worker.outlet.close)
-        for loop in worker.loops():
-            await stack.enter_async_context(in_background(loop))
+        await stack.enter_async_context(in_background(*worker.loops()))
         logger.info(
             "parsing %s into %s, in the group %s",
             *(settings.topic, settings.features_topic, settings.group),

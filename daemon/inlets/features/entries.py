@@ -1,7 +1,9 @@
 """An arrival as an entry of a message, and back."""
 
 from io import BytesIO
+from typing import TypeVar
 
+from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from formgrove.daemon.ingest.triage import Arrival
@@ -9,7 +11,6 @@ from formgrove.daemon.inlets.features.messages import (
     VERSIONS,
     Fetched,
     Page,
-    RecordEntry,
     Rejected,
     SourceForm,
     Versions,
@@ -19,53 +20,39 @@ from formgrove.daemon.store.pages.fetches import Extracted, Fetch, FormSighting,
 from formgrove.models.pages.features import read_page_text
 from formgrove.streams import BadRecord, CrawlRecord, Record, read_stream
 
+Wire = TypeVar("Wire", bound=Struct)
 
-def entry_of(arrival: Arrival) -> RecordEntry:
+
+def entry_of(arrival: Arrival) -> Fetched | Rejected:
     """Turn an arrival into a message's entry. A rejection carries the bytes that a replay needs."""
     record, fetch = arrival.record, arrival.fetch
     if fetch is None:
         position, reason = brief(record.position), brief(arrival.reason)
         url, is_native = record.url and brief(record.url), isinstance(record, CrawlRecord)
         return Rejected(position, url, record.fetched_at, reason, body_of(record), is_native)
-    return Fetched(
-        position=record.position,
-        url=fetch.url,
-        fetched_at=fetch.fetched_at,
-        skipped=arrival.reason and brief(arrival.reason),
-        page=_wire_page(fetch.page) if fetch.page else None,
-        redirect=fetch.redirect,
-        gone=fetch.gone,
-        redirected_from=fetch.redirected_from,
-        backlinks=fetch.backlinks,
-        withheld=fetch.withheld,
-        unchanged=fetch.unchanged,
-        status=fetch.status,
-        crawl=fetch.crawl,
+    skipped = arrival.reason and brief(arrival.reason)
+    page = fetch.page and _for_wire(
+        Page, fetch.page, forms=[_for_wire(SourceForm, form) for form in fetch.page.forms]
     )
+    return _for_wire(Fetched, fetch, position=record.position, skipped=skipped, page=page)
 
 
-def arrival_of(entry: RecordEntry, versions: Versions) -> Arrival:
+def _for_wire(kind: type[Wire], stored: Struct, **given: object) -> Wire:
+    """Fill a type of the wire's. A field that isn't given is the stored one of the same name."""
+    names = (name for name in kind.__struct_fields__ if name not in given)
+    return kind(**{name: getattr(stored, name) for name in names}, **given)
+
+
+def arrival_of(entry: Fetched | Rejected, versions: Versions) -> Arrival:
     """Turn an entry back into an arrival. The pipeline sets its time of receipt."""
     if isinstance(entry, Rejected):
         return Arrival(_rejected_record(entry), 0, reason=entry.reason)
-    fetch = Fetch(
-        url=entry.url,
-        fetched_at=entry.fetched_at,
-        page=_stored_page(entry.page, versions) if entry.page else None,
-        redirect=entry.redirect,
-        gone=entry.gone,
-        redirected_from=entry.redirected_from,
-        backlinks=entry.backlinks,
-        withheld=entry.withheld,
-        unchanged=entry.unchanged,
-        status=entry.status,
-        crawl=entry.crawl,
-    )
+    fields = asdict(entry)
+    fields["page"] = entry.page and _stored_page(entry.page, versions)
+    position, skipped = fields.pop("position"), fields.pop("skipped")
     # Should storing it fail, its dead letter must not replay as a page with no HTML.
-    record = BadRecord(
-        reason="", position=entry.position, url=entry.url, fetched_at=entry.fetched_at
-    )
-    return Arrival(record, 0, fetch, entry.skipped)
+    record = BadRecord(reason="", position=position, url=entry.url, fetched_at=entry.fetched_at)
+    return Arrival(record, 0, Fetch(**fields), skipped)
 
 
 def _rejected_record(entry: Rejected) -> Record:
@@ -82,36 +69,11 @@ def _rejected_record(entry: Rejected) -> Record:
     )
 
 
-def _wire_page(page: Extracted) -> Page:
-    return Page(
-        digest=page.digest,
-        title=page.title,
-        forms=[SourceForm(**asdict(form)) for form in page.forms],
-        outside_links=page.outside_links,
-        features=page.features,
-        html=page.html,
-        searchable=page.searchable,
-        opensearch=page.opensearch,
-        site_name=page.site_name,
-        description=page.description,
-    )
-
-
 def _stored_page(page: Page, versions: Versions) -> Extracted:
-    forms = [FormSighting(**asdict(form)) for form in page.forms]
-    if forms and versions.source_key < VERSIONS.source_key:
+    fields = asdict(page)
+    fields["forms"] = [FormSighting(**asdict(form)) for form in page.forms]
+    if page.forms and versions.source_key < VERSIONS.source_key:
         text = read_page_text(page.features)
-        forms = [sighting_of(form, text.url) for form in text.forms]
-    return Extracted(
-        digest=page.digest,
-        title=page.title,
-        forms=forms,
-        outside_links=page.outside_links,
-        features=page.features,
-        html=page.html,
-        searchable=page.searchable,
-        versions=(versions.normaliser, versions.extractor, versions.source_key),
-        opensearch=page.opensearch,
-        site_name=page.site_name,
-        description=page.description,
-    )
+        fields["forms"] = [sighting_of(form, text.url) for form in text.forms]
+    made_by = versions.normaliser, versions.extractor, versions.source_key
+    return Extracted(**fields, versions=made_by)

@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import aclosing, suppress
-from typing import NamedTuple
 
 from faust.types import Message
 from msgspec import Raw
@@ -13,6 +12,7 @@ from formgrove.daemon.inlets.features import checker
 from formgrove.daemon.inlets.features.entries import arrival_of
 from formgrove.daemon.inlets.features.meaning_receiver import MeaningReceiver
 from formgrove.daemon.inlets.features.messages import (
+    MAX_MESSAGE_BYTES,
     Encoded,
     Foreign,
     Versions,
@@ -21,7 +21,6 @@ from formgrove.daemon.inlets.features.messages import (
     read_header,
     split_entries,
 )
-from formgrove.daemon.inlets.features.packing import MAX_MESSAGE_BYTES
 from formgrove.daemon.processes.children import Child, ChildLost, RequestFailed
 from formgrove.streams import BadRecord
 from formgrove.streams.inlet import Batch, Inlet
@@ -30,34 +29,19 @@ from formgrove.streams.kafka.progress import KafkaUnavailable
 from formgrove.streams.limits import MAX_RAW_BYTES
 
 
-class FeaturesMessage(NamedTuple):
-    """A Kafka message with its decoded header, or the error from decoding that."""
-
-    message: Message
-    header: Versions | ValueError
-
-    @property
-    def is_newer(self) -> bool:
-        return isinstance(self.header, Versions) and is_newer(self.header)
-
-
-def read_messages(messages: list[Message]) -> Iterator[list[FeaturesMessage]]:
+def read_messages(messages: list[Message]) -> Iterator[list[Message]]:
     """Group messages into batches of bounded size.
 
     One from a later release starts a new batch, since it must wait and those before it need not.
     """
-    batch: list[FeaturesMessage] = []
+    batch: list[Message] = []
     size = 0
     for message in messages:
         value = message.value or b""
-        try:
-            item = FeaturesMessage(message, read_header(value))
-        except ValueError as fault:
-            item = FeaturesMessage(message, fault)
-        if batch and (item.is_newer or size + len(value) > MAX_MESSAGE_BYTES):
+        if batch and (is_newer(value) or size + len(value) > MAX_MESSAGE_BYTES):
             yield batch
             batch, size = [], 0
-        batch.append(item)
+        batch.append(message)
         size += len(value)
     if batch:
         yield batch
@@ -94,17 +78,18 @@ class FeaturesInlet(Inlet):
     def report(self, error: Exception) -> None:
         self._reader.report(error)
 
-    async def _unpack_all(self, messages: Sequence[FeaturesMessage]) -> list[Arrival | Encoded]:
+    async def _unpack_all(self, messages: Sequence[Message]) -> list[Arrival | Encoded]:
         return [content for message in messages for content in await self._unpack(message)]
 
-    async def _unpack(self, item: FeaturesMessage) -> list[Arrival | Encoded]:
-        message, header = item
+    async def _unpack(self, message: Message) -> list[Arrival | Encoded]:
         value = message.value or b""
-        if isinstance(header, ValueError):
+        try:
+            versions = read_header(value)
+        except ValueError as fault:
             # A crawl record that was sent to the wrong topic can be replayed.
-            keep = isinstance(header, Foreign) and len(value) <= MAX_RAW_BYTES
-            return [_rejected(message, str(header), raw=value if keep else b"")]
-        if item.is_newer:
+            keep = isinstance(fault, Foreign) and len(value) <= MAX_RAW_BYTES
+            return [_rejected(message, str(fault), raw=value if keep else b"")]
+        if is_newer(value):
             raise KafkaUnavailable(
                 f"the message at {position_of(message)} is from a later release's worker, "
                 "and waits there; upgrade the daemon"
@@ -114,7 +99,7 @@ class FeaturesInlet(Inlet):
         except RequestFailed as fault:
             return [_rejected(message, str(fault))]
         return [
-            _rejected_entry(message, index, raw, fault) if fault else _valid_entry(raw, header)
+            _rejected_entry(message, index, raw, fault) if fault else _valid_entry(raw, versions)
             for index, (raw, fault) in enumerate(zip(split_entries(value), faults, strict=True))
         ]
 

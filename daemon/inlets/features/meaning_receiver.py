@@ -4,7 +4,6 @@ import logging
 from collections.abc import Sequence
 from contextlib import suppress
 
-from prometheus_client import Counter
 from sqlite_utils import Database
 
 from formgrove.daemon.engine import Engine
@@ -37,12 +36,10 @@ class MeaningReceiver:
         """The URLs whose sources may now leave the backlog."""
         self._lengths: dict[str, int] = {}
         self._warnings: set[str] = set()
-        self._received, self._stored = (
-            Counter(name, meaning, namespace="formgrove", registry=engine.metrics.registry)
-            for name, meaning in [
-                ("worker_meanings_received", "Meanings that workers sent."),
-                ("worker_meanings_stored", "Meanings from workers that a source awaited."),
-            ]
+        counter = engine.metrics.counter
+        self._received = counter("worker_meanings_received", "Meanings that workers sent.")
+        self._stored = counter(
+            "worker_meanings_stored", "Meanings from workers that a source awaited."
         )
 
     async def receive(self, entries: Sequence[Encoded], stored: Sequence[Fetch]) -> None:

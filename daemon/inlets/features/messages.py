@@ -4,12 +4,14 @@ These types are the wire's own, so that the store's can change without changing 
 """
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, Literal, NamedTuple, TypeAlias
 
-import msgspec
-from msgspec import Meta, Raw, Struct
+from msgspec import DecodeError, Meta, Raw, Struct
+from msgspec.msgpack import Decoder, encode
+from msgspec.structs import replace
 
+from formgrove.daemon.store.pages.dead_letters import brief
 from formgrove.models.forms.source_key import SOURCE_KEY_VERSION
 from formgrove.models.pages.features import EXTRACTOR_VERSION, FEATURES_VERSION
 from formgrove.models.urls import NORMALISER_VERSION
@@ -17,6 +19,9 @@ from formgrove.streams.limits import MAX_BACKLINKS, MAX_REDIRECTS
 
 MAGIC = b"\x89FGF"
 MAX_ENTRIES = 1024
+MAX_MESSAGE_BYTES = 1_000_000
+"""With Kafka's own framing, this stays under a broker's default limit of 1 MiB."""
+_ROOM = MAX_MESSAGE_BYTES - 32
 _CHECKSUM_END = len(MAGIC) + 4
 
 # Kafka's timestamps end before this. A bound also keeps out NaN and infinity.
@@ -101,16 +106,45 @@ class Encoded(Struct, array_like=True, tag=2):
     meaning: Annotated[bytes, Meta(min_length=1, max_length=16384)]
 
 
-RecordEntry: TypeAlias = Fetched | Rejected
-Entry: TypeAlias = RecordEntry | Encoded
+Entry: TypeAlias = Fetched | Rejected | Encoded
 
 
 class Foreign(ValueError):
     """The message was not written by a worker."""
 
 
+def pack(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+    """Give each message's entries, in order. A larger entry than this goes alone."""
+    packed: list[Entry] = []
+    total = 0
+    for entry in entries:
+        size = len(encode(entry))
+        if packed and (total + size > _ROOM or len(packed) == MAX_ENTRIES):
+            yield packed
+            packed, total = [], 0
+        packed.append(entry)
+        total += size
+    if packed:
+        yield packed
+
+
+def shrunk(entry: Entry) -> Entry | None:
+    """Return a smaller entry: without its HTML, or else a rejection. None if there is none."""
+    if isinstance(entry, Encoded):
+        return None
+    if isinstance(entry, Rejected):
+        return replace(entry, record=b"", is_native=False) if entry.record else None
+    if entry.page and entry.page.html:
+        return replace(entry, page=replace(entry.page, html=None))
+    reason = (
+        f"its features take {len(encode(entry)):,} bytes, too many for a message of the "
+        "features topic; raise its max.message.bytes, and send this record again"
+    )
+    return Rejected(brief(entry.position), brief(entry.url), entry.fetched_at, reason)
+
+
 def seal(entries: Sequence[Entry]) -> bytes:
-    rest = bytes(VERSIONS) + msgspec.msgpack.encode(entries)
+    rest = bytes(VERSIONS) + encode(entries)
     return MAGIC + zlib.crc32(rest).to_bytes(4) + rest
 
 
@@ -127,15 +161,17 @@ def read_header(message: bytes) -> Versions:
     return Versions(*message[_CHECKSUM_END:_HEADER_END])
 
 
-def is_newer(versions: Versions) -> bool:
-    return any(theirs > ours for theirs, ours in zip(versions, VERSIONS, strict=True))
+def is_newer(message: bytes) -> bool:
+    """Whether a message claims a later release's version. `read_header` tells if it is damaged."""
+    pairs = zip(message[_CHECKSUM_END:_HEADER_END], VERSIONS, strict=False)
+    return message.startswith(MAGIC) and any(theirs > ours for theirs, ours in pairs)
 
 
 def split_entries(message: bytes) -> list[Raw]:
     """Return a message's entries undecoded, so a bad one costs only itself. Raises ValueError."""
     try:
         return _entries.decode(memoryview(message)[_HEADER_END:])
-    except (msgspec.DecodeError, RecursionError) as error:
+    except (DecodeError, RecursionError) as error:
         raise ValueError(f"the worker's message is damaged: {error}") from error
 
 
@@ -143,11 +179,9 @@ def read_entry(raw: Raw) -> Entry:
     """Decode one entry, or raise ValueError."""
     try:
         return _entry.decode(raw)
-    except (msgspec.DecodeError, RecursionError) as error:
+    except (DecodeError, RecursionError) as error:
         raise ValueError(str(error)) from error
 
 
-_entries: msgspec.msgpack.Decoder[list[Raw]] = msgspec.msgpack.Decoder(
-    Annotated[list[Raw], Meta(max_length=MAX_ENTRIES)]
-)
-_entry: msgspec.msgpack.Decoder[Entry] = msgspec.msgpack.Decoder(Entry)
+_entries: Decoder[list[Raw]] = Decoder(Annotated[list[Raw], Meta(max_length=MAX_ENTRIES)])
+_entry: Decoder[Entry] = Decoder(Entry)

@@ -1,7 +1,7 @@
 """Which forms a worker encodes."""
 
 from formgrove.daemon.inlets.features.messages import Page, SourceForm
-from formgrove.daemon.worker.encoding_queue import EncodingQueue
+from formgrove.daemon.worker.meaning_sender import EncodingQueue
 
 
 def offer(queue, url, *, key="box", addressed_key="", digest=0, features=b""):

@@ -18,12 +18,14 @@ from formgrove.daemon.inlets.features.entries import entry_of
 from formgrove.daemon.inlets.features.intake import FeaturesInlet, read_messages
 from formgrove.daemon.inlets.features.messages import (
     MAX_ENTRIES,
+    MAX_MESSAGE_BYTES,
     Encoded,
+    pack,
     read_entry,
     seal,
+    shrunk,
     split_entries,
 )
-from formgrove.daemon.inlets.features.packing import MAX_MESSAGE_BYTES, pack, shrunk
 from formgrove.models import extract
 from formgrove.models.pages.features import Link, LinkGroup, PageFeatures
 from formgrove.streams import BadRecord
