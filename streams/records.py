@@ -3,6 +3,7 @@
 from typing import TypeAlias
 
 import msgspec
+from msgspec.structs import replace
 
 _LONGEST_CRAWL_NAME = 200
 
@@ -65,5 +66,15 @@ def crawl_name(text: str) -> str:
 def in_crawl(record: Record, crawl: str | None) -> Record:
     """Return the record with this crawl, unless it names its own."""
     if crawl and isinstance(record, CrawlRecord) and not record.crawl:
-        return msgspec.structs.replace(record, crawl=crawl)
+        return replace(record, crawl=crawl)
     return record
+
+
+def within(name: str, record: Record) -> Record:
+    """Return the record with the name of its file or message at the start of its position."""
+    return replace(record, position=", ".join(filter(None, (name, record.position))))
+
+
+def weight(record: Record) -> int:
+    """Return the bytes that a record adds to a batch."""
+    return len(record.html if isinstance(record, CrawlRecord) else record.raw)

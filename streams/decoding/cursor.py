@@ -65,8 +65,8 @@ class Cursor:
         return b"".join(parts)
 
     def skip(self, size: int) -> None:
-        while size > 0 and (part := self.read_some(size)):
-            size -= len(part)
+        """Pass bytes that have been peeked at."""
+        del self._buffer[:size]
 
     def read_line(self, limit: int) -> bytearray | None:
         """The next line with its ending, or None once a line over `limit` has been passed."""

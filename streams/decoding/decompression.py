@@ -6,15 +6,10 @@ from collections.abc import Callable
 
 import zstandard
 
+from formgrove.streams import limits
 from formgrove.streams.decoding.cursor import CHUNK_BYTES, Chunks, Cursor
 from formgrove.streams.decoding.gunzip import GZIP_MAGIC, gunzip
 from formgrove.streams.errors import Damaged
-from formgrove.streams.limits import (
-    DICTIONARY_TOO_LARGE,
-    FREE_EXPANSION_BYTES,
-    MAX_DICTIONARY_BYTES,
-    MAX_EXPANSION,
-)
 
 _ZLIB_MAGIC = re.compile(rb"\x78[\x01\x5e\x9c\xda]")
 _ZSTD_MAGIC = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")
@@ -57,7 +52,8 @@ class Expansion:
         self._unpacked_bytes += size
         if self._on_growth:
             self._on_growth(self._unpacked_bytes)
-        if self._unpacked_bytes > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * self.packed_bytes):
+        allowed = max(limits.FREE_EXPANSION_BYTES, limits.MAX_EXPANSION * self.packed_bytes)
+        if self._unpacked_bytes > allowed:
             raise Bomb
 
 
@@ -129,11 +125,12 @@ def _read_dictionary(cursor: Cursor) -> zstandard.ZstdCompressionDict | None:
     if cursor.peek(len(_DICTIONARY_FRAME)) != _DICTIONARY_FRAME:
         return None
     size = int.from_bytes((header := cursor.read(8))[4:], "little")
-    data = cursor.read(min(size, MAX_DICTIONARY_BYTES))
-    if len(header + data) < 8 + min(size, MAX_DICTIONARY_BYTES):
+    most = limits.MAX_DICTIONARY_BYTES
+    data = cursor.read(min(size, most))
+    if len(header + data) < 8 + min(size, most):
         raise Damaged(_ZSTD_CUT_SHORT)
-    if size <= MAX_DICTIONARY_BYTES and data.startswith(zstandard.FRAME_HEADER):
-        data = zstandard.ZstdDecompressor().stream_reader(data).read(MAX_DICTIONARY_BYTES + 1)
-    if max(size, len(data)) > MAX_DICTIONARY_BYTES:
-        raise Damaged(DICTIONARY_TOO_LARGE)
+    if size <= most and data.startswith(zstandard.FRAME_HEADER):
+        data = zstandard.ZstdDecompressor().stream_reader(data).read(most + 1)
+    if max(size, len(data)) > most:
+        raise Damaged(limits.DICTIONARY_TOO_LARGE)
     return zstandard.ZstdCompressionDict(data)

@@ -1,6 +1,7 @@
 """Pages that were fetched through a web archive, which belong to their own site and date."""
 
 import re
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -25,10 +26,7 @@ def as_originally_fetched(record: Record) -> Record:
     except Unreadable:
         return record
     archive = f"(?:(?:https?:)?{re.escape(host)})?{re.escape(collection)}{_CAPTURE}(?=http|//)"
-
-    def original(url: str) -> str:
-        return re.sub(archive, "", url)
-
+    original = partial(re.sub, archive, "")
     return replace(
         record,
         url=f"{scheme}://{rest}",

@@ -4,25 +4,21 @@ import os
 import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE, iterdecode
 from collections.abc import Callable, Iterator
-from tempfile import TemporaryFile
-from typing import IO, BinaryIO
-
-from msgspec.structs import replace
+from typing import BinaryIO
 
 from formgrove.streams.decoding.cursor import Chunks, Cursor, read_chunks
 from formgrove.streams.decoding.decompression import Bomb, Expansion, decompress
 from formgrove.streams.decoding.text import valid_unicode
-from formgrove.streams.errors import Damaged, Unreadable
+from formgrove.streams.errors import Damaged
 from formgrove.streams.formats.archive_replay import as_originally_fetched
 from formgrove.streams.formats.browser_saves import MHTML_START, read_mhtml
-from formgrove.streams.formats.json.har import HAR_START, read_har
-from formgrove.streams.formats.json.lines import read_json
+from formgrove.streams.formats.json.layouts import HAR_START, read_har, read_json
 from formgrove.streams.formats.json.mapping import FieldMapping
 from formgrove.streams.formats.tables import find_header, read_table
-from formgrove.streams.formats.wacz import ZIP_MAGIC, archives_in
+from formgrove.streams.formats.wacz import ZIP_MAGIC, read_copied_wacz, read_wacz
 from formgrove.streams.formats.warc import read_warc
-from formgrove.streams.limits import EXPANDS_TOO_FAR, MAX_WACZ_DEPTH, WACZ_TOO_DEEP
-from formgrove.streams.records import BadRecord, Record
+from formgrove.streams.limits import EXPANDS_TOO_FAR
+from formgrove.streams.records import BadRecord, Record, within
 
 # No longer than the shortest record, so that a pipe's first record isn't kept waiting.
 _HEAD_BYTES = 16
@@ -63,49 +59,22 @@ def read_stream(
     try:
         for record in _read_container(stream, fields or {}, expansion):
             position = record.position
-            yield _within(name, as_originally_fetched(record))
+            yield within(name, as_originally_fetched(record))
             if isinstance(record, BadRecord):
                 expansion.count_rejection()
     except Bomb:
         position = f"after {position}" if position else "byte 0"
-        yield _within(name, BadRecord(reason=EXPANDS_TOO_FAR, position=position))
+        yield within(name, BadRecord(reason=EXPANDS_TOO_FAR, position=position))
 
 
-def _read_container(
-    stream: BinaryIO, fields: FieldMapping, expansion: Expansion
-) -> Iterator[Record]:
-    cursor = Cursor(expansion.count_packed(read_chunks(stream)))
+def _read_container(file: BinaryIO, fields: FieldMapping, expansion: Expansion) -> Iterator[Record]:
+    cursor = Cursor(expansion.count_packed(read_chunks(file)))
     if cursor.peek(len(ZIP_MAGIC)) != ZIP_MAGIC:
-        yield from _read_format(decompress(cursor, expansion), fields)
-    elif stream.seekable():
-        expansion.packed_bytes = stream.seek(0, os.SEEK_END)
-        yield from _read_wacz(stream, expansion, depth=1)
-    else:
-        yield from _read_copied_wacz(cursor, expansion, depth=1)
-
-
-def _read_copied_wacz(cursor: Cursor, expansion: Expansion, depth: int) -> Iterator[Record]:
-    if depth > MAX_WACZ_DEPTH:
-        raise Damaged(WACZ_TOO_DEEP)
-    with TemporaryFile() as copy:
-        copy.writelines(iter(cursor.read_some, b""))
-        yield from _read_wacz(copy, expansion, depth)
-
-
-def _read_wacz(file: IO[bytes], expansion: Expansion, depth: int) -> Iterator[Record]:
-    try:
-        for name, chunks in archives_in(file):
-            try:
-                cursor = Cursor(expansion.count_unpacked(chunks))
-                if cursor.peek(len(ZIP_MAGIC)) == ZIP_MAGIC:
-                    records = _read_copied_wacz(cursor, expansion, depth + 1)
-                else:
-                    records = read_warc(decompress(cursor, expansion))
-                yield from (_within(name, record) for record in records)
-            except Damaged as gap:
-                yield BadRecord(reason=str(gap), position=name)
-    except Unreadable as error:
-        yield BadRecord(reason=str(error), position="byte 0")
+        return _read_format(decompress(cursor, expansion), fields)
+    if not file.seekable():
+        return read_copied_wacz(cursor, expansion)
+    expansion.packed_bytes = file.seek(0, os.SEEK_END)
+    return read_wacz(file, expansion)
 
 
 def _read_format(cursor: Cursor, fields: FieldMapping) -> Iterator[Record]:
@@ -122,9 +91,8 @@ def _read_format(cursor: Cursor, fields: FieldMapping) -> Iterator[Record]:
         return iter([read_mhtml(cursor)])
     for pattern, kind in _FOREIGN.items():
         if re.match(pattern, head):
-            return iter(
-                [BadRecord(reason=f"this is not JSON or WARC, but {kind}", position="byte 0")]
-            )
+            reason = f"this is not JSON or WARC, but {kind}"
+            return iter([BadRecord(reason=reason, position="byte 0")])
     if header := find_header(cursor, fields):
         return read_table(cursor, header, fields)
     return read_json(cursor, fields)
@@ -136,7 +104,3 @@ def _from_utf16(cursor: Cursor) -> Chunks:
             yield text.encode()
     except Damaged as gap:
         yield gap
-
-
-def _within(name: str, record: Record) -> Record:
-    return replace(record, position=", ".join(filter(None, (name, record.position))))

@@ -3,9 +3,9 @@
 import errno
 import os
 from collections.abc import Callable, Iterable, Iterator
-from io import BufferedReader, RawIOBase
+from io import BufferedReader, FileIO
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -13,21 +13,12 @@ from formgrove.streams.decoding.cursor import Cursor, read_chunks
 from formgrove.streams.decoding.dates import parse_date
 from formgrove.streams.decoding.text import valid_unicode
 from formgrove.streams.errors import Unreadable
+from formgrove.streams.formats import saved_pages
 from formgrove.streams.formats.archive_replay import as_originally_fetched
 from formgrove.streams.formats.browser_saves import stated_address, stated_date
-from formgrove.streams.formats.crawlee import is_crawlee_state
 from formgrove.streams.formats.detection import read_stream
 from formgrove.streams.formats.json.mapping import FieldMapping
 from formgrove.streams.formats.responses import read_body, read_response
-from formgrove.streams.formats.saved_pages import (
-    SNIFF_BYTES,
-    is_asset,
-    is_backup,
-    is_page,
-    is_part_of_saved_page,
-    may_be_asset,
-    page_url,
-)
 from formgrove.streams.records import BadRecord, Record
 
 if TYPE_CHECKING:
@@ -82,7 +73,12 @@ def read_file(
     """
     path = Path(path)
     try:
-        yield from _read_file(path, root or path, fields, on_bytes or (lambda _: None))
+        with _MeteredFile(path, on_bytes or (lambda _: None)) as file:
+            stream: BufferedReader = BufferedReader(file, saved_pages.SNIFF_BYTES)
+            yield from _read_content(stream, path, root or path, fields)
+            # An asset, or a file in a foreign format, is left after its first bytes.
+            if (unread := file.size - file.total) > 0:
+                file.on_bytes(unread)
     except OSError as error:
         reason = f"the file can't be read: {error.strerror}"
         yield BadRecord(reason=reason, position=valid_unicode(str(path)))
@@ -101,32 +97,26 @@ def _walk(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
             yield path
 
 
-def _read_file(
-    path: Path, root: Path, fields: FieldMapping | None, on_bytes: Callable[[int], None]
+def _read_content(
+    stream: BufferedReader, path: Path, root: Path, fields: FieldMapping | None
 ) -> Iterator[Record]:
-    with path.open("rb", buffering=0) as file:
-        status = os.fstat(file.fileno())
-        meter = _Meter(file, on_bytes)
-        stream = BufferedReader(meter, SNIFF_BYTES)
-        if is_crawlee_state(path, root) or is_part_of_saved_page(path):
-            pass
-        elif is_page(path, stream.peek()):
-            if not is_backup(path):
-                yield _read_page(stream, stream.peek(), path, root, status.st_mtime)
-        elif not is_asset(path, root):
-            records = read_stream(stream, str(path), fields=fields)
-            first = next(records, None)
-            if first and not (isinstance(first, BadRecord) and may_be_asset(path, root)):
-                yield first
-                yield from records
-        # An asset, or a file in a foreign format, is left after its first bytes.
-        if (unread := status.st_size - meter.total) > 0:
-            on_bytes(unread)
+    if saved_pages.is_crawlee_state(path, root) or saved_pages.is_part_of_saved_page(path):
+        return
+    if saved_pages.is_page(path, stream.peek()):
+        if not saved_pages.is_backup(path):
+            yield _read_page(stream, path, root)
+    elif not saved_pages.is_asset(path, root):
+        records = read_stream(stream, str(path), fields=fields)
+        first = next(records, None)
+        if first and not (isinstance(first, BadRecord) and saved_pages.may_be_asset(path, root)):
+            yield first
+            yield from records
 
 
-def _read_page(stream: BinaryIO, head: bytes, path: Path, root: Path, modified_at: float) -> Record:
-    position = valid_unicode(str(path))
-    url = stated_address(head) or page_url(path, root)
+def _read_page(stream: BufferedReader, path: Path, root: Path) -> Record:
+    head, position = stream.peek(), valid_unicode(str(path))
+    modified_at = os.fstat(stream.fileno()).st_mtime
+    url = stated_address(head) or saved_pages.page_url(path, root)
     if url is None:
         return BadRecord(reason=_NO_HOST, position=position)
     try:
@@ -139,26 +129,20 @@ def _read_page(stream: BinaryIO, head: bytes, path: Path, root: Path, modified_a
         return BadRecord(reason=str(error), position=position, url=url)
 
 
-class _Meter(RawIOBase):
-    def __init__(self, file: RawIOBase, on_bytes: Callable[[int], None]) -> None:
-        self._file = file
-        self._on_bytes = on_bytes
+class _MeteredFile(FileIO):
+    """A file that tells `on_bytes` how much of it was just read."""
+
+    def __init__(self, path: Path, on_bytes: Callable[[int], None]) -> None:
+        super().__init__(path)
+        self.on_bytes = on_bytes
+        self.size = os.fstat(self.fileno()).st_size
         self.total = 0
 
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return self._file.seekable()
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        return self._file.seek(offset, whence)
-
     def readinto(self, buffer: "WriteableBuffer") -> int | None:
-        if size := self._file.readinto(buffer):
+        if size := super().readinto(buffer):
             # A zip is read out of order, and partly twice.
-            end = self._file.tell() if self._file.seekable() else self.total + size
+            end = self.tell() if self.seekable() else self.total + size
             fresh = max(0, min(size, end - self.total))
             self.total += fresh
-            self._on_bytes(fresh)
+            self.on_bytes(fresh)
         return size

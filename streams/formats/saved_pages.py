@@ -1,4 +1,7 @@
-"""A site saved as files, as `wget --mirror` leaves it: a folder per host, and a file per URL."""
+"""A site saved as files, as `wget --mirror` leaves it: a folder per host, and a file per URL.
+
+This tells its pages from the other files that crawlers and browsers leave beside them.
+"""
 
 import os
 import re
@@ -23,6 +26,7 @@ _ENCODED_URL = re.compile(r"https?%3A%2F%2F")
 _CRAWL_FILE_NAME = re.compile(
     r"(?i)https?%3A.*|[0-9a-f]{64}|.*\.(json|jsonl|jl|ndjson|har|warc|wacz|deflate|mht|mhtml)(\.\w+)?"
 )
+_CRAWLEE_STORES = ("request_queues", "key_value_stores")
 _HTML_NAME = re.compile(r"(?i)\.[sx]?html?$")
 _HTML_START = re.compile(
     rb"(?is)(?:\xef\xbb\xbf)?(?>(?:\s|<\?.*?>|<!--.*?-->)*)<(?:!doctype\s+html|html|head|body|title"
@@ -82,6 +86,15 @@ def is_part_of_saved_page(path: Path) -> bool:
     )
     pages = (path.parent.with_name(folder[1] + end) for end in (".html", ".htm")) if folder else ()
     return any(page.is_file() for page in pages)
+
+
+def is_crawlee_state(path: Path, root: Path) -> bool:
+    """Whether a file that was found under `root` is Crawlee's own, and holds no page."""
+    store = path.parent.parent
+    return path != root and (
+        path.name.endswith("__metadata__.json")
+        or (store.name in _CRAWLEE_STORES and store.parent.is_relative_to(root))
+    )
 
 
 def is_backup(path: Path) -> bool:

@@ -3,12 +3,16 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from msgspec.structs import replace
 
-from formgrove.streams.formats.warc_blocks import Request
 from formgrove.streams.records import BadRecord, CrawlRecord, Record
+
+
+class Request(NamedTuple):
+    method: str
+
 
 Entry: TypeAlias = tuple[Record | Request, dict[str, str]]
 """What a WARC record says, and its headers."""

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from formgrove.streams.formats.detection import read_stream
 from formgrove.streams.formats.json.mapping import FieldMapping
-from formgrove.streams.records import CrawlRecord, Record
+from formgrove.streams.records import CrawlRecord, Record, weight
 
 BATCH_RECORDS = 256
 BATCH_BYTES = 8 * 1024 * 1024
@@ -27,7 +27,7 @@ def read_batches(
     total = 0
     for message in messages:
         for record in _read_message(message, fields):
-            size = len(record.html if isinstance(record, CrawlRecord) else record.raw)
+            size = weight(record)
             if batch and (len(batch) == BATCH_RECORDS or total + size > BATCH_BYTES):
                 yield batch
                 batch, total = [], 0
@@ -55,9 +55,8 @@ def _read_message(message: Message, fields: FieldMapping | None) -> Iterator[Rec
         if key.lower().startswith(("http%3a", "https%3a")):  # As ACHE writes its keys.
             key = unquote_plus(key)
         if key.lower().startswith(("http://", "https://")):
-            yield CrawlRecord(
-                url=key, status=HTTPStatus.GONE.value, fetched_at=sent_at, position=name
-            )
+            gone = HTTPStatus.GONE.value
+            yield CrawlRecord(url=key, status=gone, fetched_at=sent_at, position=name)
         return
     for record in read_stream(BytesIO(message.value), name, fields=fields):
         if record.fetched_at is None:

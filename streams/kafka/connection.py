@@ -8,16 +8,8 @@ from pathlib import Path
 from typing import Any, NoReturn
 from urllib.parse import urlsplit
 
+from aiokafka import errors
 from aiokafka.conn import create_conn
-from aiokafka.errors import (
-    KafkaConnectionError,
-    KafkaError,
-    NodeNotReadyError,
-    RequestTimedOutError,
-    SaslAuthenticationFailed,
-    UnknownTopicOrPartitionError,
-    UnsupportedSaslMechanismError,
-)
 from aiokafka.protocol.metadata import MetadataRequest
 
 _MECHANISMS = ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512")
@@ -30,8 +22,8 @@ _EXTENSIONS = {
     89: ("the CA's certificate", "basicConstraints=critical,CA:TRUE"),
     92: ("the CA's certificate", "keyUsage=critical,keyCertSign"),
 }
-_LACKS = "; {0[0]} lacks an extension, so issue it again with `-addext {0[1]}`"
-_SILENCE = (KafkaConnectionError, NodeNotReadyError, RequestTimedOutError)
+_LACKS = "; {} lacks an extension, so issue it again with `-addext {}`"
+_SILENCE = (errors.KafkaConnectionError, errors.NodeNotReadyError, errors.RequestTimedOutError)
 
 
 @dataclass(frozen=True)
@@ -113,9 +105,9 @@ class KafkaConnection:
 
     async def explain(self, error: Exception) -> str:
         """Say why a producer can't write to a topic."""
-        if isinstance(error, UnknownTopicOrPartitionError):
+        if isinstance(error, errors.UnknownTopicOrPartitionError):
             return "it does not exist; create it"
-        if isinstance(error, _SILENCE) or type(error) is KafkaError:
+        if isinstance(error, _SILENCE) or type(error) is errors.KafkaError:
             try:
                 return await self.diagnose()
             except ValueError as bad_file:
@@ -135,15 +127,14 @@ class KafkaConnection:
                 await connection.send(MetadataRequest([]))
             finally:
                 connection.close()
-        except SaslAuthenticationFailed:
+        except errors.SaslAuthenticationFailed:
             return f"{broker} refused the user name or password of {self.user}"
-        except UnsupportedSaslMechanismError:
+        except errors.UnsupportedSaslMechanismError:
             return f"{broker} does not offer SASL {self.sasl}"
         except ssl.SSLCertVerificationError as error:
-            return f"the certificate of {broker} is not trusted: {error.verify_message}" + (
-                _LACKS.format(lacking) if (lacking := _EXTENSIONS.get(error.verify_code)) else ""
-            )
-        except (KafkaError, ssl.SSLError, ConnectionResetError):
+            advice = _LACKS.format(*lack) if (lack := _EXTENSIONS.get(error.verify_code)) else ""
+            return f"the certificate of {broker} is not trusted: {error.verify_message}{advice}"
+        except (errors.KafkaError, ssl.SSLError, ConnectionResetError):
             return f"{broker} closed the connection; {self._likely_mismatches()}"
         except OSError:
             pass

@@ -116,6 +116,7 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
 class Consumer(driver.Consumer):
     """Faust's consumer, changed to deliver messages in bundles, and to use given positions."""
 
+    _thread: _ConsumerThread
     own_partitions: list[TopicPartition]
     """What to read without joining the group. With none, the group shares the partitions out."""
     find_starts: Callable[[set[int]], Awaitable[Positions]]
@@ -126,8 +127,7 @@ class Consumer(driver.Consumer):
         if not self.own_partitions:
             await super().subscribe(topics)
             return
-        thread = cast(_ConsumerThread, self._thread)
-        await thread.call_thread(thread.assign, self.own_partitions)
+        await self._thread.call_thread(self._thread.assign, self.own_partitions)
         # Faust handles an assignment only once this call has returned.
         self.add_future(self.on_partitions_assigned({TP(*tp) for tp in self.own_partitions}))
 
@@ -163,8 +163,7 @@ class Consumer(driver.Consumer):
 
     async def commit_positions(self, positions: Positions) -> None:
         """Commit to the group. Faust's `commit` works from acknowledgements, which are off."""
-        thread = cast(_ConsumerThread, self._thread)
-        await thread.call_thread(thread.commit_positions, positions)
+        await self._thread.call_thread(self._thread.commit_positions, positions)
 
 
 class Transport(driver.Transport):

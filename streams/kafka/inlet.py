@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Coroutine
-from typing import NoReturn, TypeAlias
+from typing import NoReturn
 
 from formgrove.streams.inlet import Inlet, backoff
 from formgrove.streams.kafka.positions import Position, Positions, StoredPositions
@@ -28,8 +28,6 @@ _REPLACED = (
     "so it is read again from its start"
 )
 
-Take: TypeAlias = Callable[[Inlet], Coroutine[None, None, object]]
-
 
 class KafkaInlet:
     """Reads a topic on the running event loop. `take` stores each reader's batches.
@@ -44,7 +42,7 @@ class KafkaInlet:
         self,
         settings: KafkaSettings,
         decode: Decode,
-        take: Take,
+        take: Callable[[Inlet], Coroutine[None, None, object]],
         stored: StoredPositions | None = None,
         on_loss: Callable[[int], None] = lambda _: None,
     ) -> None:
@@ -191,26 +189,20 @@ class KafkaInlet:
         self._on_loss(len(offsets))
 
     def _report_attempt(self, error: Exception | None) -> None:
-        if error is None:
-            self._report_consuming()
-        elif isinstance(error, KafkaUnavailable):
-            self._report(str(error))
-        else:
-            self._report(f"records from Kafka can't be stored: {str(error) or repr(error)}")
+        if error is not None:
+            self._report(error, f"records from Kafka can't be stored: {str(error) or repr(error)}")
+        elif self._failure:
+            logger.info("reading the Kafka topic %s", self._settings.topic)
+            self._failure = None
 
     def _report_failure(self, error: BaseException | None) -> None:
-        known = isinstance(error, KafkaUnavailable)
-        self._report(str(error) if known else f"the Kafka consumer failed: {error!r}")
+        self._report(error, f"the Kafka consumer failed: {error!r}")
 
-    def _report(self, problem: str) -> None:
+    def _report(self, error: BaseException | None, if_unexpected: str) -> None:
+        problem = str(error) if isinstance(error, KafkaUnavailable) else if_unexpected
         if problem != self._failure:
             logger.warning("%s; will keep trying", problem)
         self._failure = problem
-
-    def _report_consuming(self) -> None:
-        if self._failure:
-            logger.info("reading the Kafka topic %s", self._settings.topic)
-        self._failure = None
 
 
 def _quiet_libraries() -> None:

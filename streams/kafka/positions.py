@@ -34,8 +34,3 @@ def checksum_of(key: bytes | None, value: bytes | None) -> str:
 
 def position_after(message: Message) -> Position:
     return Position(message.offset + 1, checksum_of(message.key, message.value))
-
-
-def positions_after(messages: list[Message]) -> Positions:
-    last_messages = {message.partition: message for message in messages}
-    return {partition: position_after(last) for partition, last in last_messages.items()}

@@ -8,12 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.errors import KafkaConnectionError, KafkaError
 
-from formgrove.streams.kafka.driver import (
-    close_connections,
-    committed_positions,
-    never_create_topics,
-    partitions_of,
-)
+from formgrove.streams.kafka import driver
 from formgrove.streams.kafka.positions import Position, Positions, StoredPositions, checksum_of
 from formgrove.streams.kafka.settings import KafkaSettings
 
@@ -51,7 +46,7 @@ async def measure_progress(
     """
     async with _connected(settings) as client:
         partitions = await _partitions(client, settings)
-        positions = await committed_positions(client, partitions)
+        positions = await driver.committed_positions(client, partitions)
         positions = await stored(positions) if stored else positions
         firsts = await client.beginning_offsets(partitions)
         ends = await client.end_offsets(partitions)
@@ -90,7 +85,7 @@ async def _connected(settings: KafkaSettings) -> AsyncIterator[AIOKafkaConsumer]
         fetch_max_wait_ms=20,
         max_partition_fetch_bytes=1,  # A broker then sends one batch of messages.
     )
-    never_create_topics(client)
+    driver.never_create_topics(client)
     try:
         async with asyncio.timeout(_TIMEOUT_SECONDS):
             await client.start()
@@ -104,12 +99,12 @@ async def _connected(settings: KafkaSettings) -> AsyncIterator[AIOKafkaConsumer]
         with suppress(TimeoutError):
             async with asyncio.timeout(1):
                 await asyncio.gather(client.stop(), return_exceptions=True)
-        await close_connections(client)
+        await driver.close_connections(client)
 
 
 async def _partitions(client: AIOKafkaConsumer, settings: KafkaSettings) -> list[TopicPartition]:
     topic, connection = settings.topic, settings.connection
-    if numbers := await partitions_of(client, topic):
+    if numbers := await driver.partitions_of(client, topic):
         return [TopicPartition(topic, number) for number in numbers]
     hidden = ", or this login may not see it" if connection.sasl or connection.cert else ""
     raise KafkaUnavailable(

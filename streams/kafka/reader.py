@@ -17,7 +17,7 @@ from mode import CrashingSupervisor
 from formgrove.streams.inlet import Batch, Inlet
 from formgrove.streams.kafka.batches import BATCH_BYTES, BATCH_RECORDS
 from formgrove.streams.kafka.driver import Consumer, Transport
-from formgrove.streams.kafka.positions import Position, Positions, position_after, positions_after
+from formgrove.streams.kafka.positions import Position, Positions, position_after
 from formgrove.streams.kafka.settings import KafkaSettings
 
 # Both fit in the time that a supervisor gives a process to stop.
@@ -67,6 +67,7 @@ class TopicReader(Inlet):
         self._last_read: dict[int, Position] = {}
         self._to_verify: dict[int, Position] = {}
         self._app = _build_app(settings)
+        self._consumer = cast(Consumer, self._app.consumer)
         self._consumer.own_partitions = [TopicPartition(settings.topic, n) for n in own_partitions]
         self._consumer.find_starts = self._start_in
         topic = self._app.topic(settings.topic, acks=False)
@@ -166,11 +167,8 @@ class TopicReader(Inlet):
                 return [], starts
             messages, self._backlog, self._backlog_bytes = self._backlog, [], 0
             self._changed.notify_all()
-            return messages, positions_after(messages)
-
-    @property
-    def _consumer(self) -> Consumer:
-        return cast(Consumer, self._app.consumer)
+            last_messages = {message.partition: message for message in messages}
+            return messages, {n: position_after(last) for n, last in last_messages.items()}
 
     async def _commit(self) -> None:
         if positions := dict(self._uncommitted):

@@ -4,6 +4,7 @@ import math
 import os
 import time
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlsplit
@@ -52,9 +53,24 @@ class Formgrove:
             settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", _Links, 10)
 
 
-class _Pages:
+class _Middleware:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def _send(self, record: CrawlRecord | None) -> None:
+        if record and (pages := self._crawler.get_downloader_middleware(_Pages)):
+            pages.sender.put(replace(record, crawl=pages.crawl))
+
+
+class _Pages(_Middleware):
+    """A downloader middleware that reports pages, and owns the sender and the steering."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
         pages, size, seconds, self._close_timeout = (_number(crawler, key) for key in _DEFAULTS)
         settings = crawler.settings
         target, job_folder = _text(settings, "FORMGROVE_TARGET"), settings.get("JOBDIR")
@@ -72,19 +88,11 @@ class _Pages:
         self.steering = Steering(self.sender, target, self._count) if target else None
         crawler.signals.connect(self._close, signals.spider_closed)
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
-
-    def send(self, record: CrawlRecord) -> None:
-        self.sender.put(replace(record, crawl=self.crawl))
-
     def process_request(self, request: Request, **_: Any) -> Request | None:
         return self.steering.reconsider(request) if self.steering else None
 
     async def process_response(self, request: Request, response: Response, **_: Any) -> Response:
-        if record := _page(request, response):
-            self.send(record)
+        self._send(_page(request, response))
         if self.sender.is_full:
             self._count("held_back", 1)
         # A response that is held keeps its place among CONCURRENT_REQUESTS, so fetching stops.
@@ -109,15 +117,8 @@ class _Pages:
         self._crawler.stats.inc_value(f"formgrove/{name}", amount)
 
 
-class _Links:
+class _Links(_Middleware):
     """A spider middleware that has each page's new requests scored."""
-
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     async def process_spider_output(
         self, response: Response, result: AsyncIterator[Any], **_: Any
@@ -135,19 +136,12 @@ class _Links:
             yield request
 
 
-class _Redirects:
+class _Redirects(_Middleware):
     """A downloader middleware that reports redirects.
 
     Each redirect is a record of its own. The chain in a request's meta would miss those that lead
     to a page already seen, and spiders that pass meta on make it false.
     """
-
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     def process_response(self, request: Request, response: Response, **_: Any) -> Response:
         location = response.headers.get("Location")
@@ -155,13 +149,8 @@ class _Redirects:
             self._send(replace(record, location=location.decode(errors="replace")))
         return response
 
-    def _send(self, record: CrawlRecord | None) -> None:
-        pages = self._crawler.get_downloader_middleware(_Pages)
-        if pages and record:
-            pages.send(record)
 
-
-class _Unchanged(_Redirects):
+class _Unchanged(_Middleware):
     """A downloader middleware that reports a 304, before Scrapy's cache puts its old copy there."""
 
     def process_response(self, request: Request, response: Response, **_: Any) -> Response:
@@ -175,14 +164,12 @@ def _fetch(request: Request, response: Response) -> CrawlRecord | None:
     url = urlsplit(response.url)
     if url.scheme not in ("http", "https") or url.path == "/robots.txt":
         return None
-    referer = request.headers.get("Referer")
+    referer, now = request.headers.get("Referer"), time.time()
     return CrawlRecord(
         url=response.url,
         status=response.status,
         request_method=request.method,
-        fetched_at=request.meta.get("cache_timestamp", time.time())
-        if "cached" in response.flags
-        else time.time(),
+        fetched_at=request.meta.get("cache_timestamp", now) if "cached" in response.flags else now,
         backlinks=(referer.decode(errors="replace"),) if referer else (),
     )
 
@@ -214,9 +201,7 @@ def _text(settings: BaseSettings, name: str) -> str | None:
 
 def _number(crawler: Crawler, name: str) -> float:
     value = crawler.settings.get(name, _DEFAULTS[name])
-    try:
+    with suppress(TypeError, ValueError):
         if 0 < float(value) < math.inf:
             return float(value)
-    except (TypeError, ValueError):
-        pass
     raise ValueError(f"{name} must be a number above 0, not {value!r}")

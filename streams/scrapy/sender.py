@@ -27,6 +27,7 @@ _LONGEST_DELAY_SECONDS = 8
 _LONGEST_RETRY_AFTER_SECONDS = 3600
 _REMIND_SECONDS = 60
 _BATCHES_HELD = 4
+_BLAMES_THE_BATCH = (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
 
 
 class Batching(NamedTuple):
@@ -66,12 +67,8 @@ class Sender:
         folder: Path | None = None,
     ) -> None:
         """With a `folder`, each waiting record is a file there too, which a later run sends."""
-        self._url = urlsplit(url.rstrip("/") if "://" in url else f"http://{url.rstrip('/')}")
-        if (
-            self._url.scheme not in ("http", "https")
-            or not self._url.hostname
-            or set(url) & set("@?#")
-        ):
+        parts = urlsplit(url.rstrip("/") if "://" in url else f"http://{url.rstrip('/')}")
+        if parts.scheme not in ("http", "https") or not parts.hostname or set(url) & set("@?#"):
             raise ValueError("FORMGROVE_URL must be an address such as http://127.0.0.1:8420")
         if token and not (token.isascii() and token.isprintable()):
             raise ValueError("FORMGROVE_TOKEN must be one line of ASCII")
@@ -86,7 +83,7 @@ class Sender:
         self._flushing = self._stopped = False
         self._problem = ""
         self._reminder = 0.0
-        self.address, self.n_settled = self._url.geturl(), 0
+        self.address, self.n_settled = parts.geturl(), 0
         self._folder = folder
         if folder:
             folder.mkdir(parents=True, exist_ok=True)
@@ -163,10 +160,7 @@ class Sender:
             try:
                 outcomes = self._post(batch)
             except _NotTaken as refusal:
-                if refusal.status in (
-                    HTTPStatus.BAD_REQUEST,
-                    HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
-                ):
+                if refusal.status in _BLAMES_THE_BATCH:
                     self._split(batch, str(refusal))
                     return
                 self._report(refusal)
@@ -214,15 +208,13 @@ class Sender:
 
         No proxy is used: the crawler's is for the crawl.
         """
-        url, body = self._url, b"".join(waiting.line for waiting in batch)
+        url, body = f"{self.address}/v1/pages", b"".join(waiting.line for waiting in batch)
         try:
             with urllib3.PoolManager(retries=False, timeout=_ANSWER_SECONDS) as pool:
-                address = f"{url.geturl()}/v1/pages"
-                response = pool.urlopen("POST", address, False, body=body, headers=self.headers)
+                response = pool.urlopen("POST", url, False, body=body, headers=self.headers)
         except (urllib3.exceptions.HTTPError, ValueError) as error:
-            raise _NotTaken(
-                f"no daemon answers at {url.geturl()} ({error.__cause__ or error})"
-            ) from None
+            why = error.__cause__ or error
+            raise _NotTaken(f"no daemon answers at {self.address} ({why})") from None
         cause: Any = "the answer is not Formgrove's; check FORMGROVE_URL"
         with suppress(ValueError, LookupError, TypeError):
             answer = json.loads(response.data)
@@ -233,7 +225,7 @@ class Sender:
             cause = f"{cause}; check FORMGROVE_TOKEN"
         wait = response.headers.get("Retry-After", "").strip()
         raise _NotTaken(
-            f"HTTP status {response.status} from {url.geturl()}: {cause}",
+            f"HTTP status {response.status} from {self.address}: {cause}",
             response.status,
             min(float(wait), _LONGEST_RETRY_AFTER_SECONDS) if wait.isdecimal() else 0,
         )

@@ -113,9 +113,8 @@ class Steering:
         if not self._has_told_target:
             self._call("PUT", f"/v1/crawls/{quote(crawl, safe='')}", {"target": self._target})
             self._has_told_target = True
-        return self._call("POST", "/v1/links/score", {"target": self._target, "links": links})[
-            "links"
-        ]
+        answer = self._call("POST", "/v1/links/score", {"target": self._target, "links": links})
+        return answer["links"]
 
     def _call(self, method: str, path: str, body: dict[str, Any]) -> Any:
         headers = self._sender.headers | {"Content-Type": "application/json"}

@@ -5,8 +5,9 @@ import os
 import time
 import zipfile
 from collections import OrderedDict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,13 +17,8 @@ from formgrove.streams.decoding.text import valid_unicode
 from formgrove.streams.formats.detection import read_stream
 from formgrove.streams.formats.files import read_file
 from formgrove.streams.formats.json.mapping import FieldMapping
-from formgrove.streams.records import Record
-from formgrove.streams.watch.kinds import (
-    SETTLE_SECONDS,
-    leading_zeros,
-    record_starts,
-    seconds_to_settle,
-)
+from formgrove.streams.records import Record, weight
+from formgrove.streams.watch import kinds
 from formgrove.streams.watch.positions import Position, Restart, Stamp
 from formgrove.streams.watch.reading import (
     BATCH_BYTES,
@@ -30,7 +26,6 @@ from formgrove.streams.watch.reading import (
     GrowingReading,
     HeldReading,
     Reading,
-    weight,
 )
 from formgrove.streams.watch.tree import Tree
 
@@ -77,6 +72,7 @@ class Watcher:
         self._positions = positions
         self._patience = patience
         self._fields = fields
+        self._read_stream = partial(read_stream, fields=fields)
         self._unseen = set(positions)
         self._readings: dict[str, Reading] = {}
         self._departed: list[tuple[str, Reading]] = []
@@ -198,7 +194,7 @@ class Watcher:
         position = self._positions.get(path)
         if position is None or not position.holds_for(file.fileno(), stamp):
             self._close(path)
-            position = Position(stamp, Restart(leading_zeros(file)))
+            position = Position(stamp, Restart(kinds.leading_zeros(file)))
         position = replace(position, stamp=stamp, done=False)
         if path not in self._readings and (wait := self._open(path, file, position, quiet)):
             return wait
@@ -206,7 +202,7 @@ class Watcher:
 
         hold = self._hold(replace(reading.position, stamp=stamp))
         if not reading.position.taken:  # Perhaps a single record, which only the end completes.
-            hold = min(hold, SETTLE_SECONDS)
+            hold = min(hold, kinds.SETTLE_SECONDS)
         self._hand_over(path, reading, reading.advance(may_end=quiet >= hold))
         position = replace(reading.position, stamp=stamp)
         if reading.ended:
@@ -229,19 +225,16 @@ class Watcher:
         """Start a reading, or return how long to wait first."""
         path = Path(name)
         root = next(root for root in self._roots if path.is_relative_to(root))
-        if starts := record_starts(path, root, file, position, self._read_stream):
+        if starts := kinds.record_starts(path, root, file, position, self._read_stream):
             # Holding takes a thread, which costs more than a small, finished file does.
             is_finished = quiet >= self._hold(position) and position.stamp.size < BATCH_BYTES
             kind = GrowingReading if is_finished else HeldReading
             reading: Reading = kind(file.fileno(), position, self._read_stream, starts)
-        elif quiet < (delay := min(seconds_to_settle(path, file), self._patience)):
+        elif quiet < (delay := min(kinds.seconds_to_settle(path, file), self._patience)):
             return delay - quiet
         else:
-            reading = Reading(
-                position,
-                read_file(path, root=root, fields=self._fields),
-                at_end=not zipfile.is_zipfile(file),
-            )
+            records = read_file(path, root=root, fields=self._fields)
+            reading = Reading(position, records, at_end=not zipfile.is_zipfile(file))
         if len(self._readings) >= _OPEN_FILES:
             self._close(next(iter(self._readings)))
         self._readings[name] = reading
@@ -250,10 +243,7 @@ class Watcher:
     def _hold(self, position: Position) -> float:
         """How long a reader keeps its place in a quiet file."""
         to_read_again = position.stamp.size - position.restart.offset
-        return min(SETTLE_SECONDS + to_read_again / _BYTES_WORTH_A_SECOND, self._patience)
-
-    def _read_stream(self, stream: BinaryIO) -> Iterator[Record]:
-        return read_stream(stream, fields=self._fields)
+        return min(kinds.SETTLE_SECONDS + to_read_again / _BYTES_WORTH_A_SECOND, self._patience)
 
     def _hand_over(self, path: str, reading: Reading, records: Sequence[Record]) -> None:
         if isinstance(reading, GrowingReading):  # Named only now, since it may have been renamed.

@@ -8,12 +8,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from formgrove.streams.decoding.cursor import CHUNK_BYTES
-from formgrove.streams.formats.crawlee import is_crawlee_state
-from formgrove.streams.formats.saved_pages import SNIFF_BYTES, is_asset, is_page, may_be_asset
+from formgrove.streams.formats import saved_pages
 from formgrove.streams.formats.wacz import ZIP_MAGIC
 from formgrove.streams.records import CrawlRecord
-from formgrove.streams.watch.positions import Position
-from formgrove.streams.watch.restarts import Reader
+from formgrove.streams.watch.positions import Position, Reader
 
 SETTLE_SECONDS = 1.0
 _UNCLOSED_PAGE_SECONDS = 10.0
@@ -39,11 +37,11 @@ def record_starts(
     starts = next((re.compile(s) for first, s in _STARTS.items() if re.match(first, head)), None)
     if starts is None or position.taken:
         return starts
-    if is_crawlee_state(path, root) or is_asset(path, root):
+    if saved_pages.is_crawlee_state(path, root) or saved_pages.is_asset(path, root):
         return None
-    if is_page(path, os.pread(file.fileno(), SNIFF_BYTES, 0)):
+    if saved_pages.is_page(path, os.pread(file.fileno(), saved_pages.SNIFF_BYTES, 0)):
         return None
-    if may_be_asset(path, root) and not isinstance(next(read(file), None), CrawlRecord):
+    if saved_pages.may_be_asset(path, root) and not isinstance(next(read(file), None), CrawlRecord):
         return None
     return starts
 
@@ -53,13 +51,14 @@ def seconds_to_settle(path: Path, file: BinaryIO) -> float:
 
     Half a page would stay for good: wget dates the finished file back to its Last-Modified.
     """
-    head = os.pread(file.fileno(), SNIFF_BYTES, 0)
+    head = os.pread(file.fileno(), saved_pages.SNIFF_BYTES, 0)
     if head.startswith(ZIP_MAGIC):
         return SETTLE_SECONDS if zipfile.is_zipfile(file) else math.inf
     status = os.fstat(file.fileno())
-    end = os.pread(file.fileno(), SNIFF_BYTES, max(0, status.st_size - SNIFF_BYTES)).lower()
+    end_at = max(0, status.st_size - saved_pages.SNIFF_BYTES)
+    end = os.pread(file.fileno(), saved_pages.SNIFF_BYTES, end_at).lower()
     dated_back = status.st_ctime - status.st_mtime > SETTLE_SECONDS
-    if not is_page(path, head) or b"</html" in end or dated_back:
+    if not saved_pages.is_page(path, head) or b"</html" in end or dated_back:
         return SETTLE_SECONDS
     return _UNCLOSED_PAGE_SECONDS if end.rstrip().endswith(b">") else math.inf
 

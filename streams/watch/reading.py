@@ -12,18 +12,13 @@ from typing import BinaryIO, cast
 from msgspec.structs import replace
 
 from formgrove.streams.decoding.cursor import CHUNK_BYTES
-from formgrove.streams.records import BadRecord, CrawlRecord, Record
-from formgrove.streams.watch.positions import SAMPLE_BYTES, Position
-from formgrove.streams.watch.restarts import Reader, find_restart, renumbered
+from formgrove.streams.records import BadRecord, CrawlRecord, Record, weight
+from formgrove.streams.watch.positions import SAMPLE_BYTES, Position, Reader, find_restart
 
 BATCH_BYTES = 4 * 1024 * 1024
 BATCH_RECORDS = 256
 _BYTES_BETWEEN_RESTARTS = 1024 * 1024
 _STARTS_KEPT = 16
-
-
-def weight(record: Record) -> int:
-    return len(record.html if isinstance(record, CrawlRecord) else record.raw)
 
 
 class _Closed(BaseException):
@@ -92,7 +87,6 @@ class GrowingReading(Reading):
     ) -> None:
         self.descriptor = os.dup(descriptor)
         self._read = read
-        self._first_restart = position.restart
         self._pattern = starts
         self._starts: deque[int] = deque(maxlen=_STARTS_KEPT)
         self._offset = self._tried_at = position.restart.offset
@@ -100,7 +94,7 @@ class GrowingReading(Reading):
         size = min(self._offset, SAMPLE_BYTES)
         self._head = os.pread(descriptor, size, 0)
         self._behind = os.pread(descriptor, size, self._offset - size)
-        super().__init__(position, self._renumbered())
+        super().__init__(position, map(position.restart.renumber, read(cast(BinaryIO, self))))
 
     def close(self) -> None:
         super().close()
@@ -126,10 +120,6 @@ class GrowingReading(Reading):
 
     def _wait_for_more(self) -> bool:
         return False
-
-    def _renumbered(self) -> Iterator[Record]:
-        for record in self._read(cast(BinaryIO, self)):
-            yield renumbered(record, self._first_restart)
 
     def _pass(self, chunk: bytes) -> None:
         self._starts.extend(self._offset + at.start() for at in self._pattern.finditer(chunk))

@@ -8,6 +8,7 @@ import stat
 import time
 from collections import deque
 from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
@@ -19,12 +20,10 @@ _SWEPT_PER_POLL = 1000
 _CLOCK_GRAIN_SECONDS = 2
 
 
+@dataclass(slots=True)
 class _Folder:
-    __slots__ = ("entries", "listed")
-
-    def __init__(self) -> None:
-        self.entries: dict[str, int] = {}
-        self.listed: int | None = None
+    entries: dict[str, int]
+    listed: int | None = None
 
 
 class Tree:
@@ -101,7 +100,7 @@ class Tree:
         with os.scandir(path) as listing:
             entries = {e.path: e.inode() for e in listing if not e.name.startswith(".")}
         if folder is None:
-            folder = self._folders[path] = _Folder()
+            folder = self._folders[path] = _Folder({})
         for entry in folder.entries.keys() - entries.keys():
             self._forget(entry)
         self._pending += [e for e, inode in entries.items() if folder.entries.get(e) != inode]

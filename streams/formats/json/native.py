@@ -23,10 +23,11 @@ def to_native(record: Record) -> bytes:
     """
     if isinstance(record, BadRecord):
         return msgspec.json.encode({_REJECTED: record}) + b"\n"
+    charset = f"; charset={record.charset}" if record.charset else ""
     fields = {
         "url": record.url,
         "status": None if record.status == 200 else record.status,
-        "content_type": _content_type(record),
+        "content_type": (record.content_type or "") + charset or None,
         "fetched_at": record.fetched_at,
         "redirected_from": record.redirected_from or None,
         "location": record.location,
@@ -59,11 +60,6 @@ def rejection_in(item: Mapping[str, object]) -> BadRecord | None:
     )
 
 
-def _content_type(record: CrawlRecord) -> str | None:
-    charset = f"; charset={record.charset}" if record.charset else ""
-    return (record.content_type or "") + charset or None
-
-
 class Missing(Unreadable):
     """A required field is absent. Its only argument is the field's name."""
 
@@ -74,7 +70,7 @@ def from_native(fields: Mapping[str, object], position: str) -> CrawlRecord:
     `failed` marks a fetch as failed, even with HTML. `mapped` marks the user's own JSON, whose
     `status` the mapping doesn't vouch for.
     """
-    url = _text(fields, "url") or ""
+    url = _text(fields, "url")
     html = _raw_text(fields, "html")
     error = None
     if fields.get("failed") or (fields.get("error") and not html):
@@ -82,7 +78,7 @@ def from_native(fields: Mapping[str, object], position: str) -> CrawlRecord:
     if not url and not error:
         raise Missing("url")
     status = _status(fields, lenient=bool(error or fields.get("mapped")))
-    declared = _text(fields, "content_type") or ""
+    declared = _text(fields, "content_type")
     content_type = media_type(declared)
     if html is None and status == 200 and is_html(content_type or "text/html"):
         raise Missing("html")
@@ -90,7 +86,7 @@ def from_native(fields: Mapping[str, object], position: str) -> CrawlRecord:
     if len(body) > MAX_PAGE_BYTES:
         raise Unreadable(PAGE_TOO_LARGE)
     date = single(fields.get("fetched_at"))
-    method = (_text(fields, "request_method") or "").lstrip()
+    method = _text(fields, "request_method").lstrip()
     return CrawlRecord(
         url=url,
         html=body,
@@ -131,16 +127,13 @@ def _summary(error: object) -> str:
     return " ".join(valid_unicode(text[:200]).split()) or "no reason given"
 
 
-def _text(fields: Mapping[str, object], name: str) -> str | None:
-    text = _raw_text(fields, name)
-    return text and valid_unicode(text)
+def _text(fields: Mapping[str, object], name: str) -> str:
+    return valid_unicode(_raw_text(fields, name) or "")
 
 
 def _raw_text(fields: Mapping[str, object], name: str) -> str | None:
     value = single(fields.get(name))
-    if value is None:
-        return None
-    if not isinstance(value, str):
+    if not isinstance(value, str | None):
         raise Unreadable(f'"{name}" must be a string, not {quote(value)}')
     return value
 

@@ -120,10 +120,8 @@ def _har_entry(named: Item) -> Item:
     if not str(fields["url"]).lower().startswith("http"):
         fields["error"] = "this is no request to a web server"
     elif not isinstance(fields["status"], int) or fields["status"] < 0:
-        fields["status"], fields["error"] = (
-            None,
-            _first(response, "error", "failuretext") or "no response",
-        )
+        fields["status"] = None
+        fields["error"] = _first(response, "error", "failuretext") or "no response"
     elif is_html(media_type(str(fields["content_type"] or "")) or "text/html"):
         text = content.get("text") or ""
         is_encoded = isinstance(text, str) and content.get("encoding") == "base64"
