@@ -7,42 +7,27 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from formgrove.models.crawls import sources_of
-    from formgrove.models.domains import CAFC, Domain, DomainModel, Match
-    from formgrove.models.forms.field import Field
-    from formgrove.models.forms.form import Form
-    from formgrove.models.forms.training import FormFilter
-    from formgrove.models.meaning.encoder import Encoder
-    from formgrove.models.pages.extraction import extract
-    from formgrove.models.pages.features import Link, LinkGroup, PageFeatures
-    from formgrove.models.scores import entropy, f_measure
-    from formgrove.models.sections import HSClus, Placement, Section, SectionModel
-    from formgrove.models.sections.scores import hierarchical_f
-    from formgrove.models.source import Source
-
-__all__ = [
-    "CAFC",
-    "Domain",
-    "DomainModel",
-    "Encoder",
-    "Field",
-    "Form",
-    "FormFilter",
-    "HSClus",
-    "Link",
-    "LinkGroup",
-    "Match",
-    "PageFeatures",
-    "Placement",
-    "Section",
-    "SectionModel",
-    "Source",
-    "entropy",
-    "extract",
-    "f_measure",
-    "hierarchical_f",
-    "sources_of",
-]
+    from formgrove.models.crawls import sources_of as sources_of
+    from formgrove.models.domains import CAFC as CAFC
+    from formgrove.models.domains import Domain as Domain
+    from formgrove.models.domains import DomainModel as DomainModel
+    from formgrove.models.domains import Match as Match
+    from formgrove.models.forms.field import Field as Field
+    from formgrove.models.forms.form import Form as Form
+    from formgrove.models.forms.training import FormFilter as FormFilter
+    from formgrove.models.meaning.encoder import Encoder as Encoder
+    from formgrove.models.pages.extraction import extract as extract
+    from formgrove.models.pages.features import Link as Link
+    from formgrove.models.pages.features import LinkGroup as LinkGroup
+    from formgrove.models.pages.features import PageFeatures as PageFeatures
+    from formgrove.models.scores import entropy as entropy
+    from formgrove.models.scores import f_measure as f_measure
+    from formgrove.models.sections import HSClus as HSClus
+    from formgrove.models.sections import Placement as Placement
+    from formgrove.models.sections import Section as Section
+    from formgrove.models.sections import SectionModel as SectionModel
+    from formgrove.models.sections.scores import hierarchical_f as hierarchical_f
+    from formgrove.models.source import Source as Source
 
 _NAMES_BY_MODULE = {
     "crawls": ("sources_of",),
@@ -58,6 +43,7 @@ _NAMES_BY_MODULE = {
     "sections": ("HSClus", "Placement", "Section", "SectionModel"),
     "sections.scores": ("hierarchical_f",),
 }
+__all__ = sorted(name for names in _NAMES_BY_MODULE.values() for name in names)
 
 
 def __getattr__(name: str) -> object:

@@ -2,15 +2,19 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 from msgspec.structs import replace
 
 from formgrove.models.forms.form import Form
-from formgrove.models.forms.identity import source_keys_of
-from formgrove.models.forms.source_key import MOST_SOURCES_OF_A_SITE, preference_of
+from formgrove.models.forms.source_key import (
+    FEWEST_TO_UNITE,
+    MOST_SOURCES_OF_A_SITE,
+    is_address_family,
+    preference_of,
+)
 from formgrove.models.pages.extraction import extract
 from formgrove.models.pages.features import PageFeatures
 from formgrove.models.source import OTHER_PAGES, Source
@@ -64,7 +68,7 @@ def sources_of(records: Iterable[Record | Mapping[str, Any]]) -> list[Source]:
         for url, fetch in fetches.items()
         for rank, form in enumerate(fetch.forms)
     )
-    keys = source_keys_of([fetches[url].forms[rank] for *_, url, rank in sightings])
+    keys = _source_keys_of([fetches[url].forms[rank] for *_, url, rank in sightings])
     forms_by_key: dict[str, dict[str, int]] = {}
     sources_of_site: Counter[str] = Counter()
     for key, (*_, url, rank) in zip(keys, sightings, strict=True):
@@ -117,3 +121,29 @@ def _read(record: Record | Mapping[str, Any]) -> tuple[str, _Fetch] | None:
 def _hash_of(url: str) -> int:
     """Order pages as the daemon's store does, so that both sample the same ones."""
     return int.from_bytes(hashlib.sha256(url.encode() + b"\0").digest()[:8], signed=True)
+
+
+def _source_keys_of(forms: Sequence[Form]) -> list[str]:
+    """Return a key for each form, equal for one source's. The daemon does this page by page."""
+    known = {form.key for form in forms}
+    # A search box on its own results page is the box that the site's other pages show.
+    keys = [form.addressed_key if form.addressed_key in known else form.key for form in forms]
+    members: dict[str, set[str]] = defaultdict(set)
+    for form, key in zip(forms, keys, strict=True):
+        for family in form.families:
+            members[family].add(key)
+
+    successors: dict[str, str] = {}
+
+    def current(key: str) -> str:
+        while key in successors:
+            key = successors[key]
+        return key
+
+    for family, its_keys in members.items():
+        if is_address_family(family):
+            successors[family] = min(its_keys)
+        elif len(its_keys) >= FEWEST_TO_UNITE[family[0]]:
+            kept, *others = sorted(set(map(current, its_keys)))
+            successors |= dict.fromkeys(others, kept)
+    return [current(key) for key in keys]

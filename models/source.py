@@ -58,7 +58,7 @@ class Source(msgspec.Struct, array_like=True):
         front = min(pages, key=lambda page: len(page.url))
         language = language_of_page(front) or "en"
         totals = _total_words(pages).items()
-        asked = [field for field in form.fields if field.asks][:_MOST_FIELDS]
+        asked = form.asked[:_MOST_FIELDS]
         labels = [field.label for field in asked if field.label]
         links = _links_within_site(front) if isinstance(front, PageFeatures) else []
         return cls(

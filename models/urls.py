@@ -3,8 +3,12 @@
 import functools
 import re
 from collections.abc import Callable
+from typing import Any, TypeAlias
 
 import ada_url
+
+Resolver: TypeAlias = Callable[[str], str | None]
+"""Gives an href's normalised URL, less any route, or else None."""
 
 NORMALISER_VERSION = 3
 MAX_URL_LENGTH = 8192
@@ -84,8 +88,7 @@ def route_of(url: str) -> str:
     return route[0] if route else ""
 
 
-def resolver(base: str) -> Callable[[str], str | None]:
-    """Return a function from an href to its normalised URL, less any route, or else to None."""
+def resolver(base: str) -> Resolver:
     base = base.partition("#")[0]
     origin = base[: base.index("/", 8)]
     folder = base[: base.partition("?")[0].rindex("/") + 1]
@@ -153,22 +156,15 @@ def path_of(url: str) -> str:
 @functools.lru_cache(maxsize=1 << 16)
 def owner_of(site: str) -> str:
     """Return the registrable domain: `shop.example.co.uk` belongs to `example.co.uk`."""
-    return _public_suffix_splitter()(site) or ".".join(site.split(".")[-2:])
+    parts = _public_suffix_splitter()(site)
+    return parts.top_domain_under_public_suffix or parts.ipv4 or ".".join(site.split(".")[-2:])
 
 
 @functools.cache
-def _public_suffix_splitter() -> Callable[[str], str]:
-    import tldextract  # Slow to import, and many commands never need it.
+def _public_suffix_splitter() -> Any:
+    from tldextract import TLDExtract  # Slow to import, and many commands never need it.
 
-    split = tldextract.TLDExtract(
-        suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True
-    )
-
-    def registrable(site: str) -> str:
-        parts = split(site)
-        return parts.top_domain_under_public_suffix or parts.ipv4
-
-    return registrable
+    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 
 
 def tidy(url: str) -> str | None:

@@ -9,11 +9,16 @@ from msgspec import Struct
 from formgrove.models.attributes.options import options_for
 from formgrove.models.attributes.profiles import prompt_of
 from formgrove.models.attributes.schema import Attribute
-from formgrove.models.forms.concepts import KEYWORDS, Concept, concept_of, concepts_of
-from formgrove.models.forms.field import TEXT_TYPES, Field
+from formgrove.models.forms.concepts import (
+    KEYWORDS,
+    Concept,
+    concept_of,
+    concept_of_label,
+    concepts_of,
+)
+from formgrove.models.forms.field import CHOICE_TYPES, TEXT_TYPES, Field
 from formgrove.models.forms.form import Form
-from formgrove.models.forms.keyword_box import keyword_box
-from formgrove.models.forms.prompts import prompted_boxes
+from formgrove.models.forms.keyword_box import keyword_box, prompted_boxes
 from formgrove.models.html.words import folded
 from formgrove.models.pages.languages import stop_words_of
 
@@ -21,7 +26,6 @@ Obstacle: TypeAlias = Literal[
     "outdated", "no_field", "no_option", "bad_value", "script", "required", "doubtful"
 ]
 
-_CHOICES = ("select", "radio", "checkbox")
 _SWITCH = {"yes": True, "true": True, "on": True, "1": True}
 _SWITCH |= {"no": False, "false": False, "off": False, "0": False}
 _NUMBER = r"-?\d+(?:\.\d+)?", "a number"
@@ -88,16 +92,10 @@ def fill(form: Form, matched: Mapping[int, Attribute], query: Sequence[Term]) ->
     if box in own and own[box].concept.name == KEYWORDS:
         del own[box]
     rest = [term for term in query if term not in own.values()]
-    is_general = box is not None and concept_of(form.fields[box]).name not in ("title", "author")
-    missing = [
-        term.name
-        for term in rest
-        if box is None
-        or box in own
-        or not term.may_be_keywords
-        or not (is_general or term.concept.name in (KEYWORDS, concept_of(form.fields[box]).name))
-    ]
-    if missing:
+    scope = _scope_of(form.fields[box]) if box is not None and box not in own else None
+    loose = [term for term in rest if scope and term.may_be_keywords]
+    taken = [term for term in loose if scope == KEYWORDS or term.concept.name in (KEYWORDS, scope)]
+    if missing := [term.name for term in rest if term not in taken]:
         raise CannotFill("no_field", f"it has no field for {' or '.join(missing)}")
     if form.access == "script":
         raise CannotFill("script", "only a browser that runs its scripts can send it")
@@ -107,9 +105,8 @@ def fill(form: Form, matched: Mapping[int, Attribute], query: Sequence[Term]) ->
         filling.values[at] = _values_for(form.fields[at], term.values, filling.notes)
     if rest and box is not None:
         _fill_keyword_box(form, box, rest, filling)
-    if unsent := [
-        at for at in filling.values if at not in form.sent and not form.declared_template
-    ]:
+    unsent = [at for at in filling.values if at not in form.sent]
+    if unsent and not form.declared_template:
         raise CannotFill("script", f"only a script reads {_called(form.fields[unsent[0]])}")
     prompted = prompted_boxes(form.fields)
     for at, field in enumerate(form.fields):
@@ -128,13 +125,10 @@ def fill(form: Form, matched: Mapping[int, Attribute], query: Sequence[Term]) ->
 
 def _refuse_if_doubtful(field: Field, concept: Concept, term: Term) -> None:
     """A wrong field is worse than none, so all that the field says must agree with the term."""
-    labelled, wanted = concept_of(Field("", "text", field.label)), term.concept
+    labelled, wanted = concept_of_label(field.label), term.concept
     for said in concept, labelled:
-        if (
-            said.name not in ("", KEYWORDS)
-            and wanted.name
-            and set(said.name.split()).isdisjoint(wanted.name.split())
-        ):
+        is_other = wanted.name and set(said.name.split()).isdisjoint(wanted.name.split())
+        if is_other and said.name not in ("", KEYWORDS):
             raise CannotFill("doubtful", f"{_called(field)} may ask for {said.name} instead")
     if wanted.kind == "amounts" and field.type in TEXT_TYPES:
         if wanted.end and not concept.end and not field.options:
@@ -147,15 +141,12 @@ def _fill_keyword_box(form: Form, box: int, terms: Sequence[Term], filling: Fill
     """Put all the terms' words in the box, and set any "search by" menu to what they are."""
     filling.values[box] = [" ".join(value for term in terms for value in term.values)]
     wanted = terms[0] if len(terms) == 1 else Term(KEYWORDS, (), None)
-    scope = concept_of(form.fields[box]).name
-    scope = scope if scope in ("title", "author") else KEYWORDS
+    scope = _scope_of(form.fields[box])
     for at, menu in enumerate(form.fields):
         options = menu.options[:_MOST_SCOPES] if menu.type in ("select", "radio") else []
-        offered = [concept_of(Field("", "text", text or sent)) for sent, text in options]
-        if (
-            at in filling.values
-            or sum(c.kind == "words" and c.name != KEYWORDS for c in offered) < 2
-        ):
+        offered = [concept_of_label(text or sent) for sent, text in options]
+        n_scopes = sum(concept.kind == "words" and concept.name != KEYWORDS for concept in offered)
+        if at in filling.values or n_scopes < 2:
             continue
         for (sent, text), concept in zip(options, offered, strict=True):
             if folded(text) == folded(wanted.name) or concept.name == (wanted.concept.name or None):
@@ -163,11 +154,7 @@ def _fill_keyword_box(form: Form, box: int, terms: Sequence[Term], filling: Fill
                 filling.notes.append(f'{_called(menu)} is set to "{text or sent}"')
                 break
         else:
-            scope = (
-                offered[menu.selected[0]].name
-                if menu.selected and menu.selected[0] < len(offered)
-                else ""
-            )
+            scope = next((offered[n].name for n in menu.selected[:1] if n < len(offered)), "")
             if scope in ("title", "author") and wanted.concept.name != KEYWORDS:
                 raise CannotFill("no_option", f"{_called(menu)} can't search by {wanted.name}")
             scope = scope or KEYWORDS
@@ -177,21 +164,23 @@ def _fill_keyword_box(form: Form, box: int, terms: Sequence[Term], filling: Fill
         filling.notes.append(f"{_called(form.fields[box])} takes {names} as {scope}")
 
 
+def _scope_of(box: Field) -> str:
+    """Return what a keyword box searches: titles, authors, or else whole records."""
+    return name if (name := concept_of(box).name) in ("title", "author") else KEYWORDS
+
+
 def _values_for(field: Field, values: Sequence[str], notes: list[str]) -> list[str]:
-    if len(values) > 1 and not (field.type in _CHOICES and _takes_several(field)):
+    takes_several = field.multiple or (field.type == "checkbox" and len(field.options) > 1)
+    if len(values) > 1 and not (field.type in CHOICE_TYPES and takes_several):
         raise CannotFill("bad_value", f"{_called(field)} takes only one value")
-    if field.type == "checkbox" and len(field.options) == 1 and values[0].lower() in _SWITCH:
+    if field.is_switch and values[0].lower() in _SWITCH:
         return [field.options[0][0]] * _SWITCH[values[0].lower()]
-    if field.type in _CHOICES:
+    if field.type in CHOICE_TYPES:
         return [*dict.fromkeys(_chosen(field, value, notes) for value in values)]
     pattern, wanted = _FORMATS.get(field.type, (".*", ""))
     if field.type == "file" or not re.fullmatch(pattern, values[0], re.DOTALL):
         raise CannotFill("bad_value", f"{_called(field)} takes {wanted or 'a file'}")
     return [*values]
-
-
-def _takes_several(field: Field) -> bool:
-    return field.multiple or (field.type == "checkbox" and len(field.options) > 1)
 
 
 def _chosen(field: Field, value: str, notes: list[str]) -> str:

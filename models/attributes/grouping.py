@@ -1,24 +1,15 @@
 """A domain's fields are grouped by their words, options and types, and then by their places."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
-import numpy as np
 from msgspec import Struct
 
 from formgrove.models.attributes import tuning
 from formgrove.models.attributes.linkage import link
-from formgrove.models.attributes.profiles import (
-    Profile,
-    Weights,
-    profiles_of,
-    prompt_of,
-    strongest,
-    unit,
-    values_of,
-)
+from formgrove.models.attributes.profiles import Profile, mean, profiles_of, prompt_of, values_of
 from formgrove.models.attributes.reassignment import reassign
-from formgrove.models.attributes.similarity import ProfileIndex
+from formgrove.models.attributes.similarity import compare_all
 from formgrove.models.attributes.wordings import Wording, Wordings
 from formgrove.models.forms.field import Field
 from formgrove.models.html.words import split_identifier, split_words
@@ -28,7 +19,6 @@ from formgrove.models.pages.languages import stop_words_of
 _MOST_FORMS = {True: 500, False: 1000}
 _MOST_PROFILES = 2500
 _MOST_WORDINGS = 300
-_MOST_TERMS = 100
 _MOST_TEXTS = 50
 
 
@@ -55,11 +45,9 @@ def find_wordings(sources: Iterable[SourceFields]) -> Wordings:
     alike, weights = _sample(sources)
     if not alike:
         return Wordings([], [], weights)
-    index = ProfileIndex([seen[0].profile for seen in alike])
-    similarities = np.array([index.similarities(seen[0].profile) for seen in alike])
+    similarities, factors = compare_all([seen[0].profile for seen in alike])
     forms = [{one.source.id for one in seen} for seen in alike]
     linked = link(similarities.copy(), forms, tuning.LEAST_SIMILARITY)
-    factors = np.array([index.factors(seen[0].profile) for seen in alike])
     linked = reassign(linked, similarities, factors, _in_form_order(alike))
     groups = [[one for at in group for one in alike[at]] for group in linked]
     groups.sort(key=len, reverse=True)
@@ -101,7 +89,7 @@ def _wording_of(group: Sequence[_Sighting]) -> Wording:
     [(shape, _)] = Counter(profile.shape for profile in profiles).most_common(1)
     [(end, _)] = Counter(profile.end for profile in profiles).most_common(1)
     [(concept, _)] = Counter((p.concept, p.kind) for p in profiles).most_common(1)
-    words, options = _mean([p.words for p in profiles]), _mean([p.options for p in profiles])
+    words, options = mean([p.words for p in profiles]), mean([p.options for p in profiles])
     fields = [(one.source.fields[one.at], stop_words_of(one.source.language)) for one in group]
     return Wording(
         Profile(shape, words, options, end, *concept),
@@ -117,13 +105,9 @@ def _wording_of(group: Sequence[_Sighting]) -> Wording:
 
 def _label_of(field: Field, stop_words: frozenset[str]) -> str:
     """Return the first of a field's label, prompt and name that has more than stop words."""
-
-    def texts() -> Iterator[str]:
-        yield field.label
-        yield prompt_of(field, stop_words).strip(" -.…*")
-        yield " ".join(split_identifier(field.name.rpartition("$")[2]))
-
-    return next((text for text in texts() if not stop_words.issuperset(split_words(text))), "")
+    prompt = prompt_of(field, stop_words).strip(" -.…*")
+    texts = field.label, prompt, " ".join(split_identifier(field.name.rpartition("$")[2]))
+    return next((text for text in texts if not stop_words.issuperset(split_words(text))), "")
 
 
 def _caption_of(source: SourceFields, at: int) -> str:
@@ -131,14 +115,6 @@ def _caption_of(source: SourceFields, at: int) -> str:
     before = source.fields[at - 1].label if at else ""
     own = field.label or field.name or (field.options[0][1] if field.options else field.type)
     return f"{before} … {own}" if before else own
-
-
-def _mean(vectors: Sequence[Weights]) -> Weights:
-    total: Weights = defaultdict(float)
-    for vector in vectors:
-        for term, weight in vector.items():
-            total[term] += weight
-    return unit(strongest(total, _MOST_TERMS))
 
 
 def _commonest(texts: Iterable[str]) -> dict[str, int]:

@@ -1,7 +1,7 @@
 """What a field says about itself: the words around it, its options and its type."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from hashlib import blake2b
 from itertools import chain, compress
@@ -12,7 +12,7 @@ import msgspec
 from formgrove.models.attributes import tuning
 from formgrove.models.attributes.ranges import ends_of, names_an_end
 from formgrove.models.forms.concepts import End, concepts_of
-from formgrove.models.forms.field import TEXT_TYPES, Field
+from formgrove.models.forms.field import CHOICE_TYPES, TEXT_TYPES, Field
 from formgrove.models.forms.keyword_box import is_named_for_keywords, text_boxes
 from formgrove.models.html.words import folded, split_identifier, split_words
 from formgrove.models.pages.languages import stemmer_of, stop_words_of
@@ -24,6 +24,7 @@ KEYWORDS = "keyword"
 """The word that a keyword box has, whatever its label."""
 _MOST_FIELDS = 60
 _MOST_OPTIONS = 40
+_MOST_TERMS = 100
 _LONGEST = 80
 _SIZE_MARK = "#"
 _ASIDE = re.compile(r"[(\[].*?(?:[)\]]|$)")
@@ -45,11 +46,6 @@ class Profile(msgspec.Struct, array_like=True):
         """Equal for fields that can't be told apart."""
         encoded = msgspec.msgpack.encode(self, order="deterministic")
         return int.from_bytes(blake2b(encoded, digest_size=6).digest())
-
-    @property
-    def lists_numbers(self) -> bool:
-        """Whether its options are amounts or years."""
-        return _lists_numbers(self.options)
 
 
 def asked_fields(fields: Sequence[Field]) -> dict[int, Field]:
@@ -76,17 +72,15 @@ def profiles_of(fields: Sequence[Field], language: str) -> list[Profile]:
     stop_words, stem = stop_words_of(language), stemmer_of(language)
     said = [_weighted_words(field, stop_words) for field in fields]
     # What several fields of a form say, as in "Vehicle make" and "Vehicle model", names none.
-    shapes, ends = [_shape_of(field) for field in fields], ends_of(fields, stop_words)
-    is_counted = (
-        shape != "switch" and end != "high" for shape, end in zip(shapes, ends, strict=True)
-    )
+    ends = ends_of(fields, stop_words)
+    is_counted = (not f.is_switch and end != "high" for f, end in zip(fields, ends, strict=True))
     repeats = Counter(chain.from_iterable(compress(said, is_counted)))
     boxes, concepts = text_boxes(fields), concepts_of(fields)
     profiles: list[Profile] = []
     for at, field in enumerate(fields):
         options = _option_terms(field, stop_words)
         # "From" names what a box for a town asks for, but not what a list of numbers does.
-        left_out = stop_words if ends[at] and _lists_numbers(options) else ()
+        left_out = stop_words if ends[at] and lists_numbers(options) else ()
         words: Weights = {}
         for word, weight in said[at].items():
             if not (names_an_end(word) or word in left_out):
@@ -103,7 +97,7 @@ def profiles_of(fields: Sequence[Field], language: str) -> list[Profile]:
             words |= {f">{word}": x for word, x in strongest(profiles[-1].words, 8).items()}
         name, kind, end = concepts[at]
         end = end if name and end else ends[at]
-        profiles.append(Profile(shapes[at], unit(words), options, end, name, kind))
+        profiles.append(Profile(_shape_of(field), unit(words), options, end, name, kind))
     return profiles
 
 
@@ -119,11 +113,19 @@ def prompt_of(field: Field, stop_words: frozenset[str]) -> str:
 def values_of(field: Field, stop_words: frozenset[str]) -> list[str]:
     """Return the texts of the options, less a prompt. A lone checkbox has none."""
     options = field.options[bool(prompt_of(field, stop_words)) :]
-    return [text for _, text in options if text and _shape_of(field) != "switch"]
+    return [text for _, text in options if text and not field.is_switch]
 
 
 def strongest(weights: Weights, most: int) -> Weights:
     return dict(Counter(weights).most_common(most))
+
+
+def mean(vectors: Sequence[Weights]) -> Weights:
+    total: Weights = defaultdict(float)
+    for vector in vectors:
+        for term, weight in vector.items():
+            total[term] += weight
+    return unit(strongest(total, _MOST_TERMS))
 
 
 def unit(weights: Weights) -> Weights:
@@ -132,9 +134,7 @@ def unit(weights: Weights) -> Weights:
 
 
 def _shape_of(field: Field) -> Shape:
-    if field.type == "checkbox" and len(field.options) == 1:
-        return "switch"
-    return "list" if field.type in ("select", "radio", "checkbox") else "box"
+    return "switch" if field.is_switch else "list" if field.type in CHOICE_TYPES else "box"
 
 
 def _weighted_words(field: Field, stop_words: frozenset[str]) -> Weights:
@@ -181,6 +181,7 @@ def _size_of(digits: str) -> str:
     return f"{_SIZE_MARK}{'year' if is_year else len(digits)}"
 
 
-def _lists_numbers(options: Weights) -> bool:
+def lists_numbers(options: Weights) -> bool:
+    """Whether a profile's options are amounts or years."""
     of_sizes = (weight**2 for term, weight in options.items() if term.startswith(_SIZE_MARK))
     return sum(of_sizes) > tuning.LEAST_SHARE_OF_SIZES

@@ -7,7 +7,7 @@ import numpy as np
 
 from formgrove.models.arrays import Floats
 from formgrove.models.attributes import tuning
-from formgrove.models.attributes.profiles import Profile, Weights
+from formgrove.models.attributes.profiles import Profile, Weights, lists_numbers
 
 _NO_OVERLAP = 0.01
 
@@ -49,19 +49,22 @@ class ProfileIndex:
         is_switch = (self._shapes == "switch") | (profile.shape == "switch")
         has_no_end = (self._ends == "") | (not profile.end)
         has_no_end &= ~(self._is_amount | _is_amount(profile))
-        by_shape = np.where(
-            self._shapes == profile.shape, 1, tuning.OTHER_SHAPE_WEIGHT * ~is_switch
-        )
-        by_end = np.where(self._ends == profile.end, 1, tuning.NO_END_WEIGHT * has_no_end)
         is_unknown = (self._concepts == "") | (not profile.concept)
-        by_concept = np.where(
-            self._concepts == profile.concept, 1, tuning.NO_CONCEPT_WEIGHT * is_unknown
-        )
+        by_shape = np.maximum(self._shapes == profile.shape, tuning.OTHER_SHAPE_WEIGHT * ~is_switch)
+        by_end = np.maximum(self._ends == profile.end, tuning.NO_END_WEIGHT * has_no_end)
+        is_same = self._concepts == profile.concept
+        by_concept = np.maximum(is_same, tuning.NO_CONCEPT_WEIGHT * is_unknown)
         return np.asarray(by_shape * by_end * by_concept, np.float32)
 
 
+def compare_all(profiles: Sequence[Profile]) -> tuple[Floats, Floats]:
+    """Return the similarity of each pair, and the factor that has scaled it."""
+    index = ProfileIndex(profiles)
+    return np.array([*map(index.similarities, profiles)]), np.array([*map(index.factors, profiles)])
+
+
 def _is_amount(profile: Profile) -> bool:
-    return profile.kind == "amounts" or profile.lists_numbers
+    return profile.kind == "amounts" or lists_numbers(profile.options)
 
 
 class _TermIndex:

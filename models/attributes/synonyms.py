@@ -11,10 +11,9 @@ from formgrove.models.attributes.linkage import link
 from formgrove.models.attributes.profiles import KEYWORDS, strongest
 from formgrove.models.attributes.ranges import names_an_end
 from formgrove.models.attributes.schema import Attribute, Schema
-from formgrove.models.attributes.similarity import ProfileIndex
+from formgrove.models.attributes.similarity import compare_all
 from formgrove.models.attributes.wordings import Wording, Wordings
-from formgrove.models.forms.concepts import concept_of
-from formgrove.models.forms.field import Field
+from formgrove.models.forms.concepts import concept_of_label
 from formgrove.models.html.words import folded, split_words
 from formgrove.models.meaning.vectors import unit, unpack
 
@@ -52,17 +51,14 @@ def find_attributes(found: Wordings, meanings: Mapping[str, bytes] | None = None
 
 
 def _similarities(wordings: Sequence[Wording], meanings: Mapping[str, bytes]) -> Floats:
-    profiles = [wording.profile for wording in wordings]
-    index = ProfileIndex(profiles)
-    alike = np.array([index.similarities(profile) for profile in profiles])
+    alike, factors = compare_all([wording.profile for wording in wordings])
     if meanings:
         vectors = np.zeros((len(wordings), len(next(iter(meanings.values())))), np.float32)
         for vector, wording in zip(vectors, wordings, strict=True):
             for text, count in wording.texts.items():
                 if text in meanings:
                     vector += count * unpack([meanings[text]])[0]
-        cosines = (unit(vectors) @ unit(vectors).T).clip(0)
-        alike += cosines * np.array([index.factors(profile) for profile in profiles])
+        alike += (unit(vectors) @ unit(vectors).T).clip(0) * factors
     return alike
 
 
@@ -99,7 +95,7 @@ def _attribute_of(group: Sequence[Wording]) -> Attribute:
 def _name_of(commonest: Wording, labels: Sequence[str]) -> str:
     """Name an attribute by its commonest label that says what it is, and by its end of a range."""
     concept, end = commonest.profile.concept, commonest.profile.end
-    said = {label: concept_of(Field("", "text", label)) for label in labels}
+    said = {label: concept_of_label(label) for label in labels}
     brief = {label: c for label, c in said.items() if len(label.split()) <= _MOST_NAME_WORDS}
     fitting = (label for label, c in brief.items() if c.name == concept and c.end in ("", end))
     name = next(fitting, concept.replace("_", " ").capitalize() or next(iter(labels), "Unlabelled"))

@@ -1,6 +1,7 @@
 """Context-Aware Form Clustering, as a scikit-learn estimator."""
 
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, Self, TypeAlias, get_args
 
 import numpy as np
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 Method: TypeAlias = Literal["cafc-ch", "cafc-c", "hac"]
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class CAFC(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     """Group sources into a tree of topics (after Barbosa, Freire and Silva, ICDE 2007).
 
@@ -61,39 +63,28 @@ class CAFC(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     True
     """
 
-    labels_: Integers
-    matches_: list[Match]
-    topics_: list[Domain]
+    n_domains: int | None = None
+    method: Method = "cafc-ch"
+    text: Text = "both"
+    uniform_weights: bool = False
+    paper: bool = False
+    min_hub_size: int = 8
+    random_state: int = 0
+    encoder: "Encoder | None" = None
+    label_language: str = "en"
+
+    labels_: Integers = field(init=False)
+    matches_: list[Match] = field(init=False)
+    topics_: list[Domain] = field(init=False)
     """Every node of the tree. The domains come first, so each has the same position in both."""
-    domains_: list[Domain]
-    model_: DomainModel
-    ids_: list[int | None]
+    domains_: list[Domain] = field(init=False)
+    model_: DomainModel = field(init=False)
+    ids_: list[int | None] = field(init=False)
     """For each topic, the earlier or declared id that it carries, or None if it is new."""
-    movements_: dict[int, float]
+    movements_: dict[int, float] = field(init=False)
     """By id, the cosine distance between each surviving domain's old and new centroids."""
 
-    def __init__(
-        self,
-        *,
-        n_domains: int | None = None,
-        method: Method = "cafc-ch",
-        text: Text = "both",
-        uniform_weights: bool = False,
-        paper: bool = False,
-        min_hub_size: int = 8,
-        random_state: int = 0,
-        encoder: "Encoder | None" = None,
-        label_language: str = "en",
-    ) -> None:
-        self.n_domains = n_domains
-        self.method = method
-        self.text = text
-        self.uniform_weights = uniform_weights
-        self.paper = paper
-        self.min_hub_size = min_hub_size
-        self.random_state = random_state
-        self.encoder = encoder
-        self.label_language = label_language
+    def __post_init__(self) -> None:
         self._check_parameters()
 
     def _check_parameters(self) -> None:
@@ -154,9 +145,7 @@ class CAFC(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         return _domains_of([*map(self._match, self._with_meaning(sources))])
 
     def _with_meaning(self, sources: Iterable[Source]) -> Iterable[Source]:
-        return (
-            sources if self.encoder is None or self.paper else self.encoder.with_meanings(sources)
-        )
+        return self.encoder.with_meanings(sources) if self.encoder and not self.paper else sources
 
     def _as_source(self, topic: str | Source) -> Source:
         if isinstance(topic, Source):
@@ -211,9 +200,8 @@ class CAFC(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             self.topics_[at].label = name or self.topics_[at].label
         if self.encoder and self.topics_ and self.model_.has_meaning:
             passages = passages_for_labels(self.topics_)
-            meanings = dict(
-                zip(passages, self.encoder.encode_each([*passages.values()]), strict=True)
-            )
+            encoded = self.encoder.encode_each([*passages.values()])
+            meanings = dict(zip(passages, encoded, strict=True))
             label_by_meaning(self.topics_, self.model_, meanings, self.label_language)
 
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from formgrove.models.arrays import Floats, Integers
 from formgrove.models.domains import tuning
-from formgrove.models.domains.examples import Examples
 from formgrove.models.domains.guidance import Guidance
 from formgrove.models.domains.model import DomainModel, Node
 from formgrove.models.domains.sample import PackedSources, Sample
@@ -47,9 +46,8 @@ def build_model(
             members = sample.vectors[domains == model.path_to(positions[parent])[0]]
             for id_ in (id_ for id_, above in guidance.parents.items() if above == parent):
                 positions[id_] = len(model.nodes)
-                model.nodes.append(
-                    declared_child(model, positions[parent], *declared[id_], members)
-                )
+                child = declared_child(model, positions[parent], *declared[id_], members)
+                model.nodes.append(child)
                 outermost.append(id_)
 
     targets = {id_: at for at, id_ in edited.items()} | positions
@@ -61,10 +59,7 @@ def build_model(
 
 
 def declared_domains(
-    sample: Sample,
-    found: Sequence[Node],
-    labels: Integers,
-    topics: Sequence[tuple[Source, Sequence[Source]]],
+    sample: Sample, found: list[Node], labels: Integers, topics: list[tuple[Source, list[Source]]]
 ) -> list[Node]:
     """Return a domain for each pair of a name and example sources. Either may be empty.
 
@@ -87,8 +82,7 @@ def declared_domains(
         like += [*sample.vectors[rows]] if len(rows) >= _FEWEST_TO_LEARN_FROM else []
         direction = unit(names[at] / 2 + unit(np.sum(like, axis=0))) if like else names[at]
         least = tuning.EXAMPLE_SIMILARITY if like else tuning.NAME_SIMILARITY
-        members = Examples.of({sample.positions[row]: sample.sources[row] for row in rows})
-        nodes.append(Node("domain", direction, least, least, None, True, members))
+        nodes.append(Node("domain", direction, least, least, None, True, sample.examples(rows)))
     return nodes
 
 

@@ -11,8 +11,7 @@ from formgrove.models.domains.labels import label_by_words
 from formgrove.models.domains.model import DomainModel
 from formgrove.models.domains.results import Domain, Match
 from formgrove.models.domains.sample import Sample
-from formgrove.models.forms.concepts import concept_of, mentions_keywords
-from formgrove.models.forms.field import Field
+from formgrove.models.forms.concepts import concept_of_label, mentions_keywords
 from formgrove.models.meaning.subjects import read_subjects
 from formgrove.models.source import Source
 
@@ -56,29 +55,25 @@ def describe_topics(
         lifts = np.append(inside - outside, 0)
         uses = {name: float(lifts[columns_of(name)].mean()) for name in names}
         nearest = np.argsort(-(sample.vectors[members] @ node.direction), kind="stable")
-        topics.append(
-            Domain(
-                label="",
-                terms=terms,
-                typical=[sample.positions[row] for row in members[nearest[:_TYPICAL]]],
-                field_labels=_commonest_labels([sample.sources[r].field_labels for r in speakers]),
-                size=sizes[at],
-                level=node.level,
-                parent=node.parent,
-                label_options={
-                    name: round(use, 3) for name, use in uses.items() if use > _LEAST_USE
-                },
-            )
+        topic = Domain(
+            label="",
+            terms=terms,
+            typical=[sample.positions[row] for row in members[nearest[:_TYPICAL]]],
+            field_labels=_commonest_labels([sample.sources[r].field_labels for r in speakers]),
+            size=sizes[at],
+            level=node.level,
+            parent=node.parent,
+            label_options={name: round(use, 3) for name, use in uses.items() if use > _LEAST_USE},
         )
+        topics.append(topic)
     label_by_words(topics)
     return topics
 
 
 def _shares_using(sample: Sample, rows: Integers) -> Floats:
     """Return the share of these sources that use each term, shrunk towards 0 when they are few."""
-    return np.bincount(sample.terms[rows].indices, minlength=sample.terms.shape[1]) / (
-        len(rows) + 1
-    )
+    users = np.bincount(sample.terms[rows].indices, minlength=sample.terms.shape[1])
+    return users / (len(rows) + 1)
 
 
 def _telling_words(sample: Sample, members: Integers, telling: Floats) -> list[str]:
@@ -98,9 +93,8 @@ def _commonest_labels(forms: list[list[str]]) -> list[str]:
         counts.update(label for label in tidy if any(map(str.isalpha, label)))
     distinct: dict[object, str] = {}
     for label, count in counts.most_common(10 * _FIELD_LABELS):
-        concept = concept_of(Field("", "text", label))
+        concept = concept_of_label(label)
         if count > 1:  # "Search for" and "Suche" are one field.
-            distinct.setdefault(
-                mentions_keywords(label) or (concept if concept.name else label), label
-            )
+            asks_for = mentions_keywords(label) or (concept if concept.name else label)
+            distinct.setdefault(asks_for, label)
     return [*distinct.values()][:_FIELD_LABELS]

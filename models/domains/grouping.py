@@ -65,10 +65,9 @@ def find_so_many_groups(
         labels = renumber(np.where(labels == ended, kept, labels))
     for _ in range(_ROUNDS_FOR_SO_MANY):
         moved = scores_in_groups(vectors, labels).argmax(axis=1)
-        deserted = ~np.isin(labels, moved) & (labels != UNASSIGNED)
-        while deserted.any():  # Identical vectors all prefer one group.
+        # Identical vectors all prefer one group.
+        while (deserted := ~np.isin(labels, moved) & (labels != UNASSIGNED)).any():
             moved[deserted] = labels[deserted]
-            deserted = ~np.isin(labels, moved) & (labels != UNASSIGNED)
         labels = moved
     return renumber(labels)
 

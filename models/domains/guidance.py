@@ -50,9 +50,8 @@ class Guidance(Struct, frozen=True):
         claims = {}
         for id_, anchors in self.anchors.items():
             left = [at for at in anchors if at in positions]
-            claims[id_] = (
-                left if len(left) >= min(_FEWEST_ANCHORS, len(members[id_])) else members[id_]
-            )
+            has_enough = len(left) >= min(_FEWEST_ANCHORS, len(members[id_]))
+            claims[id_] = left if has_enough else members[id_]
         return {id_: own for id_, own in claims.items() if own}
 
 
@@ -79,14 +78,10 @@ def keep_edited_domains(
             if 2 * n_together <= len(claims[id_]) and id_ not in guidance.pins.values():
                 continue
             rows = rows[labels[rows] == host]
-        rest = (
-            np.setdiff1d(np.flatnonzero(labels == host), rows) if host != UNASSIGNED else rows[:0]
-        )
+        rest = np.setdiff1d(np.flatnonzero((labels == host) & (host != UNASSIGNED)), rows)
         if host in (UNASSIGNED, *ids) or not _keeps_subject(vectors[rows], vectors[rest]):
-            if (
-                id_ not in guidance.merged
-                and _cohesion(vectors[rows]) < tuning.LEAST_MEMBER_SCORE**2
-            ):
+            is_scattered = _cohesion(vectors[rows]) < tuning.LEAST_MEMBER_SCORE**2
+            if is_scattered and id_ not in guidance.merged:
                 continue
             own, other = unit(vectors[rows].sum(axis=0)), unit(vectors[rest].sum(axis=0))
             host = labels.max() + 1

@@ -1,22 +1,20 @@
 """Live assignment: the tree of topics that one fit found, and how a source finds its place."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
+from msgspec import Struct
 
-from formgrove.models.arrays import UNASSIGNED, Floats, Integers
-from formgrove.models.domains.examples import Examples
-from formgrove.models.domains.results import Level, Match
-from formgrove.models.domains.space import Space
+from formgrove.models.arrays import UNASSIGNED, Floats
+from formgrove.models.domains.results import Examples, Level, Match
+from formgrove.models.domains.space import Space, Terms
 from formgrove.models.meaning.vectors import unit
 from formgrove.models.source import Source
 
 _DECIDING_TERMS = 5
 
 
-@dataclass
-class Node:
+class Node(Struct, array_like=True):
     """One topic. A source fits it if their dot product reaches the threshold."""
 
     level: Level
@@ -28,7 +26,7 @@ class Node:
     parent: int | None = None
     is_declared: bool = False
     examples: Examples | None = None
-    pins: dict[str, Floats] = field(default_factory=dict)
+    pins: dict[str, Floats] = {}
     """By URL, the sources that are pinned to it, and that it would not take by itself."""
 
 
@@ -51,7 +49,6 @@ class DomainModel:
         self._word_centroids[:, space.n_word_dimensions :] = 0
         self._word_centroids = unit(self._word_centroids)
         self._n_found = sum(not node.is_declared for node in domains)
-        self._thresholds = np.array([node.threshold for node in domains])
         self._pins = {
             at: (np.array([*node.pins]), np.array([*node.pins.values()]))
             for at, node in enumerate(domains)
@@ -73,11 +70,10 @@ class DomainModel:
         vector = self.space.joined(weights @ directions, source.language, source.meaning)
         scores, found, drawn = self._judge(source, vector, found)
         domain = found if drawn is None else drawn
-        # A domain that a source was drawn out of is no rival for it.
-        ranked = [at for at in _ranked(scores) if drawn is None or at not in (drawn, found)]
-        match = self._explained(
-            source, terms, scores, ranked if drawn is None else [drawn, *ranked]
-        )
+        ranked = _ranked(scores)
+        if drawn is not None:  # The domain that it was drawn out of is no rival.
+            ranked = [drawn, *(at for at in ranked if at not in (drawn, found))]
+        match = self._explained(source, terms, scores, ranked)
         match.domain = domain
         match.topics = self.path_to(self._descend(domain, vector))
         match.found = self._descend(found, vector)
@@ -130,7 +126,7 @@ class DomainModel:
             in_company = vector if found is None else unit(vector + self.centroids[found])
             scores[self._n_found :] = self.centroids[self._n_found :] @ in_company
             declared = (at for at in _ranked(scores) if at >= self._n_found)
-            drawn = next((at for at in declared if scores[at] >= self._thresholds[at]), None)
+            drawn = next((at for at in declared if scores[at] >= self.nodes[at].threshold), None)
 
         # One similar pinned source attracts a source that has no domain. Moving a source out of a
         # domain takes two, so that correcting one source never moves its neighbour.
@@ -139,27 +135,20 @@ class DomainModel:
         for domain, (urls, pins) in self._pins.items():
             cosines = np.sort([0, 0, *(pins @ vector)[urls != source.url]])
             pull = cosines[-1 if own is None else -2]
-            if pull > max(best, self._thresholds[domain]):
+            if pull > max(best, self.nodes[domain].threshold):
                 drawn, best, scores[domain] = domain, pull, max(pull, scores[domain])
         return scores.clip(0, 1).astype(float).round(6), found, None if drawn == found else drawn
 
     def _descend(self, topic: int | None, vector: Floats) -> int | None:
         while topic is not None and (children := self._children.get(topic)):
-            margins = [
-                self.nodes[at].direction @ vector - self.nodes[at].threshold for at in children
-            ]
+            nodes = (self.nodes[at] for at in children)
+            margins = [node.direction @ vector - node.threshold for node in nodes]
             if max(margins) < 0:
                 break
             topic = children[int(np.argmax(margins))]
         return topic
 
-    def _explained(
-        self,
-        source: Source,
-        terms: tuple[Integers, Floats, Floats],
-        scores: Floats,
-        ranked: list[int],
-    ) -> Match:
+    def _explained(self, source: Source, terms: Terms, scores: Floats, ranked: list[int]) -> Match:
         """Return a match with the first of `ranked`, and why it is nearer than the second."""
         nearest, runner_up = ranked[0], next(iter(ranked[1:]), None)
         towards = self.centroids[nearest] - (0 if runner_up is None else self.centroids[runner_up])

@@ -73,9 +73,15 @@ def select_seeds(n_sources: int, n_seeds: int, random: np.random.Generator) -> l
 def assign_points(vectors: Sparse, centroids: Sparse) -> Integers:
     """Put each source with its nearest centroid, leaving no centroid without one."""
     similarities = (vectors @ centroids.T).toarray()
-    return _fill_empty_groups(
-        similarities.argmax(axis=1), similarities.max(axis=1), centroids.shape[0]
-    )
+    labels: Integers = similarities.argmax(axis=1)
+    scores, sizes = similarities.max(axis=1), np.bincount(labels, minlength=centroids.shape[0])
+    # Each empty group takes the worst-placed source that another group can spare.
+    for empty in np.flatnonzero(sizes == 0):
+        # A source that matches nothing at all would make a centroid that attracts nothing.
+        moved = np.where(sizes[labels] > 1, np.where(scores > 0, scores, 2), np.inf).argmin()
+        sizes[labels[moved]] -= 1
+        labels[moved], sizes[empty] = empty, 1
+    return labels
 
 
 def recompute_centroids(pages: FormPages, labels: Integers) -> Sparse:
@@ -141,16 +147,3 @@ def hac(pages: FormPages, n_domains: int) -> Integers:
     similarities = (pages.vectors @ pages.vectors.T).toarray()
     distances = squareform((1 - similarities).clip(0), checks=False)
     return np.asarray(cut_tree(linkage(distances, "average"), n_domains).ravel())
-
-
-def _fill_empty_groups(labels: Integers, scores: Floats, n_groups: int) -> Integers:
-    """Give each empty group the worst-placed source that another group can spare."""
-    labels = labels.copy()
-    sizes = np.bincount(labels, minlength=n_groups)
-    for empty in np.flatnonzero(sizes == 0):
-        # A source that matches nothing at all would make a centroid that attracts nothing.
-        costs = np.where(sizes[labels] > 1, np.where(scores > 0, scores, 2), np.inf)
-        moved = costs.argmin()
-        sizes[labels[moved]] -= 1
-        labels[moved], sizes[empty] = empty, 1
-    return labels

@@ -1,10 +1,17 @@
 """What clustering says about a topic, and about a source."""
 
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 import msgspec
+import numpy as np
+
+from formgrove.models.arrays import Floats
+from formgrove.models.meaning.vectors import unpack
 
 Level: TypeAlias = Literal["broad", "domain", "narrow"]
+_SHOWN = 3
 
 
 class Domain(msgspec.Struct):
@@ -44,3 +51,24 @@ class Match(msgspec.Struct):
     """From the broadest to the narrowest. `domain` is one of them."""
     found: int | None = None
     """The narrowest topic that it would be in with no declared topics or pins."""
+
+
+class Examples(msgspec.Struct, dict=True):
+    """Some members of one domain: a number by which each is known, and its meaning."""
+
+    numbers: list[int]
+    meanings: list[bytes]
+
+    def nearest_to(self, meaning: bytes) -> list[int]:
+        """Return up to three, the nearest first. A source is no example for itself."""
+        if not self.meanings:
+            return []
+        order = np.argsort(-(self._vectors @ unpack([meaning])[0]), kind="stable").tolist()
+        return [self.numbers[at] for at in order if self.meanings[at] != meaning][:_SHOWN]
+
+    def renumbered(self, numbers: Sequence[int]) -> "Examples":
+        return Examples([numbers[at] for at in self.numbers], self.meanings)
+
+    @cached_property
+    def _vectors(self) -> Floats:
+        return unpack(self.meanings)

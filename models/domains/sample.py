@@ -14,6 +14,7 @@ from scipy import sparse
 
 from formgrove.models.arrays import Floats, Integers, Sparse
 from formgrove.models.domains import tuning
+from formgrove.models.domains.results import Examples
 from formgrove.models.domains.space import Space
 from formgrove.models.domains.vocabulary import Vocabulary
 from formgrove.models.domains.weighting import Weighting
@@ -24,6 +25,7 @@ MOST_CLUSTERED = 5000
 # A site with 50 search forms would otherwise be a domain by itself.
 _MOST_OF_A_SITE = 3
 _FEWEST_IN_A_DOMAIN = 6
+_MOST_EXAMPLES = 64
 _QUICKEST = -1
 
 
@@ -132,6 +134,13 @@ class Sample:
     def smallest_domain(self) -> int:
         """The fewest sites in a domain: `n_neighbours` up to 6, or half of it if that is more."""
         return max(round(self.n_neighbours / 2), min(self.n_neighbours, _FEWEST_IN_A_DOMAIN))
+
+    def examples(self, rows: Integers) -> Examples:
+        """Take an even spread of those of these rows that have a meaning."""
+        encoded = [row for row in rows if self.sources[row].meaning]
+        spread = encoded[:: 1 + len(encoded) // _MOST_EXAMPLES]
+        meanings = [self.sources[row].meaning for row in spread]
+        return Examples([self.positions[row] for row in spread], meanings)
 
     def rows_of(self, positions: Collection[int]) -> Integers:
         """Return the rows of those of these sources that are in the sample."""

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Self
+from dataclasses import dataclass
+from typing import Self, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from formgrove.models.arrays import TINY, Floats, Integers, Sparse
 from formgrove.models.domains import tuning
@@ -12,13 +14,14 @@ from formgrove.models.domains.vocabulary import Vocabulary
 from formgrove.models.meaning.vectors import distinctness, share_removed, unit, unpack
 from formgrove.models.source import Source
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
+Terms: TypeAlias = tuple[Integers, Floats, Floats]
+"""The column, weight and direction of each of a source's known terms."""
 
 _ANY_LANGUAGE = ""
 _WORD_DIMENSIONS = 32, 256
 
 
+@dataclass(eq=False)
 class Space:
     """Turns a source into a dense vector, whose dot product with another is their similarity.
 
@@ -27,22 +30,17 @@ class Space:
     sites would be a topic.
     """
 
-    def __init__(
-        self,
-        vocabulary: Vocabulary,
-        directions: "NDArray[np.int8]",
-        lengths: Floats,
-        centres: dict[str, Floats],
-        word_scale: float,
-    ) -> None:
-        self.vocabulary = vocabulary
-        self.directions, self.lengths = directions, lengths
-        """A term's vector is its row of `directions` times its entry in `lengths`."""
-        self.centres = centres
-        self.word_scale = word_scale
-        """The weight of words beside a meaning of length 1."""
-        self.n_word_dimensions = directions.shape[1]
-        self.n_dimensions = len(centres[_ANY_LANGUAGE]) if centres else self.n_word_dimensions
+    vocabulary: Vocabulary
+    directions: NDArray[np.int8]
+    lengths: Floats
+    """A term's vector is its row of `directions` times its entry in `lengths`."""
+    centres: dict[str, Floats]
+    word_scale: float
+    """The weight of words beside a meaning of length 1."""
+
+    def __post_init__(self) -> None:
+        self.n_word_dimensions: int = self.directions.shape[1]
+        self.n_dimensions = len(self.centres.get(_ANY_LANGUAGE, ())) or self.n_word_dimensions
 
     @classmethod
     def of(cls, vocabulary: Vocabulary, terms: Sparse, sources: Sequence[Source]) -> Self:
@@ -76,8 +74,7 @@ class Space:
         _, weights, directions = self.terms_of(source)
         return self.joined(weights @ directions, source.language, source.meaning)
 
-    def terms_of(self, source: Source) -> tuple[Integers, Floats, Floats]:
-        """Return the column, weight and direction of each of a source's known terms."""
+    def terms_of(self, source: Source) -> Terms:
         columns, weights = self.vocabulary.vector(source)
         return columns, weights * self.lengths[columns], self.directions[columns].astype(np.float32)
 
@@ -101,7 +98,7 @@ class Space:
         return unit(meanings - np.outer(meanings @ centre, centre))
 
 
-def in_bytes(rows: Floats) -> tuple["NDArray[np.int8]", Floats]:
+def in_bytes(rows: Floats) -> tuple[NDArray[np.int8], Floats]:
     """Return each row in one byte a dimension, and the factor that restores it."""
     lengths = (np.abs(rows).max(axis=1, initial=0) / 127 + TINY).astype(np.float32)
     return np.rint(rows / lengths[:, None]).astype(np.int8), lengths

@@ -1,14 +1,11 @@
-"""A domain model as bytes. Arrays are little-endian."""
-
-from typing import Any
+"""A domain model as bytes. Arrays are little-endian, and those of floats are float32."""
 
 import msgspec
 import numpy as np
 import zstandard
 
-from formgrove.models.domains.examples import Examples
+from formgrove.models.arrays import Floats
 from formgrove.models.domains.model import DomainModel, Node
-from formgrove.models.domains.results import Level
 from formgrove.models.domains.space import Space, in_bytes
 from formgrove.models.domains.vocabulary import Vocabulary
 from formgrove.models.domains.weighting import Weighting
@@ -17,32 +14,24 @@ from formgrove.models.meaning.vectors import unit
 MODEL_VERSION = 3
 
 
-class _StoredNode(msgspec.Struct, array_like=True):
-    level: Level
-    direction: bytes
-    threshold: float
-    word_threshold: float
-    parent: int | None
-    is_declared: bool
-    examples: Examples | None
-    pins: dict[str, bytes]
-
-
 class _StoredTerms(msgspec.Struct):
     weighting: Weighting
     stems: list[str]
     words: list[str]
     n_page_terms: int
-    idf: bytes
+    idf: Floats
+
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.weighting, self.stems, self.words, self.n_page_terms, self.idf)
 
 
 class _Stored(_StoredTerms):
     n_word_dimensions: int
     directions: bytes
-    lengths: bytes
-    centres: dict[str, bytes]
+    lengths: Floats
+    centres: dict[str, Floats]
     word_scale: float
-    nodes: list[_StoredNode]
+    nodes: list[Node]
 
 
 class _StoredByTerm(_StoredTerms):
@@ -52,27 +41,28 @@ class _StoredByTerm(_StoredTerms):
     """
 
     rarest: float
-    focus: bytes
-    thresholds: bytes
+    focus: Floats
+    thresholds: Floats
     term_starts: bytes
     domains: bytes
-    weights: bytes
+    weights: Floats
     unknown_focus: float = 1
-    word_thresholds: bytes = b""
+    word_thresholds: Floats = msgspec.field(default_factory=lambda: np.empty(0))
 
 
 def encode_model(model: DomainModel) -> bytes:
     space, terms = model.space, model.space.vocabulary
     stored = _Stored(
-        *(terms.weighting, terms.stems, terms.words, terms.n_page_terms, _bytes(terms.idf)),
+        *(terms.weighting, terms.stems, terms.words, terms.n_page_terms, terms.idf),
         n_word_dimensions=space.n_word_dimensions,
         directions=space.directions.tobytes(),
-        lengths=_bytes(space.lengths),
-        centres={language: _bytes(centre) for language, centre in space.centres.items()},
+        lengths=space.lengths,
+        centres=space.centres,
         word_scale=space.word_scale,
-        nodes=[_StoredNode(**_converted(vars(node), _bytes)) for node in model.nodes],
+        nodes=model.nodes,
     )
-    return bytes([MODEL_VERSION]) + zstandard.compress(msgspec.msgpack.encode(stored))
+    content = msgspec.msgpack.encode(stored, enc_hook=lambda floats: floats.astype("<f4").tobytes())
+    return bytes([MODEL_VERSION]) + zstandard.compress(content)
 
 
 def decode_model(record: bytes) -> DomainModel:
@@ -81,19 +71,13 @@ def decode_model(record: bytes) -> DomainModel:
     try:
         content = zstandard.decompress(record[1:])
         if record[0] < MODEL_VERSION:
-            return _upgraded(msgspec.msgpack.decode(content, type=_StoredByTerm))
-        stored = msgspec.msgpack.decode(content, type=_Stored)
+            return _upgraded(msgspec.msgpack.decode(content, type=_StoredByTerm, dec_hook=_floats))
+        stored = msgspec.msgpack.decode(content, type=_Stored, dec_hook=_floats)
     except (zstandard.ZstdError, msgspec.DecodeError) as error:
         raise ValueError(f"damaged domain model: {error}") from error
-    space = Space(
-        _vocabulary(stored, _floats(stored.idf)),
-        np.frombuffer(stored.directions, np.int8).reshape(-1, stored.n_word_dimensions),
-        _floats(stored.lengths),
-        {language: _floats(centre) for language, centre in stored.centres.items()},
-        stored.word_scale,
-    )
-    nodes = (_converted(msgspec.structs.asdict(node), _floats) for node in stored.nodes)
-    return DomainModel(space, [Node(**fields) for fields in nodes])
+    axes = np.frombuffer(stored.directions, np.int8).reshape(-1, stored.n_word_dimensions)
+    space = Space(stored.vocabulary(), axes, stored.lengths, stored.centres, stored.word_scale)
+    return DomainModel(space, stored.nodes)
 
 
 def _upgraded(stored: _StoredByTerm) -> DomainModel:
@@ -101,36 +85,18 @@ def _upgraded(stored: _StoredByTerm) -> DomainModel:
 
     Its meanings are dropped, as they can't be compared with the current encoder's.
     """
-    thresholds = _floats(stored.word_thresholds or stored.thresholds)
+    thresholds = stored.word_thresholds if stored.word_thresholds.size else stored.thresholds
     starts = np.frombuffer(stored.term_starts, "<i4")[: len(stored.stems) + 1]
     by_term = np.zeros((len(stored.stems), max(1, len(thresholds))), np.float32)
     terms = np.repeat(np.arange(len(stored.stems)), np.diff(starts))
     domains = np.frombuffer(stored.domains, "<i4")
-    by_term[terms, domains[: len(terms)]] = _floats(stored.weights)[: len(terms)]
-    idf = _floats(stored.idf) * _floats(stored.focus)
-    vocabulary = _vocabulary(stored, np.append(idf, stored.rarest * stored.unknown_focus))
+    by_term[terms, domains[: len(terms)]] = stored.weights[: len(terms)]
+    stored.idf = np.append(stored.idf * stored.focus, stored.rarest * stored.unknown_focus)
     axes, centroids = np.linalg.qr(unit(by_term.T).T)
-    return DomainModel(
-        Space(vocabulary, *in_bytes(axes), {}, 1),
-        [
-            Node("domain", c, float(least))
-            for c, least in zip(centroids.T, thresholds, strict=False)
-        ],
-    )
+    pairs = zip(centroids.T, thresholds.tolist(), strict=False)
+    nodes = [Node("domain", centroid, threshold) for centroid, threshold in pairs]
+    return DomainModel(Space(stored.vocabulary(), *in_bytes(axes), {}, 1), nodes)
 
 
-def _vocabulary(stored: _StoredTerms, idf: Any) -> Vocabulary:
-    return Vocabulary(stored.weighting, stored.stems, stored.words, stored.n_page_terms, idf)
-
-
-def _converted(node: dict[str, Any], convert: Any) -> dict[str, Any]:
-    pins = {url: convert(vector) for url, vector in node["pins"].items()}
-    return node | {"direction": convert(node["direction"]), "pins": pins}
-
-
-def _bytes(values: Any) -> bytes:
-    return np.asarray(values, "<f4").tobytes()
-
-
-def _floats(content: bytes) -> Any:
+def _floats(_: type, content: bytes) -> Floats:
     return np.frombuffer(content, "<f4")

@@ -6,7 +6,6 @@ import numpy as np
 
 from formgrove.models.arrays import Floats, Integers
 from formgrove.models.domains import tuning
-from formgrove.models.domains.examples import Examples
 from formgrove.models.domains.grouping import (
     fit_thresholds,
     join_similar,
@@ -42,20 +41,13 @@ def find_domains(sample: Sample, hubs: Sequence[Integers] = ()) -> Integers:
 def domain_nodes(sample: Sample, labels: Integers) -> list[Node]:
     """Return a node for each domain, with what a source needs to fit it."""
     domains = members_of(labels)
-    thresholds = fit_thresholds(sample.vectors, labels)
+    means = unit(sums_of(sample.vectors, domains))
+    least = fit_thresholds(sample.vectors, labels).tolist()
     # A source that is not yet encoded gets a threshold from the members' scores by words alone.
-    word_thresholds = fit_thresholds(sample.word_vectors, labels).clip(
-        tuning.LEAST_MEMBER_SCORE / 2
-    )
+    by_words = fit_thresholds(sample.word_vectors, labels).clip(tuning.LEAST_MEMBER_SCORE / 2)
     return [
-        Node(
-            "domain",
-            direction=centroid,
-            threshold=float(thresholds[at]),
-            word_threshold=float(word_thresholds[at]),
-            examples=Examples.of({sample.positions[r]: sample.sources[r] for r in domains[at]}),
-        )
-        for at, centroid in enumerate(unit(sums_of(sample.vectors, domains)))
+        Node("domain", means[at], least[at], float(by_words[at]), examples=sample.examples(rows))
+        for at, rows in enumerate(domains)
     ]
 
 

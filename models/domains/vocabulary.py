@@ -7,6 +7,7 @@ weigh a word by where it stands, nor stem by each source's language.
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
 from itertools import chain, count
 from typing import Self
 
@@ -32,8 +33,7 @@ class _Lexicon(dict[str, int]):
     def __missing__(self, word: str) -> int:
         if len(self) > _REMEMBERED_WORDS:
             self.clear()
-        stem = self._stem_of(word)
-        number = self[word] = self._number_of(stem)
+        number = self[word] = self._number_of(self._stem_of(word))
         return number
 
     def frequencies(self, passages: Sequence[Passage]) -> tuple[Integers, Floats]:
@@ -45,32 +45,29 @@ class _Lexicon(dict[str, int]):
         return terms, np.bincount(slots, counts).astype(np.float32)
 
 
+@dataclass(eq=False)
 class Vocabulary:
     """A column for each term. The page space's columns come first."""
 
-    def __init__(
-        self, weighting: Weighting, stems: list[str], words: list[str], n_page: int, idf: Floats
-    ) -> None:
-        self.weighting = weighting
-        self.stems = stems
-        self.words = words
-        """The commonest spelling of each stem."""
-        self.n_page_terms = n_page
-        self.idf = idf
-        """Each term's IDF, followed by the IDF of any word outside the vocabulary."""
-        self._columns = (
-            {stem: at for at, stem in enumerate(stems[:n_page])},
-            {stem: at for at, stem in enumerate(stems[n_page:], n_page)},
-        )
+    weighting: Weighting
+    stems: list[str]
+    words: list[str]
+    """The commonest spelling of each stem."""
+    n_page_terms: int
+    idf: Floats
+    """Each term's IDF, followed by the IDF of any word outside the vocabulary."""
+
+    def __post_init__(self) -> None:
+        columns = [(stem, at) for at, stem in enumerate(self.stems)]
+        self._columns = dict(columns[: self.n_page_terms]), dict(columns[self.n_page_terms :])
         self._lexicons: dict[tuple[str, int], _Lexicon] = {}
 
     @classmethod
     def of(cls, sources: Sequence[Source], sites: Sequence[Hashable], weighting: Weighting) -> Self:
         """Build the vocabulary from the most widely used terms. A term needs two sites."""
         uses: dict[tuple[str, int], Counter[str]] = defaultdict(Counter)
-        numbers: list[dict[str, int]] = [
-            defaultdict(count(at, 2).__next__) for at in (_PAGE, _FORM)
-        ]
+        # The page's terms get even numbers, and the form's odd ones.
+        numbers = [defaultdict[str, int](count(at, 2).__next__) for at in (_PAGE, _FORM)]
         lexicons: dict[tuple[str, int], _Lexicon] = {}
         terms_of_site: dict[Hashable, set[int]] = defaultdict(set)
         for site, source in zip(sites, sources, strict=True):
@@ -90,15 +87,9 @@ class Vocabulary:
                     spellings[term] = max(spellings[term], (n_uses, -len(word), word))
         stems = {term: stem for space in numbers for stem, term in space.items()}
         in_page = {stems[term]: spellings[term][2] for term in kept if term % 2 == _PAGE}
-        return cls(
-            weighting,
-            stems=[stems[term] for term in kept],
-            words=[in_page.get(stems[term], spellings[term][2]) for term in kept],
-            n_page=len(in_page),
-            idf=weighting.inverse_document_frequencies(
-                np.append(users[kept], 1), len(terms_of_site)
-            ),
-        )
+        words = [in_page.get(stems[term], spellings[term][2]) for term in kept]
+        idf = weighting.inverse_document_frequencies(np.append(users[kept], 1), len(terms_of_site))
+        return cls(weighting, [stems[term] for term in kept], words, len(in_page), idf)
 
     def columns_of(self, words: Iterable[str], language: str) -> list[int]:
         """Return each word's column in the page space, or else in the form's, or else -1."""

@@ -1,7 +1,6 @@
 """The form-page model: a source as weighted stems, in a page space and a form space."""
 
 import math
-from collections.abc import Iterator
 from typing import Literal, TypeAlias
 
 import msgspec
@@ -26,8 +25,15 @@ class Weighting(msgspec.Struct, frozen=True):
 
     def passages(self, source: Source) -> tuple[list[Passage], list[Passage]]:
         """Return the passages of the page space and of the form space, less any of weight 0."""
-        page = [p for p in self._page_passages(source) if all(p)] if self.text != "form" else []
-        return page, [*self._form_passages(source)] if self.text != "page" else []
+        # The form's options count in the form space. Others are mostly languages or months.
+        has_options = self.paper or self.text == "page"
+        kept = [(at, words) for at, words in source.page.items() if at != "option" or has_options]
+        page = [(words, self._location_weight(at, words)) for at, words in kept]
+        options = [(words, self._location_weight("option", words)) for words in source.option_lists]
+        return (
+            [passage for passage in page if all(passage)] if self.text != "form" else [],
+            [(source.form, 1), *options] if self.text != "page" else [],
+        )
 
     def inverse_document_frequencies(self, frequencies: Integers, n_sources: int) -> Floats:
         if self.paper:
@@ -56,17 +62,6 @@ class Weighting(msgspec.Struct, frozen=True):
         page *= scales[0]
         form *= scales[1]
         return weights
-
-    def _page_passages(self, source: Source) -> Iterator[Passage]:
-        for location, words in source.page.items():
-            # The form's options count in the form space. Others are mostly languages or months.
-            if location != "option" or self.paper or self.text == "page":
-                yield words, self._location_weight(location, words)
-
-    def _form_passages(self, source: Source) -> Iterator[Passage]:
-        yield source.form, 1
-        for words in source.option_lists:
-            yield words, self._location_weight("option", words)
 
     def _location_weight(self, location: Location, words: Words) -> float:
         if self.uniform:

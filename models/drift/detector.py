@@ -1,14 +1,11 @@
 """The drift detector: it remembers recent sources, and starts and ends alarms."""
 
-from collections import Counter
 from collections.abc import Mapping
-from functools import cached_property
-from itertools import chain
 
 from msgspec import Struct
 
 from formgrove.models.drift.arrival import Arrival
-from formgrove.models.drift.measures import SPANS, count_marks, take_reading
+from formgrove.models.drift.measures import SPANS, take_reading
 from formgrove.models.drift.results import Reading
 
 _MEMORY = 1000
@@ -19,7 +16,7 @@ SETTLING = 20
 _BURST, _BEFORE_BURST = 15, 60
 
 
-class DriftDetector(Struct, dict=True):
+class DriftDetector(Struct):
     """Raise an alarm when new sources differ from earlier ones.
 
     Give it each new source with `update`. It is plain data, which msgspec can store.
@@ -39,10 +36,6 @@ class DriftDetector(Struct, dict=True):
     def drifting(self) -> bool:
         return self.alarm_at is not None
 
-    @cached_property
-    def _term_totals(self) -> Counter[int | str]:
-        return count_marks(arrival.terms for arrival in self.arrivals)
-
     def is_counted(self, site: str) -> bool:
         """Whether a new source of `site` would count. A site counts once among recent sources."""
         return all(arrival.site != site for arrival in self.arrivals[-SPANS[-1] :])
@@ -54,9 +47,7 @@ class DriftDetector(Struct, dict=True):
         """
         if not self.is_counted(arrival.site):
             return None
-        self._term_totals.update(arrival.terms.keys())
-        self.arrivals = [*self.arrivals, arrival]
-        self._keep_last(_MEMORY)
+        self.arrivals = [*self.arrivals, arrival][-_MEMORY:]
         self.counted += 1
         if self.alarm_at is not None and self.counted - self.alarm_at > SETTLING:
             self.settle()
@@ -83,20 +74,11 @@ class DriftDetector(Struct, dict=True):
         if self.alarm_at is not None:
             ids = [arrival.id for arrival in self.arrivals]
             alarm = len(ids) - SETTLING
-            cuts = [
-                max(alarm - size, 0) for size in (3 * _BURST + _BEFORE_BURST, 3 * _BURST, _BURST)
-            ]
+            sizes = 3 * _BURST + _BEFORE_BURST, 3 * _BURST, _BURST
+            cuts = [max(alarm - size, 0) for size in sizes]
             runs = ids[cuts[0] : cuts[1]], ids[cuts[2] : alarm], ids[alarm:]
             remembered = [run for run in self.settled if run and run[0] in ids]
             self.settled, self.alarm_at = [*remembered, *runs], None
 
     def read(self) -> Reading:
-        return take_reading(self.arrivals, self._term_totals, self.settled)
-
-    def _keep_last(self, count: int) -> None:
-        totals = self._term_totals
-        for term in chain.from_iterable(arrival.terms for arrival in self.arrivals[:-count]):
-            totals[term] -= 1
-            if not totals[term]:
-                del totals[term]
-        self.arrivals = self.arrivals[-count:]
+        return take_reading(self.arrivals, self.settled)

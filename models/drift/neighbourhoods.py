@@ -2,16 +2,12 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-from formgrove.models.arrays import Floats
+from formgrove.models.arrays import Floats, Mask
 from formgrove.models.meaning.vectors import Centre, unpack
-
-Flags: TypeAlias = NDArray[np.bool_]
 
 _CORE_SOURCES = 10
 # A neighbour is at least this near to the core, as a share of how near the core's sources are.
@@ -23,7 +19,7 @@ _SOURCES_FOR_CENTRE = 100
 _thread_pools = cache(ThreadpoolController)
 
 
-def neighbourhoods(meanings: Sequence[bytes], n_last: int) -> Flags:
+def neighbourhoods(meanings: Sequence[bytes], n_last: int) -> Mask:
     """Return a row for each of the last `n_last` sources, which flags all those on its topic.
 
     A source and its nearest few form a *core*. Its neighbourhood is every source about as near to
@@ -35,7 +31,7 @@ def neighbourhoods(meanings: Sequence[bytes], n_last: int) -> Flags:
         return _flag_neighbours(unpack(meanings), n_last)
 
 
-def _flag_neighbours(vectors: Floats, n_last: int) -> Flags:
+def _flag_neighbours(vectors: Floats, n_last: int) -> Mask:
     vectors = Centre.of(vectors[:: 1 + len(vectors) // _SOURCES_FOR_CENTRE]).remove_from(vectors)
     similarities = vectors[-n_last:] @ vectors.T
     cores = similarities.argpartition(-_CORE_SOURCES, axis=1)[:, -_CORE_SOURCES:]

@@ -27,6 +27,11 @@ class Candidate:
     """The one that the Enter key presses."""
 
     @property
+    def attributes(self) -> Mapping[str, str]:
+        """Those of its `<form>`, if it has one."""
+        return self.group.element.attributes if self.group.element else {}
+
+    @property
     def declares_search(self) -> bool:
         """Whether the page's author marked it as a search."""
         return any(
@@ -39,8 +44,7 @@ class Candidate:
     def setting(self, name: str) -> str:
         """Return the form's `action`, `method` or `enctype`, which its button may override."""
         on_button: Mapping[str, str] = self.button.attributes if self.button else {}
-        on_form: Mapping[str, str] = self.group.element.attributes if self.group.element else {}
-        return on_button.get(f"form{name}", on_form.get(name, "")).strip()
+        return on_button.get(f"form{name}", self.attributes.get(name, "")).strip()
 
 
 def find_candidates(markup: Markup) -> list[Candidate]:

@@ -60,12 +60,8 @@ def concept_of(field: Field) -> Concept:
     """
     *_, own_name = "", *filter(None, _NESTING.split(field.name[-80:]))
     value, prompt = field.options[0] if field.options else ("", field.value)
-    prompt *= value[:1] in (
-        "",
-        "0",
-        "-",
-        "*",
-    )  # Any other is a real choice, as "Author" to sort by.
+    if value[:1] not in ("", "0", "-", "*"):  # It is a real choice, as "Author" to sort by.
+        prompt = ""
     texts = split_identifier(own_name), split_words(field.label), split_words(prompt[:80])
     said = [_named_in(words) for words in (texts[0] or [own_name], *texts[1:])]
     ends = next(filter(None, (names & {"low", "high"} for names in said)), set())
@@ -85,6 +81,10 @@ def concept_of(field: Field) -> Concept:
     return Concept(" ".join(sorted(names - {"date"} or names)), kind, end)
 
 
+def concept_of_label(label: str) -> Concept:
+    return concept_of(Field("", "text", label))
+
+
 def mentions_keywords(text: str) -> bool:
     return KEYWORDS in _named_in(split_words(text))
 
@@ -96,9 +96,8 @@ def _named_in(words: list[str]) -> set[str]:
 
 def _shown_by_values(field: Field) -> set[str]:
     texts = [text for _, text in field.options[:_OPTIONS_READ]]
-    if 2 * sum(bool(_CURRENCY.search(text)) for text in texts) > len(texts) or (
-        _CURRENCY.search(field.label)
-    ):
+    n_prices = sum(bool(_CURRENCY.search(text)) for text in texts)
+    if 2 * n_prices > len(texts) or _CURRENCY.search(field.label):
         return {"price"}
     if 2 * sum(text.isdecimal() and 1900 < int(text[:5]) < 2100 for text in texts) > len(texts):
         return {"year"}

@@ -2,22 +2,18 @@
 
 import re
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from formgrove.models.forms.form import Form
 from formgrove.models.forms.source_key import copy_family, is_address_family
 from formgrove.models.html.markup import Markup
-from formgrove.models.urls import owner_of, path_of, site_of
+from formgrove.models.urls import Resolver, owner_of, path_of, site_of
 
 _SAME_SITE_LABELS = r"m|mobile?|touch|wap|amp|www-?\d*|mirrors?-?\d*"
 
 
 def mark_copies(
-    forms: Sequence[Form],
-    markup: Markup,
-    url: str,
-    language: str,
-    resolve: Callable[[str], str | None],
+    forms: Sequence[Form], markup: Markup, url: str, language: str, resolve: Resolver
 ) -> None:
     """Give each form the family that it shares with its copies, and its `copy_rank` among them.
 
@@ -29,7 +25,7 @@ def mark_copies(
     own_home = _without_labels(site, code)
     home = _without_labels(_declared_original(markup, url, resolve) or site, code)
     for form in forms:
-        is_named = any(field.name for field in form.fields if field.asks)
+        is_named = any(field.name for field in form.asked)
         if not (is_named and any(map(is_address_family, form.families))):
             continue
         # One that posts back to its page has the same key on every page of its site.
@@ -55,7 +51,7 @@ def _without_labels(site: str, language_code: str) -> str:
     return ".".join([*kept, owner])
 
 
-def _declared_original(markup: Markup, url: str, resolve: Callable[[str], str | None]) -> str:
+def _declared_original(markup: Markup, url: str, resolve: Resolver) -> str:
     """Return the site that the page calls its original, or the first of its translations' sites.
 
     An article's `canonical` often names whoever first published it, so the path must be the same.

@@ -25,21 +25,16 @@ _FILTER = re.compile(
     r"|(?:table|list|rows?|menu|dropdown|select)[\s_-]?search|search[\s_-]?(?:table|list|rows|menu)"
 )
 _SCOPE_NAME = re.compile(r"(?i)type|db|base|cat|coll|index|scope|section|page")
-_KEY_HANDLERS = "onkeyup", "oninput"
 _ADDRESS = re.compile(r"https?://|/[\w-]")
 
 
 def is_false_source(candidate: Candidate, url: str) -> bool:
     """Judge a candidate on the page at `url`, once `FormSender` has completed its form."""
     form = candidate.form
-    asked = [field for field in form.fields if field.asks]
-    if not any(field.type in TYPED_IN for field in asked):
+    if not any(field.type in TYPED_IN for field in form.asked):
         has_button = any(field.type in BUTTON_TYPES for field in form.fields)
-        return (
-            form.kind == "keyword"
-            or all(map(_lists_addresses, asked))
-            or (form.access == "script" and not has_button)
-        )
+        needs_a_script = form.access == "script" and not has_button
+        return form.kind == "keyword" or needs_a_script or all(map(_lists_addresses, form.asked))
     return _is_out_of_sight(candidate) or _filters_page(candidate) or _searches_web(candidate, url)
 
 
@@ -52,9 +47,8 @@ def without_second_boxes(forms: list[Form]) -> list[Form]:
     boxes = sorted((f for f in forms if f.kind == "keyword"), key=lambda f: (len(f.fields), f.key))
     sendable = [box for box in boxes if box.access != "script"]
     written = [box for box in sendable if box.origin != "search_action"]
-    written += [box for box in sendable if box not in written and _names_a_part(box)] * bool(
-        written
-    )
+    if written:
+        written += [box for box in sendable if box not in written and _names_a_part(box)]
     firsts: dict[tuple[object, ...], Form] = {}
     kept = set()
     for box in written or sendable or boxes[:1]:
@@ -74,11 +68,8 @@ def _names_a_part(form: Form) -> bool:
 def _adds_only_settings(form: Form, plainer: Form) -> bool:
     ours, theirs = (set(picking_parameters(each)) for each in (form, plainer))
     is_one_box = sum(field.type in TYPED_IN for field in form.fields) == 1
-    return (
-        is_one_box
-        and theirs <= ours
-        and not any(_SCOPE_NAME.search(name) for name, _ in ours - theirs)
-    )
+    adds_a_scope = any(_SCOPE_NAME.search(name) for name, _ in ours - theirs)
+    return is_one_box and theirs <= ours and not adds_a_scope
 
 
 def _lists_addresses(menu: Field) -> bool:
@@ -103,12 +94,11 @@ def _filters_page(candidate: Candidate) -> bool:
     control = next(c for c, f in zip(candidate.controls, form.fields, strict=False) if f.asks)
     own = control.attributes
     said = " ".join([*own.values(), *(each.get("class", "") for each in control.wrappers)])
-    is_live = form.access == "script" or any(map(own.__contains__, _KEY_HANDLERS))
+    handles_keys = "onkeyup" in own or "oninput" in own
+    is_live = form.access == "script" or handles_keys
     suggests = own.get("role") == "combobox" or "aria-autocomplete" in own or "aria-expanded" in own
     # Results that come from a server need a name to send, or a list of suggestions to stand in.
-    acts_on_keys = any(map(own.__contains__, _KEY_HANDLERS)) and not (
-        own.get("name") or control.search_region
-    )
+    acts_on_keys = handles_keys and not (own.get("name") or control.search_region)
     steers_element = ("aria-controls" in own or acts_on_keys) and not suggests
     labels = " ".join(field.label for field in form.fields)
     return is_live and bool(steers_element or _FILTER.search(f"{said} {labels}".lower()))
@@ -121,9 +111,8 @@ def _searches_web(candidate: Candidate, url: str) -> bool:
     says_so = owner_of(target) != owner and _WHOLE_WEB.search(labels)
     if not (says_so or _ENGINE.fullmatch(target)) or form.kind != "keyword":
         return False
-    element = candidate.group.element
     sent = [field.value for field in form.fields if field.type not in BUTTON_TYPES]
     sent += [value for field in form.fields for value, _ in field.options]
-    sent += [form.action.replace(target, "", 1), *(element.attributes.values() if element else ())]
+    sent += [form.action.replace(target, "", 1), *candidate.attributes.values()]
     is_scoped = any(field.value and _ENGINE_SCOPE.fullmatch(field.name) for field in form.fields)
     return not (is_scoped or any(owner in text or "site:" in text for text in sent))

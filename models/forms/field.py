@@ -7,6 +7,7 @@ import msgspec
 from formgrove.models.html.form_listener import BUTTON_TYPES
 
 TEXT_TYPES = frozenset({"text", "search"})
+CHOICE_TYPES = frozenset({"select", "radio", "checkbox"})
 
 
 class Field(msgspec.Struct, array_like=True):
@@ -37,3 +38,8 @@ class Field(msgspec.Struct, array_like=True):
     def asks(self) -> bool:
         """Whether a visitor fills this in."""
         return self.type != "hidden" and self.type not in BUTTON_TYPES
+
+    @property
+    def is_switch(self) -> bool:
+        """Whether it is a lone checkbox."""
+        return self.type == "checkbox" and len(self.options) == 1

@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 
 from formgrove.models.forms.defaults import default_value, options_of
-from formgrove.models.forms.field import Field
+from formgrove.models.forms.field import CHOICE_TYPES, Field
 from formgrove.models.forms.grouping import ControlGroup, by_attribute, named_by
-from formgrove.models.forms.labels import LabelReader, tidy_label
 from formgrove.models.forms.tokens import is_state
 from formgrove.models.forms.traps import find_traps
 from formgrove.models.html.form_listener import BUTTON_TYPES
 from formgrove.models.html.markup import Element, Markup
+from formgrove.models.html.text import text_between
+from formgrove.models.html.words import one_line
 
+_LONGEST_LABEL = 80
+_NEARBY_CHUNKS = 40
 _LONGEST_VALUE = 2000
 # A page's state can take megabytes, and is stale by the next request.
 _LONGEST_STATE = 200
@@ -23,7 +26,7 @@ class FieldReader:
 
     def __init__(self, markup: Markup) -> None:
         self._markup = markup
-        self._labels = LabelReader(markup)
+        self._labels = by_attribute("for", markup.labels)
         self._datalists = by_attribute("id", markup.datalists)
         self._suggestions = {
             datalist: options_of(markup, datalist)[0][:_MOST_SUGGESTIONS]
@@ -44,7 +47,6 @@ class FieldReader:
     def _visible_fields(
         self, group: ControlGroup, controls: Sequence[Element]
     ) -> dict[Element, Field]:
-        labels = self._labels
         fields: dict[Element, Field] = {}
         choices: dict[tuple[str, str], Field] = {}
         for at, control in enumerate(controls):
@@ -52,22 +54,23 @@ class FieldReader:
             if kind in BUTTON_TYPES:
                 fields[control] = self._button(control, kind)
                 continue
-            before = labels.line_before(control, controls[at - 1].end if at else group.start)
+            before = self._line_before(control, controls[at - 1].end if at else group.start)
             if kind in ("radio", "checkbox"):
                 if not name or (name, kind) not in choices:
-                    fields[control] = choices[name, kind] = Field(name, kind, tidy_label(before))
+                    fields[control] = choices[name, kind] = Field(name, kind, _tidy(before))
                 end = controls[at + 1].start if at + 1 < len(controls) else group.end
-                text = labels.own_label(control) or labels.line_after(control, end)
-                _add_choice(choices[name, kind], control, tidy_label(text))
+                text = self._own_label(control)
+                text = text or self._text_from(control.end, end).partition("\n")[0]
+                _add_choice(choices[name, kind], control, _tidy(text))
             else:
                 # Outside a form's own tags, the text before a box changes from page to page.
-                label = labels.own_label(control) or (before if group.bounded or at else "")
-                fields[control] = self._box(control, kind, tidy_label(label))
+                label = self._own_label(control) or (before if group.bounded or at else "")
+                fields[control] = self._box(control, kind, _tidy(label))
         for field in fields.values():
             if field.selected:
                 field.value = field.options[field.selected[0]][0]
             # The text before a lone checkbox is usually its neighbour's.
-            if field.type == "checkbox" and len(field.options) == 1:
+            if field.is_switch:
                 field.label = field.options[0][1] or field.label
         return fields
 
@@ -75,10 +78,10 @@ class FieldReader:
         attributes = control.attributes
         value = attributes.get("value", "")[:_LONGEST_VALUE]
         text = self._markup.text_of(control).strip() or value
-        label = text or attributes.get("alt") or self._labels.own_label(control)
+        label = text or attributes.get("alt") or self._own_label(control)
         if control.tag == "input" and kind == "submit" and "value" not in attributes:
             value = "Submit"  # What an English browser shows, and sends.
-        return Field(attributes.get("name", ""), kind, tidy_label(label), value)
+        return Field(attributes.get("name", ""), kind, _tidy(label), value)
 
     def _box(self, control: Element, kind: str, label: str) -> Field:
         attributes = control.attributes
@@ -92,10 +95,27 @@ class FieldReader:
             field.options = self._suggestions[datalist]
         return field
 
+    def _own_label(self, control: Element) -> str:
+        """Return the text of the control's `<label>`, or else of an attribute that names it."""
+        label = named_by("id", control, self._labels) or control.label
+        text, get = self._text_from(label.start, label.end) if label else "", control.attributes.get
+        return text or get("aria-label") or get("placeholder") or get("title", "")
+
+    def _line_before(self, control: Element, earliest: int) -> str:
+        start = max(earliest, control.start - _NEARBY_CHUNKS)
+        return self._text_from(start, control.start).rpartition("\n")[2]
+
+    def _text_from(self, start: int, latest: int) -> str:
+        return text_between(self._markup, start, min(latest, start + _NEARBY_CHUNKS)).strip()
+
+
+def _tidy(label: str) -> str:
+    return one_line(label, _LONGEST_LABEL).strip(" :*")
+
 
 def hide(field: Field) -> Field:
     """Make a field one that is sent as it is, and that nobody is asked for."""
-    if field.type in ("select", "radio", "checkbox") and not field.selected:
+    if field.type in CHOICE_TYPES and not field.selected:
         field.name = ""  # A field without a name is not sent.
     field.type, field.label, field.options, field.selected = "hidden", "", [], []
     field.required = field.multiple = False

@@ -41,6 +41,11 @@ class Form(msgspec.Struct, array_like=True):
     """0 for a database's original form. Each of its language, mobile or mirror copies has more."""
 
     @property
+    def asked(self) -> list[Field]:
+        """The fields that a visitor fills in."""
+        return [field for field in self.fields if field.asks]
+
+    @property
     def kind(self) -> Kind:
         """`structured` if it narrows records by their attributes, and else `keyword`."""
         return kind_of(self.fields)

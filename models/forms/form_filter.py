@@ -66,8 +66,7 @@ def search_likeness(candidate: Candidate, weights: Weights | None = None) -> flo
 
 def _words_by_family(candidate: Candidate) -> dict[str, list[str]]:
     form, group = candidate.form, candidate.group
-    fields = form.fields[:_MOST_FIELDS]
-    outer = group.element.attributes if group.element else {}
+    fields, outer = form.fields[:_MOST_FIELDS], candidate.attributes
     asked = [field for field in fields if field.asks]
     markup = [
         attributes[name]
@@ -97,7 +96,7 @@ def _words_by_family(candidate: Candidate) -> dict[str, list[str]]:
 def _structure(candidate: Candidate) -> list[tuple[str, str]]:
     form = candidate.form
     types = Counter([field.type for field in form.fields])
-    asked = sorted([field.type for field in form.fields if field.asks])
+    asked = sorted([field.type for field in form.asked])
     fields = form.fields[:_MOST_FIELDS]
     n_personal = sum(map(_is_personal, fields, candidate.controls))
     has_quantity = any(field.value == "1" and field.type in _TYPED for field in fields)
@@ -118,13 +117,10 @@ def _structure(candidate: Candidate) -> list[tuple[str, str]]:
 
 def _is_personal(field: Field, control: Element) -> bool:
     """Whether it asks who the visitor is or what they have to say, as a search seldom does."""
-    return field.type in _PERSONAL_TYPES or (
-        field.type in _TYPED
-        and bool(
-            _PERSONAL_NAME.search(f"{field.name} {field.label}".lower())
-            or _PERSONAL_TOKEN.search(control.attributes.get("autocomplete", ""))
-        )
-    )
+    if field.type not in _TYPED:
+        return field.type in _PERSONAL_TYPES
+    is_named_so = _PERSONAL_NAME.search(f"{field.name} {field.label}".lower())
+    return bool(is_named_so or _PERSONAL_TOKEN.search(control.attributes.get("autocomplete", "")))
 
 
 def _words(texts: list[str]) -> list[str]:

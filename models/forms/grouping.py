@@ -50,27 +50,19 @@ def named_by(name: str, control: Element, elements: ElementsByName) -> Element |
 def group_controls(markup: Markup) -> list[ControlGroup]:
     """Return a group for each form, each box within a page-wide form, and each formless box."""
     forms = by_attribute("id", [form for form in markup.forms if not form.disabled])
-    owned: dict[int, list[Element]] = defaultdict(list)
-    loose: dict[int, list[Element]] = defaultdict(list)
+    owned: dict[Element, list[Element]] = defaultdict(list)
+    loose: dict[Element | None, list[Element]] = defaultdict(list)
     for control in markup.controls:
         if control.disabled or "disabled" in control.attributes:
             continue
-        if (
-            owner := named_by("form", control, forms)
-            if "form" in control.attributes
-            else control.form
-        ):
-            owned[id(owner)].append(control)
+        owner = named_by("form", control, forms) if "form" in control.attributes else control.form
+        if owner:
+            owned[owner].append(control)
         elif control.type != "hidden":
-            loose[id(control.search_region)].append(control)
-    groups = [
-        group
-        for form in markup.forms
-        if id(form) in owned
-        for group in _groups_of_form(markup, form, owned[id(form)])
-    ]
-    for controls in loose.values():
-        boxes = [controls] if controls[0].search_region else _split_into_boxes(markup, controls)
+            loose[control.search_region].append(control)
+    groups = [box for form in markup.forms for box in _groups_of_form(markup, form, owned[form])]
+    for region, controls in loose.items():
+        boxes = [controls] if region else _split_into_boxes(markup, controls)
         groups += [_around(markup, None, box) for box in boxes]
     return groups
 
@@ -79,29 +71,25 @@ def _groups_of_form(markup: Markup, form: Element, controls: list[Element]) -> l
     visible = [control for control in controls if control.type != "hidden"]
     if not visible:
         return []
-    if not _wraps_the_page(markup, form, controls):
-        return [ControlGroup(form, controls, form.start, _end_of(form, controls), bounded=True)]
+    end = form.end
+    if end < 0:  # One that is never closed ends with its last control.
+        end = max((c.end for c in controls if c.form is form), default=form.start)
+    whole = ControlGroup(form, controls, form.start, end, bounded=True)
+    if not _wraps_the_page(markup, whole):
+        return [whole]
     boxes = _split_into_boxes(markup, visible)
     return [replace(_around(markup, form, box), owned=controls) for box in boxes]
 
 
-def _end_of(form: Element, controls: list[Element]) -> int:
-    """Return the chunk where a form ends. One that is never closed ends with its last control."""
-    if form.end >= 0:
-        return form.end
-    return max((c.end for c in controls if c.form is form), default=form.start)
-
-
-def _wraps_the_page(markup: Markup, form: Element, controls: list[Element]) -> bool:
-    end = _end_of(form, controls)
-    if end - form.start < 0.6 * markup.n_chunks:
+def _wraps_the_page(markup: Markup, form: ControlGroup) -> bool:
+    if form.end - form.start < 0.6 * markup.n_chunks:
         return False
-    if any(control.attributes.get("name") == "__VIEWSTATE" for control in controls):
+    if any(control.attributes.get("name") == "__VIEWSTATE" for control in form.controls):
         return True
-    types = [control.type for control in controls]
-    if "password" in types and any(map(_looks_like_search, controls)):
+    types = [control.type for control in form.controls]
+    if "password" in types and any(map(_looks_like_search, form.controls)):
         return True
-    text = "".join(text_between(markup, form.start, end).split())
+    text = "".join(text_between(markup, form.start, form.end).split())
     return len(text) > _GAP_CHARACTERS * (len(types) - types.count("hidden"))
 
 
@@ -133,8 +121,7 @@ def _far_apart(markup: Markup, first: Element, second: Element) -> bool:
 
 
 def _looks_like_search(control: Element) -> bool:
-    kind = control.type
-    name = control.attributes.get("name", "")
+    kind, name = control.type, control.attributes.get("name", "")
     return kind == "search" or (kind == "text" and bool(_SEARCH_NAME.search(name)))
 
 

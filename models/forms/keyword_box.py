@@ -1,11 +1,19 @@
-"""Which of a form's text boxes takes the keywords."""
+"""Which of a form's text boxes takes the keywords, and which hold only a prompt."""
 
 import re
 from collections.abc import Sequence
 
-from formgrove.models.forms.concepts import KEYWORDS, concept_of, mentions_keywords
+from formgrove.models.forms.concepts import (
+    KEYWORDS,
+    Concept,
+    concept_of,
+    concept_of_label,
+    concepts_of,
+    mentions_keywords,
+)
 from formgrove.models.forms.field import TEXT_TYPES, Field
 from formgrove.models.forms.tokens import looks_generated, own_name
+from formgrove.models.html.words import split_identifier, split_words
 
 _KEYWORD_NAME = re.compile(r"search|query|keyword|(?:^|[\W_])(?:q|s|kw|terms?)\]?$", re.IGNORECASE)
 _FOR_KEYWORDS, _FOR_WORDS, _UNREAD, _OTHER = range(4)
@@ -59,3 +67,26 @@ def _rank_for_words(field: Field, is_alone: bool) -> int:
     if concept.kind == "words":
         return _FOR_WORDS
     return _OTHER if concept.name or (concept.end and not is_alone) else _UNREAD
+
+
+def prompted_boxes(fields: Sequence[Field]) -> list[int]:
+    """Return the positions of boxes whose default only says what to type. Scripts clear it.
+
+    >>> prompted_boxes([Field("low", "text", "Price", "any"), Field("high", "text", "to", "900")])
+    [0]
+    """
+    filled = [at for at, f in enumerate(fields) if f.value and f.type in (*TEXT_TYPES, "textarea")]
+    concepts = concepts_of(fields) if filled else []
+    return [at for at in filled if _is_prompt(fields[at], concepts[at])]
+
+
+def _is_prompt(field: Field, concept: Concept) -> bool:
+    words = split_words(field.value[:200])
+    if concept.kind in ("amounts", "dates") and words:
+        return not any(map(str.isdigit, field.value))
+    own = {*split_words(field.label), *split_identifier(field.name)}
+    trails_off = field.value.rstrip().endswith(("..", "…", ":", "?"))
+    is_unlabelled = not field.label and field.type in TEXT_TYPES
+    stands_for_label = is_unlabelled and any(len(w) > 2 or not w.isascii() for w in words)
+    names_a_concept = bool(words) and concept_of_label(field.value[:80]) != Concept()
+    return trails_off or stands_for_label or names_a_concept or not own.isdisjoint(words)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
-from formgrove.models.forms.field import TEXT_TYPES, Field
+from formgrove.models.forms.field import CHOICE_TYPES, TEXT_TYPES, Field
 from formgrove.models.forms.keyword_box import is_named_for_keywords, keyword_box
 from formgrove.models.html.words import split_identifier
 
@@ -14,7 +14,6 @@ Kind: TypeAlias = Literal["keyword", "structured"]
 _SURE, _PERHAPS, _HARDLY = 1.0, 0.5, 0.25
 _MOST_SCOPES = 10
 _OPTIONS_READ = 12
-_CHOICES = ("select", "radio", "checkbox")
 _NO_CHOICE = ("", "0", "-1", "*", "all", "any")
 
 # What programmers call a query's settings, whatever the language of the page.
@@ -50,7 +49,7 @@ def kind_of(fields: Sequence[Field]) -> Kind:
     box = None if at is None else asked.pop(at)
     total = 0.0
     for field in asked:
-        total += _of_choice(field, box) if field.type in _CHOICES else _of_box(field, box)
+        total += _of_choice(field, box) if field.type in CHOICE_TYPES else _of_box(field, box)
         if total >= _SURE:
             return "structured"
     return "keyword"

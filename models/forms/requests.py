@@ -10,9 +10,8 @@ from urllib.parse import quote_plus
 import webencodings
 from msgspec import Struct
 
-from formgrove.models.forms.field import Field
-from formgrove.models.forms.keyword_box import keyword_box
-from formgrove.models.forms.prompts import prompted_boxes
+from formgrove.models.forms.field import CHOICE_TYPES, Field
+from formgrove.models.forms.keyword_box import keyword_box, prompted_boxes
 
 if TYPE_CHECKING:
     from formgrove.models.forms.form import Form
@@ -121,7 +120,7 @@ def _entries(field: Field, given: Sequence[str] | None) -> Iterator[tuple[str, s
         yield from ((f"{field.name}.{axis}" if field.name else axis, "0") for axis in "xy")
     elif given is not None:
         yield from ((field.name, value) for value in given)
-    elif field.type in ("select", "radio", "checkbox"):
+    elif field.type in CHOICE_TYPES:
         yield from ((field.name, field.options[at][0]) for at in field.selected)
     else:
         yield field.name, field.value

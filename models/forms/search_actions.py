@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl
@@ -12,6 +12,7 @@ from formgrove.models.forms.form import Form
 from formgrove.models.forms.requests import SEARCH_TERMS
 from formgrove.models.forms.source_key import address_family
 from formgrove.models.html.markup import Markup
+from formgrove.models.urls import Resolver
 
 _PLACEHOLDER = re.compile(r"(?:\{|%7B)([\w-]+)(?:\}|%7D)", re.IGNORECASE)
 _QUERY_EXPANSION = re.compile(r"\{([?&])([\w-]+)[\w,-]*\}")  # RFC 6570's `{?q}`
@@ -22,17 +23,20 @@ _MOST_ON_A_PAGE = 20
 _NOT_JSON = re.compile(r"<!\[CDATA\[|,(?=\s*[}\]])")
 
 
-def find_search_actions(
-    markup: Markup, url: str, resolve: Callable[[str], str | None]
-) -> list[Form]:
+def find_search_actions(markup: Markup, url: str, resolve: Resolver) -> list[Form]:
     """Return each declared search as a form with one keyword box. Faulty ones are left out."""
     declared = [(target, "", "GET") for target in markup.search_targets]
-    for script in markup.linked_data:
-        if "SearchAction" in (text := markup.text_of(script)):
-            with suppress(ValueError, RecursionError):
-                declared += _declared_in(text)
+    with suppress(RecursionError):
+        declared += _declared_in(markup)
     forms = (_form_of(*each, url, resolve) for each in declared[:_MOST_ON_A_PAGE])
     return [form for form in forms if form]
+
+
+def linked_objects(markup: Markup, sought: str) -> Iterator[dict[str, Any]]:
+    """Yield the objects of the page's JSON-LD scripts that have this text, and can be read."""
+    for text in map(markup.text_of, markup.linked_data):
+        with suppress(ValueError, RecursionError):
+            yield from objects_in(text) if sought in text else ()
 
 
 def objects_in(text: str) -> list[dict[str, Any]]:
@@ -51,9 +55,9 @@ def objects_in(text: str) -> list[dict[str, Any]]:
     return objects
 
 
-def _declared_in(text: str) -> Iterator[tuple[str, str, str]]:
+def _declared_in(markup: Markup) -> Iterator[tuple[str, str, str]]:
     """Yield each `SearchAction`'s URL template, the name of its input, and its method."""
-    for action in objects_in(text):
+    for action in linked_objects(markup, "SearchAction"):
         if any(str(kind).endswith("SearchAction") for kind in _each(action.get("@type"))):
             name = _INPUT_NAME.search(str(action.get("query-input") or action.get("query")))
             for target in _each(action.get("target")):
@@ -68,9 +72,7 @@ def _each(value: object) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _form_of(
-    template: str, name: str, method: str, url: str, resolve: Callable[[str], str | None]
-) -> Form | None:
+def _form_of(template: str, name: str, method: str, url: str, resolve: Resolver) -> Form | None:
     template = template.encode(errors="replace").decode().replace("&amp;", "&")
     template = _QUERY_EXPANSION.sub(r"\1\2={\2}", template)
     if not (placeholders := _PLACEHOLDER.findall(template)):
@@ -87,9 +89,8 @@ def _form_of(
     action = address.partition(_STAND_IN)[0]
     if _STAND_IN in address[: address.index("/", 8)]:
         return None
-    form = Form(
-        action, method, fields, {}, address_family(url, action, fixed), origin="search_action"
-    )
+    key = address_family(url, action, fixed)
+    form = Form(action, method, fields, {}, key, origin="search_action")
     form.sent = [at for at in range(len(fields)) if at or box]
     # Terms that stand in the fragment never reach the server.
     form.access = "script" if _STAND_IN not in target else "url" if method == "GET" else "post"

@@ -1,7 +1,6 @@
 """How a browser would send a form: where to, with which fields, and what that takes."""
 
 import re
-from collections.abc import Callable
 from functools import cached_property
 from itertools import starmap
 from urllib.parse import parse_qsl
@@ -20,6 +19,7 @@ from formgrove.models.forms.tokens import is_state
 from formgrove.models.forms.traps import TYPED_IN
 from formgrove.models.html.form_listener import BUTTON_TYPES
 from formgrove.models.html.markup import Element, Markup
+from formgrove.models.urls import Resolver
 
 _OTHER_ENCTYPES = ("multipart/form-data", "text/plain")
 # A browser sends no form in these, and uses UTF-8.
@@ -35,9 +35,7 @@ _MOST_OF_OTHER_BOXES = 200
 class FormSender:
     """Completes the forms of one page."""
 
-    def __init__(
-        self, markup: Markup, url: str, resolve: Callable[[str], str | None], charset: str | None
-    ) -> None:
+    def __init__(self, markup: Markup, url: str, resolve: Resolver, charset: str | None) -> None:
         self._markup = markup
         self._url = url
         self._resolve = resolve
@@ -46,14 +44,14 @@ class FormSender:
 
     def complete(self, candidate: Candidate) -> Form:
         """Give the candidate's form its address, encoding, access and keys, and return it."""
-        form, element = candidate.form, candidate.group.element
+        form = candidate.form
         if form.key:
             return form
         written = candidate.setting("action")
         address = self._resolve(written) if written else self._url
         form.action = address or self._url
-        form.origin = "form" if element else "fields"
-        accepted = element.attributes.get("accept-charset", "") if element else ""
+        form.origin = "form" if candidate.group.element else "fields"
+        accepted = candidate.attributes.get("accept-charset", "")
         form.charset = _charset([*accepted.replace(",", " ").split(), *self._page_charsets])
         enctype = candidate.setting("enctype").lower()
         is_other = form.method == "POST" and enctype in _OTHER_ENCTYPES
@@ -110,24 +108,19 @@ def _charset(labels: list[str]) -> str:
 
 
 def _access(form: Form, written_action: str) -> Access:
-    lost_session = _SESSION_IN_ADDRESS.findall(written_action) != _SESSION_IN_ADDRESS.findall(
-        form.action if written_action else ""
-    )
+    written = _SESSION_IN_ADDRESS.findall(written_action)
+    lost_session = written_action and written != _SESSION_IN_ADDRESS.findall(form.action)
     in_query = parse_qsl(written_action.partition("?")[2]) if form.method == "POST" else []
-    if (
-        any(f.role == "state" for f in form.fields)
-        or any(starmap(is_state, in_query))
-        or lost_session
-    ):
+    has_state = any(f.role == "state" for f in form.fields) or any(starmap(is_state, in_query))
+    if has_state or lost_session:
         return "session"
     return "post" if form.method == "POST" else "url"
 
 
 def _needs_a_script(candidate: Candidate) -> bool:
-    fields, element = candidate.form.fields, candidate.group.element
-    if element is None or candidate.setting("method").lower() == "dialog":
+    fields, attributes = candidate.form.fields, candidate.attributes
+    if candidate.group.element is None or candidate.setting("method").lower() == "dialog":
         return True
-    attributes = element.attributes
     if _ALWAYS_CANCELS.match(attributes.get("onsubmit", "")):
         return True
     has_action = bool(candidate.setting("action").partition("#")[0])

@@ -70,13 +70,12 @@ def identify(form: Form, url: str, names_address: bool) -> None:
     # A GET's own fields replace the query of its action.
     query = form.action.partition("?")[2] if names_address and form.method == "POST" else ""
     in_query = _picking(parse_qsl(query))
-    in_fields = _picking(
-        (f.name, f.value) for f in form.fields if f.type == "hidden" and not f.role
-    )
+    fixed = [field for field in form.fields if field.type == "hidden" and not field.role]
+    in_fields = _picking((f.name, f.value) for f in fixed)
     picking = sorted(in_query + in_fields)
-    named = [field for field in form.fields if field.asks and field.name]
+    named = [field for field in form.asked if field.name]
     names = _names(named)
-    labels = [] if named else sorted({_words(f.label) for f in form.fields if f.asks})
+    labels = [] if named else sorted({_words(f.label) for f in form.asked})
 
     has_address = names_address or form.access != "script"
     # A GET with no action goes to this page's address, which other pages' forms may name.
@@ -91,8 +90,7 @@ def identify(form: Form, url: str, names_address: bool) -> None:
         rests += _without_names_of_other_boxes(named, suspects)
     for each in addresses:
         request = site, form.method, each
-        for rest in rests:
-            families.append(OTHER_NAMES + _hash(*request, picking, rest))
+        families += [OTHER_NAMES + _hash(*request, picking, rest) for rest in rests]
         if each == posts_back and in_query:
             families.append(OTHER_NAMES + _hash(*request, in_fields, names, labels))
         if picking or labels:
@@ -106,9 +104,8 @@ def copy_family(form: Form, site: str, action: str) -> str:
 
     A menu beside a keyword box only narrows the same search, so it doesn't count.
     """
-    asked = [field for field in form.fields if field.asks]
-    typed = [field for field in asked if field.type in TYPED_IN]
-    names = _names(typed if form.kind == "keyword" else asked)
+    typed = [field for field in form.asked if field.type in TYPED_IN]
+    names = _names(typed if form.kind == "keyword" else form.asked)
     address = _address(action), bool(form.addressed_key)
     return COPIES + _hash(site, address, picking_parameters(form), names)
 

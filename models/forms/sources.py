@@ -1,7 +1,7 @@
 """Which of a page's forms are sources."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -13,12 +13,13 @@ from formgrove.models.forms.search_actions import find_search_actions
 from formgrove.models.forms.sending import FormSender
 from formgrove.models.forms.source_key import MOST_SOURCES_OF_A_SITE, is_address_family
 from formgrove.models.html.markup import Markup
+from formgrove.models.urls import Resolver
 
 
 def find_sources(
     markup: Markup,
     url: str,
-    resolve: Callable[[str], str | None],
+    resolve: Resolver,
     searchable: bool | None,
     charset: str | None,
     vouched_for: Sequence[Form] = (),
@@ -51,7 +52,7 @@ def find_sources(
 
 
 def _request_of(form: Form) -> tuple[str, ...]:
-    return form.action, *sorted(field.name for field in form.fields if field.asks)
+    return form.action, *sorted(field.name for field in form.asked)
 
 
 def _add_search_action(forms: dict[str, Form], action: Form) -> None:
@@ -91,5 +92,5 @@ def _score(candidate: Candidate) -> float:
 
 
 def _how_much_it_says(candidate: Candidate) -> float:
-    asked = [field for field in candidate.form.fields if field.asks]
-    return len(candidate.form.words) + sum(1 + math.sqrt(len(field.options)) for field in asked)
+    form = candidate.form
+    return len(form.words) + sum(1 + math.sqrt(len(field.options)) for field in form.asked)

@@ -48,13 +48,13 @@ class FormFilter:
             for boxes, label in zip(_boxes_by_form(html), page_labels, strict=False):
                 # A label for a whole-page form doesn't say which of its boxes is meant.
                 if label is not None and len(boxes) == 1:
-                    shape = [(f.name, f.type, f.label) for f in boxes[0].form.fields if f.asks]
+                    shape = [(f.name, f.type, f.label) for f in boxes[0].form.asked]
                     forms[site_of(normalise_url(url)), label, tuple(shape)] = boxes[0]
         examples = []
         for ((site, label, _), form), caption in zip(forms.items(), cycle(_NEUTRAL_CAPTIONS)):
             examples.append(_Example(site, clues_of(form), label, 1))
             # With no label either, nothing would be left to tell it by.
-            if any(field.label for field in form.form.fields if field.asks):
+            if any(field.label for field in form.form.asked):
                 masked = clues_of(_masked(form, caption))
                 examples.append(_Example(site, masked, label, _WEIGHT_OF_MASKED))
         sightings = {(example.site, clue) for example in examples for clue in example.clues}
@@ -75,11 +75,8 @@ class FormFilter:
         """Say for each page which of its forms hold a search."""
         weights = Weights(self.weights_)
         return [
-            [
-                any(search_likeness(box, weights) >= 0.5 for box in boxes)
-                for boxes in _boxes_by_form(html)
-            ]
-            for _, html in pages
+            [any(search_likeness(box, weights) >= 0.5 for box in boxes) for boxes in forms]
+            for forms in (_boxes_by_form(html) for _, html in pages)
         ]
 
 
@@ -90,11 +87,7 @@ def _masked(candidate: Candidate, caption: str) -> Candidate:
     one without would learn nothing else.
     """
     form = candidate.form
-    fields = [
-        replace(field, name="", type="text" if field.type == "search" else field.type)
-        for field in form.fields
-        if field.asks
-    ]
+    fields = [replace(f, name="", type=f.type.replace("search", "text")) for f in form.asked]
     controls = [Element("input", {}, 0, type="text")] * len(fields)
     fields += [Field("", "submit", caption)] * bool(caption)
     on_buttons = count_words(" ".join(f.label for f in form.fields if f.type in BUTTON_TYPES))

@@ -61,16 +61,13 @@ def has_a_traps_name(field: Field) -> bool:
 
 def _is_suspect(field: Field, control: Element, members: Mapping[int, int]) -> bool:
     # Scripts hide selects and checkboxes to draw their own, so there it takes an odd name too.
-    if field.type not in TYPED_IN and not (
-        field.type == "checkbox" and looks_generated(field.name)
-    ):
+    is_odd_checkbox = field.type == "checkbox" and looks_generated(field.name)
+    if field.type not in TYPED_IN and not is_odd_checkbox:
         return False
     if has_a_traps_name(field) or control.attributes.get("tabindex") == "-1":
         return "readonly" not in control.attributes
     # A hidden panel of several fields is one that a button opens.
-    return any(
-        is_unseen(wrapper, is_alone=members[id(wrapper)] == 1) for wrapper in control.wrappers
-    )
+    return any(is_unseen(each, is_alone=members[id(each)] == 1) for each in control.wrappers)
 
 
 def is_unseen(attributes: Mapping[str, str], is_alone: bool) -> bool:

@@ -4,7 +4,7 @@ import bisect
 import re
 from collections.abc import Iterator
 
-from formgrove.models.html.markup import Element, Markup
+from formgrove.models.html.markup import Markup
 
 # Most languages say "cookie". The second word tells a notice from a recipe.
 _NOTICE_WORD = re.compile(
@@ -15,6 +15,7 @@ _AGREEMENT = re.compile(
     r"|accord|принять|соглас|^ok\b",
     re.IGNORECASE,
 )
+_FILLED_IN = "text", "search", "select", "textarea"
 _LONGEST_BUTTON = 30
 _LONGEST_NOTICE = 1_000
 _LONGEST_BANNER = 5_000
@@ -33,7 +34,9 @@ def banners(markup: Markup) -> Iterator[tuple[int, int]]:
         for at, chunk in enumerate(markup.chunks())
         if 1 < len(text := chunk.strip()) <= _LONGEST_BUTTON and _AGREEMENT.search(text)
     ]
-    content = sorted(e.start for e in (*markup.headings, *markup.controls) if _is_content(e))
+    # A consent banner holds no main heading, and no field to fill.
+    elements = *markup.headings, *markup.controls
+    content = sorted(e.start for e in elements if e.tag == "h1" or e.type in _FILLED_IN)
     last_end = 0
     for start, end in markup.boxes:
         if (
@@ -45,13 +48,6 @@ def banners(markup: Markup) -> Iterator[tuple[int, int]]:
         ):
             last_end = end
             yield start, end
-
-
-def _is_content(element: Element) -> bool:
-    """Whether this is a main heading or a field to fill, which a consent banner wouldn't hold."""
-    if element.tag == "input":
-        return element.attributes.get("type", "text").lower() in ("text", "search")
-    return element.tag in ("h1", "select", "textarea")
 
 
 def _any_between(positions: list[int], start: int, end: int) -> bool:

@@ -28,100 +28,85 @@ class FormListener:
         self.form: Element | None = None
         """The form that owns the next control. Only `</form>` ends it, however tags nest."""
         self._markup = markup
-        self._label: Element | None = None
-        self._search_region: Element | None = None
-        self._select: Element | None = None
-        self._optgroup: Element | None = None
-        self._datalist: Element | None = None
-        self._template: Element | None = None
+        self._open: dict[str, Element] = {}
+        """By tag, the open `label`, `select`, `optgroup`, `datalist` and inert `template`.
+
+        `search` is any search region. `legend` is that of the one disabled fieldset, which stays
+        enabled.
+        """
         self._shadow_roots: list[tuple[Element, Element | None]] = []
         """Each with the form that was open outside it."""
-        self._disabled_fieldsets: list[Element] = []
-        self._legend: Element | None = None
-        """The legend of the one disabled fieldset, which stays enabled."""
+        self._disabled: list[Element] = []
+        """The open fieldsets that are disabled."""
 
     def enter(self, element: Element) -> None:
         """Note an element of `FORM_TAGS`, or one with `role=search`."""
-        tag, markup = element.tag, self._markup
+        tag, markup, around = element.tag, self._markup, self._open
         if tag == "form":
             if len(markup.forms) >= MAX_FORMS:
                 raise too_many(MAX_FORMS, "forms")
             markup.forms.append(element)
-            element.disabled = bool(self.form or self._template)
-        if self._template:
+            element.disabled = self.form is not None or "template" in around
+        if "template" in around:
             return
         element.shadow_root = self._shadow_roots[-1][0] if self._shadow_roots else None
         if tag in CONTROL_TAGS:
-            if not self._datalist:
+            if "datalist" not in around:
                 self._add_control(element)
         elif tag == "form":
             self.form = self.form or element
-        elif tag == "label":
-            self._label = element
-            markup.labels.append(element)
-        elif tag == "optgroup":
-            self._optgroup = element
-        elif tag == "datalist":
-            self._datalist = element
-            markup.datalists.append(element)
         elif tag == "template" and is_shadow_root(element):
             self._shadow_roots.append((element, self.form))
             self.form = None
-        elif tag == "template":
-            self._template = element
+        elif tag in ("label", "datalist"):
+            around[tag] = element
+            (markup.labels if tag == "label" else markup.datalists).append(element)
+        elif tag in ("optgroup", "template") or (tag == "legend" and len(self._disabled) == 1):
+            around[tag] = element
         elif tag == "fieldset" and "disabled" in element.attributes:
-            self._disabled_fieldsets.append(element)
-        elif tag == "legend" and len(self._disabled_fieldsets) == 1:
-            self._legend = element
+            self._disabled.append(element)
         elif tag == "search" or element.attributes.get("role", "").lower() == "search":
-            self._search_region = element
+            around["search"] = element
 
     def enter_option(self, option: Element) -> None:
-        if not self._template and (owner := self._datalist or self._select):
-            option.disabled = bool(self._optgroup and "disabled" in self._optgroup.attributes)
+        around = self._open
+        if "template" not in around and (owner := around.get("datalist") or around.get("select")):
+            option.disabled = "optgroup" in around and "disabled" in around["optgroup"].attributes
             owner.options.append(option)
 
     def leave(self, element: Element) -> None:
-        if element is self._label:
-            self._label = None
-        elif element is self._select:
-            self._select = None
-        elif element is self._search_region:
-            self._search_region = None
-        elif element is self._optgroup:
-            self._optgroup = None
-        elif element is self._datalist:
-            self._datalist = None
-        elif element is self._template:
-            self._template = None
-        elif element is self._legend:
-            self._legend = None
+        if element is self._open.get(element.tag):
+            del self._open[element.tag]
+        elif element is self._open.get("search"):
+            del self._open["search"]
         elif self._shadow_roots and element is self._shadow_roots[-1][0]:
             self.form = self._shadow_roots.pop()[1]
-        elif self._disabled_fieldsets and element is self._disabled_fieldsets[-1]:
-            self._disabled_fieldsets.pop()
+        elif self._disabled and element is self._disabled[-1]:
+            self._disabled.pop()
 
     def end_form(self, position: int) -> None:
         """Note a `</form>` as it was written."""
-        if self.form and not self._template:
+        if self.form and "template" not in self._open:
             self.form.end = position
             self.form = None
 
     def _add_control(self, control: Element) -> None:
-        controls = self._markup.controls
-        control.type, control.form, control.label = _type_of(control), self.form, self._label
-        control.search_region = self._search_region
-        control.disabled = len(self._disabled_fieldsets) > bool(self._legend)
+        controls, around = self._markup.controls, self._open
+        control.type, control.form = _type_of(control), self.form
+        control.label, control.search_region = around.get("label"), around.get("search")
+        control.disabled = len(self._disabled) > ("legend" in around)
         if control.attributes.get("type", "").lower() != "hidden":
-            self._label = None  # A label names only the first control inside it.
+            around.pop("label", None)  # A label names only the first control inside it.
         if controls and controls[-1].end < 0:
             controls[-1].end = control.start  # An unclosed one stops at the next.
         if len(controls) >= MAX_CONTROLS:
             raise too_many(MAX_CONTROLS, "form fields")
         controls.append(control)
         if control.tag != "button":
-            self._select = control if control.tag == "select" else None
-            self._optgroup = None
+            around.pop("select", None)
+            around.pop("optgroup", None)
+        if control.tag == "select":
+            around["select"] = control
 
 
 def _type_of(control: Element) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from formgrove.models.html.form_listener import FORM_TAGS, FormListener, is_shadow_root
-from formgrove.models.html.margins import Margin, marks_dialog, marks_margin
+from formgrove.models.html.margins import DIALOG_ROLES, Margin, marks_margin
 from formgrove.models.html.markup import Element, Markup
 from formgrove.models.html.tags import BODY, HEADING_TAGS, LOCATION_OF_TAG, SIGNPOST_TAGS, UNSEEN
 
@@ -103,7 +103,7 @@ class Landmarks:
         elif tag != "form":
             in_content = self._content is not None and (margin is None or margin.holds_content)
             if marks_margin(tag, attributes, in_content=in_content):
-                is_dialog = marks_dialog(tag, attributes)
+                is_dialog = tag == "dialog" or attributes.get("role") in DIALOG_ROLES
                 self.margin = Margin(margin, tag, depth, is_dialog, element.start)
 
     def _end_margin(self, margin: Margin, position: int) -> None:

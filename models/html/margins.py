@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 MARGIN_TAGS = frozenset({"nav", "header", "footer", "aside", "dialog"})
-_DIALOG_ROLES = frozenset({"dialog", "alertdialog"})
-_MARGIN_ROLES = _DIALOG_ROLES | {
+DIALOG_ROLES = frozenset({"dialog", "alertdialog"})
+_MARGIN_ROLES = DIALOG_ROLES | {
     *("navigation", "banner", "contentinfo", "complementary", "menu", "menubar")
 }
 BANNER_HINTS = "cookie", "consent", "gdpr"
@@ -14,9 +14,6 @@ BANNER_HINTS = "cookie", "consent", "gdpr"
 _CONSENT_BANNER = re.compile(
     r"consent|gdpr|cookies?[-_]?(?:banner|bar|bot|notice|law|policy|popup|message|warning|dialog)"
 )
-# A margin with a paragraph of prose, and this many times more than the body, is the body.
-_PARAGRAPH_CHARACTERS = 200
-_TIMES_THE_BODY = 10
 _MOST_CLOSED_AT_ONCE = 8
 
 
@@ -43,9 +40,6 @@ class Margin:
             margin = margin.outer
         return None
 
-    def spans_most_of(self, page_chunks: int) -> bool:
-        return not self.is_dialog and 2 * (self.end - self.start) > page_chunks
-
     def mark_as_content(self) -> None:
         """Record that the page's content is in here, and so in every margin around it."""
         margin: Margin | None = self
@@ -62,14 +56,3 @@ def marks_margin(tag: str, attributes: Mapping[str, str], *, in_content: bool) -
         return True
     names = f"{attributes.get('id', '')} {attributes.get('class', '')}".lower()
     return tag in ("div", "section") and bool(_CONSENT_BANNER.search(names))
-
-
-def marks_dialog(tag: str, attributes: Mapping[str, str]) -> bool:
-    return tag == "dialog" or attributes.get("role") in _DIALOG_ROLES
-
-
-def release_page_wide_margin(wide: list[Margin], body_prose: int) -> None:
-    """Mark as content a margin that spans most of the page and has nearly all of its prose."""
-    fullest = max(wide, key=lambda margin: margin.prose)
-    if fullest.prose > max(_PARAGRAPH_CHARACTERS, _TIMES_THE_BODY * body_prose):
-        fullest.mark_as_content()

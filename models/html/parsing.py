@@ -8,9 +8,9 @@ from lxml import etree
 from formgrove.models.html.form_listener import too_deep
 from formgrove.models.html.landmarks import Landmarks
 from formgrove.models.html.listener import listen
-from formgrove.models.html.locations import settle_margins
 from formgrove.models.html.markup import Markup
 from formgrove.models.html.tags import END_TAG_MARKER, TELLING_TAGS
+from formgrove.models.html.text import settle_margins
 
 MAX_DEPTH = 50_000
 # libxml2 searches all open elements for each end tag that closes none, and for each `<body>`.
@@ -41,9 +41,7 @@ def _remove_stray_markers(markup: Markup) -> None:
         markup.set_chunks([*map(_without_markers, markup.chunks())])
     markup.summaries = [*map(_without_markers, markup.summaries)]
     markup.meta = {name: _without_markers(text) for name, text in markup.meta.items()}
-    options = (
-        option for owner in (*markup.controls, *markup.datalists) for option in owner.options
-    )
+    options = [o for owner in (*markup.controls, *markup.datalists) for o in owner.options]
     for element in (*markup.controls, *options):
         if END_TAG_MARKER in "".join(element.attributes.values()):
             attributes = cast(dict[str, str], element.attributes)

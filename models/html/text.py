@@ -2,24 +2,59 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from itertools import compress
+from itertools import compress, pairwise
 
 from formgrove.models.html.consent import banners, is_notice
+from formgrove.models.html.margins import Margin
 from formgrove.models.html.markup import Markup
 from formgrove.models.html.tags import BODY, LOCATION_NAMES, MARGIN, OPTION, UNSEEN
 from formgrove.models.html.words import Location, WordCounts, count_words
 from formgrove.models.native import compiled_if_built
 
+# A margin with a paragraph of prose, and this many times more than the body, is the body.
+_PARAGRAPH_CHARACTERS = 200
+_TIMES_THE_BODY = 10
+_INSIDE_A_MARGIN = bytes(max(location, MARGIN) for location in range(256))
 # Keeps the record of a book-length page small. The rarest words go first.
 _MOST_WORDS_PER_LOCATION = 2_000
+
+
+def settle_margins(markup: Markup) -> None:
+    """Mark the passages that lie in real margins, which only the whole page can show."""
+    locations = markup.passage_locations
+    bounds = [(0, None), *markup.margin_changes, (len(locations), None)]
+    stretches = [(first, last, margin) for (first, margin), (last, _) in pairwise(bounds)]
+    margins = dict.fromkeys(margin for _, margin in markup.margin_changes if margin)
+    # One that spans most of the page, and has nearly all of its prose, is content.
+    if wide := [m for m in margins if not m.is_dialog and 2 * (m.end - m.start) > markup.n_chunks]:
+        body_prose = _count_prose(markup, stretches)
+        fullest = max(wide, key=lambda margin: margin.prose)
+        if fullest.prose > max(_PARAGRAPH_CHARACTERS, _TIMES_THE_BODY * body_prose):
+            fullest.mark_as_content()
+    for first, last, margin in stretches:
+        if margin and not margin.holds_content:
+            locations[first:last] = locations[first:last].translate(_INSIDE_A_MARGIN)
+
+
+def _count_prose(markup: Markup, stretches: list[tuple[int, int, Margin | None]]) -> int:
+    """Add up each margin's characters of prose, and return the number outside all margins."""
+    starts, body_prose = [*markup.passage_starts, markup.n_chunks], 0
+    for first, last, margin in stretches:
+        text = join_passages(markup, starts[first], starts[last], BODY, BODY, spaced=True)
+        prose = len(" ".join(text.split()))
+        if margin and not margin.holds_content:
+            margin.prose += prose
+        else:
+            body_prose += prose
+    return body_prose
 
 
 def words_by_location(markup: Markup) -> dict[Location, WordCounts]:
     """Count the page's visible words."""
     texts = _texts(markup, [])
-    if "ookie" in texts["body"] and any(map(is_notice, _blocks(texts["body"]))):
+    if "ookie" in texts["body"] and any(map(is_notice, texts["body"].lower().split("\n"))):
         texts = _texts(markup, [*banners(markup)])
-        blocks = _blocks(texts["body"])
+        blocks = texts["body"].lower().split("\n")
         texts["body"] = " ".join(block for block in blocks if not is_notice(block))
         texts["margin"] = " ".join([texts["margin"], *filter(is_notice, blocks)])
     counted = {location: _commonest(count_words(text)) for location, text in texts.items()}
@@ -42,10 +77,8 @@ def join_passages(
         return ""
     first, last = bisect_right(starts, start), bisect_left(starts, end)
     cuts = [start, *starts[first:last], end]
-    wanted = map(
-        range(lowest, highest + 1).__contains__, markup.passage_locations[first - 1 : last]
-    )
-    kept = compress(range(len(cuts) - 1), wanted)
+    locations = markup.passage_locations[first - 1 : last]
+    kept = compress(range(len(cuts) - 1), map(range(lowest, highest + 1).__contains__, locations))
     passages = [text[offsets[cuts[at]] : offsets[cuts[at + 1]]] for at in kept]
     return (" " if spaced else "").join(passages)
 
@@ -62,10 +95,6 @@ def _texts(markup: Markup, margins: list[tuple[int, int]]) -> dict[Location, str
         pieces["margin"].append(join_passages(markup, start, end, BODY, OPTION, spaced=True))
         done = end
     return {location: " ".join(parts) for location, parts in pieces.items()}
-
-
-def _blocks(text: str) -> list[str]:
-    return text.lower().split("\n")
 
 
 def _commonest(counts: WordCounts) -> WordCounts:

@@ -1,6 +1,7 @@
-"""Converting a BERT model's safetensors weights to CTranslate2's format, at 8 bits a weight.
+"""Reading a model in the layout of sentence-transformers, and converting it for CTranslate2.
 
-CTranslate2's own converter loads the model with PyTorch, which Formgrove doesn't install.
+Weights become 8 bits each. CTranslate2's own converter loads the model with PyTorch, which
+Formgrove doesn't install.
 """
 
 from pathlib import Path
@@ -11,7 +12,12 @@ import numpy as np
 from ctranslate2 import specs
 from safetensors import deserialize
 
-from formgrove.models.meaning.tokens import read_vocabulary
+from formgrove.models.meaning.network import Pooling, read_vocabulary
+
+POOLING = "1_Pooling/config.json"
+MODULES = "modules.json"
+PROMPTS = "config_sentence_transformers.json"
+_STEPS_RUN = {"Transformer", "Pooling", "Normalize"}
 
 
 class _Config(msgspec.Struct):
@@ -60,9 +66,8 @@ def convert(original: Path, prepared: Path) -> list[str]:
     encoder.embeddings[0].weight = table("word")
     first_position = 0 if config.model_type == "bert" else config.pad_token_id + 1
     # Every token is of the first segment, so its embedding is added to the positions' once.
-    encoder.position_encodings.encodings = (
-        table("position")[first_position:] + table("token_type")[0]
-    )
+    positions = table("position")[first_position:]
+    encoder.position_encodings.encodings = positions + table("token_type")[0]
     fill(encoder.layernorm_embedding, "embeddings.LayerNorm")
     for number, layer in enumerate(encoder.layer):
         at, attention = f"encoder.layer.{number}", layer.self_attention
@@ -90,3 +95,27 @@ def _array(tensor: dict[str, Any]) -> Any:
     else:
         values = np.frombuffer(tensor["data"], f"<f{int(tensor['dtype'][1:]) // 8}")
     return values.astype(np.float32, copy=False).reshape(tensor["shape"])
+
+
+def read_pooling(folder: Path) -> Pooling:
+    """Return a model's pooling. Raises ValueError if the model needs a step that isn't run here."""
+    steps = {module["type"].rpartition(".")[2] for module in _read(folder / MODULES)}
+    if others := steps - _STEPS_RUN:
+        raise ValueError(f"it has a {min(others)} module, which can't be run")
+    settings = _read(folder / PROMPTS)
+    # A prompt for queries alone is no part of a page's meaning.
+    for name in settings.get("default_prompt_name"), "document", "passage":
+        if prompt := (settings.get("prompts") or {}).get(name):
+            raise ValueError(f"it requires the prompt {prompt!r} before each text")
+    config = _read(folder / POOLING)
+    # Older releases of sentence-transformers save a flag for each mode.
+    flags = [key for key, is_on in config.items() if key.startswith("pooling_mode_") and is_on]
+    modes = config.get("pooling_mode") or [key.removeprefix("pooling_mode_") for key in flags]
+    mode = modes if isinstance(modes, str) else " and ".join(modes) or "mean"
+    if mode not in ("cls", "cls_token", "mean", "mean_tokens"):
+        raise ValueError(f"its pooling is {mode}, and only cls and mean can be run")
+    return "first" if mode.startswith("cls") else "mean"
+
+
+def _read(path: Path) -> Any:
+    return msgspec.json.decode(path.read_bytes()) if path.is_file() else {}

@@ -12,10 +12,8 @@ import msgspec
 import numpy as np
 
 from formgrove.models.meaning import DEFAULT_MODEL
-from formgrove.models.meaning.conversion import convert
-from formgrove.models.meaning.layout import MODULES, POOLING, PROMPTS, read_pooling
-from formgrove.models.meaning.network import Network, Pooling
-from formgrove.models.meaning.tokens import SENTENCEPIECE, TOKENIZER
+from formgrove.models.meaning.conversion import MODULES, POOLING, PROMPTS, convert, read_pooling
+from formgrove.models.meaning.network import SENTENCEPIECE, TOKENIZER, Network, Pooling
 
 _WEIGHTS = "model.safetensors"
 _FILES = ("config.json", POOLING, TOKENIZER, _WEIGHTS)
@@ -131,10 +129,8 @@ def _is_damaged_download(original: Path) -> bool:
     """Whether the weights differ from their SHA-256, by which the hub's cache names them."""
     weights = (original / _WEIGHTS).resolve()
     with weights.open("rb") as file:
-        return (
-            len(weights.name) == 64
-            and weights.name != hashlib.file_digest(file, "sha256").hexdigest()
-        )
+        checksum = hashlib.file_digest(file, "sha256").hexdigest()
+    return len(weights.name) == len(checksum) and weights.name != checksum
 
 
 def _prepared_folder(original: Path) -> Path:

@@ -1,8 +1,9 @@
-"""Running a prepared model, with CTranslate2."""
+"""Running a prepared model: cutting text into its tokens, and passing those to CTranslate2."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -10,7 +11,6 @@ import ctranslate2
 import numpy as np
 
 from formgrove.models.arrays import Floats
-from formgrove.models.meaning.tokens import load_tokenizer
 from formgrove.models.meaning.vectors import unit
 
 Pooling: TypeAlias = Literal["mean", "first"]
@@ -18,6 +18,8 @@ Pooling: TypeAlias = Literal["mean", "first"]
 # Time grows with the tokens read, and longer passages separate topics no better.
 _MOST_TOKENS = 64
 _TOKENS_AT_ONCE = 512
+TOKENIZER = "tokenizer.json"
+SENTENCEPIECE = "sentencepiece.bpe.model"
 
 
 class Network:
@@ -46,13 +48,43 @@ class Network:
             for start in range(0, len(alike), _TOKENS_AT_ONCE // length)
         ]
         results = self._threads.map(self._run_batch, ([*map(tokens.get, b)] for b in batches))
-        vectors = {
-            text: vector
-            for batch, rows in zip(batches, results, strict=True)
-            for text, vector in zip(batch, rows, strict=True)
-        }
+        vectors = dict(zip(chain(*batches), chain(*results), strict=True))
         return [vectors[text] for text in texts]
 
     def _run_batch(self, batch: object) -> Floats:
         states = np.array(self._engine.forward_batch(batch).last_hidden_state)
         return unit(states[:, 0] if self._pooling == "first" else states.mean(axis=1))
+
+
+def load_tokenizer(folder: Path, most: int) -> Callable[[str], list[str]]:
+    """Return a function that gives up to `most` tokens of a text, between start and end marks.
+
+    Most multilingual models ship XLM-RoBERTa's vocabulary in both forms. SentencePiece is then
+    preferred, as `tokenizers` takes 250 MB more for the same tokens.
+    """
+    if (folder / SENTENCEPIECE).is_file():
+        from sentencepiece import SentencePieceProcessor
+
+        pieces = SentencePieceProcessor(model_file=str(folder / SENTENCEPIECE))
+        return lambda text: ["<s>", *pieces.encode(text, out_type=str)[: most - 2], "</s>"]
+
+    from tokenizers import Tokenizer, Truncation
+
+    tokenizer = Tokenizer.from_file(str(folder / TOKENIZER)).compile()
+
+    def tokenize(text: str) -> list[str]:
+        # With `encode_special_tokens`, a crawled "[SEP]" is text like any other.
+        encoding = tokenizer.encode(
+            text, encode_special_tokens=True, padding=None, truncation=Truncation(most)
+        )
+        return [tokenizer.id_to_token(token) or "" for token in encoding.ids]
+
+    return tokenize
+
+
+def read_vocabulary(folder: Path, size: int) -> list[str]:
+    """Return each token by its number. A model may have more embeddings than tokens."""
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(folder / TOKENIZER)).compile()
+    return [tokenizer.id_to_token(token) or f"<unused {token}>" for token in range(size)]

@@ -1,13 +1,10 @@
 """The few short texts, or *passages*, from which a source's meaning is computed."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Iterable
 
 from formgrove.models.html.words import join_words, one_line
 from formgrove.models.source import Source
-
-Item = TypeVar("Item")
 
 _HEADING_WORDS, _BODY_WORDS = 10, 24
 # How often each passage counts.
@@ -16,7 +13,6 @@ FRONT_PAGE_WEIGHT, ARTICLE_WEIGHT, MENU_WEIGHT, FOLDERS_WEIGHT = 3, 2, 3, 2
 FEWEST_FIELDS, MOST_FIELDS = 3, 9
 # A page with a longer address is an article, and says less about its site.
 _LONGEST_FRONT_PATH = 25
-_OPTION_WORDS = 2
 # More than an encoder reads.
 _LONGEST_LINE = 600
 
@@ -36,13 +32,11 @@ def passages_of(source: Source) -> list[str]:
         body = Counter(source.page.get("body", {})).most_common(_BODY_WORDS)
         menu = [] if form_weight else [word for word, _ in body]
         is_article, form_weight = False, min(n_fields + 1, FRONT_PAGE_WEIGHT)
-    passages = (
-        *[_passage([_introduction(source)])]
-        * (ARTICLE_WEIGHT if is_article else FRONT_PAGE_WEIGHT),
-        *[_passage(menu)] * MENU_WEIGHT,
-        *[_passage(source.folder_words)] * FOLDERS_WEIGHT,
-        *[_passage([", ".join(_form_texts(source))])] * form_weight,
-    )
+    introduction_weight = ARTICLE_WEIGHT if is_article else FRONT_PAGE_WEIGHT
+    passages = [_passage([_introduction(source)])] * introduction_weight
+    passages += [_passage(menu)] * MENU_WEIGHT
+    passages += [_passage(source.folder_words)] * FOLDERS_WEIGHT
+    passages += [_passage([", ".join(_form_texts(source))])] * form_weight
     return [*filter(None, passages)]
 
 
@@ -71,12 +65,7 @@ def _introduction(source: Source) -> str:
 
 
 def _form_texts(source: Source) -> Iterable[str]:
-    options = (word for words in source.option_lists for word in _spread([*words], _OPTION_WORDS))
+    # The word in the middle of each half stands for a list.
+    lists = [[*words] for words in source.option_lists if words]
+    options = (words[quarter * len(words) // 4] for words in lists for quarter in (1, 3))
     return dict.fromkeys([*(source.field_labels or source.form), *options])
-
-
-def _spread(items: Sequence[Item], most: int) -> Sequence[Item]:
-    """Return up to `most` items, from the middles of equal stretches."""
-    if len(items) <= most:
-        return items
-    return [items[(2 * at + 1) * len(items) // (2 * most)] for at in range(most)]

@@ -18,6 +18,7 @@ class _Size(NamedTuple):
 
 
 _SMALL, _BARE, _BLANK = _Size(400, 30), _Size(150, 6), _Size(40, 1)
+_TYPED_IN = "text", "search", "email", "password", "textarea"
 _LARGEST_HTML = 1 << 20
 # The shell of a scripted site does the same somewhere in its code.
 _LARGEST_COOKIE_CHECK = 4096
@@ -84,7 +85,8 @@ def bot_check_in(html: bytes, markup: Markup, page: PageFeatures) -> str | None:
         return None
     source = html.lower()
     for vendor, signs in _VENDOR_SIGNS.items():
-        if any(map(source.__contains__, signs.encode().split())) and not _has_any(shown, signs):
+        is_marked = any(sign in source for sign in signs.encode().split())
+        if is_marked and not any(sign in shown.lower() for sign in signs.split()):
             return f"{vendor}'s markup"
     if not _is_within(size, _BARE):
         return None
@@ -111,19 +113,12 @@ def _sign_on_bare_page(source: str, markup: Markup, title: str, size: _Size) -> 
         return "a CAPTCHA that guards no form"
     if not _is_within(size, _BLANK):
         return None
-    if (
-        len(source) < _LARGEST_COOKIE_CHECK
-        and "document.cookie" in source
-        and _RELOAD.search(source)
-    ):
+    sets_a_cookie = len(source) < _LARGEST_COOKIE_CHECK and "document.cookie" in source
+    if sets_a_cookie and _RELOAD.search(source):
         return "a script that sets a cookie and reloads"
-    return (
-        "nothing but a script that detects bots" if not title and _SENSOR.search(source) else None
-    )
-
-
-def _has_any(text: str, signs: str) -> bool:
-    return any(map(text.lower().__contains__, signs.split()))
+    if not title and _SENSOR.search(source):
+        return "nothing but a script that detects bots"
+    return None
 
 
 def _is_within(size: _Size, most: _Size) -> bool:
@@ -132,13 +127,8 @@ def _is_within(size: _Size, most: _Size) -> bool:
 
 def _count_boxes(markup: Markup) -> int:
     """Count the fields that are typed in, less the one that a CAPTCHA's script fills."""
-    return sum(
-        control.tag in ("input", "textarea")
-        and control.attributes.get("type", "text").lower()
-        in ("text", "search", "email", "password")
-        and "captcha" not in control.attributes.get("name", "").lower()
-        for control in markup.controls
-    )
+    boxes = (control for control in markup.controls if control.type in _TYPED_IN)
+    return sum("captcha" not in box.attributes.get("name", "").lower() for box in boxes)
 
 
 def _plain(text: str) -> str:

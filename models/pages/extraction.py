@@ -1,11 +1,10 @@
 """From a URL and its HTML to the page's features."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from formgrove.models.forms.copies import mark_copies
 from formgrove.models.forms.form import Form
 from formgrove.models.forms.sources import find_sources
-from formgrove.models.html.markup import Markup
 from formgrove.models.html.parsing import read_markup
 from formgrove.models.html.text import words_by_location
 from formgrove.models.html.words import one_line
@@ -45,8 +44,8 @@ def extract_from_utf8(
     vouched_for: Sequence[Form] = (),
 ) -> PageFeatures:
     """`extract`, for a URL that is normalised and HTML that is valid UTF-8."""
-    markup = read_markup(html)
-    resolve = link_resolver(markup, url)
+    markup, address = read_markup(html), url.partition("#")[0]
+    resolve = resolver((markup.base and resolver(url)(markup.base)) or url)
     words = words_by_location(markup)
     links, link_order = distinct_links(markup, url, resolve)
     title = markup.title or next(iter(markup.headings), None)
@@ -55,9 +54,7 @@ def extract_from_utf8(
         title=one_line(markup.text_of(title)) if title else "",
         language=language_of(running_text(words), markup.language),
         words=words,
-        forms=find_sources(
-            markup, url.partition("#")[0], resolve, searchable, charset, vouched_for
-        ),
+        forms=find_sources(markup, address, resolve, searchable, charset, vouched_for),
         links=links,
         link_groups=link_groups(markup, link_order),
         opensearch=resolve(markup.opensearch) if markup.opensearch else None,
@@ -76,8 +73,3 @@ def extract_from_utf8(
     if page.forms:
         mark_copies(page.forms, markup, url, page.language, resolve)
     return page
-
-
-def link_resolver(markup: Markup, url: str) -> Callable[[str], str | None]:
-    """Resolve against `<base href>` when the page has a usable one."""
-    return resolver((markup.base and resolver(url)(markup.base)) or url)

@@ -15,6 +15,8 @@ EXTRACTOR_VERSION = 3
 # A frame states its own size, and decompressing allocates that much before checking anything.
 _LARGEST_RECORD = 1 << 30
 
+_words_decoder = msgspec.msgpack.Decoder(dict[Location, WordCounts])
+
 Decoded = TypeVar("Decoded")
 ListKind = Literal["tag", "author", "date"]
 
@@ -91,16 +93,12 @@ class PageFeatures(PageText):
     @classmethod
     def from_bytes(cls, record: bytes) -> "PageFeatures":
         """Decode what `to_bytes` wrote. Raises ValueError for anything else."""
-        return _decode(record, _decoder)
-
-
-_decoder = msgspec.msgpack.Decoder(PageFeatures)
-_text_decoder = msgspec.msgpack.Decoder(PageText)
+        return _decode(record, cls)
 
 
 def read_page_text(record: bytes) -> PageText:
     """Decode a feature record as far as its links, which is quicker."""
-    return _decode(record, _text_decoder)
+    return _decode(record, PageText)
 
 
 class _PageWithRawForms(msgspec.Struct, array_like=True):
@@ -111,28 +109,23 @@ class _PageWithRawForms(msgspec.Struct, array_like=True):
     forms: list[msgspec.Raw]
 
 
-_raw_forms_decoder = msgspec.msgpack.Decoder(_PageWithRawForms)
-_form_decoder = msgspec.msgpack.Decoder(Form)
-_words_decoder = msgspec.msgpack.Decoder(dict[Location, WordCounts])
-
-
 def read_text_and_form(record: bytes, rank: int, *, with_words: bool = True) -> PageText:
     """As `read_page_text`, with only one of the forms.
 
     Decoding every form for each source of a page would take time in the square of their number.
     """
-    page = _decode(record, _raw_forms_decoder)
-    form = _form_decoder.decode(page.forms[rank])
+    page = _decode(record, _PageWithRawForms)
+    form = msgspec.msgpack.decode(page.forms[rank], type=Form)
     words = _words_decoder.decode(page.words) if with_words else {}
     return PageText(page.url, page.title, page.language, words, [form])
 
 
-def _decode(record: bytes, decoder: msgspec.msgpack.Decoder[Decoded]) -> Decoded:
+def _decode(record: bytes, shape: type[Decoded]) -> Decoded:
     if record[:1] != bytes([FEATURES_VERSION]):
         raise ValueError(f"not a feature record of version {FEATURES_VERSION}")
     try:
         if zstandard.frame_content_size(record[1:]) > _LARGEST_RECORD:
             raise ValueError("damaged feature record: it claims an impossible size")
-        return decoder.decode(zstandard.decompress(record[1:]))
+        return msgspec.msgpack.decode(zstandard.decompress(record[1:]), type=shape)
     except (zstandard.ZstdError, msgspec.DecodeError) as error:
         raise ValueError(f"damaged feature record: {error}") from error

@@ -116,36 +116,27 @@ def _stop_word_votes(words: WordCounts) -> dict[str, int]:
 @functools.cache
 def stop_words_of(language: str) -> frozenset[str]:
     """Return a language's stop words, and English ones too, since most sites have some English."""
-    english = frozenset(_ENGLISH_FUNCTION_WORDS.split())
-    return english | _own_stop_words(language)
+    own = [] if language == "en" else stop_words.safe_get_stop_words(language)
+    return frozenset([*_ENGLISH_FUNCTION_WORDS.split(), *own])
 
 
 @functools.cache
 def stemmer_of(language: str, *, cached: bool = True) -> Callable[[str], str]:
     """Return a function from a word to its stem. A language with no stemmer keeps its words."""
     try:
-        stem_of: Callable[[str], str] = Stemmer.Stemmer(
-            "no" if language == "nb" else language, 0
-        ).stemWord
+        stemmer = Stemmer.Stemmer("no" if language == "nb" else language, 0)
     except KeyError:
         return str
-    return functools.lru_cache(maxsize=1 << 16)(stem_of) if cached else stem_of
-
-
-def _own_stop_words(language: str) -> frozenset[str]:
-    if language == "en":
-        return frozenset(_ENGLISH_FUNCTION_WORDS.split())
-    return frozenset(stop_words.safe_get_stop_words(language))
+    return functools.lru_cache(maxsize=1 << 16)(stemmer.stemWord) if cached else stemmer.stemWord
 
 
 @functools.cache
 def _languages_by_stop_word() -> dict[str, list[str]]:
-    index = defaultdict(list)
+    index = defaultdict(list, {word: ["en"] for word in stop_words_of("en")})
     for language in stop_words.LANGUAGE_MAPPING:
-        for word in _own_stop_words(language):
-            # Other lists borrow English words, which must not count as their votes.
-            if language == "en" or word not in stop_words_of("en"):
-                index[word].append(language)
+        # Other lists borrow English words, which must not count as their votes.
+        for word in stop_words_of(language) - stop_words_of("en"):
+            index[word].append(language)
     return dict(index)
 
 

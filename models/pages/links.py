@@ -1,7 +1,6 @@
 """A page's distinct links, and its groups of parallel links."""
 
 import bisect
-from collections.abc import Callable
 from operator import attrgetter
 
 from formgrove.models.html.markup import Markup
@@ -9,14 +8,14 @@ from formgrove.models.html.parallel_links import SMALLEST_GROUP
 from formgrove.models.html.words import one_line
 from formgrove.models.native import compiled_if_built
 from formgrove.models.pages.features import Link, LinkGroup
-from formgrove.models.urls import normalise_url, route_of
+from formgrove.models.urls import Resolver, normalise_url, route_of
 
 LONGEST_ANCHOR = 100
 
 
 @compiled_if_built
 def distinct_links(
-    markup: Markup, url: str, resolve: Callable[[str], str | None]
+    markup: Markup, url: str, resolve: Resolver
 ) -> tuple[list[Link], list[int | None]]:
     """Return a link for each target, and for each of `markup.links` its place among those.
 
@@ -51,7 +50,7 @@ def without_fragment(href: str) -> str:
     return href.partition("#")[0] + route_of(href)
 
 
-def target_of(href: str, url: str, resolve: Callable[[str], str | None]) -> str | None:
+def target_of(href: str, url: str, resolve: Resolver) -> str | None:
     """Resolve a link on the page at `url`. It keeps a route only within the page's own document.
 
     Elsewhere, such a fragment more often picks a tab or a size on an ordinary page.

@@ -1,10 +1,9 @@
 """What a page says that its site is called, and is about."""
 
 import re
-from contextlib import suppress
 from html import unescape
 
-from formgrove.models.forms.search_actions import objects_in
+from formgrove.models.forms.search_actions import linked_objects
 from formgrove.models.html.markup import Markup
 from formgrove.models.html.tags import BODY
 from formgrove.models.html.text import join_passages
@@ -47,12 +46,10 @@ def name_and_description(markup: Markup, url: str, title: str) -> tuple[str, str
 
 def _declared_site(markup: Markup) -> dict[str, str]:
     """Return the texts of the page's schema.org `WebSite`."""
-    for text in map(markup.text_of, markup.linked_data):
-        with suppress(ValueError, RecursionError):
-            for found in objects_in(text) if '"WebSite"' in text else ():
-                if found.get("@type") == "WebSite" and "name" in found:
-                    texts = {k: v for k, v in found.items() if isinstance(v, str)}
-                    return {k: v.encode(errors="replace").decode() for k, v in texts.items()}
+    for found in linked_objects(markup, '"WebSite"'):
+        if found.get("@type") == "WebSite" and "name" in found:
+            texts = {k: v for k, v in found.items() if isinstance(v, str)}
+            return {k: v.encode(errors="replace").decode() for k, v in texts.items()}
     return {}
 
 
@@ -72,12 +69,8 @@ def _resembles(name: str, site: str) -> bool:
 
 def _first_sentence(markup: Markup) -> str:
     lines = join_passages(markup, 0, _CHUNKS_READ, BODY, BODY, spaced=False).split("\n")
-    start = next(
-        (at for at, line in enumerate(lines) if len(line.strip()) >= _SHORTEST_SENTENCE), None
-    )
-    text = (
-        ""
-        if start is None
-        else one_line(" ".join(lines[start : start + 8]), 2 * _LONGEST_DESCRIPTION)
-    )
-    return re.split(r"(?<=\w\w\w[.!?。])\s", text, maxsplit=1)[0]
+    for at, line in enumerate(lines):
+        if len(line.strip()) >= _SHORTEST_SENTENCE:
+            text = one_line(" ".join(lines[at : at + 8]), 2 * _LONGEST_DESCRIPTION)
+            return re.split(r"(?<=\w\w\w[.!?。])\s", text, maxsplit=1)[0]
+    return ""

@@ -1,14 +1,13 @@
 """Pages that answer 200 in place of the page that was asked for, other than bot checks."""
 
 import re
-from collections.abc import Callable
 
 from formgrove.models.html.markup import Markup
 from formgrove.models.html.text import text_between
 from formgrove.models.html.words import folded, split_words
 from formgrove.models.pages.features import PageFeatures, PageText
 from formgrove.models.pages.site_names import title_parts
-from formgrove.models.urls import owner_of, site_of
+from formgrove.models.urls import Resolver, owner_of, site_of
 
 _MOST_WORDS = 120
 """Of the content of a page that may be a stand-in."""
@@ -39,9 +38,7 @@ _ON_OFFER = re.compile(
 )
 
 
-def refresh_target(
-    html: bytes, markup: Markup, page: PageText, resolve: Callable[[str], str | None]
-) -> str | None:
+def refresh_target(html: bytes, markup: Markup, page: PageText, resolve: Resolver) -> str | None:
     """Return where a `<meta>` refresh leads at once, unless it is for browsers without scripts."""
     found = _REFRESH.match(markup.meta.get("refresh", ""))
     if not found or int(found[1]) > _LONGEST_REFRESH_SECONDS or _FALLBACK_REFRESH.search(html):
@@ -77,9 +74,7 @@ def is_parked(markup: Markup, page: PageText) -> bool:
     if len(markup.links) > _MOST_PARKED_LINKS or not _is_short(page, 3 * _MOST_WORDS):
         return False
     own, lines = owner_of(site_of(page.url)), [folded(s) for s in (page.title, *_sentences(markup))]
-    offers = [
-        line for line in lines if _ON_OFFER.search(line) and len(line.split()) <= _LONGEST_LINE
-    ]
+    offers = [s for s in lines if _ON_OFFER.search(s) and len(s.split()) <= _LONGEST_LINE]
     if any(own in line for line in lines):
         subject = rf"(?:this web ?(?:site|page)|{re.escape(own)}) (?:is|ist|est|may be|steht)"
         is_of_itself = re.compile(rf"{_DOMAIN}|{subject} (?:for sale|parked|zum verkauf|a vendre)")

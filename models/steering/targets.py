@@ -60,9 +60,8 @@ class Target:
     def promise(self, link: Evidence, origin: Evidence | None) -> float:
         """As `relevance`, for a link to an unknown site. `origin` is the site that it stands on."""
         if self._direction is None or not link.meaning:
-            return 0.8 * self.share_of_words(link.text) + 0.2 * (
-                self.relevance(origin) if origin else 0
-            )
+            of_origin = self.relevance(origin) if origin else 0
+            return 0.8 * self.share_of_words(link.text) + 0.2 * of_origin
         vector = self._centred([link.meaning])[0]
         if origin and origin.meaning:
             vector += _ORIGIN_WEIGHT * self._centred([origin.meaning])[0]

@@ -7,11 +7,10 @@ from safetensors.numpy import save_file
 
 from formgrove.models import Encoder, Source
 from formgrove.models.meaning import DEFAULT_MODEL
-from formgrove.models.meaning.layout import PROMPTS
+from formgrove.models.meaning.conversion import PROMPTS
 from formgrove.models.meaning.model_files import _cached, describe_model, is_prepared, prepare_model
-from formgrove.models.meaning.network import Network
+from formgrove.models.meaning.network import TOKENIZER, Network, load_tokenizer
 from formgrove.models.meaning.passages import passages_of
-from formgrove.models.meaning.tokens import TOKENIZER, load_tokenizer
 from formgrove.models.meaning.vectors import Centre, pack, unit, unpack
 from tests.multilingual import page, source_of
 from tests.tiny_model import run_in_numpy, write_tiny_model
