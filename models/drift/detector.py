@@ -1,11 +1,14 @@
 """The drift detector: it remembers recent sources, and starts and ends alarms."""
 
+from collections import Counter
 from collections.abc import Mapping
+from functools import cached_property
+from itertools import chain
 
 from msgspec import Struct
 
 from formgrove.models.drift.arrival import Arrival
-from formgrove.models.drift.measures import SPANS, take_reading
+from formgrove.models.drift.measures import SPANS, count_marks, take_reading
 from formgrove.models.drift.results import Reading
 
 _MEMORY = 1000
@@ -16,7 +19,7 @@ SETTLING = 20
 _BURST, _BEFORE_BURST = 15, 60
 
 
-class DriftDetector(Struct):
+class DriftDetector(Struct, dict=True):
     """Raise an alarm when new sources differ from earlier ones.
 
     Give it each new source with `update`. It is plain data, which msgspec can store.
@@ -36,6 +39,10 @@ class DriftDetector(Struct):
     def drifting(self) -> bool:
         return self.alarm_at is not None
 
+    @cached_property
+    def _term_totals(self) -> Counter[int | str]:
+        return count_marks(arrival.terms for arrival in self.arrivals)
+
     def is_counted(self, site: str) -> bool:
         """Whether a new source of `site` would count. A site counts once among recent sources."""
         return all(arrival.site != site for arrival in self.arrivals[-SPANS[-1] :])
@@ -47,7 +54,9 @@ class DriftDetector(Struct):
         """
         if not self.is_counted(arrival.site):
             return None
-        self.arrivals = [*self.arrivals, arrival][-_MEMORY:]
+        self._term_totals.update(arrival.terms.keys())
+        self.arrivals = [*self.arrivals, arrival]
+        self._keep_last(_MEMORY)
         self.counted += 1
         if self.alarm_at is not None and self.counted - self.alarm_at > SETTLING:
             self.settle()
@@ -81,4 +90,12 @@ class DriftDetector(Struct):
             self.settled, self.alarm_at = [*remembered, *runs], None
 
     def read(self) -> Reading:
-        return take_reading(self.arrivals, self.settled)
+        return take_reading(self.arrivals, self._term_totals, self.settled)
+
+    def _keep_last(self, count: int) -> None:
+        totals = self._term_totals
+        for term in chain.from_iterable(arrival.terms for arrival in self.arrivals[:-count]):
+            totals[term] -= 1
+            if not totals[term]:
+                del totals[term]
+        self.arrivals = self.arrivals[-count:]

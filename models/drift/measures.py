@@ -15,6 +15,7 @@ from formgrove.models.drift.results import Finding, Reading, Rise
 
 Runs: TypeAlias = Sequence[Sequence[int]]
 Marks: TypeAlias = Iterable[int | str]
+Totals: TypeAlias = Counter[int | str]
 
 SPANS = 20, 30, 45, 60, 120
 _SHOWN_SPAN = 60
@@ -28,7 +29,7 @@ _FALL_OF_STRANGERS = 0.1
 _CAUSES_SHOWN = 5
 
 
-def take_reading(arrivals: Sequence[Arrival], settled: Runs) -> Reading:
+def take_reading(arrivals: Sequence[Arrival], term_totals: Totals, settled: Runs = ()) -> Reading:
     """A change counts only if it is also one from each `settled` run of sources."""
     assigned = [arrival for arrival in arrivals if arrival.domain is not None]
     scored = [arrival for arrival in arrivals if arrival.score is not None]
@@ -36,7 +37,7 @@ def take_reading(arrivals: Sequence[Arrival], settled: Runs) -> Reading:
     comparable = _in_main_language(live) if live and live[-1].meaning else live
     # A crawl's target may be what no domain fits yet.
     comparable = [arrival for arrival in comparable if not arrival.is_sought]
-    terms = _rising_terms(arrivals, settled)
+    terms = _rising_terms(arrivals, term_totals, settled)
     return Reading(
         {
             "share_shift": _total_variation(*_halves(assigned)),
@@ -46,9 +47,7 @@ def take_reading(arrivals: Sequence[Arrival], settled: Runs) -> Reading:
         },
         {
             "share_shift": _share_shift(assigned, settled),
-            "unassigned_share": _plainest_rise(
-                live, [[] if a.fitted else [0] for a in live], settled
-            ),
+            "unassigned_share": _unassigned_share(live, settled),
             "similarity_fall": _similarity_fall(comparable, settled),
             "rising_terms": terms,
         },
@@ -65,7 +64,8 @@ def _in_main_language(live: Sequence[Arrival]) -> list[Arrival]:
 
 
 def _share_shift(assigned: Sequence[Arrival], settled: Runs) -> Finding:
-    finding = _plainest_rise(assigned, [[a.domain or 0] for a in assigned], settled)
+    marks = [[a.domain or 0] for a in assigned]
+    finding = _plainest_rise(assigned, marks, count_marks(marks), settled)
     finding.rises = [r for r in finding.rises if _grew_by_its_like(r.what, assigned, finding.span)]
     return finding
 
@@ -82,24 +82,31 @@ def _grew_by_its_like(domain: int | str, assigned: Sequence[Arrival], span: int)
     return _fall(earlier, recent) < _FALL_OF_STRANGERS
 
 
-def _rising_terms(arrivals: Sequence[Arrival], settled: Runs) -> Finding:
+def _unassigned_share(live: Sequence[Arrival], settled: Runs) -> Finding:
+    marks = [[] if a.fitted else [0] for a in live]
+    return _plainest_rise(live, marks, count_marks(marks), settled)
+
+
+def _rising_terms(arrivals: Sequence[Arrival], totals: Totals, settled: Runs) -> Finding:
     """Test for a new topic: by meaning if sources have one, else by words.
 
     Meaning is preferred because a new language brings new words on any topic.
     """
     by_meaning = bool(arrivals and arrivals[-1].meaning)
-    arrivals = [arrival for arrival in arrivals if bool(arrival.meaning) == by_meaning]
+    alike = [arrival for arrival in arrivals if bool(arrival.meaning) == by_meaning]
+    if len(alike) < len(arrivals):
+        arrivals, totals = alike, count_marks(arrival.terms for arrival in alike)
     if by_meaning:
-        finding = _rising_topic(arrivals, settled)
+        finding = _rising_topic(arrivals, totals, settled)
     else:
-        finding = _plainest_rise(arrivals, [a.terms for a in arrivals], settled)
+        finding = _plainest_rise(arrivals, [a.terms for a in arrivals], totals, settled)
     for rise in finding.rises:
         words = Counter(a.terms.get(str(rise.what)) for a in arrivals[-finding.span :])
         rise.what = next(word for word, _ in words.most_common() if word)
     return finding
 
 
-def _rising_topic(arrivals: Sequence[Arrival], settled: Runs) -> Finding:
+def _rising_topic(arrivals: Sequence[Arrival], totals: Totals, settled: Runs) -> Finding:
     """Find the recent source whose neighbours in meaning rose most significantly in share."""
     best, spans = Finding(), _spans(arrivals)
     if not spans:
@@ -120,7 +127,7 @@ def _rising_topic(arrivals: Sequence[Arrival], settled: Runs) -> Finding:
         evidence = (surprise - math.log10(span)) / _ALARM_SURPRISE
         if evidence > best.evidence:
             members = list(compress(arrivals[-span:], is_near[at]))
-            rises = _terms_that_name(members, arrivals, span)
+            rises = _terms_that_name(members, arrivals, span, totals)
             members.sort(key=lambda a: -sum(rise.what in a.terms for rise in rises))
             shares, examples = (earlier[at] / n_earlier, counts[at] / span), members[:_CAUSES_SHOWN]
             best = Finding(
@@ -129,10 +136,11 @@ def _rising_topic(arrivals: Sequence[Arrival], settled: Runs) -> Finding:
     return best
 
 
-def _terms_that_name(members: list[Arrival], arrivals: Sequence[Arrival], span: int) -> list[Rise]:
+def _terms_that_name(
+    members: Sequence[Arrival], arrivals: Sequence[Arrival], span: int, totals: Totals
+) -> list[Rise]:
     """Return the terms that best tell these recent sources from all others, and how each rose."""
-    counts, n_others = _count(a.terms for a in members), len(arrivals) - len(members)
-    totals = _count(a.terms for a in arrivals)
+    counts, n_others = count_marks(a.terms for a in members), len(arrivals) - len(members)
     top = heapq.nlargest(
         _CAUSES_SHOWN,
         counts,
@@ -158,14 +166,16 @@ def _similarity_fall(live: Sequence[Arrival], settled: Runs) -> Finding:
     return best
 
 
-def _plainest_rise(arrivals: Sequence[Arrival], marks: Sequence[Marks], settled: Runs) -> Finding:
+def _plainest_rise(
+    arrivals: Sequence[Arrival], marks: Sequence[Marks], totals: Totals, settled: Runs
+) -> Finding:
     """Find the marks (words or domains) whose share of recent arrivals rose most significantly."""
-    best, totals = Finding(), _count(marks)
-    runs = [(_count(marks[at] for at in run), len(run)) for run in _places(arrivals, settled)]
+    best = Finding()
+    runs = [(count_marks(marks[at] for at in run), len(run)) for run in _places(arrivals, settled)]
     strays = [() if a.is_sought else own for a, own in zip(arrivals, marks, strict=True)]
     for span in _spans(arrivals):
         n_earlier, least = len(arrivals) - span, _LEAST_RISE * span
-        counts = _count(strays[-span:])
+        counts = count_marks(strays[-span:])
         surprises = {
             mark: surprise_of_rise(count, span, totals[mark] - count, n_earlier)
             for mark, count in counts.items()
@@ -201,7 +211,7 @@ def _is_new(count: int, span: int, runs: Iterable[tuple[int, int]]) -> bool:
     return all(surprise_of_rise(count, span, *run) >= _SURPRISE_AFTER_SETTLING for run in runs)
 
 
-def _count(marks: Iterable[Marks]) -> Counter[int | str]:
+def count_marks(marks: Iterable[Marks]) -> Totals:
     return Counter(chain.from_iterable(marks))
 
 

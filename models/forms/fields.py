@@ -1,8 +1,9 @@
-"""A form's fields, with their labels, options and defaults."""
+"""A form's fields, with their labels, options and defaults, by the WHATWG HTML standard."""
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 
-from formgrove.models.forms.defaults import default_value, options_of
 from formgrove.models.forms.field import CHOICE_TYPES, Field
 from formgrove.models.forms.grouping import ControlGroup, by_attribute, named_by
 from formgrove.models.forms.tokens import is_state
@@ -19,6 +20,18 @@ _LONGEST_VALUE = 2000
 _LONGEST_STATE = 200
 # Any number of boxes can share one datalist.
 _MOST_SUGGESTIONS = 200
+_SPACES = re.compile(r"[ \t\n\f\r]+")
+_DATE, _TIME = r"\d{4,}-\d\d-\d\d", r"\d\d:\d\d(?::\d\d(?:\.\d{1,3})?)?"
+# A browser empties a value that doesn't have its type's shape.
+_SHAPES = {
+    "number": r"-?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?",
+    "date": _DATE,
+    "month": r"\d{4,}-\d\d",
+    "week": r"\d{4,}-W\d\d",
+    "time": _TIME,
+    "datetime-local": f"{_DATE}[T ]{_TIME}",
+    "color": r"#[0-9a-fA-F]{6}",
+}
 
 
 class FieldReader:
@@ -29,7 +42,7 @@ class FieldReader:
         self._labels = by_attribute("for", markup.labels)
         self._datalists = by_attribute("id", markup.datalists)
         self._suggestions = {
-            datalist: options_of(markup, datalist)[0][:_MOST_SUGGESTIONS]
+            datalist: _options_of(markup, datalist)[0][:_MOST_SUGGESTIONS]
             for datalist in markup.datalists
         }
 
@@ -88,9 +101,9 @@ class FieldReader:
         field = Field(attributes.get("name", ""), kind, label)
         field.required, field.multiple = "required" in attributes, "multiple" in attributes
         if kind == "select":
-            field.options, field.selected = options_of(self._markup, control)
+            field.options, field.selected = _options_of(self._markup, control)
             return field
-        field.value = default_value(self._markup, control, kind)[:_LONGEST_VALUE]
+        field.value = _default_value(self._markup, control, kind)[:_LONGEST_VALUE]
         if datalist := named_by("list", control, self._datalists):
             field.options = self._suggestions[datalist]
         return field
@@ -98,8 +111,9 @@ class FieldReader:
     def _own_label(self, control: Element) -> str:
         """Return the text of the control's `<label>`, or else of an attribute that names it."""
         label = named_by("id", control, self._labels) or control.label
-        text, get = self._text_from(label.start, label.end) if label else "", control.attributes.get
-        return text or get("aria-label") or get("placeholder") or get("title", "")
+        text = self._text_from(label.start, label.end) if label else ""
+        own = control.attributes
+        return text or own.get("aria-label") or own.get("placeholder") or own.get("title", "")
 
     def _line_before(self, control: Element, earliest: int) -> str:
         start = max(earliest, control.start - _NEARBY_CHUNKS)
@@ -136,3 +150,53 @@ def _hidden_field(control: Element) -> Field:
     if not is_state(name, value):
         return Field(name, "hidden", value=value)
     return Field(name, "hidden", value=value if len(value) <= _LONGEST_STATE else "", role="state")
+
+
+def _default_value(markup: Markup, control: Element, kind: str) -> str:
+    """Return the value of a control that has no options to choose from."""
+    value = control.attributes.get("value", "")
+    if kind in ("text", "search", "tel", "password"):
+        return value.replace("\n", "").replace("\r", "")
+    if kind in ("email", "url"):
+        return value.replace("\n", "").replace("\r", "").strip()
+    if kind == "textarea":
+        return markup.text_of(control).removeprefix("\n")
+    if kind == "range":
+        return _slider_position(control)
+    if kind == "file" or (kind in _SHAPES and not re.fullmatch(_SHAPES[kind], value)):
+        return "#000000" if kind == "color" else ""
+    return value
+
+
+def _options_of(markup: Markup, owner: Element) -> tuple[list[tuple[str, str]], list[int]]:
+    """Return the enabled options of a select or datalist, and the positions of the selected."""
+    enabled = [o for o in owner.options if not o.disabled and "disabled" not in o.attributes]
+    chosen = [option for option in owner.options if "selected" in option.attributes]
+    if owner.tag == "datalist":
+        chosen = []
+    elif "multiple" not in owner.attributes:
+        is_drop_down = _number(owner, "size", 1) <= 1
+        chosen = chosen[-1:] or enabled[:is_drop_down]
+    options = []
+    for option in enabled:
+        text = markup.text_of(option)
+        value = option.attributes.get("value")
+        if value is None:
+            value = _SPACES.sub(" ", text).strip(" ")
+        shown = one_line(option.attributes.get("label") or text)
+        options.append((value, shown or (one_line(value) if owner.tag == "datalist" else "")))
+    selected = set(chosen)
+    return options, [at for at, option in enumerate(enabled) if option in selected]
+
+
+def _slider_position(control: Element) -> str:
+    least = _number(control, "min", 0)
+    most = max(least, _number(control, "max", 100))
+    middle = least + (most - least + 1) // 2
+    return f"{min(max(_number(control, 'value', middle), least), most):.15g}"
+
+
+def _number(control: Element, attribute: str, otherwise: float) -> float:
+    with suppress(KeyError, ValueError):
+        return float(control.attributes[attribute])
+    return otherwise
