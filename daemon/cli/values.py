@@ -108,7 +108,10 @@ def scheduler(text: str) -> str:
 def crawl(text: str) -> str:
     from formgrove.streams.records import crawl_name
 
-    return crawl_name(text)
+    try:
+        return crawl_name(text)
+    except ValueError as error:
+        raise click.BadParameter(f"{error}.") from None
 
 
 def score(text: str) -> float:

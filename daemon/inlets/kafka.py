@@ -64,7 +64,7 @@ def _inlet(
 def kafka_settings(settings: Settings, topic: str, group: str) -> KafkaSettings:
     folder, timeout = settings.data / "kafka", settings.kafka_stall_timeout
     try:
-        return KafkaSettings(_connection(settings), topic, group, folder, timeout, settings.fields)
+        return KafkaSettings(_connection(settings), topic, group, folder, timeout)
     except ValueError as error:
         raise UserError(str(error)) from error
 

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from formgrove.streams.formats.json.mapping import FieldMapping
 from formgrove.streams.kafka.connection import KafkaConnection
 
 
@@ -23,8 +22,6 @@ class KafkaSettings:
     """A folder for Faust's own use. Nothing in it needs to be kept."""
     stall_timeout: float = 60
     """Seconds that messages may wait with none taken, before the consumer is started again."""
-    fields: FieldMapping | None = None
-    """Where a record's fields stand, in JSON of no known shape."""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-zA-Z0-9._-]{1,249}", self.topic):

@@ -105,7 +105,8 @@ def _field_row(field: FormField) -> output.Row:
     texts = [option.text or option.value for option in field.options[:_OPTIONS_SHOWN]]
     if (more := len(field.options) - _OPTIONS_SHOWN) > 0:
         texts.append(f"and {more:,} more")
-    return field.name, ", ".join(filter(None, marks)), field.label, "", default, ", ".join(texts)
+    kind = ", ".join(filter(None, marks))
+    return field.name, kind, field.label, field.attribute, default, ", ".join(texts)
 
 
 @click.command()

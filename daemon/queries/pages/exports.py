@@ -1,12 +1,11 @@
 """The assignments of all the pages that pass a filter, by URL."""
 
 import math
-from collections.abc import Iterator
 from typing import Unpack
 
 from sqlite_utils import Database
 
-from formgrove.daemon.answers.assignments import Assignment, AssignmentList
+from formgrove.daemon.answers.assignments import AssignmentList
 from formgrove.daemon.answers.filters import Filters
 from formgrove.daemon.queries.pages.assignments import assignment_of
 from formgrove.daemon.queries.sources.filters import CONDITIONS, few_candidates, filter_values
@@ -51,10 +50,3 @@ def list_assignments(
         [assignment_of(db, state, page_id) for page_id, _ in rows[:limit]],
         rows[limit - 1][1] if len(rows) > limit else None,
     )
-
-
-def all_assignments(db: Database) -> Iterator[Assignment]:
-    """Yield every page's assignment, from one snapshot."""
-    state = read_state(db)
-    rows = db.execute("SELECT id FROM pages ORDER BY url")
-    return (assignment_of(db, state, page_id) for (page_id,) in rows)

@@ -5,9 +5,8 @@ from click.testing import CliRunner
 
 from formgrove.daemon.cli import main
 from formgrove.daemon.demo import SAMPLE_SITE
-from formgrove.daemon.queries.pages.exports import all_assignments
 from formgrove.daemon.store.file.opening import open_for_writing, open_snapshot
-from tests.daemon.store.crawling import box, page, redirect, write
+from tests.daemon.store.crawling import all_assignments, box, page, redirect, write
 from tests.daemon_process import formgrove, json_lines
 
 OLD, NEW = "https://a.example/old", "https://a.example/new"

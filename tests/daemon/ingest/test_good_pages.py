@@ -8,7 +8,7 @@ import pytest
 
 from formgrove.daemon.store.file.opening import open_for_writing
 from formgrove.daemon.store.pages.aliases import find_page
-from formgrove.daemon.upkeep.deleting import delete_page
+from formgrove.daemon.upkeep.deleting import _delete_page
 from tests.daemon.store.crawling import box, gone, page, redirect, write
 from tests.daemon_process import Daemon, json_lines
 from tests.streams import writers
@@ -95,7 +95,7 @@ def test_a_url_that_is_held_at_a_future_date_is_free(db, is_deleted, date):
     write(db, page(URL, "Real", box(), fetched_at=date), page(URL, "Frozen"))
     db.execute("UPDATE pages SET fetched_at = 4e9")
     if is_deleted:
-        delete_page(db, URL)
+        _delete_page(db, URL)
     [result] = write(db, page(URL, "Real", box(), fetched_at=date))
     assert (result.status, result.searchable) == ("stored", True)
 

@@ -13,7 +13,6 @@ from msgspec.structs import replace
 from formgrove.daemon.jobs import runner
 from formgrove.daemon.jobs.stored_facts import sites_due
 from formgrove.daemon.processes.children import RequestFailed
-from formgrove.daemon.queries.pages.exports import all_assignments
 from formgrove.daemon.rebuild.builder import build
 from formgrove.daemon.rebuild.executors import ClusterOutage, DaskCluster
 from formgrove.daemon.rebuild.orders import BuiltTree, SiteJob
@@ -21,7 +20,7 @@ from formgrove.daemon.store.file.opening import open_snapshot
 from formgrove.daemon.store.state import read_state
 from formgrove.streams import to_native
 from tests.daemon.rebuild.test_generations import RECORDS, add, rebuild, run_engine, until
-from tests.daemon.store.crawling import column, page
+from tests.daemon.store.crawling import all_assignments, column, page
 from tests.daemon_process import formgrove, wait_for
 from tests.dask_cluster import Cluster
 

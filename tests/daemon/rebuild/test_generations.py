@@ -14,7 +14,6 @@ from formgrove.daemon.engine import running_engine
 from formgrove.daemon.ingest.writing import store_arrivals
 from formgrove.daemon.jobs.stored_facts import read_facts, sites_due
 from formgrove.daemon.queries.pages.assignments import lookup
-from formgrove.daemon.queries.pages.exports import all_assignments
 from formgrove.daemon.queries.sites.trees import site_tree
 from formgrove.daemon.queries.topics.domains import list_domains
 from formgrove.daemon.rebuild.builder import build
@@ -25,7 +24,14 @@ from formgrove.daemon.settings import Recipe, Settings
 from formgrove.daemon.store.file.access import Store
 from formgrove.daemon.store.file.opening import open_for_writing, open_snapshot
 from formgrove.daemon.store.state import read_state
-from tests.daemon.store.crawling import arrivals_of, column, gone, sample_records, write
+from tests.daemon.store.crawling import (
+    all_assignments,
+    arrivals_of,
+    column,
+    gone,
+    sample_records,
+    write,
+)
 
 RECORDS = sample_records()
 BY_URL = {record.url: record for record in RECORDS}

@@ -7,6 +7,7 @@ from formgrove.daemon.demo import layout, sample_crawl
 from formgrove.daemon.ingest.parser import ParseRequest, parse
 from formgrove.daemon.ingest.triage import triage
 from formgrove.daemon.ingest.writing import store_arrivals
+from formgrove.daemon.queries.pages.exports import list_assignments
 from formgrove.daemon.store.file.opening import STORE_FILE, open_for_writing
 from formgrove.daemon.store.search_index import index_changes
 from formgrove.streams import CrawlRecord
@@ -67,3 +68,7 @@ def make_damaged_store(folder, table):
     with (folder / STORE_FILE).open("r+b") as file:
         file.seek((root - 1) * size)
         file.write(b"\xff" * size)
+
+
+def all_assignments(db):
+    return list_assignments(db, limit=1_000_000).assignments

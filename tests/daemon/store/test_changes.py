@@ -7,11 +7,10 @@ import pytest
 
 from formgrove.daemon.errors import Gone
 from formgrove.daemon.queries.changes import list_changes
-from formgrove.daemon.queries.pages.exports import all_assignments
 from formgrove.daemon.store.feeds import changes, tracking
 from formgrove.daemon.store.file.opening import open_for_writing
 from formgrove.daemon.upkeep.backup import back_up
-from tests.daemon.store.crawling import box, column, gone, page, write
+from tests.daemon.store.crawling import all_assignments, box, column, gone, page, write
 
 NEXT_YEAR = time.time() + 365 * 86_400
 
