@@ -60,11 +60,12 @@ def says_not_found(markup: Markup, page: PageText) -> bool:
         lines += [(sentence, False) for sentence in _sentences(markup)]
     for line, is_headline in lines:
         words = re.findall(r"\w+", line.lower())
+        if len(words) > _LONGEST_LINE:
+            continue
         plain = " ".join(words)
-        says_so = _NOT_FOUND.search(plain) or _NOT_FOUND.search(folded(plain))
         # A longer line must say that a page is meant, as it may be a book's title.
-        is_of_page = _PAGE.search(folded(plain)) or (is_headline and len(words) <= 3)
-        if says_so and is_of_page and len(words) <= _LONGEST_LINE:
+        is_of_page = (is_headline and len(words) <= 3) or _PAGE.search(folded(plain))
+        if is_of_page and any(map(_NOT_FOUND.search, {plain, folded(plain)})):
             return True
     return False
 
