@@ -55,7 +55,7 @@ def report(data: Path, quick: bool) -> None:
         "1% changed, worst": max(partial, key=lambda work: work.cpu_seconds),
     }
     print_table(
-        f"Section work: {len(runs)} sites, {sum(map(len, runs)):,} pages. Target: ≤ 0.05 of full",
+        f"Section work: {len(runs)} sites, {sum(map(len, runs)):,} pages",
         ["Rebuild", "Sites rebuilt", "CPU s", "Wall s", "CPU, of full", "Wall, of full"],
         (
             [name, f"{sites:g}", cpu, wall, cpu / full.cpu_seconds, wall / full.seconds]

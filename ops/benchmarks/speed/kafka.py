@@ -1,11 +1,14 @@
 """A local Kafka node, and the rate at which the daemon empties a topic."""
 
+import asyncio
 import socket
 import subprocess
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+
+from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
 from ops.benchmarks.daemons import FORMGROVE, Served, served
 
@@ -37,6 +40,7 @@ def produce(broker: str, topic: str, lines: Iterable[bytes]) -> None:
 
 def parse_topic(broker: str, topic: str, features_topic: str, pages: int, scratch: Path) -> None:
     """Run a worker until all its output has reached a daemon."""
+    asyncio.run(_create_topic(broker, features_topic))
     topics = ["--kafka", broker, "--features-topic", features_topic]
     command = [FORMGROVE, "worker", *topics, "--topic", topic]
     with (
@@ -56,6 +60,15 @@ def consuming_rate(daemon: Served, stored_before: int, pages: int) -> float:
     started, first = _wait_for(stored, 1)
     ended, last = _wait_for(stored, pages - _UNTIMED_PAGES)
     return (last - first) / (ended - started)
+
+
+async def _create_topic(broker: str, topic: str) -> None:
+    admin = AIOKafkaAdminClient(bootstrap_servers=broker)
+    await admin.start()
+    try:
+        await admin.create_topics([NewTopic(topic, num_partitions=1, replication_factor=1)])
+    finally:
+        await admin.close()
 
 
 def _wait_for(count: Callable[[], int], pages: int) -> tuple[float, int]:
