@@ -63,9 +63,10 @@ def says_not_found(markup: Markup, page: PageText) -> bool:
         if len(words) > _LONGEST_LINE:
             continue
         plain = " ".join(words)
+        unaccented = folded(plain)
         # A longer line must say that a page is meant, as it may be a book's title.
-        is_of_page = (is_headline and len(words) <= 3) or _PAGE.search(folded(plain))
-        if is_of_page and any(map(_NOT_FOUND.search, {plain, folded(plain)})):
+        is_of_page = (is_headline and len(words) <= 3) or _PAGE.search(unaccented)
+        if is_of_page and (_NOT_FOUND.search(plain) or _NOT_FOUND.search(unaccented)):
             return True
     return False
 
